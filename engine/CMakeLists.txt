@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.22)
+project(serac C)
+
+option(SERAC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SERAC_JNI "Build the library that the JVM loads" ON)
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Java never fuses a multiply with an add, so neither may we.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+                    -ffp-contract=off -fno-strict-aliasing)
+if(SERAC_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1")
+  add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c)
+# Linked statically, since the JVM may already hold other copies of them.
+list(TRANSFORM LIBRARIES_LIBRARIES REPLACE "(.+)" "-l:lib\\1.a" OUTPUT_VARIABLE ARCHIVES)
+
+set(PROTO_FOLDER ${PROJECT_SOURCE_DIR}/../proto)
+set(GENERATED ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${GENERATED})
+add_custom_command(
+  OUTPUT ${GENERATED}/plan.pb-c.c ${GENERATED}/plan.pb-c.h
+  COMMAND protoc --c_out=${GENERATED} -I${PROTO_FOLDER} plan.proto
+  DEPENDS ${PROTO_FOLDER}/plan.proto)
+
+file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
+list(FILTER SOURCES EXCLUDE REGEX "/src/jni/")
+add_library(serac STATIC ${SOURCES} ${GENERATED}/plan.pb-c.c)
+target_include_directories(serac PUBLIC include src)
+target_include_directories(serac SYSTEM PUBLIC ${GENERATED} ${LIBRARIES_INCLUDE_DIRS})
+target_link_directories(serac PUBLIC ${LIBRARIES_LIBRARY_DIRS})
+target_link_libraries(serac PUBLIC ${ARCHIVES} -l:libstdc++.a m) # snappy is C++
+
+if(SERAC_JNI AND NOT SERAC_SANITIZE)
+  find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin REQUIRED)
+  file(REAL_PATH ${JAVAC} JAVAC)
+  cmake_path(GET JAVAC PARENT_PATH JDK_BIN)
+  file(GLOB JNI_SOURCES CONFIGURE_DEPENDS src/jni/*.c)
+  add_library(serac_jni SHARED ${JNI_SOURCES})
+  target_include_directories(serac_jni SYSTEM PRIVATE ${JDK_BIN}/../include
+                                                      ${JDK_BIN}/../include/linux)
+  target_compile_options(serac_jni PRIVATE -Wno-missing-prototypes)
+  target_link_libraries(serac_jni PRIVATE serac)
+  target_link_options(serac_jni PRIVATE -static-libgcc -Wl,--exclude-libs,ALL -Wl,-z,defs)
+endif()
+
+# Each *_test.c is a program; the other files in tests/ support them.
+enable_testing()
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB TESTS CONFIGURE_DEPENDS tests/*_test.c)
+file(GLOB SUPPORT CONFIGURE_DEPENDS tests/*.c)
+list(FILTER SUPPORT EXCLUDE REGEX "_test\\.c$")
+add_library(test_support STATIC ${SUPPORT})
+target_link_libraries(test_support PUBLIC serac PkgConfig::CMOCKA)
+foreach(TEST ${TESTS})
+  cmake_path(GET TEST STEM NAME)
+  add_executable(${NAME} ${TEST})
+  target_link_libraries(${NAME} PRIVATE test_support)
+  add_test(NAME ${NAME} COMMAND ${NAME})
+endforeach()

@@ -1,0 +1,163 @@
+/* The Serac engine's public interface.
+ *
+ * A host parses a plan once (serac_plan_parse), and runs it any number of times, on any threads,
+ * as tasks. A task belongs to one thread at a time, except for serac_task_cancel, and computes
+ * only inside the calls made on it:
+ *
+ *   open, then next_batch* | next_block* | write_blocks, then close.
+ *
+ * A call that fails returns false or NULL and fills the caller's error. A task that has failed
+ * can only report its metrics and be closed. Closing frees everything, whatever went before.
+ *
+ * Ownership, the one rule: whatever a call returns (a batch, a block, a chunk, an error's
+ * operands) is borrowed, and lasts until the next call on the object that returned it. Whoever
+ * needs it longer copies it. The rule holds between operators inside the engine too. */
+#ifndef SERAC_H
+#define SERAC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef ARROW_C_DATA_INTERFACE
+#define ARROW_C_DATA_INTERFACE
+#define ARROW_FLAG_NULLABLE 2
+
+/* A type, as the Arrow C Data Interface lays it out. */
+struct ArrowSchema {
+  const char *format;
+  const char *name;
+  const char *metadata;
+  int64_t flags;
+  int64_t n_children;
+  struct ArrowSchema **children;
+  struct ArrowSchema *dictionary;
+  void (*release)(struct ArrowSchema *);
+  void *private_data;
+};
+
+/* An array, as the Arrow C Data Interface lays it out. */
+struct ArrowArray {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t n_buffers;
+  int64_t n_children;
+  const void **buffers;
+  struct ArrowArray **children;
+  struct ArrowArray *dictionary;
+  void (*release)(struct ArrowArray *);
+  void *private_data;
+};
+#endif
+
+/* Borrowed bytes. */
+typedef struct {
+  const uint8_t *data;
+  size_t size;
+} SeracBytes;
+
+/* Why a call failed. */
+typedef enum {
+  SERAC_ERROR_PLAN,      /* the plan is malformed, or asks for what the engine lacks */
+  SERAC_ERROR_MEMORY,    /* the budget or the machine has no more */
+  SERAC_ERROR_FILE,      /* a file is damaged, or cannot be read or written */
+  SERAC_ERROR_BLOCK,     /* a shuffle or broadcast block is damaged */
+  SERAC_ERROR_VALUE,     /* SQL says that an expression fails on these operands */
+  SERAC_ERROR_HOST,      /* a callback failed, and the host knows why */
+  SERAC_ERROR_CANCELLED, /* serac_task_cancel was called */
+} SeracErrorKind;
+
+enum {
+  SERAC_MESSAGE_BYTES = 1024,
+  SERAC_MAX_OPERANDS = 4
+};
+
+/* A failure. The site and operands are set for SERAC_ERROR_VALUE alone: see plan.proto. */
+typedef struct {
+  SeracErrorKind kind;
+  char message[SERAC_MESSAGE_BYTES];
+  uint32_t site;
+  uint32_t operand_count;
+  SeracBytes operands[SERAC_MAX_OPERANDS]; /* `data` is NULL for a null */
+} SeracError;
+
+/* What the engine needs from its host. Callbacks run on the thread that called the engine. */
+typedef struct {
+  void *state; /* each callback's first argument */
+  /* Adds up to `bytes` to the budget. Returns how many were granted, or -1 on failure. */
+  int64_t (*reserve)(void *state, int64_t bytes);
+  /* Gives back bytes that were granted. */
+  void (*release)(void *state, int64_t bytes);
+  /* Moves to an input's next chunk and sets its size, or -1 at the end. */
+  bool (*next_chunk)(void *state, uint32_t input, int64_t *size);
+  /* Copies the chunk that next_chunk has just announced. */
+  bool (*copy_chunk)(void *state, uint8_t *destination);
+  /* Sets the true size of a table's file. */
+  bool (*file_size)(void *state, const char *location, uint64_t *size);
+  /* Reads exactly `size` bytes of a table's file. */
+  bool (*file_read)(void *state, const char *location, uint64_t offset, size_t size,
+                    uint8_t *destination);
+} SeracHost;
+
+/* What one operator has done so far. */
+typedef struct {
+  int64_t rows;        /* returned */
+  int64_t bytes;       /* returned, as flat values; for a scan, read from files */
+  int64_t nanoseconds; /* its own, without its children's */
+  int64_t pruned_rows; /* a scan's rows that were ruled out without being decoded */
+} SeracMetrics;
+
+/* Rows of one partition, encoded. The first four bytes are the whole size, little-endian, so
+ * blocks can be laid end to end. */
+typedef struct {
+  SeracBytes bytes; /* empty at the end */
+  uint32_t partition;
+} SeracBlock;
+
+typedef struct SeracPlan SeracPlan;
+typedef struct SeracShared SeracShared;
+typedef struct SeracTask SeracTask;
+
+/* Parses a Plan message. The result is read-only, and must outlive its tasks. */
+SeracPlan *serac_plan_parse(SeracBytes message, SeracError *error);
+
+/* Frees a plan. Accepts NULL. */
+void serac_plan_free(SeracPlan *plan);
+
+/* Starts a task. The host and the shared objects must outlive it. */
+SeracTask *serac_task_open(const SeracPlan *plan, const SeracHost *host,
+                           const SeracShared *const *shared, uint32_t shared_count,
+                           SeracError *error);
+
+/* Sets the next batch as an Arrow struct array, or NULL at the end. */
+bool serac_task_next_batch(SeracTask *task, const struct ArrowArray **batch, SeracError *error);
+
+/* Sets the next block of a plan that has a partitioning. */
+bool serac_task_next_block(SeracTask *task, SeracBlock *block, SeracError *error);
+
+/* Writes all blocks to one file in partition order, and each partition's size to `sizes`. */
+bool serac_task_write_blocks(SeracTask *task, const char *path, int64_t *sizes, SeracError *error);
+
+/* Returns the plan's metric slots, and sets their number. */
+const SeracMetrics *serac_task_metrics(const SeracTask *task, uint32_t *count);
+
+/* Returns the most bytes that the task has held at once. */
+int64_t serac_task_peak_bytes(const SeracTask *task);
+
+/* Makes the running or next call on the task fail soon. Any thread may call it until close. */
+void serac_task_cancel(SeracTask *task);
+
+/* Frees a task and releases its budget. Accepts NULL. */
+void serac_task_close(SeracTask *task);
+
+/* Prepares to build from a SharedBuild message. The host must outlive the result. */
+SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error);
+
+/* Reads the input and builds. After success the object is read-only and open to any thread. */
+bool serac_shared_build(SeracShared *shared, SeracError *error);
+
+/* Frees a shared object, built or not, and releases its budget. Accepts NULL. */
+void serac_shared_free(SeracShared *shared);
+
+#endif

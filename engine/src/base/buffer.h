@@ -1,0 +1,33 @@
+/* A growable run of bytes. */
+#ifndef SERAC_BASE_BUFFER_H
+#define SERAC_BASE_BUFFER_H
+
+#include "base/context.h"
+
+/* Start one as `(Buffer){.context = context}`. Set `size` to shorten it. */
+typedef struct {
+  Context *context;
+  uint8_t *data; /* moves as the buffer grows */
+  size_t size;
+  size_t capacity;
+} Buffer;
+
+/* Makes room for `capacity` bytes in all, keeping the contents, and returns the data. */
+void *buffer_reserve(Buffer *buffer, size_t capacity);
+
+/* Grows by `size` uninitialized bytes and returns the first. */
+static inline void *buffer_extend(Buffer *buffer, size_t size) {
+  if (UNLIKELY(buffer->size + size > buffer->capacity || buffer->data == NULL)) {
+    buffer_reserve(buffer, buffer->size + size);
+  }
+  buffer->size += size;
+  return buffer->data + buffer->size - size;
+}
+
+/* Frees the memory. The buffer can be used again. */
+void buffer_release(Buffer *buffer);
+
+/* Replaces the contents with the next chunk of one of the host's inputs; false at its end. */
+bool buffer_read_chunk(Buffer *buffer, uint32_t input);
+
+#endif

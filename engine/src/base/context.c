@@ -1,0 +1,260 @@
+#include "base/context.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/pages.h"
+
+/* The budget is taken from the host in steps of this many bytes. */
+static const int64_t RESERVE_STEP = 4 << 20;
+
+/* No request this large can be met, and sums of smaller ones cannot overflow. */
+static const size_t MAX_ALLOCATION = (size_t)1 << 46;
+
+/* Precedes each allocation, and links it into its context's ring. */
+typedef struct Header {
+  _Alignas(16) struct Header *previous;
+  struct Header *next;
+  size_t footprint; /* bytes taken from the system, this header included */
+} Header;
+
+typedef struct Deferred {
+  struct Deferred *next;
+  void (*cleanup)(void *);
+  void *argument;
+} Deferred;
+
+struct Context {
+  const SeracHost *host;
+  Header ring;
+  Deferred *deferred;
+  int64_t used_bytes;
+  int64_t reserved_bytes;
+  int64_t peak_bytes;
+  uint64_t allocations_until_failure; /* zero for never */
+  jmp_buf *handler;                   /* the innermost context_try */
+  atomic_bool cancelled;
+  SeracError error;
+};
+
+Context *context_create(const SeracHost *host) {
+  Context *context = calloc(1, sizeof *context);
+  if (context != NULL) {
+    context->host = host;
+    context->ring.previous = &context->ring;
+    context->ring.next = &context->ring;
+  }
+  return context;
+}
+
+void context_destroy(Context *context) {
+  if (context == NULL) {
+    return;
+  }
+  for (Deferred *deferred = context->deferred; deferred != NULL; deferred = deferred->next) {
+    deferred->cleanup(deferred->argument);
+  }
+  for (Header *header = context->ring.next; header != &context->ring;) {
+    Header *next = header->next;
+    pages_free(header, header->footprint);
+    header = next;
+  }
+  if (context->reserved_bytes > 0) {
+    context->host->release(context->host->state, context->reserved_bytes);
+  }
+  free(context);
+}
+
+const SeracHost *context_host(const Context *context) {
+  return context->host;
+}
+
+static void reserve(Context *context, int64_t bytes) {
+  int64_t missing = context->used_bytes + bytes - context->reserved_bytes;
+  int64_t granted = context->host->reserve(context->host->state, MAX(missing, RESERVE_STEP));
+  if (granted < 0) {
+    context_raise(context, SERAC_ERROR_HOST, "the host could not reserve memory");
+  }
+  context->reserved_bytes += granted;
+  if (granted < missing) {
+    context_raise(context, SERAC_ERROR_MEMORY,
+                  "memory budget exceeded: %" PRId64 " more bytes are needed beside the %" PRId64
+                  " in use, and only %" PRId64 " in all were granted",
+                  bytes, context->used_bytes, context->reserved_bytes);
+  }
+}
+
+void context_charge(Context *context, int64_t bytes) {
+  if (context->used_bytes + bytes > context->reserved_bytes) {
+    reserve(context, bytes);
+  }
+  context->used_bytes += bytes;
+  context->peak_bytes = MAX(context->peak_bytes, context->used_bytes);
+  int64_t spare = context->reserved_bytes - context->used_bytes;
+  if (spare > 4 * RESERVE_STEP) {
+    context->reserved_bytes -= spare - RESERVE_STEP;
+    context->host->release(context->host->state, spare - RESERVE_STEP);
+  }
+}
+
+static _Noreturn void raise_refused(Context *context, size_t size) {
+  context_raise(context, SERAC_ERROR_MEMORY, "out of memory: could not allocate %zu bytes", size);
+}
+
+static size_t checked_footprint(Context *context, size_t size) {
+  bool injected = context->allocations_until_failure > 0 && //
+                  --context->allocations_until_failure == 0;
+  if (injected || size > MAX_ALLOCATION) {
+    raise_refused(context, size);
+  }
+  return pages_footprint(sizeof(Header) + size + MEMORY_PADDING);
+}
+
+static void *allocate(Context *context, size_t size, bool zeroed) {
+  size_t footprint = checked_footprint(context, size);
+  context_charge(context, (int64_t)footprint);
+  Header *header = pages_allocate(footprint, zeroed);
+  if (header == NULL) {
+    context_charge(context, -(int64_t)footprint);
+    raise_refused(context, size);
+  }
+  *header = (Header){&context->ring, context->ring.next, footprint};
+  header->previous->next = header;
+  header->next->previous = header;
+  return header + 1;
+}
+
+void *context_allocate(Context *context, size_t size) {
+  return allocate(context, size, false);
+}
+
+void *context_allocate_zeroed(Context *context, size_t size) {
+  return allocate(context, size, true);
+}
+
+void *context_reallocate(Context *context, void *memory, size_t size) {
+  if (memory == NULL) {
+    return context_allocate(context, size);
+  }
+  Header *old = (Header *)memory - 1;
+  size_t footprint = checked_footprint(context, size);
+  int64_t growth = (int64_t)footprint - (int64_t)old->footprint;
+  context_charge(context, growth);
+  Header *header = pages_resize(old, old->footprint, footprint);
+  if (header == NULL) {
+    context_charge(context, -growth);
+    raise_refused(context, size);
+  }
+  header->footprint = footprint;
+  header->previous->next = header;
+  header->next->previous = header;
+  return header + 1;
+}
+
+void context_free(Context *context, void *memory) {
+  if (memory == NULL) {
+    return;
+  }
+  Header *header = (Header *)memory - 1;
+  size_t footprint = header->footprint;
+  header->previous->next = header->next;
+  header->next->previous = header->previous;
+  pages_free(header, footprint);
+  context_charge(context, -(int64_t)footprint);
+}
+
+int64_t context_used_bytes(const Context *context) {
+  return context->used_bytes;
+}
+
+int64_t context_peak_bytes(const Context *context) {
+  return context->peak_bytes;
+}
+
+void context_fail_allocation(Context *context, uint64_t nth) {
+  context->allocations_until_failure = nth;
+}
+
+typedef struct {
+  Context *context;
+  Deferred deferred;
+} DeferRequest;
+
+static void push_deferred(void *argument) {
+  DeferRequest *request = argument;
+  Deferred *deferred = context_allocate(request->context, sizeof *deferred);
+  *deferred = request->deferred;
+  request->context->deferred = deferred;
+}
+
+void context_defer(Context *context, void (*cleanup)(void *), void *argument) {
+  DeferRequest request = {context, {context->deferred, cleanup, argument}};
+  if (!context_try(context, push_deferred, &request)) {
+    cleanup(argument);
+    context_raise_again(context);
+  }
+}
+
+bool context_try(Context *context, void (*body)(void *), void *argument) {
+  jmp_buf handler;
+  jmp_buf *outer = context->handler;
+  context->handler = &handler;
+  if (setjmp(handler) != 0) {
+    context->handler = outer;
+    return false;
+  }
+  body(argument);
+  context->handler = outer;
+  return true;
+}
+
+SeracError *context_error(Context *context) {
+  return &context->error;
+}
+
+void context_raise(Context *context, SeracErrorKind kind, const char *format, ...) {
+  SeracError error = {.kind = kind}; /* apart, because an argument may be the previous message */
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(error.message, sizeof error.message, format, arguments);
+  va_end(arguments);
+  context->error = error;
+  context_raise_again(context);
+}
+
+void context_raise_value(Context *context, uint32_t site, const SeracBytes *operands,
+                         uint32_t count) {
+  assert(count <= SERAC_MAX_OPERANDS);
+  SeracError error = {SERAC_ERROR_VALUE, "an expression failed", site, count, {{0}}};
+  for (uint32_t i = 0; i < count; i++) {
+    if (operands[i].data != NULL) {
+      uint8_t *copy = context_allocate(context, operands[i].size);
+      memcpy(copy, operands[i].data, operands[i].size);
+      error.operands[i] = (SeracBytes){copy, operands[i].size};
+    }
+  }
+  context->error = error;
+  context_raise_again(context);
+}
+
+void context_raise_again(Context *context) {
+  if (context->handler == NULL) {
+    (void)fprintf(stderr, "serac: error outside context_try: %s\n", context->error.message);
+    abort(); /* a bug: every entry point has a handler */
+  }
+  longjmp(*context->handler, 1);
+}
+
+void context_cancel(Context *context) {
+  atomic_store_explicit(&context->cancelled, true, memory_order_relaxed);
+}
+
+void context_check_cancelled(Context *context) {
+  if (atomic_load_explicit(&context->cancelled, memory_order_relaxed)) {
+    context_raise(context, SERAC_ERROR_CANCELLED, "the task was cancelled");
+  }
+}

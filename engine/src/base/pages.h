@@ -1,0 +1,20 @@
+/* Unaccounted memory from the system, for contexts alone. Large blocks are mapped as huge pages:
+ * a hash table's random reads otherwise miss the TLB, and first touches fault every 4 KiB. */
+#ifndef SERAC_BASE_PAGES_H
+#define SERAC_BASE_PAGES_H
+
+#include "base/common.h"
+
+/* What a request for `size` bytes really takes. The other calls are given this number. */
+size_t pages_footprint(size_t size);
+
+/* Returns NULL on failure. */
+void *pages_allocate(size_t footprint, bool zeroed);
+
+/* Returns NULL on failure, and then leaves the memory as it was. */
+void *pages_resize(void *memory, size_t old_footprint, size_t footprint);
+
+/* Returns memory to the system. */
+void pages_free(void *memory, size_t footprint);
+
+#endif

@@ -1,0 +1,78 @@
+#include "exec/operator.h"
+
+#include <time.h>
+
+void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step) {
+  Context *context = execution->context;
+  Operator *self = context_allocate_zeroed(context, size);
+  *self = (Operator){.execution = execution,
+                     .context = context,
+                     .schema = schema,
+                     .step = step,
+                     .scratch.context = context,
+                     .metrics = CONTEXT_NEW(context, SeracMetrics, 1)};
+  return self;
+}
+
+static int64_t now_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* Long strings are sized from a few rows: a pass over all would cost more than some operators. */
+static size_t estimate_long_string_bytes(const Batch *batch, const Vector *column) {
+  uint32_t samples = MIN(batch->row_count, 8);
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < samples; i++) {
+    uint32_t row = i * (batch->row_count / samples);
+    row = batch->selection == NULL ? row : batch->selection[row];
+    const StringView *string = vector_value(column, row);
+    bytes += string->size > STRING_INLINE_BYTES && !vector_is_null(column, row) ? string->size : 0;
+  }
+  return samples == 0 ? 0 : bytes * batch->row_count / samples;
+}
+
+static int64_t estimate_bytes(const Batch *batch) {
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < batch->column_count; i++) {
+    const Vector *column = &batch->columns[i];
+    bytes += storage_width(column->storage) * batch->row_count;
+    if (column->storage == STORAGE_STRING) {
+      bytes += estimate_long_string_bytes(batch, column);
+    }
+  }
+  return (int64_t)bytes;
+}
+
+static bool step_until_rows(Operator *self) {
+  do {
+    context_check_cancelled(self->context);
+    arena_reset(&self->scratch);
+    if (!self->step(self, &self->batch)) {
+      arena_release(&self->scratch);
+      return false;
+    }
+  } while (self->batch.row_count == 0);
+  return true;
+}
+
+const Batch *operator_next(Operator *self) {
+  if (self->finished) {
+    return NULL;
+  }
+  int64_t *timed = &self->execution->timed_nanoseconds;
+  int64_t untimed_before = now_nanoseconds() - *timed;
+  self->finished = !step_until_rows(self);
+  int64_t own = now_nanoseconds() - *timed - untimed_before;
+  *timed += own;
+  self->metrics->nanoseconds += own;
+  if (self->finished) {
+    return NULL;
+  }
+  self->metrics->rows += self->batch.row_count;
+  if (!self->counts_own_bytes) {
+    self->metrics->bytes += estimate_bytes(&self->batch);
+  }
+  return &self->batch;
+}

@@ -1,0 +1,48 @@
+/* Operators form a tree that is pulled from its root, a batch at a time. An operator's struct
+ * starts with an Operator. All of them die with the task's context, but one that holds much
+ * memory frees it when it reaches its end. */
+#ifndef SERAC_EXEC_OPERATOR_H
+#define SERAC_EXEC_OPERATOR_H
+
+#include "vector/vector.h"
+
+/* Switches for hash-table layouts, as in plan.proto. */
+typedef struct {
+  bool dense_keys;
+  bool packed_keys;
+  bool prefetch;
+  bool partitioning;
+} TableOptions;
+
+/* What the operators of one task have in common. */
+typedef struct {
+  Context *context;
+  uint32_t batch_rows; /* the most live rows in a batch: 1 to 65,536 */
+  TableOptions tables;
+  int64_t timed_nanoseconds; /* time already booked to some operator */
+} Execution;
+
+typedef struct Operator Operator;
+
+/* Fills `batch` and returns true, or returns false at the end. A batch may have no rows. */
+typedef bool OperatorStep(Operator *self, Batch *batch);
+
+struct Operator {
+  Execution *execution;
+  Context *context;
+  Schema schema;
+  OperatorStep *step;
+  Arena scratch;         /* reset before each step */
+  SeracMetrics *metrics; /* never NULL; operator_next keeps the rows, time and bytes */
+  bool counts_own_bytes; /* set by an operator that adds to metrics->bytes itself */
+  bool finished;
+  Batch batch;
+};
+
+/* Allocates `size` zeroed bytes that start with a ready Operator. The schema is not copied. */
+void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step);
+
+/* The next batch, which has rows, or NULL from the end on. It lasts until the next call. */
+const Batch *operator_next(Operator *self);
+
+#endif

@@ -1,0 +1,79 @@
+/* Turns plan messages into operators. A message outlives what is built from it. Anything wrong
+ * with one raises SERAC_ERROR_PLAN. */
+#ifndef SERAC_PLAN_BUILDER_H
+#define SERAC_PLAN_BUILDER_H
+
+#include "exec/block_writer.h"
+#include "exec/operator.h"
+#include "expr/expr.h"
+#include "expr/key_filter.h"
+#include "plan.pb-c.h"
+
+typedef struct JoinTable JoinTable;
+
+/* What a SeracShared holds: one of the two. */
+typedef struct {
+  const JoinTable *join_table;
+  const KeyFilter *key_filter;
+} SharedContent;
+
+/* The state of building one task. */
+typedef struct {
+  Execution *execution;
+  Context *context;
+  const SharedContent *shared;
+  uint32_t shared_count;
+  SeracMetrics *metrics;
+  uint32_t metric_count;
+} Builder;
+
+/* Raises, naming what was expected, unless the condition holds. */
+void builder_require(const Builder *builder, bool condition, const char *expected);
+
+/* One of the task's shared objects. */
+SharedContent builder_shared(const Builder *builder, uint32_t index);
+
+/* A type. */
+Type build_type(const Builder *builder, const Serac__Type *message);
+
+/* A list of types. */
+Schema build_schema(const Builder *builder, Serac__Type *const *messages, size_t count);
+
+/* An optional field of bytes as a value: its data is NULL only if the field is absent. */
+SeracBytes build_value(bool present, ProtobufCBinaryData bytes);
+
+/* An expression over the columns of `input`. */
+Expr *build_expression(const Builder *builder, const Serac__Expression *message, Schema input);
+
+/* Expressions over the columns of `input`. */
+ExprList build_expressions(const Builder *builder, Serac__Expression *const *messages, size_t count,
+                           Schema input);
+
+/* A tree of operators. */
+Operator *build_operator(const Builder *builder, const Serac__Node *message);
+
+/* An Iceberg scan. */
+Operator *build_scan(const Builder *builder, const Serac__Scan *message);
+
+/* A hash aggregate. */
+Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message, Operator *input);
+
+/* A hash join; `build` is NULL if its table is shared. */
+Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
+                     Operator *build);
+
+/* Drains `input` into a join table or a key filter. */
+SharedContent build_shared(const Builder *builder, const Serac__SharedBuild *message,
+                           Operator *input);
+
+/* A sort or a top-K. */
+Operator *build_sort(const Builder *builder, const Serac__Sort *message, Operator *input);
+
+/* The writer at the root of a shuffle or broadcast stage. */
+BlockWriter *build_block_writer(const Builder *builder, const Serac__Partitioning *message,
+                                Operator *input);
+
+/* A reader of encoded blocks. */
+Operator *build_block_source(const Builder *builder, const Serac__Source *message);
+
+#endif
