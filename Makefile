@@ -2,7 +2,9 @@
 
 # WERROR=false lets the JVM compilers' warnings pass.
 WERROR ?= true
-MVN := mvn --quiet -Dserac.werror=$(WERROR)
+MVN := mvn -Dserac.werror=$(WERROR)
+# Unlike --quiet, this still shows the warnings that fail a build.
+QUIET_MVN := MAVEN_OPTS="$$MAVEN_OPTS -Dorg.slf4j.simpleLogger.defaultLogLevel=warn" $(MVN)
 
 JAR := dist/serac-spark-4.1.jar
 LIBRARY := build/engine/libserac_jni.so
@@ -29,19 +31,19 @@ classes: $(CLASSES)
 
 $(CLASSES): pom.xml jvm/core/pom.xml jvm/spark/pom.xml \
     $(call sources,proto jvm/core/src/main jvm/spark/src/main)
-	$(MVN) --projects jvm/spark --also-make -Dmaven.test.skip package
+	$(QUIET_MVN) --projects jvm/spark --also-make -Dmaven.test.skip package
 
 $(JAR): $(LIBRARY) $(CLASSES)
 	scripts/pack-jar.sh $(CLASSES) $(LIBRARY) $@
 
 # Spark and Iceberg, without Serac.
 build/spark.classpath: pom.xml bench/pom.xml
-	$(MVN) --projects bench dependency:build-classpath -Dmdep.outputFile=$(abspath $@)
+	$(QUIET_MVN) --projects bench dependency:build-classpath -Dmdep.outputFile=$(abspath $@)
 	@touch $@
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
 test-jvm: $(JAR) build/spark.classpath
-	$(MVN) --projects jvm/spark --also-make test \
+	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false)
 
 clean:

@@ -33,6 +33,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- protoc's output has redundant casts. -->
+            <arg>-Xlint:-cast</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
@@ -47,7 +56,7 @@
               <target xmlns:unless="ant:unless">
                 <fileset id="schemas" dir="${proto.sources}" includes="*.proto"/>
                 <uptodate property="current" targetfile="${proto.output}/stamp">
-                  <srcresources refid="schemas"/>
+                  <srcfiles refid="schemas"/>
                 </uptodate>
                 <sequential unless:set="current">
                   <delete dir="${proto.output}"/>
