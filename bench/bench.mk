@@ -1,0 +1,44 @@
+# The benchmark's targets, included by the Makefile. docs/benchmarks.md describes the variables.
+
+SUITE ?= tpch
+SF ?= 1
+ENGINES ?= stock,comet,comet-tuned,serac,duckdb
+ROUNDS ?= 3
+BENCH_DATA ?= bench/data
+
+BENCH_PYTHON := PYTHONPATH=bench $(VENV)/bin/python
+BENCH := $(BENCH_PYTHON) -m serac_bench --data "$(BENCH_DATA)"
+BENCH_TOOLS := $(VENV)/bench.installed build/spark.classpath bench/target/serac-bench.jar \
+  build/bench/spark-sql-tests.jar
+
+.PHONY: demo bench bench-data test-bench
+
+demo: setup $(JAR) $(BENCH_TOOLS)
+	@$(BENCH) --scale 0.1 --engines stock,serac --rounds 2
+
+bench: setup $(BENCH_TOOLS) \
+    $(if $(findstring serac,$(ENGINES)),$(JAR)) \
+    $(if $(findstring comet,$(ENGINES)),build/bench/comet.jar)
+	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --engines "$(ENGINES)" --queries "$(QUERIES)" \
+	  --rounds "$(ROUNDS)" \
+	  $(if $(STOCK_ROUNDS),--stock-rounds "$(STOCK_ROUNDS)") \
+	  $(if $(COMET_ROUNDS),--comet-rounds "$(COMET_ROUNDS)") \
+	  $(if $(EXPLAIN),--explain)
+
+bench-data: setup $(BENCH_TOOLS)
+	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --data-only
+
+test-bench: $(VENV)/bench.installed
+	$(BENCH_PYTHON) -m pytest --quiet bench/tests
+
+bench/target/serac-bench.jar: pom.xml bench/pom.xml $(call sources,bench/src)
+	$(QUIET_MVN) --projects bench package
+	@touch $@
+
+build/bench/spark-sql-tests.jar: pom.xml bench/pom.xml
+	$(QUIET_MVN) --projects bench dependency:copy@queries
+	@touch $@
+
+build/bench/comet.jar: bench/pom.xml
+	$(QUIET_MVN) --projects bench dependency:copy@comet
+	@touch $@

@@ -1,0 +1,1 @@
+"""Runs the same queries on the same Iceberg tables in several engines."""

@@ -1,0 +1,51 @@
+"""The command line that starts an engine's runner."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from serac_bench import layout
+from serac_bench.engines import CORES, Engine, SparkEngine
+
+
+def runner_command(engine: Engine, warehouse: Path) -> list[str]:
+    """The command, still without its last argument: the file of statements."""
+    if isinstance(engine, SparkEngine):
+        return _spark_command(engine, warehouse)
+    return [sys.executable, "-m", "serac_bench.duckdb_runner", str(warehouse)]
+
+
+def _spark_command(engine: SparkEngine, warehouse: Path) -> list[str]:
+    class_path = [layout.SPARK_CLASSPATH.read_text().strip(), *map(str, engine.class_path)]
+    command = [
+        "java",
+        f"@{layout.SPARK_JVM_OPTIONS}",
+        f"-Xmx{engine.heap_gib}g",
+        "-Dfile.encoding=UTF-8",
+        f"-Dlog4j2.configurationFile={layout.SPARK_LOGGING.as_uri()}",
+        *shlex.split(os.environ.get("BENCH_JAVA_OPTIONS", "")),
+        *("-cp", os.pathsep.join(class_path)),
+        "org.apache.spark.deploy.SparkSubmit",
+        *("--master", f"local[{CORES}]"),
+        *("--driver-memory", f"{engine.heap_gib}g"),
+        *("--class", "io.serac.bench.QueryRunner"),
+    ]
+    if engine.jars:
+        command += ["--jars", ",".join(map(str, engine.jars))]
+    for key, value in (_common_settings(warehouse) | engine.settings).items():
+        command += ["--conf", f"{key}={value}"]
+    return [*command, str(layout.RUNNER_JAR)]
+
+
+def _common_settings(warehouse: Path) -> dict[str, str]:
+    return {
+        "spark.driver.host": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "spark.sql.defaultCatalog": "bench",
+        "spark.sql.catalog.bench": "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.bench.type": "hadoop",
+        "spark.sql.catalog.bench.warehouse": str(warehouse),
+        "spark.sql.catalog.bench.default-namespace": layout.NAMESPACE,
+    }

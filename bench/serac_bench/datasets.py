@@ -1,0 +1,46 @@
+"""Writes a suite's tables, once, with stock Spark into a Hadoop catalog."""
+
+import fcntl
+import shutil
+from pathlib import Path
+
+from serac_bench.commands import runner_command
+from serac_bench.engines import STOCK
+from serac_bench.errors import BenchError
+from serac_bench.processes import run_statements
+from serac_bench.protocol import Failure
+from serac_bench.suite import Suite
+
+
+def prepare_warehouse(suite: Suite, data: Path) -> Path:
+    """Returns the warehouse that holds the suite's tables, writing them unless they are whole."""
+    data.mkdir(parents=True, exist_ok=True)
+    warehouse = data.resolve() / suite.name
+    # Written last. It holds the path, because Iceberg's metadata does not survive a move.
+    marker = warehouse / "complete"
+    with (data / f"{suite.name}.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print(f"Waiting for another process that is writing {warehouse}", flush=True)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        if not marker.exists() or marker.read_text() != str(warehouse):
+            _write_tables(suite, warehouse)
+            marker.write_text(str(warehouse))
+    return warehouse
+
+
+def _write_tables(suite: Suite, warehouse: Path) -> None:
+    print(f"Generating {suite.title} in {warehouse}", flush=True)
+    if warehouse.exists():
+        shutil.rmtree(warehouse)
+    scratch = warehouse / "scratch"
+    scratch.mkdir(parents=True)
+    tables = suite.generate(scratch)
+    statements = [f"CREATE TABLE {name} USING iceberg AS {rows}" for name, rows in tables.items()]
+    outcomes = run_statements(runner_command(STOCK, warehouse), statements, warehouse / "load.log")
+    for table, outcome in zip(tables, outcomes, strict=True):
+        if isinstance(outcome, Failure):
+            raise BenchError(f"cannot write {table} in {warehouse}: {outcome.error}")
+        print(f"  {table:<16}{outcome.seconds:8.1f} s", flush=True)
+    shutil.rmtree(scratch)

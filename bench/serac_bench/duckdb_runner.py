@@ -1,0 +1,55 @@
+"""The runner process for DuckDB. Arguments: a warehouse, and a JSON file of statements."""
+
+import json
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import duckdb
+
+from serac_bench import engines, layout, protocol
+from serac_bench.answers import Answer
+
+
+def _connect(warehouse: Path, scratch: str) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={
+            "threads": engines.CORES,
+            "memory_limit": f"{engines.MEMORY_GIB}GiB",
+            "temp_directory": scratch,
+            # No engine may keep data from one query to the next.
+            "enable_external_file_cache": False,
+        }
+    )
+    connection.execute("SET enable_progress_bar = false")
+    # Each table is written once, so every file in its folder is live.
+    for table in (warehouse / layout.NAMESPACE).iterdir():
+        files = sorted(map(str, table.glob("data/*.parquet")))
+        connection.read_parquet(files).create_view(table.name)
+    return connection
+
+
+def _run(connection: duckdb.DuckDBPyConnection, statement: str) -> protocol.Outcome:
+    try:
+        start = time.perf_counter()
+        rows = connection.execute(statement).fetchall()
+        seconds = time.perf_counter() - start
+        types = [str(column[1]) for column in connection.description]
+        plan = connection.sql(statement).explain()
+    except duckdb.Error as error:
+        return protocol.Failure(str(error))
+    text = [[None if value is None else str(value) for value in row] for row in rows]
+    return protocol.Success(seconds, None, Answer(types, text, None), plan)
+
+
+def main(warehouse: Path, statements: Path) -> None:
+    """Runs the statements, and reports as `protocol` describes."""
+    with tempfile.TemporaryDirectory() as scratch, _connect(warehouse, scratch) as connection:
+        print(protocol.READY, flush=True)
+        for statement in json.loads(statements.read_text()):
+            print(protocol.encode(_run(connection, statement)), flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), Path(sys.argv[2]))

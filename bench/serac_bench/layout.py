@@ -1,0 +1,16 @@
+"""Where the benchmark finds what the Makefile built or fetched."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+SERAC_JAR = ROOT / "dist/serac-spark-4.1.jar"
+COMET_JAR = ROOT / "build/bench/comet.jar"
+QUERIES_JAR = ROOT / "build/bench/spark-sql-tests.jar"
+RUNNER_JAR = ROOT / "bench/target/serac-bench.jar"
+SPARK_CLASSPATH = ROOT / "build/spark.classpath"
+SPARK_JVM_OPTIONS = ROOT / "scripts/spark-jvm.options"
+SPARK_LOGGING = ROOT / "bench/log4j2.properties"
+
+# Tables are in WAREHOUSE/NAMESPACE/TABLE.
+NAMESPACE = "db"

@@ -1,0 +1,55 @@
+"""What a benchmark run measured."""
+
+import statistics
+from dataclasses import dataclass, field
+
+
+@dataclass
+class QueryResult:
+    """One query in one engine, over all rounds."""
+
+    seconds: list[float] = field(default_factory=list)
+    # Of the last round. DuckDB has no shuffle.
+    shuffled_bytes: int | None = None
+    # The first error or wrong answer. A query that has one has no time that counts.
+    problem: str | None = None
+
+    @property
+    def best(self) -> float:
+        """The fastest round's seconds."""
+        return min(self.seconds)
+
+    @property
+    def median(self) -> float:
+        """The median round's seconds."""
+        return statistics.median(self.seconds)
+
+    @property
+    def spread(self) -> float:
+        """Seconds from the fastest round to the slowest."""
+        return max(self.seconds) - self.best
+
+
+@dataclass
+class EngineResult:
+    """All queries in one engine."""
+
+    name: str
+    rounds: int
+    settings: dict[str, str]
+    queries: dict[str, QueryResult]
+
+    @property
+    def total(self) -> QueryResult:
+        """The sums of each query's fastest, second fastest, ... rounds."""
+        results = self.queries.values()
+        if any(result.problem for result in results):
+            return QueryResult(problem="a query failed")
+        ranked = zip(*(sorted(result.seconds) for result in results), strict=True)
+        shuffled = [r.shuffled_bytes for r in results if r.shuffled_bytes is not None]
+        return QueryResult([sum(times) for times in ranked], sum(shuffled) if shuffled else None)
+
+
+def speedup(result: QueryResult, baseline: QueryResult) -> float | None:
+    """How many times as fast as the baseline's best round the result's best round is."""
+    return None if result.problem or baseline.problem else baseline.best / result.best

@@ -1,0 +1,85 @@
+"""Results as Markdown tables, padded so that they also read well in a terminal."""
+
+from collections.abc import Callable, Sequence
+
+from serac_bench.results import EngineResult, QueryResult, speedup
+
+
+def best_times(engines: Sequence[EngineResult]) -> str:
+    """Each query's best round, and for later engines the speed relative to the first."""
+    header = ["Query", *(engine.name for engine in engines)]
+    rows = []
+    for name, (baseline, *others) in _results_by_query(engines).items():
+        cells = ["failed" if baseline.problem else f"{baseline.best:.2f}"]
+        rows.append([name, *cells, *(_time_and_speedup(other, baseline) for other in others)])
+    return _format(header, rows)
+
+
+def full_report(title: str, engines: Sequence[EngineResult]) -> str:
+    """Every table, and what failed."""
+    rounds = ", ".join(f"{engine.name} {engine.rounds}" for engine in engines)
+    sections = [
+        f"# {title}",
+        f"Rounds: {rounds}.",
+        f"## Best round in seconds (times as fast as {engines[0].name})",
+        best_times(engines),
+        "## Total: the row's engine is this many times as fast as the column's",
+        _total_ratios(engines),
+        "## Median round in seconds (slowest minus fastest)",
+        _per_query(engines, lambda result: f"{result.median:.2f} ({result.spread:.2f})"),
+        "## Shuffled MiB",
+        _per_query(engines, _shuffled),
+    ]
+    if failures := list_failures(engines):
+        sections += ["## Failures", failures]
+    return "\n\n".join(sections) + "\n"
+
+
+def list_failures(engines: Sequence[EngineResult]) -> str:
+    """One line for each query that failed or gave a wrong answer; empty if none did."""
+    return "\n".join(
+        f"- {engine.name}, {name}: {result.problem.splitlines()[0]}"
+        for engine in engines
+        for name, result in engine.queries.items()
+        if result.problem
+    )
+
+
+def _results_by_query(engines: Sequence[EngineResult]) -> dict[str, list[QueryResult]]:
+    results = {name: [engine.queries[name] for engine in engines] for name in engines[0].queries}
+    return results | {"Total": [engine.total for engine in engines]}
+
+
+def _time_and_speedup(result: QueryResult, baseline: QueryResult) -> str:
+    return "failed" if result.problem else f"{result.best:.2f} ({_ratio(result, baseline)})"
+
+
+def _ratio(result: QueryResult, baseline: QueryResult) -> str:
+    ratio = speedup(result, baseline)
+    return "-" if ratio is None else f"{ratio:.2f}x"
+
+
+def _shuffled(result: QueryResult) -> str:
+    return "-" if result.shuffled_bytes is None else f"{result.shuffled_bytes / 2**20:.2f}"
+
+
+def _total_ratios(engines: Sequence[EngineResult]) -> str:
+    rows = [[row.name, *(_ratio(row.total, column.total) for column in engines)] for row in engines]
+    return _format(["Engine", *(engine.name for engine in engines)], rows)
+
+
+def _per_query(engines: Sequence[EngineResult], cell: Callable[[QueryResult], str]) -> str:
+    rows = [
+        [name, *("failed" if result.problem else cell(result) for result in results)]
+        for name, results in _results_by_query(engines).items()
+    ]
+    return _format(["Query", *(engine.name for engine in engines)], rows)
+
+
+def _format(header: list[str], rows: list[list[str]]) -> str:
+    first, *others = (max(map(len, column)) for column in zip(header, *rows, strict=True))
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in others)]
+    return "\n".join(
+        "| " + " | ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]) + " |"
+        for row in [header, rule, *rows]
+    )
