@@ -1,4 +1,12 @@
 # Drives CMake for the engine and Maven for the JVM code.
+#
+#   make          builds dist/serac-spark-4.1.jar
+#   make demo     compares stock Spark and Serac on a small TPC-H
+#   make test     runs test-c, test-sanitized, test-jvm and test-bench
+#   make bench    runs a benchmark; see docs/benchmarks.md
+#   make lint     checks format and style; `make format` applies the formatters
+#
+# All but the first install what is missing.
 
 # WERROR=false lets the JVM compilers' warnings pass.
 WERROR ?= true
@@ -9,19 +17,26 @@ QUIET_MVN := MAVEN_OPTS="$$MAVEN_OPTS -Dorg.slf4j.simpleLogger.defaultLogLevel=w
 JAR := dist/serac-spark-4.1.jar
 LIBRARY := build/engine/libserac_jni.so
 CLASSES := jvm/spark/target/serac-spark-shaded.jar
+VENV := build/venv
 
 # Folders are listed too, so that deleting a file counts as a change.
-sources = $(shell find $(wildcard $(1)) /dev/null -not -path /dev/null)
+sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 
 .DELETE_ON_ERROR:
+# Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
-.PHONY: all classes test-jvm clean FORCE
+.PHONY: all classes setup test test-c test-sanitized test-jvm clean FORCE
 
 all: $(JAR)
 
+setup:
+	@scripts/install-packages.sh build
+
 build/engine/build.ninja:
-	cmake -S engine -B build/engine -G Ninja -DCMAKE_BUILD_TYPE=Release \
-	  -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release
+
+build/engine-asan/build.ninja:
+	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_SANITIZE=ON
 
 # Ninja knows what is stale, and leaves the library untouched when nothing is.
 $(LIBRARY): build/engine/build.ninja FORCE
@@ -38,13 +53,31 @@ $(JAR): $(LIBRARY) $(CLASSES)
 
 # Spark and Iceberg, without Serac.
 build/spark.classpath: pom.xml bench/pom.xml
-	$(QUIET_MVN) --projects bench dependency:build-classpath -Dmdep.outputFile=$(abspath $@)
+	$(QUIET_MVN) --projects bench dependency:build-classpath -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
+
+$(VENV)/bench.installed: bench/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+test: setup test-c test-sanitized test-jvm test-bench
+
+test-c: build/engine/build.ninja
+	cmake --build build/engine
+	ctest --test-dir build/engine --output-on-failure --no-tests=error --parallel $$(nproc)
+
+test-sanitized: build/engine-asan/build.ninja
+	cmake --build build/engine-asan
+	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error --parallel $$(nproc)
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
 test-jvm: $(JAR) build/spark.classpath
 	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false)
 
+# Generated tables and benchmark results stay.
 clean:
 	rm -rf build dist target jvm/*/target bench/target
+
+include bench/bench.mk scripts/lint.mk

@@ -1,0 +1,45 @@
+# Linters and formatters, included by the Makefile.
+
+C_FILES = $(shell find engine -name '*.[ch]')
+SHELL_FILES = .ci/run $(wildcard scripts/*.sh)
+
+.PHONY: lint lint-setup lint-c lint-jvm lint-python lint-shell
+.PHONY: format format-c format-jvm format-python
+
+lint: lint-setup lint-c lint-jvm lint-python lint-shell
+
+format: lint-setup format-c format-jvm format-python
+
+lint-setup: setup
+	@scripts/install-packages.sh lint
+
+$(VENV)/lint.installed: scripts/lint-requirements.txt $(VENV)/bench.installed
+	$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
+
+# clang-tidy needs the headers that building the library generates.
+lint-c: $(LIBRARY)
+	@clang-format --dry-run --Werror $(C_FILES)
+	run-clang-tidy -quiet -j 2 -p build/engine '^$(CURDIR)/engine/'
+
+# The compilers' own warnings already fail the build.
+lint-jvm:
+	$(QUIET_MVN) spotless:check checkstyle:check
+
+lint-python: $(VENV)/lint.installed
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+
+lint-shell:
+	shellcheck $(SHELL_FILES)
+
+format-c:
+	@clang-format -i $(C_FILES)
+
+format-jvm:
+	$(QUIET_MVN) spotless:apply
+
+format-python: $(VENV)/lint.installed
+	$(VENV)/bin/ruff check --select I --fix
+	$(VENV)/bin/ruff format
