@@ -51,7 +51,8 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value);
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
                 uint32_t site);
 
-/* The value for each live row, in any form. It lasts while the arena and the batch do. */
+/* The value for each live row, in any form. It lasts while the arena and the batch do, and until
+ * the expression is next evaluated. */
 Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch);
 
 /* The values of all the expressions. */

@@ -1,0 +1,77 @@
+/* What lies behind a call node, and how a function makes itself known.
+ *
+ * A function is a row in its family's table. Its `prepare` checks the arguments once, and sets
+ * either `kernel` (null in, null out: see kernel.h) or `evaluate`, if it treats nulls itself or
+ * decides which rows reach its arguments. */
+#ifndef SERAC_EXPR_CALL_H
+#define SERAC_EXPR_CALL_H
+
+#include "expr/expr.h"
+
+typedef struct Call Call;
+typedef struct Invocation Invocation;
+typedef struct DictionaryCache DictionaryCache;
+
+/* Computes a strict function on flat and constant operands. */
+typedef void (*Kernel)(Invocation *invocation);
+
+/* Values of `sole_column` that name no column. */
+static const uint32_t NO_COLUMN = UINT32_MAX;
+static const uint32_t MANY_COLUMNS = UINT32_MAX - 1;
+
+/* Every Expr of kind EXPR_CALL is one of these. No hook is given an empty batch. */
+struct Call {
+  Expr expr;
+  Context *context;
+  int variant; /* from the function's row */
+  Kernel kernel;
+  uint32_t operand_count; /* how many arguments the kernel gets; `prepare` may lower it */
+  Vector (*evaluate)(Call *call, Arena *arena, const Batch *batch);
+  /* Optional shortcuts for expr_test and expr_filter. */
+  const uint8_t *(*test)(Call *call, Arena *arena, const Batch *batch);
+  void (*filter)(Call *call, Arena *arena, Batch *batch);
+  const void *state;   /* whatever `prepare` worked out */
+  bool can_fail;       /* set by `prepare` for the call itself, then extended to its arguments */
+  bool divisor_first;  /* Spark evaluates the right operand first, and may stop at a zero */
+  bool ignores_values; /* only nullness matters, so a dictionary saves nothing */
+  uint32_t sole_column;
+  DictionaryCache *cache; /* made on first use */
+};
+
+/* A row of a family's table, which ends with a row of zeros. */
+typedef struct {
+  const char *name;
+  uint32_t arity; /* the number of arguments; zero for one or more */
+  void (*prepare)(Call *call);
+  int variant; /* tells apart functions that share `prepare` */
+} Function;
+
+/* The families, each in the file of its name. */
+extern const Function compare_functions[];
+extern const Function logic_functions[];
+
+/* Raises SERAC_ERROR_PLAN unless the call's arguments and type are as the function needs them. */
+void call_require(const Call *call, bool condition);
+
+/* The type of an argument. */
+static inline Type argument_type(const Call *call, uint32_t index) {
+  return call->expr.arguments[index]->type;
+}
+
+/* Whether values of two types can be compared or mixed as they are stored. */
+static inline bool types_match(Type left, Type right) {
+  return left.kind == right.kind && left.scale == right.scale;
+}
+
+/* Whether evaluating the tree may raise SERAC_ERROR_VALUE. */
+static inline bool expr_can_fail(const Expr *expr) {
+  return expr->kind == EXPR_CALL && ((const Call *)expr)->can_fail;
+}
+
+/* A byte for each live row: 1 where a boolean expression is true, 0 where it is false or null. */
+const uint8_t *expr_test(Expr *expr, Arena *arena, const Batch *batch);
+
+/* Evaluates a call from its arguments, without looking for a dictionary. */
+Vector call_evaluate(Call *call, Arena *arena, const Batch *batch);
+
+#endif

@@ -1,0 +1,91 @@
+/* Builds expression trees. */
+#include "expr/call.h"
+
+static const Function *const families[] = {compare_functions, logic_functions};
+
+Expr *expr_column(Context *context, Type type, uint32_t column) {
+  Expr *expr = CONTEXT_NEW(context, Expr, 1);
+  *expr = (Expr){.kind = EXPR_COLUMN, .type = type, .column = column};
+  return expr;
+}
+
+static void *copy_of(Context *context, const void *bytes, size_t size) {
+  return memcpy(context_allocate_zeroed(context, size), bytes, size);
+}
+
+Expr *expr_literal(Context *context, Type type, SeracBytes value) {
+  /* An arena's smallest chunk is too large to keep for each member of a long IN list. */
+  Arena scratch = {.context = context};
+  Vector literal = vector_constant(&scratch, type, value);
+  StringView *stored = copy_of(context, literal.values, sizeof(StringView));
+  if (literal.storage == STORAGE_STRING && stored->size > STRING_INLINE_BYTES) {
+    stored->pointer = copy_of(context, stored->pointer, stored->size);
+  }
+  literal.values = stored;
+  if (literal.nulls != NULL) {
+    literal.nulls = copy_of(context, literal.nulls, 1);
+  }
+  arena_release(&scratch);
+  Expr *expr = CONTEXT_NEW(context, Expr, 1);
+  *expr = (Expr){.kind = EXPR_LITERAL, .type = type, .literal = literal};
+  return expr;
+}
+
+static const Function *find_function(Context *context, const char *name) {
+  for (size_t i = 0; i < COUNT_OF(families); i++) {
+    for (const Function *function = families[i]; function->name != NULL; function++) {
+      if (strcmp(function->name, name) == 0) {
+        return function;
+      }
+    }
+  }
+  context_raise(context, SERAC_ERROR_PLAN, "there is no function named %s", name);
+}
+
+static uint32_t sole_column(const Expr *expr) {
+  if (expr->kind == EXPR_CALL) {
+    return ((const Call *)expr)->sole_column;
+  }
+  return expr->kind == EXPR_COLUMN ? expr->column : NO_COLUMN;
+}
+
+static void inherit_from_arguments(Call *call) {
+  call->sole_column = NO_COLUMN;
+  for (uint32_t i = 0; i < call->expr.argument_count; i++) {
+    const Expr *argument = call->expr.arguments[i];
+    call->can_fail |= expr_can_fail(argument);
+    uint32_t column = sole_column(argument);
+    if (column != NO_COLUMN && column != call->sole_column) {
+      call->sole_column = call->sole_column == NO_COLUMN ? column : MANY_COLUMNS;
+    }
+  }
+}
+
+Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
+                uint32_t site) {
+  const Function *function = find_function(context, name);
+  Call *call = CONTEXT_NEW(context, Call, 1);
+  call->expr = (Expr){.kind = EXPR_CALL,
+                      .type = type,
+                      .name = function->name,
+                      .argument_count = arguments.count,
+                      .mode = mode,
+                      .site = site};
+  call->context = context;
+  call->variant = function->variant;
+  call->operand_count = arguments.count;
+  call_require(call,
+               function->arity == 0 ? arguments.count > 0 : arguments.count == function->arity);
+  call->expr.arguments = copy_of(context, arguments.items, sizeof(Expr *) * arguments.count);
+  function->prepare(call);
+  call_require(call, call->kernel != NULL || call->evaluate != NULL);
+  inherit_from_arguments(call);
+  return &call->expr;
+}
+
+void call_require(const Call *call, bool condition) {
+  if (!condition) {
+    context_raise(call->context, SERAC_ERROR_PLAN, "%s is called with the wrong arguments",
+                  call->expr.name);
+  }
+}

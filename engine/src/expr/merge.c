@@ -1,0 +1,70 @@
+#include "expr/merge.h"
+
+/* The step is zero to repeat one value. */
+ALWAYS_INLINE void scatter_of_width(size_t width, const uint8_t *restrict values, size_t step,
+                                    const uint32_t *restrict positions, uint32_t count,
+                                    uint8_t *restrict destination) {
+  for (size_t i = 0; i < count; i++) {
+    memcpy(destination + positions[i] * width, values + i * step, width);
+  }
+}
+
+static void scatter(size_t width, const void *values, bool repeat, const Subset *rows,
+                    void *destination) {
+  size_t step = repeat ? 0 : width;
+  uint32_t count = rows->batch.row_count;
+  switch (width) {
+  case 1:
+    scatter_of_width(1, values, step, rows->positions, count, destination);
+    break;
+  case 4:
+    scatter_of_width(4, values, step, rows->positions, count, destination);
+    break;
+  case 8:
+    scatter_of_width(8, values, step, rows->positions, count, destination);
+    break;
+  default:
+    scatter_of_width(16, values, step, rows->positions, count, destination);
+  }
+}
+
+/* Makes the result's arrays the merge's own, in the given storage or a wider one. */
+static void prepare_result(Merge *merge, Storage storage) {
+  Vector *result = &merge->result;
+  if (result->values == NULL) {
+    result->storage = storage;
+    result->values = arena_allocate_zeroed(merge->arena, storage_width(storage) * merge->count);
+  } else if (storage == STORAGE_INT128) {
+    *result = vector_widen(merge->arena, result, merge->count);
+  }
+}
+
+void merge_add(Merge *merge, const Subset *rows, const Vector *values) {
+  static const uint8_t not_null = 0;
+  if (rows->batch.row_count == 0) {
+    return;
+  }
+  bool repeat = values->form == VECTOR_CONSTANT;
+  uint32_t stored = repeat ? 1 : rows->batch.row_count;
+  Vector *result = &merge->result;
+  prepare_result(merge, values->storage);
+  Vector flat = result->storage == STORAGE_INT128 ? vector_widen(merge->arena, values, stored)
+                                                  : vector_flatten(merge->arena, values, stored);
+  Subset listed = *rows;
+  if (listed.positions == NULL) {
+    uint32_t *all = ARENA_NEW(merge->arena, uint32_t, merge->count);
+    for (uint32_t i = 0; i < merge->count; i++) {
+      all[i] = i;
+    }
+    listed.positions = all;
+  }
+  scatter(storage_width(flat.storage), flat.values, repeat, &listed, (void *)result->values);
+  if (flat.nulls != NULL) {
+    if (result->nulls == NULL) {
+      result->nulls = mask_filled(merge->arena, false, merge->count);
+    }
+    scatter(1, flat.nulls, repeat, &listed, (void *)result->nulls);
+  } else if (result->nulls != NULL) {
+    scatter(1, &not_null, true, &listed, (void *)result->nulls);
+  }
+}

@@ -1,0 +1,18 @@
+/* Puts together one vector from the values that different subsets of its rows were given. */
+#ifndef SERAC_EXPR_MERGE_H
+#define SERAC_EXPR_MERGE_H
+
+#include "expr/mask.h"
+
+/* Start one as `(Merge){arena, count, {.type = type}}`. */
+typedef struct {
+  Arena *arena;
+  uint32_t count;
+  Vector result; /* valid once each row has been given a value */
+} Merge;
+
+/* Gives the rows of a subset their values, which may be in any form. A later value replaces an
+ * earlier one. */
+void merge_add(Merge *merge, const Subset *rows, const Vector *values);
+
+#endif
