@@ -3,8 +3,8 @@
 #ifndef SERAC_PLAN_BUILDER_H
 #define SERAC_PLAN_BUILDER_H
 
-#include "exec/block_writer.h"
 #include "exec/operator.h"
+#include "exec/shuffle/block_writer.h"
 #include "expr/expr.h"
 #include "expr/key_filter.h"
 #include "plan.pb-c.h"

@@ -1,10 +1,14 @@
 /* Cuts an operator's rows into partitions and encodes them as blocks. */
-#ifndef SERAC_EXEC_BLOCK_WRITER_H
-#define SERAC_EXEC_BLOCK_WRITER_H
+#ifndef SERAC_EXEC_SHUFFLE_BLOCK_WRITER_H
+#define SERAC_EXEC_SHUFFLE_BLOCK_WRITER_H
 
-#include "exec/operator.h"
+#include "exec/shuffle/partitioner.h"
 
 typedef struct BlockWriter BlockWriter;
+
+/* A writer of the input's rows. Except under round-robin, each partition's rows keep their order.
+ */
+BlockWriter *block_writer_create(Operator *input, Partitioning partitioning, bool compress);
 
 /* Sets the next block, of any partition; it is empty at the end. */
 void block_writer_next(BlockWriter *writer, SeracBlock *block);
