@@ -31,7 +31,7 @@ struct Call {
   const uint8_t *(*test)(Call *call, Arena *arena, const Batch *batch);
   void (*filter)(Call *call, Arena *arena, Batch *batch);
   const void *state;   /* whatever `prepare` worked out */
-  bool can_fail;       /* set by `prepare` for the call itself, then extended to its arguments */
+  bool can_fail;       /* this call or one beneath it is in ANSI mode */
   bool divisor_first;  /* Spark evaluates the right operand first, and may stop at a zero */
   bool ignores_values; /* only nullness matters, so a dictionary saves nothing */
   uint32_t sole_column;
@@ -47,8 +47,15 @@ typedef struct {
 } Function;
 
 /* The families, each in the file of its name. */
+extern const Function arithmetic_functions[];
+extern const Function cast_functions[];
 extern const Function compare_functions[];
+extern const Function conditional_functions[];
+extern const Function date_functions[];
+extern const Function in_functions[];
+extern const Function like_functions[];
 extern const Function logic_functions[];
+extern const Function string_functions[];
 
 /* Raises SERAC_ERROR_PLAN unless the call's arguments and type are as the function needs them. */
 void call_require(const Call *call, bool condition);

@@ -1,7 +1,10 @@
 /* Builds expression trees. */
 #include "expr/call.h"
 
-static const Function *const families[] = {compare_functions, logic_functions};
+static const Function *const families[] = {
+    arithmetic_functions, cast_functions, compare_functions, conditional_functions, date_functions,
+    in_functions,         like_functions, logic_functions,   string_functions,
+};
 
 Expr *expr_column(Context *context, Type type, uint32_t column) {
   Expr *expr = CONTEXT_NEW(context, Expr, 1);
@@ -50,6 +53,7 @@ static uint32_t sole_column(const Expr *expr) {
 }
 
 static void inherit_from_arguments(Call *call) {
+  call->can_fail = call->expr.mode == EVAL_ANSI;
   call->sole_column = NO_COLUMN;
   for (uint32_t i = 0; i < call->expr.argument_count; i++) {
     const Expr *argument = call->expr.arguments[i];

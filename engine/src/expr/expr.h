@@ -47,7 +47,8 @@ Expr *expr_column(Context *context, Type type, uint32_t column);
 Expr *expr_literal(Context *context, Type type, SeracBytes value);
 
 /* A call of a function by name, with a copy of the list of arguments. Raises SERAC_ERROR_PLAN for
- * an unknown function or the wrong arguments. */
+ * an unknown function or the wrong arguments. Only a call in ANSI mode can fail, and only trees
+ * that cannot get every shortcut, so hosts ask for that mode only where it matters. */
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
                 uint32_t site);
 

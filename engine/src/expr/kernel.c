@@ -111,6 +111,11 @@ void invocation_fail(Invocation *invocation, size_t row) {
   if (invocation->call->expr.mode == EVAL_ANSI) {
     raise_at(invocation, (uint32_t)row);
   }
+  invocation_set_null(invocation, row);
+}
+
+void invocation_set_null(Invocation *invocation, size_t row) {
+  Vector *result = &invocation->result;
   if (invocation->failures == NULL) {
     invocation->failures = mask_filled(invocation->arena, false, invocation->count);
     if (result->nulls != NULL) {
@@ -119,6 +124,11 @@ void invocation_fail(Invocation *invocation, size_t row) {
     result->nulls = invocation->failures;
   }
   invocation->failures[row] = 1;
+}
+
+void kernel_identity(Invocation *invocation) {
+  invocation->result.storage = invocation->operands[0].storage;
+  invocation->result.values = invocation->operands[0].values;
 }
 
 void invocation_widen(Invocation *invocation, uint32_t operand) {

@@ -33,6 +33,12 @@ void *invocation_output(Invocation *invocation, Storage storage);
 /* Reports that a row failed: nothing if it is null, else an error under ANSI or a null. */
 void invocation_fail(Invocation *invocation, size_t row) __attribute__((cold));
 
+/* Makes a row of the result null, in any mode. */
+void invocation_set_null(Invocation *invocation, size_t row);
+
+/* A kernel that returns its first operand's values as they are. */
+void kernel_identity(Invocation *invocation);
+
 /* Puts a decimal operand in STORAGE_INT128. */
 void invocation_widen(Invocation *invocation, uint32_t operand);
 
