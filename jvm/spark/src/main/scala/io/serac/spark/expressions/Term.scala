@@ -1,0 +1,19 @@
+package io.serac.spark.expressions
+
+import io.serac.proto.EvalMode
+import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.types.DataType
+
+/** What one of Spark's expression nodes becomes in the engine. */
+private sealed trait Term
+
+/** Another of Spark's expressions, usually a child, which is translated in its turn. */
+private final case class Operand(expression: Expression) extends Term
+
+/** A function of the engine. Only one in ANSI mode can fail. */
+private final case class Native(
+    function: String,
+    dataType: DataType,
+    arguments: Seq[Term],
+    mode: EvalMode = EvalMode.LEGACY)
+    extends Term

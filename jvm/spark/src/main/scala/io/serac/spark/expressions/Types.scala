@@ -1,0 +1,92 @@
+package io.serac.spark.expressions
+
+import java.math.{BigDecimal, BigInteger}
+import java.nio.{ByteBuffer, ByteOrder}
+
+import com.google.protobuf.ByteString
+import io.serac.proto.Type
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
+
+/** The types that are native, and their values as plan.proto defines them. */
+object Types {
+
+  /** `StringType` equals only the string type with the default binary collation. */
+  private val simpleTypes: Map[DataType, Type] = Map[DataType, Type.Kind](
+    NullType -> Type.Kind.NULL,
+    BooleanType -> Type.Kind.BOOLEAN,
+    ByteType -> Type.Kind.BYTE,
+    ShortType -> Type.Kind.SHORT,
+    IntegerType -> Type.Kind.INT,
+    LongType -> Type.Kind.LONG,
+    FloatType -> Type.Kind.FLOAT,
+    DoubleType -> Type.Kind.DOUBLE,
+    DateType -> Type.Kind.DATE,
+    TimestampType -> Type.Kind.TIMESTAMP,
+    TimestampNTZType -> Type.Kind.TIMESTAMP_NTZ,
+    StringType -> Type.Kind.STRING,
+    BinaryType -> Type.Kind.BINARY
+  ).map { case (dataType, kind) => dataType -> Type.newBuilder.setKind(kind).build }
+
+  def isSupported(t: DataType): Boolean = t match {
+    case decimal: DecimalType => decimal.scale >= 0
+    case _ => simpleTypes.contains(t)
+  }
+
+  def toProto(t: DataType): Type = t match {
+    case decimal: DecimalType if isSupported(t) =>
+      Type.newBuilder
+        .setKind(Type.Kind.DECIMAL)
+        .setPrecision(decimal.precision)
+        .setScale(decimal.scale)
+        .build
+    case _ => simpleTypes.getOrElse(t, throw unsupported(t))
+  }
+
+  /** Encodes one of Catalyst's internal values, which is not null. */
+  def encode(value: Any, t: DataType): ByteString = ByteString.copyFrom((value, t) match {
+    case (boolean: Boolean, _) => Array[Byte](if (boolean) 1 else 0)
+    case (string: UTF8String, _) => string.getBytes
+    case (bytes: Array[Byte], _) => bytes
+    case (decimal: Decimal, decimalType: DecimalType) =>
+      val unscaled = decimal.toJavaBigDecimal.setScale(decimalType.scale).unscaledValue
+      if (decimalType.precision <= Decimal.MAX_LONG_DIGITS) {
+        buffer(8).putLong(unscaled.longValue).array
+      } else {
+        buffer(16).putLong(unscaled.longValue).putLong(unscaled.shiftRight(64).longValue).array
+      }
+    case (number: Number, ByteType | ShortType | IntegerType | DateType) =>
+      buffer(4).putInt(number.intValue).array
+    case (number: Number, LongType | TimestampType | TimestampNTZType) =>
+      buffer(8).putLong(number.longValue).array
+    case (number: Number, FloatType) => buffer(4).putFloat(number.floatValue).array
+    case (number: Number, DoubleType) => buffer(8).putDouble(number.doubleValue).array
+    case _ => throw unsupported(t)
+  })
+
+  /** The reverse of `encode`. A decimal may have more digits than its type allows. */
+  def decode(bytes: Array[Byte], t: DataType): Any = {
+    val stored = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN)
+    t match {
+      case BooleanType => stored.get != 0
+      case ByteType => stored.get
+      case ShortType => stored.getShort
+      case IntegerType | DateType | _: YearMonthIntervalType => stored.getInt
+      case LongType | TimestampType | TimestampNTZType => stored.getLong
+      case FloatType => stored.getFloat
+      case DoubleType => stored.getDouble
+      case StringType => UTF8String.fromBytes(bytes)
+      case BinaryType => bytes
+      case decimalType: DecimalType =>
+        val value = new BigDecimal(new BigInteger(bytes.reverse), decimalType.scale)
+        Decimal(value, value.precision.max(decimalType.precision), decimalType.scale)
+      case _ => throw unsupported(t)
+    }
+  }
+
+  private def buffer(size: Int): ByteBuffer =
+    ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN)
+
+  private def unsupported(t: DataType): Unsupported =
+    new Unsupported(s"the type ${t.simpleString} is not supported")
+}
