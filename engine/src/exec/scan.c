@@ -1,0 +1,65 @@
+#include "exec/scan.h"
+
+typedef struct {
+  Operator base;
+  IcebergProjection projection;
+  ScanTasks tasks;
+  bool hopeless; /* a runtime filter has no keys */
+  ParquetFile *file;
+  ParquetReader *reader;
+  int64_t reported_bytes; /* the part of the totals that the metrics already hold */
+  int64_t reported_pruned_rows;
+} Scan;
+
+static bool start_next_task(Scan *scan) {
+  IcebergTask task;
+  if (scan->hopeless || !scan->tasks.next(scan->tasks.state, &task)) {
+    return false;
+  }
+  parquet_file_open(scan->file, task.location, task.local_path);
+  const ParquetBinding *bindings = iceberg_bind(&scan->projection, &task, scan->file);
+  parquet_reader_start(scan->reader, scan->file, bindings, task.split);
+  return true;
+}
+
+static void report(Scan *scan) {
+  int64_t bytes = scan->file->source.bytes_read;
+  int64_t pruned_rows = parquet_reader_pruned_rows(scan->reader);
+  scan->base.metrics->bytes += bytes - scan->reported_bytes;
+  scan->base.metrics->pruned_rows += pruned_rows - scan->reported_pruned_rows;
+  scan->reported_bytes = bytes;
+  scan->reported_pruned_rows = pruned_rows;
+}
+
+static bool scan_step(Operator *self, Batch *batch) {
+  Scan *scan = (Scan *)self;
+  ParquetRows rows = {0};
+  bool more = parquet_reader_next(scan->reader, &self->scratch, &rows) || start_next_task(scan);
+  *batch = rows.batch;
+  report(scan);
+  if (!more) {
+    parquet_reader_release(scan->reader);
+    parquet_file_close(scan->file);
+  }
+  return more;
+}
+
+Operator *scan_create(Execution *execution, IcebergProjection projection,
+                      const ParquetRequest *request, ScanTasks tasks) {
+  Context *context = execution->context;
+  Type *types = CONTEXT_NEW(context, Type, request->output_count);
+  for (uint32_t i = 0; i < request->output_count; i++) {
+    types[i] = request->schema.types[request->output[i]];
+  }
+  Scan *scan =
+      operator_create(execution, sizeof *scan, (Schema){types, request->output_count}, scan_step);
+  scan->base.counts_own_bytes = true;
+  scan->projection = projection;
+  scan->tasks = tasks;
+  for (uint32_t i = 0; i < request->conditions.key_filter_count; i++) {
+    scan->hopeless = scan->hopeless || key_filter_is_empty(request->conditions.key_filters[i].keys);
+  }
+  scan->file = parquet_file_create(context);
+  scan->reader = parquet_reader_create(context, request, execution->batch_rows);
+  return &scan->base;
+}

@@ -1,0 +1,20 @@
+/* Reads the splits of Iceberg data files, one after another. */
+#ifndef SERAC_EXEC_SCAN_H
+#define SERAC_EXEC_SCAN_H
+
+#include "exec/operator.h"
+#include "iceberg/binding.h"
+
+/* Where a scan's splits come from. */
+typedef struct {
+  /* Sets the next one, which lasts until the next call, or returns false at the end. */
+  bool (*next)(void *state, IcebergTask *task);
+  void *state;
+} ScanTasks;
+
+/* The request's schema has the types of the projection's columns. The arrays of both outlive the
+ * operator. */
+Operator *scan_create(Execution *execution, IcebergProjection projection,
+                      const ParquetRequest *request, ScanTasks tasks);
+
+#endif

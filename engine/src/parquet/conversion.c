@@ -1,0 +1,161 @@
+#include "parquet/conversion.h"
+
+enum {
+  UUID_BYTES = 16,
+  UUID_TEXT_BYTES = 36,
+  JULIAN_DAY_OF_1970 = 2440588,
+};
+
+static const uint64_t MICROSECONDS_PER_DAY = 86400000000;
+
+static ConversionKind allow(bool condition, ConversionKind kind) {
+  return condition ? kind : CONVERT_IMPOSSIBLE;
+}
+
+static ConversionKind choose_long(const ParquetField *field) {
+  if (field->physical == PHYSICAL_INT32) {
+    return field->annotation == ANNOTATION_UNSIGNED ? CONVERT_WIDEN_UNSIGNED : CONVERT_WIDEN_INT;
+  }
+  return allow(field->physical == PHYSICAL_INT64, CONVERT_NOTHING);
+}
+
+static ConversionKind choose_timestamp(const ParquetField *field) {
+  if (field->physical == PHYSICAL_INT96) {
+    return CONVERT_INT96;
+  }
+  return allow(field->physical == PHYSICAL_INT64 && field->annotation != ANNOTATION_NANOS,
+               field->annotation == ANNOTATION_MILLIS ? CONVERT_MILLIS : CONVERT_NOTHING);
+}
+
+static ConversionKind choose_kind(const ParquetField *field, Type type, bool uuid) {
+  bool bytes = field->physical == PHYSICAL_BYTES || field->physical == PHYSICAL_FIXED;
+  switch (type.kind) {
+  case TYPE_BOOLEAN:
+    return allow(field->physical == PHYSICAL_BOOLEAN, CONVERT_NOTHING);
+  case TYPE_BYTE:
+  case TYPE_SHORT:
+  case TYPE_INT:
+  case TYPE_DATE:
+    return allow(field->physical == PHYSICAL_INT32, CONVERT_NOTHING);
+  case TYPE_LONG:
+    return choose_long(field);
+  case TYPE_FLOAT:
+    return allow(field->physical == PHYSICAL_FLOAT, CONVERT_NOTHING);
+  case TYPE_DOUBLE:
+    return field->physical == PHYSICAL_FLOAT
+               ? CONVERT_WIDEN_FLOAT
+               : allow(field->physical == PHYSICAL_DOUBLE, CONVERT_NOTHING);
+  case TYPE_TIMESTAMP:
+  case TYPE_TIMESTAMP_NTZ:
+    return choose_timestamp(field);
+  case TYPE_DECIMAL:
+    return allow(field->annotation == ANNOTATION_DECIMAL && field->scale == type.scale,
+                 bytes ? CONVERT_DECIMAL_BYTES : choose_long(field));
+  case TYPE_STRING:
+  case TYPE_BINARY:
+    return uuid ? allow(field->width == UUID_BYTES, CONVERT_UUID) : allow(bytes, CONVERT_NOTHING);
+  default:
+    return CONVERT_IMPOSSIBLE;
+  }
+}
+
+Conversion conversion_choose(const ParquetField *field, Type type, bool uuid) {
+  return (Conversion){allow(field->flat, choose_kind(field, type, uuid)), type};
+}
+
+/* Nanoseconds of the day, then the Julian day. Wraps as Java does, which undoes the wrapping of
+ * writers at the ends of the range. */
+static int64_t int96_microseconds(const StringView *value) {
+  int64_t nanoseconds = (int64_t)load64(value->inline_bytes);
+  int64_t days = (int64_t)(int32_t)load32(value->inline_bytes + 8) - JULIAN_DAY_OF_1970;
+  return (int64_t)((uint64_t)days * MICROSECONDS_PER_DAY + (uint64_t)(nanoseconds / 1000));
+}
+
+static const int64_t *to_longs(ConversionKind kind, Arena *arena, const void *stored,
+                               uint32_t count) {
+  int64_t *values = ARENA_NEW(arena, int64_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    if (kind == CONVERT_WIDEN_INT) {
+      values[i] = ((const int32_t *)stored)[i];
+    } else if (kind == CONVERT_WIDEN_UNSIGNED) {
+      values[i] = ((const uint32_t *)stored)[i];
+    } else if (kind == CONVERT_MILLIS) {
+      values[i] = (int64_t)(((const uint64_t *)stored)[i] * 1000);
+    } else {
+      values[i] = int96_microseconds((const StringView *)stored + i);
+    }
+  }
+  return values;
+}
+
+static const double *to_doubles(Arena *arena, const float *stored, uint32_t count) {
+  double *values = ARENA_NEW(arena, double, count);
+  for (uint32_t i = 0; i < count; i++) {
+    values[i] = stored[i];
+  }
+  return values;
+}
+
+static Int128 decimal_value(const Source *source, const StringView *stored) {
+  const uint8_t *bytes = string_data(stored);
+  uint32_t size = stored->size;
+  source_require(source, size > 0, "a decimal has no bytes");
+  for (; size > sizeof(Int128); size--, bytes++) {
+    source_require(source, bytes[0] == (bytes[1] < 128 ? 0 : 255), "a decimal passes 128 bits");
+  }
+  UInt128 bits = (UInt128)__builtin_bswap64(load64(bytes)) << 64 |
+                 __builtin_bswap64(load64(bytes + sizeof(uint64_t)));
+  return (Int128)bits >> (sizeof(Int128) - size) * 8;
+}
+
+static Vector to_decimals(Type type, const Source *source, Arena *arena, const StringView *stored,
+                          uint32_t count) {
+  int64_t *narrow = ARENA_NEW(arena, int64_t, count);
+  bool fits = true;
+  for (uint32_t i = 0; i < count && fits; i++) {
+    Int128 value = decimal_value(source, &stored[i]);
+    narrow[i] = (int64_t)value;
+    fits = narrow[i] == value;
+  }
+  if (fits) {
+    return vector_flat(type, narrow, NULL);
+  }
+  source_require(source, type_is_wide_decimal(type), "a decimal passes its column's precision");
+  Int128 *wide = ARENA_NEW(arena, Int128, count);
+  for (uint32_t i = 0; i < count; i++) {
+    wide[i] = decimal_value(source, &stored[i]);
+  }
+  return (Vector){.type = type, .storage = STORAGE_INT128, .values = wide};
+}
+
+static const StringView *to_uuid_texts(Arena *arena, const StringView *stored, uint32_t count) {
+  static const uint8_t places[] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
+  static const uint8_t digits[] = "0123456789abcdef";
+  StringView *views = ARENA_NEW(arena, StringView, count);
+  size_t size = (size_t)count * UUID_TEXT_BYTES;
+  uint8_t *text = memset(arena_allocate(arena, size), '-', size);
+  for (uint32_t i = 0; i < count; i++, text += UUID_TEXT_BYTES) {
+    for (size_t byte = 0; byte < UUID_BYTES; byte++) {
+      text[places[byte]] = digits[stored[i].pointer[byte] / 16];
+      text[places[byte] + 1] = digits[stored[i].pointer[byte] % 16];
+    }
+    views[i] = string_view(text, UUID_TEXT_BYTES);
+  }
+  return views;
+}
+
+Vector conversion_apply(Conversion conversion, const Source *source, Arena *arena,
+                        const void *stored, uint32_t count) {
+  switch (conversion.kind) {
+  case CONVERT_NOTHING:
+    return vector_flat(conversion.type, stored, NULL);
+  case CONVERT_WIDEN_FLOAT:
+    return vector_flat(conversion.type, to_doubles(arena, stored, count), NULL);
+  case CONVERT_DECIMAL_BYTES:
+    return to_decimals(conversion.type, source, arena, stored, count);
+  case CONVERT_UUID:
+    return vector_flat(conversion.type, to_uuid_texts(arena, stored, count), NULL);
+  default:
+    return vector_flat(conversion.type, to_longs(conversion.kind, arena, stored, count), NULL);
+  }
+}

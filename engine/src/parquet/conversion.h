@@ -1,0 +1,36 @@
+/* From a field's stored values to the type that the reader was asked for. Data, dictionaries and
+ * statistics all pass through here, so they always agree. */
+#ifndef SERAC_PARQUET_CONVERSION_H
+#define SERAC_PARQUET_CONVERSION_H
+
+#include "parquet/schema.h"
+#include "parquet/source.h"
+#include "vector/vector.h"
+
+typedef enum {
+  CONVERT_IMPOSSIBLE,
+  CONVERT_NOTHING,
+  CONVERT_WIDEN_INT,
+  CONVERT_WIDEN_UNSIGNED,
+  CONVERT_WIDEN_FLOAT,
+  CONVERT_MILLIS,
+  CONVERT_INT96,
+  CONVERT_DECIMAL_BYTES, /* big-endian two's complement */
+  CONVERT_UUID,          /* to text */
+} ConversionKind;
+
+/* How to read one field. */
+typedef struct {
+  ConversionKind kind;
+  Type type;
+} Conversion;
+
+/* How to read a field as a type; `uuid` asks for 16 bytes as text. */
+Conversion conversion_choose(const ParquetField *field, Type type, bool uuid);
+
+/* Converts what plain_read gives into a flat vector without nulls. Raises about `source` if a
+ * decimal does not fit its storage. */
+Vector conversion_apply(Conversion conversion, const Source *source, Arena *arena,
+                        const void *stored, uint32_t count);
+
+#endif

@@ -1,0 +1,34 @@
+/* Values in the PLAIN encoding, but for booleans. */
+#ifndef SERAC_PARQUET_PLAIN_H
+#define SERAC_PARQUET_PLAIN_H
+
+#include "parquet/schema.h"
+#include "parquet/source.h"
+
+/* Which of a decoder's next values are wanted. */
+typedef struct {
+  uint32_t span;             /* how many it moves past */
+  const uint32_t *positions; /* within the span, never going back; NULL for all of it */
+  uint32_t count;
+} Pick;
+
+/* A position among the values. The bytes have readable padding. Running out of them raises. */
+typedef struct {
+  const Source *source; /* to blame */
+  const ParquetField *field;
+  const uint8_t *next;
+  const uint8_t *end;
+} Plain;
+
+/* Whether plain_read gives a field's values as string views, rather than as numbers. */
+static inline bool plain_gives_views(const ParquetField *field) {
+  return field->physical == PHYSICAL_INT96 || field->physical >= PHYSICAL_BYTES;
+}
+
+/* The wanted values as an aligned array. It, or the views in it, may point into the bytes. */
+const void *plain_read(Plain *plain, Arena *arena, Pick pick);
+
+/* Passes over values. */
+void plain_skip(Plain *plain, uint32_t count);
+
+#endif

@@ -1,0 +1,357 @@
+#include "parquet/reader.h"
+
+#include "parquet/statistics.h"
+
+/* Larger than a batch, so that a selective filter still fills batches; small enough for L2. */
+enum {
+  WINDOW_ROWS = 10240
+};
+
+typedef struct {
+  ColumnReader reader;
+  bool filtered;
+  bool returned;
+  bool stored;          /* it is needed, and this file has it */
+  const Summary *pages; /* by the column index, or NULL */
+  bool fetched;         /* for the whole window */
+} Column;
+
+struct ParquetReader {
+  Context *context;
+  ParquetRequest request;
+  uint32_t batch_rows;
+  RowFilter *filter;
+  bool has_filter;
+  Column *columns;
+  int64_t pruned_rows;
+
+  ParquetFile *file;
+  const ParquetBinding *bindings;
+  ByteRange split;
+
+  Arena group_arena;
+  int64_t group_rows; /* zero between row groups */
+  Summary *summaries; /* of each filtered column: in the row group, or in its latest page */
+  bool judges_pages;
+
+  Arena window_arena;
+  int64_t window_start; /* within the row group */
+  int64_t window_end;
+  Vector *vectors; /* of the fetched columns */
+  Batch survivors;
+  uint32_t returned_count; /* of the survivors */
+};
+
+ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *request,
+                                     uint32_t batch_rows) {
+  uint32_t count = request->schema.count;
+  RowConditions conditions = request->conditions;
+  ParquetReader *reader = CONTEXT_NEW(context, ParquetReader, 1);
+  *reader =
+      (ParquetReader){.context = context,
+                      .request = *request,
+                      .batch_rows = batch_rows,
+                      .filter = row_filter_create(context, request->schema, conditions),
+                      .has_filter = conditions.conditions.count + conditions.key_filter_count > 0,
+                      .columns = CONTEXT_NEW(context, Column, count),
+                      .group_arena.context = context,
+                      .summaries = CONTEXT_NEW(context, Summary, count),
+                      .window_arena.context = context,
+                      .vectors = CONTEXT_NEW(context, Vector, count)};
+  Codecs *codecs = codecs_create(context);
+  for (uint32_t i = 0; i < count; i++) {
+    column_reader_init(&reader->columns[i].reader, context, codecs);
+    reader->columns[i].filtered = row_filter_names(reader->filter, i);
+  }
+  for (uint32_t i = 0; i < request->output_count; i++) {
+    reader->columns[request->output[i]].returned = true;
+  }
+  return reader;
+}
+
+void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const ParquetBinding *bindings,
+                          ByteRange split) {
+  reader->file = file;
+  reader->bindings = bindings;
+  reader->split = split;
+  reader->group_rows = 0;
+  reader->survivors.row_count = 0;
+  reader->returned_count = 0;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    column->stored = (column->filtered || column->returned) && bindings[i].field != NULL;
+  }
+}
+
+int64_t parquet_reader_pruned_rows(const ParquetReader *reader) {
+  return reader->pruned_rows;
+}
+
+void parquet_reader_release(ParquetReader *reader) {
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    column_reader_release(&reader->columns[i].reader);
+  }
+  arena_release(&reader->group_arena);
+  arena_release(&reader->window_arena);
+}
+
+static bool uses_page_indexes(const ParquetReader *reader) {
+  return reader->has_filter && reader->request.prune_pages;
+}
+
+static void open_columns(ParquetReader *reader) {
+  uint32_t count = reader->request.schema.count;
+  ByteRange *ranges = ARENA_NEW(&reader->group_arena, ByteRange, (size_t)count * 3);
+  size_t range_count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Column *column = &reader->columns[i];
+    const ParquetBinding *binding = &reader->bindings[i];
+    column->pages = NULL;
+    if (!column->stored) {
+      continue;
+    }
+    column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
+    const ParquetChunk *chunk = column->reader.stream.chunk;
+    ranges[range_count++] = chunk->pages;
+    if (uses_page_indexes(reader) && chunk->offset_index.size > 0) {
+      ranges[range_count++] = chunk->offset_index;
+    }
+    if (uses_page_indexes(reader) && column->filtered && chunk->column_index.size > 0) {
+      ranges[range_count++] = chunk->column_index;
+    }
+  }
+  source_plan(&reader->file->source, ranges, range_count);
+}
+
+static bool statistics_admit(ParquetReader *reader) {
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    const Column *column = &reader->columns[i];
+    if (column->filtered) {
+      reader->summaries[i] =
+          column->stored ? statistics_of_chunk(reader->file, &column->reader, &reader->group_arena)
+                         : summary_of_constant(&reader->bindings[i].constant);
+    }
+  }
+  return row_filter_judge(reader->filter, reader->summaries);
+}
+
+static bool bloom_filters_admit(ParquetReader *reader) {
+  bool found = false;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    const ParquetBinding *binding = &reader->bindings[i];
+    if (reader->columns[i].filtered && reader->columns[i].stored) {
+      reader->summaries[i].bloom_filter = bloom_filter_open(reader->file, &reader->group_arena,
+                                                            binding->field, binding->conversion);
+      found = found || reader->summaries[i].bloom_filter != NULL;
+    }
+  }
+  return !found || row_filter_judge(reader->filter, reader->summaries);
+}
+
+static bool dictionaries_admit(ParquetReader *reader) {
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    if (column->stored && column->reader.stream.chunk->all_dictionary &&
+        row_filter_tests_entries(reader->filter, i)) {
+      const Vector *dictionary = column_reader_dictionary(&column->reader);
+      arena_reset(&reader->window_arena);
+      if (dictionary->entry_count > 0 &&
+          !row_filter_admits_dictionary(reader->filter, &reader->window_arena, i, dictionary,
+                                        reader->summaries[i].may_have_nulls)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/* Before any page is read, since an index passes through its column's window. */
+static void load_page_indexes(ParquetReader *reader) {
+  reader->judges_pages = false;
+  for (uint32_t i = 0; uses_page_indexes(reader) && i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    if (column->stored) {
+      page_stream_load_index(&column->reader.stream, &reader->group_arena);
+    }
+    if (column->stored && column->filtered) {
+      column->pages = statistics_of_pages(reader->file, &column->reader, &reader->group_arena);
+      reader->judges_pages = reader->judges_pages || column->pages != NULL;
+    }
+  }
+}
+
+/* Returns false if no row of the file's current row group can pass. */
+static bool open_row_group(ParquetReader *reader) {
+  arena_reset(&reader->group_arena);
+  open_columns(reader);
+  row_filter_revive(reader->filter);
+  if (!statistics_admit(reader) ||
+      (reader->request.prune_by_bloom_filter && !bloom_filters_admit(reader))) {
+    return false;
+  }
+  load_page_indexes(reader);
+  return !reader->request.prune_by_dictionary || dictionaries_admit(reader);
+}
+
+static bool next_row_group(ParquetReader *reader) {
+  reader->group_rows = 0;
+  while (reader->file != NULL && parquet_file_next_row_group(reader->file)) {
+    context_check_cancelled(reader->context);
+    const ParquetRowGroup *group = &reader->file->row_group;
+    if (group->row_count == 0 || group->midpoint < reader->split.offset ||
+        group->midpoint - reader->split.offset >= reader->split.size) {
+      continue;
+    }
+    if (open_row_group(reader)) {
+      reader->group_rows = group->row_count;
+      reader->window_end = 0;
+      return true;
+    }
+    reader->pruned_rows += group->row_count;
+  }
+  return false;
+}
+
+/* The size of the first of the fewest equal parts that each have no more than `most`. */
+static uint32_t even_share(int64_t total, uint32_t most) {
+  int64_t parts = (total + most - 1) / most;
+  return (uint32_t)((total + parts - 1) / parts);
+}
+
+static void fetch_column(void *state, uint32_t index) {
+  ParquetReader *reader = state;
+  Column *column = &reader->columns[index];
+  if (!column->fetched) {
+    uint32_t count = (uint32_t)(reader->window_end - reader->window_start);
+    reader->vectors[index] =
+        column->stored ? column_reader_read(&column->reader, &reader->window_arena,
+                                            reader->window_start, (Pick){count, NULL, count})
+                       : reader->bindings[index].constant;
+    column->fetched = true;
+  }
+}
+
+/* Returns where the first of the pages at the window's start ends, and notes their summaries. */
+static int64_t visit_pages(ParquetReader *reader) {
+  int64_t end = reader->group_rows;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    column->fetched = false;
+    if (column->stored && (column->filtered || !reader->request.late_decoding)) {
+      int64_t page_end = column_reader_page_end(&column->reader, reader->window_start);
+      end = MIN(end, page_end);
+    }
+    if (column->pages != NULL) {
+      reader->summaries[i] = column->pages[column->reader.stream.location];
+    }
+  }
+  return end;
+}
+
+static void next_window(ParquetReader *reader) {
+  arena_reset(&reader->window_arena);
+  reader->window_start = reader->window_end;
+  reader->window_end = visit_pages(reader);
+  reader->survivors = (Batch){reader->vectors, reader->request.schema.count, 0, NULL};
+  reader->returned_count = 0;
+  int64_t available = reader->window_end - reader->window_start;
+  if (reader->judges_pages && !row_filter_judge(reader->filter, reader->summaries)) {
+    reader->pruned_rows += available;
+    return;
+  }
+  bool decodes_window = reader->has_filter || !reader->request.late_decoding;
+  uint32_t most = decodes_window ? MAX(WINDOW_ROWS, reader->batch_rows) : INT32_MAX;
+  reader->survivors.row_count = even_share(available, most);
+  reader->window_end = reader->window_start + reader->survivors.row_count;
+  for (uint32_t i = 0; !reader->request.late_decoding && i < reader->request.output_count; i++) {
+    fetch_column(reader, reader->request.output[i]);
+  }
+  row_filter_apply(reader->filter, &reader->window_arena, &reader->survivors, fetch_column, reader);
+}
+
+/* How many rows from `row` on lie in the same page of every column that is still to be decoded. */
+static uint32_t rows_in_common_pages(ParquetReader *reader, int64_t row) {
+  int64_t end = reader->window_end;
+  for (uint32_t i = 0; i < reader->request.output_count; i++) {
+    Column *column = &reader->columns[reader->request.output[i]];
+    if (column->stored && !column->fetched) {
+      int64_t page_end = column_reader_page_end(&column->reader, row);
+      end = MIN(end, page_end);
+    }
+  }
+  return (uint32_t)(end - row);
+}
+
+/* Takes a batch's worth of survivors, starting with the one at `first` in the window. */
+static Pick take_survivors(ParquetReader *reader, Arena *arena, uint32_t first) {
+  uint32_t reach = rows_in_common_pages(reader, reader->window_start + first);
+  uint32_t left = reader->survivors.row_count - reader->returned_count;
+  uint32_t count = even_share(MIN(left, reach), reader->batch_rows);
+  if (reader->survivors.selection == NULL) {
+    return (Pick){count, NULL, count};
+  }
+  const uint32_t *selection = reader->survivors.selection + reader->returned_count;
+  while (selection[count - 1] - first >= reach) {
+    count--;
+  }
+  uint32_t span = selection[count - 1] - first + 1;
+  if (span == count) {
+    return (Pick){count, NULL, count};
+  }
+  uint32_t *positions = ARENA_NEW(arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    positions[i] = selection[i] - first;
+  }
+  return (Pick){span, positions, count};
+}
+
+/* Strings stay dictionaries. Numbers cost less flat than behind an index in every later kernel. */
+static Vector read_output(ParquetReader *reader, Arena *arena, uint32_t index, uint32_t first,
+                          Pick pick) {
+  Column *column = &reader->columns[index];
+  if (!column->stored) {
+    return reader->bindings[index].constant;
+  }
+  Vector vector;
+  if (column->fetched) {
+    vector = vector_slice(&reader->vectors[index], first);
+    vector = vector_take(arena, &vector, pick.positions, pick.count);
+  } else {
+    vector = column_reader_read(&column->reader, arena, reader->window_start + first, pick);
+  }
+  bool flatten = vector.form == VECTOR_DICTIONARY && vector.storage != STORAGE_STRING;
+  return flatten ? vector_flatten(arena, &vector, pick.count) : vector;
+}
+
+static ParquetRows next_rows(ParquetReader *reader, Arena *arena) {
+  const ParquetRequest *request = &reader->request;
+  const uint32_t *selection = reader->survivors.selection;
+  uint32_t first = selection == NULL ? reader->returned_count : selection[reader->returned_count];
+  Pick pick = take_survivors(reader, arena, first);
+  reader->returned_count += pick.count;
+  Vector *decoded = ARENA_NEW(arena, Vector, request->schema.count);
+  for (uint32_t i = 0; i < request->schema.count; i++) {
+    if (reader->columns[i].returned) {
+      decoded[i] = read_output(reader, arena, i, first, pick);
+    }
+  }
+  Vector *output = ARENA_NEW(arena, Vector, request->output_count);
+  for (uint32_t i = 0; i < request->output_count; i++) {
+    output[i] = decoded[request->output[i]];
+  }
+  return (ParquetRows){{output, request->output_count, pick.count, NULL},
+                       reader->file->row_group.first_row + reader->window_start + first,
+                       pick.positions};
+}
+
+bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows) {
+  while (reader->returned_count == reader->survivors.row_count) {
+    context_check_cancelled(reader->context);
+    if (reader->window_end >= reader->group_rows && !next_row_group(reader)) {
+      return false;
+    }
+    next_window(reader);
+  }
+  *rows = next_rows(reader, arena);
+  return true;
+}

@@ -1,0 +1,61 @@
+/* Reads the rows of a file's split that meet some conditions.
+ *
+ * A row group is first judged by its statistics, Bloom filters and dictionaries. It is then read
+ * in windows, none of which crosses a page of a filtered column. A window is judged by its pages'
+ * statistics, and then filtered. Its survivors leave as dense batches, none of which crosses a
+ * page of any column; the other columns are decoded only then, and only for those rows. */
+#ifndef SERAC_PARQUET_READER_H
+#define SERAC_PARQUET_READER_H
+
+#include "parquet/conversion.h"
+#include "parquet/file.h"
+#include "parquet/row_filter.h"
+
+/* What to read from every file. Its arrays outlive the reader. */
+typedef struct {
+  Schema schema; /* of the columns that conditions and `output` number */
+  RowConditions conditions;
+  const uint32_t *output;
+  uint32_t output_count;
+  bool prune_pages;
+  bool prune_by_dictionary;
+  bool prune_by_bloom_filter;
+  bool late_decoding; /* if false, every column is decoded before any row is filtered */
+} ParquetRequest;
+
+/* Where one file keeps a column. */
+typedef struct {
+  const ParquetField *field; /* NULL if every row is `constant` */
+  Conversion conversion;     /* not CONVERT_IMPOSSIBLE */
+  Vector constant;
+} ParquetBinding;
+
+/* Rows, and where in the file they lie. */
+typedef struct {
+  Batch batch;             /* with no selection */
+  int64_t first_row;       /* counted from the file's start */
+  const uint32_t *offsets; /* of each row from `first_row`; NULL for 0, 1, 2... */
+} ParquetRows;
+
+typedef struct ParquetReader ParquetReader;
+
+/* Makes a reader whose batches have up to `batch_rows` rows. It has no rows until started. */
+ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *request,
+                                     uint32_t batch_rows);
+
+/* Moves to the row groups of a newly opened file whose midpoints lie in `split`. There is a binding
+ * for each column of the schema, and they last as long as the file is read. */
+void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const ParquetBinding *bindings,
+                          ByteRange split);
+
+/* Sets the next rows, at least one, or returns false at the split's end. They last while the arena
+ * does, and until the next call. */
+bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows);
+
+/* How many rows metadata has ruled out so far, in all files. */
+int64_t parquet_reader_pruned_rows(const ParquetReader *reader);
+
+/* Frees the buffers, after a split's end. The reader can be started again. */
+void parquet_reader_release(ParquetReader *reader);
+
+#endif
