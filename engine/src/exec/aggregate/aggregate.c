@@ -1,0 +1,201 @@
+/* The operator: it fills a GroupTable and drains it.
+ *
+ * A partial aggregate takes stock whenever its table has doubled beyond the size of the cache. The
+ * share of rows that fell into groups of earlier batches estimates the share of all groups that
+ * the table holds. If all of them would fit in LARGEST_PARTIAL_BYTES, it grows on. Otherwise it is
+ * flushed, and if it had hardly reduced its rows, the next ones are passed through. */
+#include "exec/aggregate/aggregate.h"
+
+#include "exec/aggregate/group_table.h"
+
+enum {
+  CACHED_BYTES = 1 << 20,
+  LARGEST_PARTIAL_BYTES = 96 << 20,
+  PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
+};
+
+/* With more groups per row than this, grouping costs more than it saves. */
+static const double POOR_REDUCTION = 0.8;
+
+typedef enum {
+  AGGREGATE_GROUPING,
+  AGGREGATE_PASSING,
+  AGGREGATE_FLUSHING, /* more input follows */
+  AGGREGATE_DRAINING
+} AggregateState;
+
+/* What a partial aggregate has seen since it last flushed. */
+typedef struct {
+  uint64_t rows;
+  uint64_t recent_rows;    /* since it last took stock */
+  uint64_t recent_returns; /* those of them that fell into groups of earlier batches */
+  size_t next_stock_bytes;
+} Progress;
+
+typedef struct {
+  Operator base;
+  Operator *input;
+  AggregateSpec spec;
+  AggregateState state;
+  GroupTable table;
+  uint32_t returned_groups;
+  Progress progress;
+  int64_t rows_to_pass;
+} Aggregate;
+
+static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batch *batch) {
+  static const uint8_t padded_zero[MEMORY_PADDING];
+  Expr *argument = measure->argument;
+  if (measure->function != MEASURE_COUNT) {
+    return expr_evaluate(argument, arena, batch);
+  }
+  /* A count needs only the nulls. */
+  Vector nulls = {.type = {.kind = TYPE_BOOLEAN}, .form = VECTOR_CONSTANT, .values = padded_zero};
+  if (argument == NULL ||
+      (argument->kind == EXPR_COLUMN && batch->columns[argument->column].nulls == NULL)) {
+    return nulls;
+  }
+  Vector value = expr_evaluate(argument, arena, batch);
+  nulls.nulls = value.nulls;
+  if (value.nulls != NULL && value.form != VECTOR_CONSTANT) {
+    nulls.form = VECTOR_FLAT;
+    nulls.values = value.nulls;
+  }
+  return nulls;
+}
+
+/* The keys, then the arguments. */
+static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
+  const AggregateSpec *spec = &self->spec;
+  Arena *arena = &self->base.scratch;
+  Vector *columns = ARENA_NEW(arena, Vector, self->base.schema.count);
+  for (uint32_t i = 0; i < spec->keys.count; i++) {
+    columns[i] = expr_evaluate(spec->keys.items[i], arena, batch);
+  }
+  for (uint32_t i = 0; i < spec->measure_count; i++) {
+    columns[spec->keys.count + i] = evaluate_argument(&spec->measures[i], arena, batch);
+  }
+  return columns;
+}
+
+static void take_stock(Aggregate *self, size_t bytes) {
+  Progress *progress = &self->progress;
+  double share = (double)progress->recent_returns / (double)progress->recent_rows;
+  /* The table was on average half its size while those rows came. */
+  if (bytes < LARGEST_PARTIAL_BYTES && (double)bytes / 2 < share * LARGEST_PARTIAL_BYTES) {
+    *progress = (Progress){progress->rows, 0, 0, MIN(bytes * 2, LARGEST_PARTIAL_BYTES)};
+    return;
+  }
+  self->state = AGGREGATE_FLUSHING;
+  if (self->spec.pass_through &&
+      group_table_count(&self->table) > POOR_REDUCTION * (double)progress->rows) {
+    self->rows_to_pass = (int64_t)progress->rows * PASSED_PER_GROUPED_ROW;
+  }
+}
+
+static void note_progress(Aggregate *self, const uint32_t *ids, uint32_t count,
+                          uint32_t earlier_groups) {
+  uint32_t returns = count;
+  if (group_table_count(&self->table) > earlier_groups) {
+    /* Rows that go on with the last group say nothing of the others. */
+    returns = 0;
+    for (size_t i = 0; i < count; i++) {
+      returns += ids[i] + 1 < earlier_groups;
+    }
+  }
+  self->progress.rows += count;
+  self->progress.recent_rows += count;
+  self->progress.recent_returns += returns;
+  size_t bytes = group_table_bytes(&self->table);
+  if (bytes >= self->progress.next_stock_bytes) {
+    take_stock(self, bytes);
+  }
+}
+
+static void group_input(Aggregate *self) {
+  while (self->state == AGGREGATE_GROUPING) {
+    arena_reset(&self->base.scratch);
+    const Batch *input = operator_next(self->input);
+    if (input == NULL) {
+      group_index_seal(&self->table.grouper.index);
+      self->state = AGGREGATE_DRAINING;
+      return;
+    }
+    uint32_t earlier_groups = group_table_count(&self->table);
+    const uint32_t *ids = group_table_add(&self->table, &self->base.scratch,
+                                          evaluate_columns(self, input), input->row_count);
+    if (self->spec.partial && self->spec.keys.count > 0) {
+      note_progress(self, ids, input->row_count, earlier_groups);
+    }
+  }
+}
+
+static void pass_input(Aggregate *self, Batch *batch) {
+  group_table_clear(&self->table);
+  if (self->rows_to_pass <= 0) {
+    self->state = AGGREGATE_GROUPING;
+    return;
+  }
+  const Batch *input = operator_next(self->input);
+  if (input == NULL) {
+    self->state = AGGREGATE_DRAINING;
+    return;
+  }
+  self->rows_to_pass -= input->row_count;
+  *batch = group_table_pass(&self->table, &self->base.scratch, evaluate_columns(self, input),
+                            input->row_count);
+}
+
+/* Returns false once all groups have gone. */
+static bool return_groups(Aggregate *self, Batch *batch) {
+  uint32_t left = group_table_count(&self->table) - self->returned_groups;
+  if (left == 0) {
+    self->returned_groups = 0;
+    return false;
+  }
+  uint32_t count = MIN(left, self->base.execution->batch_rows);
+  *batch = group_table_rows(&self->table, &self->base.scratch, self->returned_groups, count);
+  self->returned_groups += count;
+  return true;
+}
+
+static bool aggregate_step(Operator *base, Batch *batch) {
+  Aggregate *self = (Aggregate *)base;
+  *batch = (Batch){0};
+  switch (self->state) {
+  case AGGREGATE_GROUPING:
+    group_input(self);
+    break;
+  case AGGREGATE_PASSING:
+    pass_input(self, batch);
+    break;
+  case AGGREGATE_FLUSHING:
+    if (!return_groups(self, batch)) {
+      self->progress = (Progress){.next_stock_bytes = CACHED_BYTES};
+      self->state = AGGREGATE_PASSING;
+    }
+    break;
+  case AGGREGATE_DRAINING:
+    if (!return_groups(self, batch)) {
+      group_table_release(&self->table);
+      return false;
+    }
+  }
+  return true;
+}
+
+Operator *aggregate_create(Operator *input, AggregateSpec spec) {
+  uint32_t column_count = spec.keys.count + spec.measure_count;
+  Type *types = CONTEXT_NEW(input->context, Type, column_count);
+  for (uint32_t i = 0; i < column_count; i++) {
+    types[i] =
+        i < spec.keys.count ? spec.keys.items[i]->type : spec.measures[i - spec.keys.count].type;
+  }
+  Aggregate *self = operator_create(input->execution, sizeof *self, (Schema){types, column_count},
+                                    aggregate_step);
+  self->input = input;
+  self->spec = spec;
+  self->progress.next_stock_bytes = CACHED_BYTES;
+  group_table_init(&self->table, input->execution, &self->spec, (Schema){types, spec.keys.count});
+  return &self->base;
+}

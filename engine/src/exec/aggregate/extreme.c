@@ -1,0 +1,146 @@
+/* MIN and MAX. Of values that tie, such as 0.0 and -0.0, the first is kept, as Spark keeps it. */
+#include <math.h>
+
+#include "exec/aggregate/accumulator.h"
+
+enum {
+  BEST, /* in the type's widest storage */
+  SEEN, /* uint8_t: 1 once the group has a value */
+  ROOMS /* Room, for long strings */
+};
+
+/* Memory for one group's string, which each better one reuses if it can. */
+typedef struct {
+  uint8_t *bytes;
+  size_t capacity;
+} Room;
+
+static Storage state_storage(Type type) {
+  return type_is_wide_decimal(type) ? STORAGE_INT128 : type_storage(type);
+}
+
+ALWAYS_INLINE bool real_is_less(double left, double right) {
+  return !isnan(left) && !(left >= right);
+}
+
+ALWAYS_INLINE bool is_less(Storage storage, const void *left, const void *right) {
+  switch (storage) {
+  case STORAGE_BOOL:
+    return *(const uint8_t *)left < *(const uint8_t *)right;
+  case STORAGE_INT32:
+    return *(const int32_t *)left < *(const int32_t *)right;
+  case STORAGE_INT64:
+    return *(const int64_t *)left < *(const int64_t *)right;
+  case STORAGE_INT128:
+    return *(const Int128 *)left < *(const Int128 *)right;
+  case STORAGE_FLOAT:
+    return real_is_less(*(const float *)left, *(const float *)right);
+  case STORAGE_DOUBLE:
+    return real_is_less(*(const double *)left, *(const double *)right);
+  default:
+    return string_compare(left, right) < 0;
+  }
+}
+
+static void own_string(Accumulator *self, const Grouping *rows, uint32_t group) {
+  StringView *string = (StringView *)self->arrays[BEST].data + group;
+  if (string->size <= STRING_INLINE_BYTES) {
+    return;
+  }
+  Room *room = GROUP_ARRAY(&self->arrays[ROOMS], Room, rows->group_count) + group;
+  if (string->size > room->capacity) {
+    room->capacity = MAX(string->size, room->capacity * 2);
+    room->bytes = arena_allocate(&self->strings, room->capacity);
+  }
+  string->pointer = memcpy(room->bytes, string->pointer, string->size);
+}
+
+/* In large groups a better value is rare, and a branch is well predicted. In small ones it is not,
+ * so there every row writes either its value or the old one. */
+ALWAYS_INLINE void keep_best(Accumulator *self, Grouping rows, Vector flat, Storage storage,
+                             bool is_max) {
+  size_t width = storage_width(storage);
+  uint8_t *bests = group_array(&self->arrays[BEST], width, rows.group_count);
+  uint8_t *seen = GROUP_ARRAY(&self->arrays[SEEN], uint8_t, rows.group_count);
+  bool branch_free = rows.group_count > FEW_GROUPS && width <= sizeof(uint64_t);
+  for (size_t i = 0; i < rows.count; i++) {
+    uint32_t group = rows.ids[i];
+    const uint8_t *value = (const uint8_t *)flat.values + i * width;
+    uint8_t *best = bests + group * width;
+    bool present = flat.nulls == NULL || !flat.nulls[i];
+    bool better = is_max ? is_less(storage, best, value) : is_less(storage, value, best);
+    better = (better | !seen[group]) & present;
+    if (branch_free) {
+      uint64_t old_bits = 0;
+      uint64_t new_bits = 0;
+      memcpy(&old_bits, best, MIN(width, sizeof old_bits));
+      memcpy(&new_bits, value, MIN(width, sizeof new_bits));
+      old_bits ^= (old_bits ^ new_bits) & -(uint64_t)better;
+      memcpy(best, &old_bits, MIN(width, sizeof old_bits));
+      seen[group] |= present;
+    } else if (better) {
+      memcpy(best, value, width);
+      seen[group] = 1;
+      if (storage == STORAGE_STRING) {
+        own_string(self, &rows, group);
+      }
+    }
+  }
+}
+
+ALWAYS_INLINE void add_of_storage(Accumulator *self, const Grouping *rows, Vector flat,
+                                  Storage storage) {
+  if (self->measure->function == MEASURE_MAX) {
+    keep_best(self, *rows, flat, storage, true);
+  } else {
+    keep_best(self, *rows, flat, storage, false);
+  }
+}
+
+static void extreme_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+  Vector flat = vector_flatten(rows->arena, argument, rows->count);
+  switch (state_storage(self->measure->type)) {
+  case STORAGE_BOOL:
+    add_of_storage(self, rows, flat, STORAGE_BOOL);
+    break;
+  case STORAGE_INT32:
+    add_of_storage(self, rows, flat, STORAGE_INT32);
+    break;
+  case STORAGE_INT64:
+    add_of_storage(self, rows, flat, STORAGE_INT64);
+    break;
+  case STORAGE_INT128:
+    add_of_storage(self, rows, vector_widen(rows->arena, &flat, rows->count), STORAGE_INT128);
+    break;
+  case STORAGE_FLOAT:
+    add_of_storage(self, rows, flat, STORAGE_FLOAT);
+    break;
+  case STORAGE_DOUBLE:
+    add_of_storage(self, rows, flat, STORAGE_DOUBLE);
+    break;
+  case STORAGE_STRING:
+    add_of_storage(self, rows, flat, STORAGE_STRING);
+  }
+}
+
+static Vector extreme_result(Accumulator *self, GroupRange groups) {
+  Type type = self->measure->type;
+  size_t width = storage_width(state_storage(type));
+  uint32_t end = groups.first + groups.count;
+  const void *bests =
+      (uint8_t *)group_array(&self->arrays[BEST], width, end) + width * groups.first;
+  const uint8_t *seen = GROUP_ARRAY(&self->arrays[SEEN], uint8_t, end) + groups.first;
+  uint8_t *nulls = NULL;
+  if (memchr(seen, 0, groups.count) != NULL) {
+    nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
+    for (size_t i = 0; i < groups.count; i++) {
+      nulls[i] = seen[i] ^ 1;
+    }
+  }
+  if (type_is_wide_decimal(type)) {
+    return narrowest_decimals(groups.arena, type, bests, nulls, groups.count);
+  }
+  return vector_flat(type, bests, nulls);
+}
+
+const AccumulatorFunctions EXTREME_FUNCTIONS = {extreme_add, extreme_result};

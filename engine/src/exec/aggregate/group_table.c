@@ -1,0 +1,120 @@
+#include "exec/aggregate/group_table.h"
+
+enum {
+  INDEX_BYTES_PER_GROUP = 16
+};
+
+static const AccumulatorFunctions *functions_of(const Measure *measure) {
+  if (measure->function != MEASURE_SUM) {
+    return measure->function == MEASURE_COUNT ? &COUNT_FUNCTIONS : &EXTREME_FUNCTIONS;
+  }
+  if (measure->type.kind == TYPE_DECIMAL) {
+    return &DECIMAL_SUM_FUNCTIONS;
+  }
+  return measure->type.kind == TYPE_LONG ? &LONG_SUM_FUNCTIONS : &DOUBLE_SUM_FUNCTIONS;
+}
+
+void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
+                      Schema keys) {
+  Context *context = execution->context;
+  *table = (GroupTable){.spec = spec, .row_counts.context = context};
+  grouper_init(&table->grouper, execution, keys);
+  table->accumulators = CONTEXT_NEW(context, Accumulator, spec->measure_count);
+  for (uint32_t i = 0; i < spec->measure_count; i++) {
+    Accumulator *accumulator = &table->accumulators[i];
+    *accumulator = (Accumulator){.functions = functions_of(&spec->measures[i]),
+                                 .measure = &spec->measures[i],
+                                 .has_keys = keys.count > 0,
+                                 .strings.context = context};
+    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+      accumulator->arrays[array].context = context;
+    }
+    table->counts_rows |= spec->measures[i].function == MEASURE_COUNT;
+  }
+}
+
+size_t group_table_bytes(const GroupTable *table) {
+  size_t bytes = row_store_bytes(&table->grouper.index.keys) + table->row_counts.size +
+                 (size_t)group_table_count(table) * INDEX_BYTES_PER_GROUP;
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    const Accumulator *accumulator = &table->accumulators[i];
+    bytes += accumulator->strings.capacity - accumulator->strings.available;
+    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+      bytes += accumulator->arrays[array].size;
+    }
+  }
+  return bytes;
+}
+
+static void accumulate(GroupTable *table, const Grouping *rows, const Vector *columns) {
+  if (table->counts_rows) {
+    add_by_group(rows, NULL, GROUP_ARRAY(&table->row_counts, int64_t, rows->group_count));
+  }
+  const Vector *arguments = columns + table->spec->keys.count;
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    table->accumulators[i].functions->add(&table->accumulators[i], rows, &arguments[i]);
+  }
+}
+
+const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
+                                uint32_t count) {
+  const uint32_t *ids = table->spec->keys.count == 0
+                            ? arena_allocate_zeroed(arena, sizeof(uint32_t) * count)
+                            : grouper_assign(&table->grouper, arena, columns, count);
+  accumulate(table, &(Grouping){arena, ids, count, group_table_count(table)}, columns);
+  return ids;
+}
+
+static Batch with_results(GroupTable *table, const Vector *keys, GroupRange groups) {
+  uint32_t key_count = table->spec->keys.count;
+  uint32_t column_count = key_count + table->spec->measure_count;
+  Vector *columns = ARENA_NEW(groups.arena, Vector, column_count);
+  memcpy(columns, keys, sizeof(Vector) * key_count);
+  if (table->counts_rows) {
+    groups.row_counts =
+        GROUP_ARRAY(&table->row_counts, int64_t, groups.first + groups.count) + groups.first;
+  }
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    Accumulator *accumulator = &table->accumulators[i];
+    columns[key_count + i] = accumulator->functions->result(accumulator, groups);
+  }
+  return (Batch){columns, column_count, groups.count, NULL};
+}
+
+Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count) {
+  Batch stored = row_store_batch(&table->grouper.index.keys);
+  const Vector *keys = keys_slice(arena, stored.columns, stored.column_count, first);
+  return with_results(table, keys, (GroupRange){arena, first, count, NULL});
+}
+
+Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, uint32_t count) {
+  const uint32_t *ids = fill_ascending(ARENA_NEW(arena, uint32_t, count), 0, count);
+  accumulate(table, &(Grouping){arena, ids, count, count}, columns);
+  return with_results(table, columns, (GroupRange){arena, 0, count, NULL});
+}
+
+void group_table_clear(GroupTable *table) {
+  grouper_clear(&table->grouper);
+  table->row_counts.size = 0;
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    Accumulator *accumulator = &table->accumulators[i];
+    accumulator->total_bound = 0;
+    accumulator->recent_bound = 0;
+    arena_reset(&accumulator->strings);
+    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+      accumulator->arrays[array].size = 0;
+    }
+  }
+}
+
+void group_table_release(GroupTable *table) {
+  group_table_clear(table);
+  grouper_release(&table->grouper);
+  buffer_release(&table->row_counts);
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    arena_release(&table->accumulators[i].strings);
+    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+      buffer_release(&table->accumulators[i].arrays[array]);
+    }
+  }
+}

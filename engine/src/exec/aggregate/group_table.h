@@ -1,0 +1,47 @@
+/* Groups with their measures. Rows come as one vector for each key, then one for each measure's
+ * argument, and go out as the keys and the measures. */
+#ifndef SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
+#define SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
+
+#include "exec/aggregate/accumulator.h"
+#include "exec/aggregate/grouper.h"
+
+/* A table. Without keys it always has one group. */
+typedef struct {
+  const AggregateSpec *spec;
+  Grouper grouper;
+  Accumulator *accumulators;
+  bool counts_rows;
+  Buffer row_counts; /* int64_t by group */
+} GroupTable;
+
+/* Starts an empty table. The spec and the schema are not copied. */
+void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
+                      Schema keys);
+
+/* The number of groups. */
+static inline uint32_t group_table_count(const GroupTable *table) {
+  return table->spec->keys.count == 0 ? 1 : table->grouper.index.keys.row_count;
+}
+
+/* About how many bytes the groups take. */
+size_t group_table_bytes(const GroupTable *table);
+
+/* Adds `count` rows, at least one, and returns their groups. */
+const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
+                                uint32_t count);
+
+/* Some of the groups, until the table next changes. */
+Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count);
+
+/* Makes each row a group of its own and returns them. The table must be cleared before and
+ * after. */
+Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, uint32_t count);
+
+/* Drops the groups and keeps most of their memory. */
+void group_table_clear(GroupTable *table);
+
+/* Drops the groups and frees their memory. */
+void group_table_release(GroupTable *table);
+
+#endif

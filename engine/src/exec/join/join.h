@@ -1,0 +1,54 @@
+/* The hash join. The Join message in plan.proto says what it computes. */
+#ifndef SERAC_EXEC_JOIN_JOIN_H
+#define SERAC_EXEC_JOIN_JOIN_H
+
+#include "exec/join/join_table.h"
+
+/* Numbered as Join.Kind in plan.proto. */
+typedef enum {
+  JOIN_INNER,
+  JOIN_PROBE_OUTER,
+  JOIN_BUILD_OUTER,
+  JOIN_FULL_OUTER,
+  JOIN_PROBE_SEMI,
+  JOIN_PROBE_ANTI,
+  JOIN_BUILD_SEMI,
+  JOIN_BUILD_ANTI,
+  JOIN_NULL_AWARE_ANTI
+} JoinKind;
+
+/* What to compute. Its arrays are not copied. */
+typedef struct {
+  JoinKind kind;
+  Operator *probe;
+  ExprList probe_keys;
+  Operator *build; /* NULL if the table is shared */
+  ExprList build_keys;
+  const JoinTable *shared;
+  Expr *condition; /* may be NULL */
+  const uint32_t *output;
+  uint32_t output_count;
+} JoinSpec;
+
+/* Whether a kind returns probe rows alone. */
+static inline bool join_filters_probe(JoinKind kind) {
+  return kind == JOIN_PROBE_SEMI || kind == JOIN_PROBE_ANTI || kind == JOIN_NULL_AWARE_ANTI;
+}
+
+/* Whether a kind returns build rows alone. */
+static inline bool join_filters_build(JoinKind kind) {
+  return kind == JOIN_BUILD_SEMI || kind == JOIN_BUILD_ANTI;
+}
+
+/* Whether a kind must know, at the end, which build rows have matched. */
+static inline bool join_marks_build(JoinKind kind) {
+  return kind == JOIN_BUILD_OUTER || kind == JOIN_FULL_OUTER || join_filters_build(kind);
+}
+
+/* The probe side's types, then the build side's. */
+Schema join_pair_schema(const JoinSpec *spec);
+
+/* An operator that returns the columns in `output`. */
+Operator *join_create(JoinSpec spec);
+
+#endif

@@ -1,0 +1,224 @@
+#include "exec/join/pairs.h"
+
+#include "base/cpu_kernel.h"
+#include "vector/selection.h"
+
+enum {
+  RUN_PAIRS = 8 /* written at once, wanted or not, so that short runs need no loop */
+};
+
+ALWAYS_INLINE void mark_present_body(const uint32_t *ids, uint32_t count, uint8_t *restrict mask) {
+  for (size_t i = 0; i < count; i++) {
+    mask[i] = ids[i] != NO_ID;
+  }
+}
+CPU_KERNEL(void, mark_present, (const uint32_t *ids, uint32_t count, uint8_t *mask),
+           (ids, count, mask))
+
+static void find_ranges(Candidates *candidates, const uint32_t *starts, Arena *arena) {
+  uint32_t *ids = candidates->starts;
+  uint32_t *ends = ARENA_NEW(arena, uint32_t, candidates->count);
+  for (size_t i = 0, count = candidates->count; i < count; i++) {
+    /* An absent key's range is the one position NO_ID, and its end wraps to zero. */
+    uint32_t if_absent = -(uint32_t)(ids[i] == NO_ID);
+    const uint32_t *range = starts + (ids[i] & ~if_absent);
+    ids[i] = range[0] | if_absent;
+    ends[i] = range[1] & ~if_absent;
+  }
+  candidates->ends = ends;
+}
+
+Candidates candidates_from_ids(const JoinIndex *index, Arena *arena, const Batch *probe,
+                               uint32_t *ids, bool keep_absent) {
+  uint32_t count = probe->row_count;
+  Candidates candidates = {ARENA_NEW(arena, uint32_t, count), ids, NULL, count, 0};
+  uint8_t *mask = ARENA_NEW(arena, uint8_t, count);
+  if (keep_absent) {
+    memset(mask, 1, count);
+  } else {
+    mark_present(ids, count, mask);
+  }
+  candidates.count = selection_from_mask(mask, probe->selection, count, candidates.probe_rows);
+  if (candidates.count < count) {
+    selection_from_mask(mask, ids, count, ids);
+  }
+  if (index->starts != NULL) {
+    find_ranges(&candidates, index->starts, arena);
+  }
+  return candidates;
+}
+
+/* Appends a probe row's pairs with `count` positions from `start` on. The arrays have padding. */
+ALWAYS_INLINE void append_run(Pairs *pairs, uint32_t probe_row, uint32_t start, uint32_t count) {
+  uint32_t *restrict probe_rows = pairs->probe_rows + pairs->count;
+  uint32_t *restrict positions = pairs->build_rows + pairs->count;
+  size_t done = 0;
+  do {
+    for (uint32_t i = 0; i < RUN_PAIRS; i++) {
+      probe_rows[done + i] = probe_row;
+      positions[done + i] = start + (uint32_t)done + i;
+    }
+    done += RUN_PAIRS;
+  } while (done < count);
+  pairs->count += count;
+}
+
+static void positions_to_rows(const JoinIndex *index, Pairs pairs) {
+  const uint32_t *rows = index->rows;
+  for (size_t i = 0; rows != NULL && i < pairs.count; i++) {
+    uint32_t if_absent = -(uint32_t)(pairs.build_rows[i] == NO_ID);
+    pairs.build_rows[i] = rows[pairs.build_rows[i] & ~if_absent] | if_absent;
+  }
+}
+
+static Pairs empty_pairs(Arena *arena, uint32_t capacity) {
+  return (Pairs){ARENA_NEW(arena, uint32_t, capacity), ARENA_NEW(arena, uint32_t, capacity), 0};
+}
+
+Pairs candidates_next(Candidates *candidates, const JoinIndex *index, Arena *arena,
+                      uint32_t limit) {
+  Candidates left = *candidates;
+  Pairs pairs = {left.probe_rows + left.done, left.starts + left.done, left.count - left.done};
+  if (left.ends == NULL) {
+    pairs.count = MIN(pairs.count, limit);
+    left.done += pairs.count;
+  } else {
+    pairs = empty_pairs(arena, limit);
+    for (; left.done < left.count; left.done++) {
+      uint32_t start = left.starts[left.done];
+      uint32_t count = left.ends[left.done] - start;
+      uint32_t room = limit - pairs.count;
+      append_run(&pairs, left.probe_rows[left.done], start, MIN(count, room));
+      if (count > room) {
+        left.starts[left.done] += room;
+        break;
+      }
+    }
+  }
+  candidates->done = left.done;
+  positions_to_rows(index, pairs);
+  return pairs;
+}
+
+void pairs_keep(Pairs *pairs, const uint8_t *mask) {
+  selection_from_mask(mask, pairs->probe_rows, pairs->count, pairs->probe_rows);
+  pairs->count = selection_from_mask(mask, pairs->build_rows, pairs->count, pairs->build_rows);
+}
+
+uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs) {
+  uint8_t *mask = arena_allocate_zeroed(arena, pairs.count);
+  if (pairs.count == 0) {
+    return mask;
+  }
+  uint32_t probe_columns = condition->probe->column_count;
+  uint32_t column_count = probe_columns + condition->table->schema.count;
+  Vector *columns = arena_allocate_zeroed(arena, sizeof(Vector) * column_count);
+  for (uint32_t i = 0; i < column_count; i++) {
+    if (condition->columns[i] && i < probe_columns) {
+      columns[i] = vector_take(arena, &condition->probe->columns[i], pairs.probe_rows, pairs.count);
+    } else if (condition->columns[i]) {
+      columns[i] = join_table_take(condition->table, arena, i - probe_columns, pairs.build_rows,
+                                   NULL, pairs.count);
+    }
+  }
+  Batch batch = {columns, column_count, pairs.count, NULL};
+  expr_filter(condition->expr, arena, &batch);
+  if (batch.selection == NULL) {
+    return memset(mask, 1, batch.row_count);
+  }
+  for (size_t i = 0; i < batch.row_count; i++) {
+    mask[batch.selection[i]] = 1;
+  }
+  return mask;
+}
+
+typedef struct {
+  const PairCondition *condition;
+  Arena *arena;
+  Pairs pairs;
+  const uint32_t *rows; /* one side of the pairs */
+  uint8_t *matched;
+} Matching;
+
+static void match_together(void *argument) {
+  Matching matching = *(Matching *)argument;
+  const uint8_t *mask = pairs_test(matching.condition, matching.arena, matching.pairs);
+  for (size_t i = 0; i < matching.pairs.count; i++) {
+    matching.matched[matching.rows[i]] |= mask[i];
+  }
+}
+
+/* Tests the pairs all at once. If that fails on a value, it may be in a pair that follows a match,
+ * so they are tested again one at a time, in order, without those. */
+static void match_rows(Matching matching) {
+  Context *context = matching.arena->context;
+  if (context_try(context, match_together, &matching)) {
+    return;
+  }
+  if (context_error(context)->kind != SERAC_ERROR_VALUE) {
+    context_raise_again(context);
+  }
+  Arena arena = {.context = context};
+  for (size_t i = 0; i < matching.pairs.count; i++) {
+    if (!matching.matched[matching.rows[i]]) {
+      arena_reset(&arena);
+      Pairs pair = {matching.pairs.probe_rows + i, matching.pairs.build_rows + i, 1};
+      matching.matched[matching.rows[i]] = pairs_test(matching.condition, &arena, pair)[0];
+    }
+  }
+  arena_release(&arena);
+}
+
+/* Takes a few more pairs of as many candidates as fit in `limit`, from the first on. */
+static Pairs take_round(Candidates *candidates, Arena *arena, uint32_t quota, uint32_t limit) {
+  Pairs pairs = empty_pairs(arena, limit);
+  Candidates all = *candidates;
+  for (uint32_t i = 0; i < all.count && pairs.count < limit; i++) {
+    uint32_t count = MIN(MIN(all.ends[i] - all.starts[i], quota), limit - pairs.count);
+    append_run(&pairs, all.probe_rows[i], all.starts[i], count);
+    all.starts[i] += count;
+  }
+  return pairs;
+}
+
+static void drop_settled(Candidates *candidates, const uint8_t *matched) {
+  Candidates all = *candidates;
+  uint32_t kept = 0;
+  for (size_t i = 0; i < all.count; i++) {
+    all.probe_rows[kept] = all.probe_rows[i];
+    all.starts[kept] = all.starts[i];
+    all.ends[kept] = all.ends[i];
+    kept += (all.starts[i] < all.ends[i]) & !matched[all.probe_rows[i]];
+  }
+  candidates->count = kept;
+}
+
+/* Works in rounds, and drops the rows that have matched after each. A row's share of a round
+ * doubles, so an early match wastes little, and a few rows with many duplicates fill batches. */
+void match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
+                      uint32_t limit, uint8_t *matched) {
+  const JoinIndex *index = &condition->table->index;
+  if (candidates->ends == NULL) {
+    Pairs pairs = candidates_next(candidates, index, arena, candidates->count);
+    match_rows((Matching){condition, arena, pairs, pairs.probe_rows, matched});
+    return;
+  }
+  for (uint32_t quota = 1; candidates->count > 0; quota = MIN(quota * 2, limit)) {
+    context_check_cancelled(arena->context);
+    arena_reset(arena);
+    Pairs pairs =
+        take_round(candidates, arena, MIN(quota, MAX(limit / candidates->count, 1)), limit);
+    positions_to_rows(index, pairs);
+    match_rows((Matching){condition, arena, pairs, pairs.probe_rows, matched});
+    drop_settled(candidates, matched);
+  }
+}
+
+void match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs, uint8_t *matched) {
+  uint8_t *unmatched = ARENA_NEW(arena, uint8_t, pairs.count);
+  for (size_t i = 0; i < pairs.count; i++) {
+    unmatched[i] = matched[pairs.build_rows[i]] ^ 1;
+  }
+  pairs_keep(&pairs, unmatched);
+  match_rows((Matching){condition, arena, pairs, pairs.build_rows, matched});
+}

@@ -1,0 +1,54 @@
+/* Pairs of a probe row and a build row with equal keys: listing them, and testing a condition. */
+#ifndef SERAC_EXEC_JOIN_PAIRS_H
+#define SERAC_EXEC_JOIN_PAIRS_H
+
+#include "exec/join/join_table.h"
+
+/* Some pairs. Probe rows are positions in the probe batch's columns. */
+typedef struct {
+  uint32_t *probe_rows;
+  uint32_t *build_rows; /* NO_ID for a probe row that is paired with nothing */
+  uint32_t count;
+} Pairs;
+
+/* Probe rows, and the pairs that each has yet to make. */
+typedef struct {
+  uint32_t *probe_rows; /* ascending */
+  uint32_t *starts;     /* positions in the index; NO_ID for a row that is paired with nothing */
+  uint32_t *ends;       /* NULL if each row makes one pair */
+  uint32_t count;
+  uint32_t done; /* rows that have made all their pairs */
+} Candidates;
+
+/* A join's condition, ready for one probe batch. */
+typedef struct {
+  Expr *expr;
+  const bool *columns; /* whether it names each of the pair's columns */
+  const Batch *probe;
+  const JoinTable *table;
+} PairCondition;
+
+/* The rows of a batch with their ids, which are overwritten. Rows with NO_ID are left out, unless
+ * `keep_absent` is set. */
+Candidates candidates_from_ids(const JoinIndex *index, Arena *arena, const Batch *probe,
+                               uint32_t *ids, bool keep_absent);
+
+/* The next pairs, in probe order: at least one and up to `limit`. They may share the candidates'
+ * memory, and the caller may overwrite them. */
+Pairs candidates_next(Candidates *candidates, const JoinIndex *index, Arena *arena, uint32_t limit);
+
+/* Drops the pairs whose mask is 0. */
+void pairs_keep(Pairs *pairs, const uint8_t *mask);
+
+/* Returns a mask that is 1 where a pair meets the condition. */
+uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs);
+
+/* Sets matched[row] for each probe row that meets the condition in any of its pairs. No pair
+ * after a row's first match raises an error. The candidates are used up, and the arena is reset. */
+void match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
+                      uint32_t limit, uint8_t *matched);
+
+/* The same for the build rows of some pairs, which are overwritten. */
+void match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs, uint8_t *matched);
+
+#endif

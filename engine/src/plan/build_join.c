@@ -1,0 +1,86 @@
+#include "exec/join/join.h"
+#include "plan/builder.h"
+
+static void check_keys(const Builder *builder, const JoinSpec *spec) {
+  uint32_t count = spec->build != NULL ? spec->build_keys.count : spec->shared->key_schema.count;
+  builder_require(builder, spec->probe_keys.count == count, "as many probe keys as build keys");
+  for (uint32_t i = 0; i < count; i++) {
+    Type probe = spec->probe_keys.items[i]->type;
+    Type build =
+        spec->build != NULL ? spec->build_keys.items[i]->type : spec->shared->key_schema.types[i];
+    builder_require(builder, probe.kind == build.kind && probe.scale == build.scale,
+                    "join keys of the same types");
+  }
+  builder_require(builder,
+                  spec->kind != JOIN_NULL_AWARE_ANTI || (count == 1 && spec->condition == NULL),
+                  "one key and no condition in a null-aware join");
+}
+
+static void check_output(const Builder *builder, const JoinSpec *spec, Schema pair) {
+  uint32_t probe_columns = spec->probe->schema.count;
+  uint32_t first = join_filters_build(spec->kind) ? probe_columns : 0;
+  uint32_t end = join_filters_probe(spec->kind) ? probe_columns : pair.count;
+  for (uint32_t i = 0; i < spec->output_count; i++) {
+    builder_require(builder, spec->output[i] >= first && spec->output[i] < end,
+                    "output columns that the kind of join returns");
+  }
+}
+
+Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
+                     Operator *build) {
+  JoinSpec spec = {.kind = (JoinKind)message->kind,
+                   .probe = probe,
+                   .build = build,
+                   .output = message->output,
+                   .output_count = (uint32_t)message->n_output};
+  builder_require(builder, spec.kind <= JOIN_NULL_AWARE_ANTI, "a known kind of join");
+  spec.probe_keys =
+      build_expressions(builder, message->probe_keys, message->n_probe_keys, probe->schema);
+  if (build != NULL) {
+    spec.build_keys =
+        build_expressions(builder, message->build_keys, message->n_build_keys, build->schema);
+  } else {
+    spec.shared = builder_shared(builder, message->shared).join_table;
+    builder_require(builder, spec.shared != NULL, "a shared join table");
+    builder_require(builder, !join_marks_build(spec.kind), "a kind of join that can be shared");
+  }
+  Schema pair = join_pair_schema(&spec);
+  if (message->condition != NULL) {
+    spec.condition = build_expression(builder, message->condition, pair);
+    builder_require(builder, spec.condition->type.kind == TYPE_BOOLEAN, "a boolean join condition");
+  }
+  check_keys(builder, &spec);
+  check_output(builder, &spec, pair);
+  return join_create(spec);
+}
+
+static KeyFilter *drain_into_filter(Operator *input, Expr *key) {
+  Arena arena = {.context = input->context};
+  ColumnStore store;
+  column_store_init(&store, input->context, key->type);
+  for (const Batch *batch = operator_next(input); batch != NULL; batch = operator_next(input)) {
+    arena_reset(&arena);
+    Vector values = expr_evaluate(key, &arena, batch);
+    column_store_append(&store, &values, NULL, batch->row_count);
+  }
+  Vector keys = column_store_vector(&store);
+  KeyFilter *filter = key_filter_build(input->context, &keys, store.row_count);
+  column_store_release(&store);
+  arena_release(&arena);
+  return filter;
+}
+
+SharedContent build_shared(const Builder *builder, const Serac__SharedBuild *message,
+                           Operator *input) {
+  ExprList keys = build_expressions(builder, message->keys, message->n_keys, input->schema);
+  if (message->kind == SERAC__SHARED_BUILD__KIND__JOIN_TABLE) {
+    return (SharedContent){.join_table =
+                               join_table_build(input, (JoinTableSpec){keys, NULL, true})};
+  }
+  builder_require(builder, keys.count == 1, "one key in a key filter");
+  Type type = keys.items[0]->type;
+  builder_require(
+      builder, type.kind != TYPE_FLOAT && type.kind != TYPE_DOUBLE && !type_is_wide_decimal(type),
+      "a key filter on neither floating-point values nor wide decimals");
+  return (SharedContent){.key_filter = drain_into_filter(input, keys.items[0])};
+}
