@@ -1,0 +1,107 @@
+package io.serac.spark
+
+import org.junit.jupiter.api.{Test, TestInstance}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
+
+import io.serac.spark.support.{Answer, Checks, TestSession}
+
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class MetricsTest {
+  private val spark = TestSession.fresh()
+  TestSession.setUp(
+    spark,
+    """CREATE TABLE groups USING iceberg TBLPROPERTIES (
+      'write.parquet.row-group-size-bytes' = '16384',
+      'write.parquet.bloom-filter-enabled.column.scattered' = 'true',
+      'write.parquet.bloom-filter-max-bytes' = '8192')
+      AS SELECT id, id * 7919 % 40000 * 2 scattered, id % 10 digit, if(id % 2 = 0, 'a', 'z') tag
+      FROM range(0, 40000, 1, 1)""",
+    """CREATE TABLE pages USING iceberg TBLPROPERTIES ('write.parquet.page-row-limit' = '500')
+      AS SELECT id FROM range(0, 40000, 1, 1)""",
+    """CREATE TABLE parts USING iceberg PARTITIONED BY (part)
+      AS SELECT id, int(id % 8) part FROM range(0, 800, 1, 1)""",
+    "CREATE TABLE chosen USING iceberg AS SELECT int(id) pick, id * 3 triple FROM range(0, 8, 1, 1)"
+  )
+
+  private def run(sql: String, settings: (String, String)*) =
+    Checks.nativeLikeStock(spark, sql, settings: _*)
+
+  private def total(answer: Answer, node: String, metric: String): Long =
+    answer.named(node).map(_.metrics(metric).value).sum
+
+  private def pruned(sql: String, settings: (String, String)*): Long =
+    total(run(sql, settings: _*), "SeracScan", "prunedRows")
+
+  @Test
+  def everyNodeReportsRowsBytesAndTime(): Unit = {
+    val answer =
+      run("SELECT triple, sum(id) FROM groups JOIN chosen ON digit = pick GROUP BY 1 ORDER BY 2")
+    for (kind <- Seq("Scan", "BroadcastHashJoin", "HashAggregate", "Exchange", "Sort")) {
+      for (metric <- Seq("numOutputRows", "outputBytes", "nativeTime")) {
+        assertTrue(total(answer, s"Serac$kind", metric) > 0, s"$metric of $kind")
+      }
+    }
+    assertEquals(32000L, total(answer, "SeracBroadcastHashJoin", "numOutputRows"))
+    assertEquals(8L, total(answer, "SeracSort", "numOutputRows"))
+  }
+
+  @Test
+  def shufflesCountRowsAndNotBlocks(): Unit = {
+    val answer = run("SELECT /*+ REPARTITION(3, id) */ id FROM parts")
+    assertEquals(800L, total(answer, "SeracScan", "numOutputRows"))
+    assertEquals(800L, total(answer, "SeracExchange", "numOutputRows"))
+  }
+
+  @Test
+  def statisticsPruneRowGroups(): Unit = {
+    assertEquals(0L, pruned("SELECT sum(id) FROM groups WHERE id >= 0"))
+    assertTrue(pruned("SELECT sum(id) FROM groups WHERE id < 100") > 30000)
+  }
+
+  @Test
+  def pageIndexesPrunePages(): Unit = {
+    val sql = "SELECT sum(id) FROM pages WHERE id BETWEEN 20000 AND 20100"
+    assertTrue(pruned(sql) > 30000)
+    assertEquals(0L, pruned(sql, Settings.PagePruning.key -> "false"))
+  }
+
+  @Test
+  def dictionariesPruneRowGroups(): Unit = {
+    val sql = "SELECT sum(id) FROM groups WHERE tag = 'm'"
+    assertEquals(40000L, pruned(sql))
+    assertEquals(0L, pruned(sql, Settings.DictionaryPruning.key -> "false"))
+  }
+
+  @Test
+  def bloomFiltersPruneRowGroups(): Unit = {
+    val sql = "SELECT sum(id) FROM groups WHERE scattered = 40001"
+    assertTrue(pruned(sql) > 30000)
+    assertEquals(0L, pruned(sql, Settings.BloomFilterPruning.key -> "false"))
+  }
+
+  @Test
+  def runtimeFiltersPruneRowGroups(): Unit = {
+    val sql = "SELECT sum(digit) FROM groups JOIN chosen ON id = triple"
+    assertTrue(pruned(sql) > 30000)
+    assertEquals(0L, pruned(sql, Settings.RuntimeFilters.key -> "false"))
+  }
+
+  @Test
+  def partitionFiltersPruneFiles(): Unit = {
+    assertEquals(8L, total(run("SELECT sum(id) FROM parts"), "SeracScan", "numFiles"))
+    assertEquals(
+      2L,
+      total(run("SELECT sum(id) FROM parts WHERE part < 2"), "SeracScan", "numFiles"))
+  }
+
+  @Test
+  def dynamicPartitionPruningPrunesFiles(): Unit =
+    for (adaptive <- Seq("true", "false")) {
+      val answer = run(
+        "SELECT sum(id) FROM parts JOIN chosen ON part = pick WHERE triple = 9",
+        "spark.sql.adaptive.enabled" -> adaptive,
+        Settings.RuntimeFilters.key -> "false")
+      val scans = answer.named("SeracScan").filter(_.output.exists(_.name == "part"))
+      assertEquals(Seq(1L), scans.map(_.metrics("numFiles").value), s"adaptive: $adaptive")
+    }
+}

@@ -1,0 +1,94 @@
+package io.serac.spark
+
+import java.io.File
+import java.nio.file.{Files, Path}
+import java.util.concurrent.TimeUnit
+import java.util.spi.ToolProvider
+
+import scala.jdk.CollectionConverters._
+
+import org.junit.jupiter.api.{Test, TestInstance}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
+
+import io.serac.spark.support.{Checks, Outcome, TestSession}
+
+/**
+ * Runs Serac as users do: in its own process, with Serac and Iceberg only on `--jars`. They are
+ * then in another class loader than Spark, which the tests on one class path cannot show.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class SubmitTest {
+  private val Join = """SELECT name, count(*), sum(f.id) FROM ice.db.facts f
+    JOIN ice.db.kinds k ON f.kind = k.id WHERE f.id < 10000 GROUP BY name ORDER BY name"""
+  private val LargeAggregate = """SELECT sum(n), sum(top)
+    FROM (SELECT id, count(*) n, max(kind) top FROM ice.db.facts GROUP BY id)"""
+
+  private val spark = TestSession.fresh()
+  TestSession.setUp(
+    spark,
+    "CREATE TABLE facts USING iceberg AS SELECT id * 1009 id, id % 4 kind FROM range(4000000)",
+    "CREATE TABLE kinds USING iceberg AS SELECT id, string(id) name FROM range(3)"
+  )
+
+  @Test
+  def runsNativelyFromJars(): Unit = checkJoin(submit(Map.empty, Join).head)
+
+  @Test
+  def outlivesAnExceededMemoryBudget(): Unit = {
+    val tiny = Map("spark.memory.offHeap.enabled" -> "true", "spark.memory.offHeap.size" -> "48m")
+    val results = submit(tiny, LargeAggregate, Join)
+    assertTrue(results.head.contains("memory budget exceeded"), results.head)
+    checkJoin(results(1))
+  }
+
+  private def checkJoin(result: String): Unit = {
+    val stock = Checks.succeeded("stock", Outcome.of(spark, Join, TestSession.Stock))
+    assertTrue(result.startsWith(s"@ ${stock.rows.mkString} from "), result)
+    for (node <-
+        Seq("SeracScan", "SeracBroadcastHashJoin", "SeracHashAggregate", "SeracExchange")) {
+      assertTrue(result.contains(node), result)
+    }
+  }
+
+  /** Returns one line for each query. */
+  private def submit(extraSettings: Map[String, String], queries: String*): Seq[String] = {
+    val root = TestSession.Root
+    val folder = TestSession.newFolder()
+    val (iceberg, sparkJars) = Files.readString(root.resolve("build/spark.classpath")).trim
+      .split(File.pathSeparator).toSeq.partition(_.contains("iceberg-spark-runtime"))
+    val settings = TestSession.ApplicationSettings ++ TestSession.Strict ++ extraSettings ++ Map(
+      TestSession.Warehouse -> spark.conf.get(TestSession.Warehouse),
+      "spark.sql.shuffle.partitions" -> "1")
+    val command = Seq(
+      ProcessHandle.current.info.command.get,
+      "-Xmx1g",
+      "-XX:TieredStopAtLevel=1") ++
+      Seq(s"@${root.resolve("scripts/spark-jvm.options")}") ++
+      Seq("-cp", sparkJars.mkString(File.pathSeparator), "org.apache.spark.deploy.SparkSubmit") ++
+      Seq("--jars", (iceberg :+ root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
+      settings.toSeq.flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++
+      Seq("--class", "io.serac.spark.SubmittedJob", packTestClasses(folder).toString) ++ queries
+    val log = folder.resolve("log")
+    val process = new ProcessBuilder(
+      command.asJava).redirectErrorStream(true).redirectOutput(log.toFile).start()
+    try assertTrue(process.waitFor(5, TimeUnit.MINUTES), "the application did not end")
+    finally process.destroyForcibly()
+    val lines = Files.readAllLines(log).asScala.toSeq
+    val results = lines.filter(_.startsWith("@ "))
+    assertEquals(
+      (0, queries.size),
+      (process.exitValue, results.size),
+      lines.takeRight(60).mkString("\n"))
+    results
+  }
+
+  private def packTestClasses(folder: Path): Path = {
+    val jar = folder.resolve("job.jar")
+    val classes = Path.of(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
+    val tool = ToolProvider.findFirst("jar").get
+    assertEquals(
+      0,
+      tool.run(System.out, System.err, "cf", jar.toString, "-C", classes.toString, "."))
+    jar
+  }
+}

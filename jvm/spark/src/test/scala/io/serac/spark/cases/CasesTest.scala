@@ -1,0 +1,62 @@
+package io.serac.spark.cases
+
+import java.nio.file.{Files, Path}
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.spark.sql.SparkSession
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse}
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable
+
+import io.serac.spark.support.{Checks, Outcome, TestSession}
+
+/**
+ * Runs the scripts in the folder that SERAC_CASES names, with Serac on and fallbacks allowed.
+ *
+ * A line is a statement, a comment, or `!` and one of [[TableSteps]]. A line `--> ANSWER` follows a
+ * statement with its rows as sorted text, or with `error`.
+ */
+@EnabledIfEnvironmentVariable(named = "SERAC_CASES", matches = ".+")
+class CasesTest {
+  @TestFactory
+  def cases(): java.util.List[DynamicTest] = {
+    val paths =
+      Using.resource(Files.list(Path.of(sys.env("SERAC_CASES"))))(_.iterator.asScala.toList)
+    val scripts = paths.filter(_.toString.endsWith(".sql")).sorted
+    assertFalse(scripts.isEmpty, "SERAC_CASES names a folder without .sql files")
+    scripts.map(path => DynamicTest.dynamicTest(path.getFileName.toString, () => run(path))).asJava
+  }
+
+  private def run(script: Path): Unit = {
+    val spark = TestSession.fresh()
+    val lines = Files.readAllLines(script).asScala.map(_.trim.stripSuffix(";"))
+      .filter(line => line.nonEmpty && (line.startsWith("-->") || !line.startsWith("--")))
+    try {
+      lines.zipAll(lines.drop(1), "", "").foreach {
+        case (s"-->$_", _) =>
+        case (s"!$step", _) => TableSteps.run(spark, step)
+        case (sql, s"--> $answer") => check(spark, sql, answer)
+        case (sql, _) => spark.sql(sql).collect()
+      }
+    } finally TestSession.setUp(spark, "DROP TABLE IF EXISTS spark_catalog.default.src")
+  }
+
+  private def check(spark: SparkSession, sql: String, expected: String): Unit = {
+    val outcome = Outcome.of(spark, sql, TestSession.Lenient)
+    if (expected == "error") {
+      Checks.failed("Serac", outcome)
+    } else {
+      val rows = Checks.succeeded("Serac", outcome).rows.map(_.toSeq.map(text).mkString(", "))
+      assertEquals(expected, rows.sorted.mkString("; "), sql)
+    }
+  }
+
+  private def text(value: Any): String = value match {
+    case null => "None"
+    case flag: Boolean => flag.toString.capitalize
+    case number: Double if number.isWhole => s"${number.toLong}.0"
+    case other => other.toString
+  }
+}

@@ -1,0 +1,52 @@
+package io.serac.spark.sql
+
+import io.serac.spark.Settings._
+
+/** Settings under which a query runs once more. */
+final case class Rerun(settings: Map[String, String]) {
+
+  /** Those that can change stock's answer. */
+  def semantic: Map[String, String] =
+    settings.filterNot { case (key, _) => Rerun.PlanOnly.exists(key.startsWith) }
+
+  override def toString: String = settings.map { case (key, value) => s"$key=$value" }.mkString(",")
+}
+
+object Rerun {
+  val AsWritten = Rerun(Map.empty)
+
+  private val Threshold = "spark.sql.autoBroadcastJoinThreshold"
+  private val PlanOnly = Seq("spark.serac.", "spark.sql.adaptive.", Threshold)
+
+  def named(name: String): Seq[Rerun] = name match {
+    case "ansi" => single("spark.sql.ansi.enabled" -> "false")
+    case "aqe" => single("spark.sql.adaptive.enabled" -> "false")
+    case "shuffled" => single(Threshold -> "-1")
+    case "decide" => single(Threshold -> "1k", BroadcastBytes.key -> "1k")
+    case "batches" => single(BatchRows.key -> "3")
+    case "scan-switches" =>
+      Seq(DirectLocalRead, PagePruning, DictionaryPruning, BloomFilterPruning, LateDecoding)
+        .flatMap(switch => single(switch.key -> "false"))
+    case "table-switches" =>
+      Seq(DenseKeys, PackedKeys, Prefetch, TablePartitioning, PassThrough)
+        .flatMap(switch => single(switch.key -> "false"))
+    case "plan-switches" =>
+      Seq(
+        JoinReorder,
+        BuildFirst,
+        LargeBroadcasts,
+        SharedTables,
+        RuntimeFilters,
+        DirectShuffle,
+        TaskSizing)
+        .flatMap(switch => single(switch.key -> "false"))
+    case settings => single(settings.split(',').toSeq.map(parse): _*)
+  }
+
+  private def single(settings: (String, String)*) = Seq(Rerun(settings.toMap))
+
+  private def parse(setting: String) = setting match {
+    case s"$key=$value" => key -> value
+    case _ => throw new IllegalArgumentException(s"unknown rerun '$setting'")
+  }
+}

@@ -1,0 +1,25 @@
+package io.serac.spark.sql
+
+import scala.jdk.CollectionConverters._
+
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
+import org.opentest4j.MultipleFailuresError
+
+class SqlFilesTest {
+  @TestFactory
+  def files(): java.util.List[DynamicTest] = {
+    val filter = sys.props.get("serac.sql").orElse(sys.env.get("SERAC_SQL")).getOrElse("")
+    SqlFile.matching(filter.split(',').toSeq)
+      .map(file => DynamicTest.dynamicTest(file.name, () => run(file)))
+      .asJava
+  }
+
+  private def run(file: SqlFile): Unit = {
+    val errors = SqlRunner.run(file)
+    if (errors.nonEmpty) {
+      val failure = new MultipleFailuresError(file.name, errors.asJava)
+      errors.foreach(failure.addSuppressed)
+      throw failure
+    }
+  }
+}

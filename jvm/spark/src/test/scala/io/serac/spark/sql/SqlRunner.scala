@@ -1,0 +1,47 @@
+package io.serac.spark.sql
+
+import scala.util.Try
+
+import io.serac.spark.support.TestSession
+
+/** Runs SQL files. As a program it runs those whose names contain any of its arguments, or all. */
+object SqlRunner {
+
+  /** Returns one error for each query that fails, from its first failing run. */
+  def run(file: SqlFile): Seq[AssertionError] = {
+    val spark = TestSession.fresh()
+    file.statements.flatMap { statement =>
+      def describe(error: Throwable, rerun: Rerun) = new AssertionError(
+        s"${file.name}:${statement.line} $rerun\n${statement.sql}\n${error.getMessage}",
+        error)
+      if (statement.isQuery) {
+        val query = new QueryCheck(spark, statement)
+        (Rerun.AsWritten +: statement.reruns).iterator
+          .flatMap(rerun => Try(query.run(rerun)).failed.toOption.map(describe(_, rerun)))
+          .nextOption()
+      } else {
+        Try(TestSession.setUp(spark, statement.sql)).failed.toOption.map(describe(
+          _,
+          Rerun.AsWritten))
+      }
+    }
+  }
+
+  def main(arguments: Array[String]): Unit = {
+    val files = SqlFile.matching(if (arguments.isEmpty) Seq("") else arguments.toSeq)
+    val failures = files.map { file =>
+      println(s"== ${file.name}")
+      val errors = Try(run(file)).fold(Seq(_), identity)
+      for (error <- errors) {
+        println(s"FAILED ${error.getMessage}")
+        if (sys.props.contains("serac.traces")) {
+          error.printStackTrace(System.out)
+        }
+        println()
+      }
+      errors.size
+    }.sum
+    println(s"$failures failures in ${files.size} files")
+    sys.exit(if (failures == 0) 0 else 1)
+  }
+}

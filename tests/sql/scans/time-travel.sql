@@ -1,0 +1,19 @@
+-- Tags and branches read their own snapshots, and plans over different snapshots stay apart.
+CREATE TABLE t (id INT, old STRING) USING iceberg;
+INSERT INTO t VALUES (1, 'a'), (2, 'b');
+ALTER TABLE t CREATE TAG first;
+ALTER TABLE t CREATE BRANCH side;
+ALTER TABLE t RENAME COLUMN old TO new;
+ALTER TABLE t ADD COLUMN extra INT;
+INSERT INTO t VALUES (3, 'c', 30);
+INSERT INTO ice.db.t.branch_side VALUES (4, 'd', 40);
+UPDATE t SET extra = 10 WHERE id = 1;
+
+SELECT * FROM t;
+SELECT * FROM t VERSION AS OF 'first';
+SELECT * FROM t VERSION AS OF 'side';
+
+-- @rerun aqe
+SELECT id, count(*) FROM t GROUP BY id
+UNION ALL SELECT id, count(*) FROM t VERSION AS OF 'first' GROUP BY id
+UNION ALL SELECT id, count(*) FROM t VERSION AS OF 'side' GROUP BY id;
