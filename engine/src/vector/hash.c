@@ -14,8 +14,9 @@ static const uint64_t NULL_DIGEST = 0x6A09E667F3BCC909;
 static void mix_portable(const uint64_t *words, uint32_t count, uint32_t *hashes) {
   for (size_t i = 0; i < count; i++) {
     uint32_t hash = (hashes[i] * MULTIPLIERS[0] + (uint32_t)words[i]) * MULTIPLIERS[1];
-    hash = ((hash ^ hash >> 15) + (uint32_t)(words[i] >> 32)) * MULTIPLIERS[2];
-    hash = (hash ^ hash >> 13) * MULTIPLIERS[3];
+    hash = (hash ^ hash >> 15) + (uint32_t)(words[i] >> 32);
+    hash = (hash ^ hash >> 16) * MULTIPLIERS[2];
+    hash = (hash ^ hash >> 14) * MULTIPLIERS[3];
     hashes[i] = hash ^ hash >> 16;
   }
 }
@@ -49,8 +50,9 @@ SIMD_TARGET static void mix_simd(const uint64_t *words, uint32_t count, uint32_t
     load_halves(words + done, &low, &high);
     memcpy(&hash, hashes + done, sizeof hash);
     hash = (hash * MULTIPLIERS[0] + low) * MULTIPLIERS[1];
-    hash = ((hash ^ hash >> 15) + high) * MULTIPLIERS[2];
-    hash = (hash ^ hash >> 13) * MULTIPLIERS[3];
+    hash = (hash ^ hash >> 15) + high;
+    hash = (hash ^ hash >> 16) * MULTIPLIERS[2];
+    hash = (hash ^ hash >> 14) * MULTIPLIERS[3];
     hash ^= hash >> 16;
     memcpy(hashes + done, &hash, sizeof hash);
   }
