@@ -4,9 +4,9 @@
 
 static Batch build_range_bounds(const Builder *builder, const Serac__Partitioning *message,
                                 ExprList keys) {
-  builder_require(builder, keys.count > 0 && message->n_range_bounds % keys.count == 0,
-                  "range keys, and a value of each for every bound");
-  size_t bound_count = message->n_range_bounds / keys.count;
+  size_t bound_count = message->n_range_bounds / MAX(keys.count, 1);
+  builder_require(builder, bound_count * keys.count == message->n_range_bounds,
+                  "a value of each range key for every bound");
   builder_require(builder, bound_count < message->partitions, "fewer bounds than partitions");
   Vector *columns = CONTEXT_NEW(builder->context, Vector, keys.count);
   for (uint32_t key = 0; key < keys.count; key++) {

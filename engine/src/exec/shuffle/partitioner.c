@@ -18,6 +18,9 @@ static void reduce_hashes(uint32_t *hashes, uint32_t count, uint32_t divisor) {
 static const uint32_t *place_by_hash(const Partitioning *partitioning, Arena *arena,
                                      const Batch *batch) {
   const Vector *keys = expr_evaluate_list(partitioning->hash_keys, arena, batch);
+  if (partitioning->partition_count == 1) {
+    return NULL; /* only now, because a key that fails in Spark must fail here */
+  }
   uint32_t *places =
       murmur3_hash_rows(arena, keys, partitioning->hash_keys.count, batch->row_count);
   reduce_hashes(places, batch->row_count, partitioning->partition_count);
@@ -55,10 +58,10 @@ static const uint32_t *place_by_range(const Partitioner *partitioner, Arena *are
                                       const Batch *batch) {
   const SortKeys *range_keys = &partitioner->partitioning.range_keys;
   uint32_t bound_count = partitioner->partitioning.range_bounds.row_count;
+  const Vector *keys = expr_evaluate_list(range_keys->expressions, arena, batch);
   if (bound_count == 0) {
     return NULL;
   }
-  const Vector *keys = expr_evaluate_list(range_keys->expressions, arena, batch);
   const uint64_t *prefixes = sort_key_prefixes(arena, range_keys, keys, batch->row_count);
   uint32_t *places = ARENA_NEW(arena, uint32_t, batch->row_count);
   for (uint32_t i = 0; i < batch->row_count; i++) {
@@ -102,7 +105,7 @@ static Operator *sort_by_every_column(Operator *input) {
 }
 
 void partitioner_init(Partitioner *partitioner, Partitioning partitioning, Operator *input) {
-  if (partitioning.partition_count == 1) {
+  if (partitioning.kind == PARTITION_ROUND_ROBIN && partitioning.partition_count == 1) {
     partitioning.kind = PARTITION_SINGLE;
   }
   *partitioner = (Partitioner){.partitioning = partitioning, .input = input};
