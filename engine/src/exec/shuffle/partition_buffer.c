@@ -7,7 +7,9 @@ enum {
   TARGET_BLOCK_ROWS = BLOCK_MAX_ROWS / 2,
   MAX_BUFFERED_BYTES = 16 << 20,
   /* A block ends with the row that takes its flat values past this. */
-  MAX_BLOCK_BYTES = 1 << 20
+  MAX_BLOCK_BYTES = 1 << 20,
+  CACHE_LINE_BYTES = 64,
+  MAX_PREFETCHED_BYTES = 8 * CACHE_LINE_BYTES
 };
 
 typedef struct {
@@ -123,6 +125,19 @@ static size_t long_string_bytes(const RowStore *store, const uint32_t *rows, uin
   return bytes;
 }
 
+/* Asks for the start of a run's values. Runs are too short for the CPU to learn to do so itself. */
+static void prefetch_run(const RowStore *store, Run run) {
+  for (uint32_t i = 0; i < store->column_count; i++) {
+    size_t width = storage_width(store->columns[i].storage);
+    const uint8_t *values = store->columns[i].values.data + width * run.start;
+    size_t size = MIN(width * run.count, MAX_PREFETCHED_BYTES);
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES) {
+      __builtin_prefetch(values + offset);
+    }
+    __builtin_prefetch(values + size - 1);
+  }
+}
+
 /* Moves rows from the front of a run to `rows`, while there is room in bytes, and returns how many.
  * It moves at least one. */
 static uint32_t take_rows(const RowStore *store, Run *run, uint32_t *restrict rows, uint32_t most,
@@ -162,6 +177,7 @@ bool partition_buffer_next(PartitionBuffer *buffer, Arena *scratch, Batch *rows,
   while (buffer->next_run < run_count && runs[buffer->next_run].partition == *partition &&
          count < BLOCK_MAX_ROWS && bytes <= MAX_BLOCK_BYTES) {
     Run *run = &runs[buffer->next_run];
+    prefetch_run(&buffer->rows, *run);
     count +=
         take_rows(&buffer->rows, run, selection + count, BLOCK_MAX_ROWS - count, row_bytes, &bytes);
     buffer->next_run += run->count == 0;
