@@ -11,6 +11,9 @@ enum {
   MANTISSA_BITS = 53
 };
 
+/* Where Java 17's estimate of the digits before the point reaches 27. */
+static const double JAVA_17_BIG_DIVISION = 9.877482350832e25;
+
 /* Fractions over the common denominator `unit`, which is the worth of the digit being made. */
 typedef struct {
   UInt256 rest;  /* what the digits so far leave of the value */
@@ -19,6 +22,7 @@ typedef struct {
   UInt256 unit;
   bool includes_below; /* whether it may lie exactly that far */
   bool includes_above;
+  bool sum_wraps; /* see imitate_java_17 */
 } Division;
 
 static void scale_numerators(Division *division, uint32_t exponent) {
@@ -29,8 +33,7 @@ static void scale_numerators(Division *division, uint32_t exponent) {
 
 /* The value is `mantissa` times two to `binary_exponent`, and the first digit is worth ten to
  * `exponent`. */
-static Division start_division(uint64_t mantissa, int binary_exponent, int exponent,
-                               DigitsRule rule) {
+static Division start_division(uint64_t mantissa, int binary_exponent, int exponent) {
   /* In quarters of the gap to the next double. The gap below a power of two is half as wide. */
   bool power_of_two = (mantissa & (mantissa - 1)) == 0;
   uint32_t shift = (uint32_t)MAX(binary_exponent, 0);
@@ -39,14 +42,24 @@ static Division start_division(uint64_t mantissa, int binary_exponent, int expon
   Division division = {
       .rest = uint256_shift_left((UInt256){mantissa, 0}, shift + 2),
       .below = power_of_two ? quarter : half,
-      .above = power_of_two && rule == DIGITS_JAVA_17 ? quarter : half,
+      .above = half,
       .unit = uint256_shift_left((UInt256){4, 0}, (uint32_t)MAX(-binary_exponent, 0)),
-      .includes_below = rule == DIGITS_SHORTEST && mantissa % 2 == 0,
-      .includes_above = rule == DIGITS_SHORTEST && mantissa % 2 == 0,
+      .includes_below = mantissa % 2 == 0,
+      .includes_above = mantissa % 2 == 0,
   };
   uint256_scale(&division.unit, (uint32_t)MAX(exponent, 0));
   scale_numerators(&division, (uint32_t)MAX(-exponent, 0));
   return division;
+}
+
+/* Java 17 takes the narrower margin on both sides. It divides in longs where it can and in big
+ * integers elsewhere, and only those accept the upper margin itself. Between 2^84 and 2^85 its sum
+ * of the rest and the margin can overflow a long, which is 2^90 in the units used here. */
+static void imitate_java_17(Division *division, double value) {
+  division->above = division->below;
+  division->includes_below = false;
+  division->includes_above = value >= JAVA_17_BIG_DIVISION;
+  division->sum_wraps = ilogb(value) == 84;
 }
 
 static bool within(UInt256 distance, UInt256 margin, bool inclusive) {
@@ -61,6 +74,9 @@ static Digits divide_out(Division *division, int exponent) {
     UInt256 shortfall = uint256_subtract(division->unit, division->rest);
     bool may_stay = within(division->rest, division->below, division->includes_below);
     bool may_rise = within(shortfall, division->above, division->includes_above);
+    if (division->sum_wraps && uint256_add(division->rest, division->above).low >> 90 != 0) {
+      may_rise = false;
+    }
     if (may_stay && may_rise) {
       digits.significand += within(shortfall, division->rest, digits.significand % 2 == 1);
       return digits;
@@ -94,6 +110,9 @@ Digits double_digits(double value, DigitsRule rule) {
     return whole_number_digits((uint64_t)value, binary_exponent);
   }
   int exponent = (int)floor(log10(value)) + 1; /* leading zeros do no harm */
-  Division division = start_division(mantissa, binary_exponent, exponent, rule);
+  Division division = start_division(mantissa, binary_exponent, exponent);
+  if (rule == DIGITS_JAVA_17) {
+    imitate_java_17(&division, value);
+  }
   return divide_out(&division, exponent);
 }

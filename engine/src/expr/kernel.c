@@ -95,7 +95,11 @@ void *invocation_output(Invocation *invocation, Storage storage) {
 _Noreturn static void raise_at(const Invocation *invocation, uint32_t row) {
   SeracBytes operands[KERNEL_OPERANDS];
   for (uint32_t i = 0; i < invocation->operand_count; i++) {
-    operands[i] = vector_value_bytes(&invocation->operands[i], row);
+    const Vector *operand = &invocation->operands[i];
+    operands[i] = vector_value_bytes(operand, row);
+    if (operand->type.kind != TYPE_DECIMAL && operand->storage != type_storage(operand->type)) {
+      operands[i].size = storage_width(type_storage(operand->type)); /* the kernel widened it */
+    }
   }
   const Call *call = invocation->call;
   context_raise_value(call->context, call->expr.site, operands, invocation->operand_count);
