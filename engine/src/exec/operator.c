@@ -1,6 +1,6 @@
 #include "exec/operator.h"
 
-#include <time.h>
+#include "base/clock.h"
 
 void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step) {
   Context *context = execution->context;
@@ -12,12 +12,6 @@ void *operator_create(Execution *execution, size_t size, Schema schema, Operator
                      .scratch.context = context,
                      .metrics = CONTEXT_NEW(context, SeracMetrics, 1)};
   return self;
-}
-
-static int64_t now_nanoseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 /* Long strings are sized from a few rows: a pass over all would cost more than some operators. */
@@ -62,9 +56,9 @@ const Batch *operator_next(Operator *self) {
     return NULL;
   }
   int64_t *timed = &self->execution->timed_nanoseconds;
-  int64_t untimed_before = now_nanoseconds() - *timed;
+  int64_t untimed_before = clock_nanoseconds() - *timed;
   self->finished = !step_until_rows(self);
-  int64_t own = now_nanoseconds() - *timed - untimed_before;
+  int64_t own = clock_nanoseconds() - *timed - untimed_before;
   *timed += own;
   self->metrics->nanoseconds += own;
   if (self->finished) {

@@ -1,0 +1,18 @@
+/* Filter and project: operators that treat each row on its own.
+ *
+ * Spark evaluates row by row, so a row that fails raises only once every earlier row has been
+ * consumed, and never if a LIMIT stops first. When a batch fails here, it is replayed one row at a
+ * time, which gives the same order of events. */
+#ifndef SERAC_EXEC_ROW_WISE_H
+#define SERAC_EXEC_ROW_WISE_H
+
+#include "exec/operator.h"
+#include "expr/expr.h"
+
+/* Keeps rows that meet every condition, tested in order. */
+Operator *filter_create(Operator *input, ExprList conditions);
+
+/* Returns the value of each expression. */
+Operator *project_create(Operator *input, ExprList expressions);
+
+#endif

@@ -1,0 +1,131 @@
+#include "jni/java_host.h"
+
+#include <string.h>
+
+/* A ByteBuffer holds less than 2 GiB, so longer reads go in pieces. */
+static const size_t LONGEST_READ = 1 << 30;
+
+static struct {
+  jmethodID reserve;
+  jmethodID release;
+  jmethodID next_chunk;
+  jmethodID file_size;
+  jmethodID file_read;
+} methods;
+
+static jmethodID find_method(JNIEnv *env, jclass type, const char *name, const char *signature) {
+  return (*env)->ExceptionCheck(env) ? NULL : (*env)->GetMethodID(env, type, name, signature);
+}
+
+bool java_host_load(JNIEnv *env) {
+  jclass type = (*env)->FindClass(env, "io/serac/core/Host");
+  methods.reserve = find_method(env, type, "reserve", "(J)J");
+  methods.release = find_method(env, type, "release", "(J)V");
+  methods.next_chunk = find_method(env, type, "nextChunk", "(I)[B");
+  methods.file_size = find_method(env, type, "fileSize", "([B)J");
+  methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
+  return !(*env)->ExceptionCheck(env);
+}
+
+jbyteArray java_bytes(JNIEnv *env, SeracBytes bytes) {
+  jbyteArray array = (*env)->NewByteArray(env, (jsize)bytes.size);
+  if (array != NULL) {
+    (*env)->SetByteArrayRegion(env, array, 0, (jsize)bytes.size, (const jbyte *)bytes.data);
+  }
+  return array;
+}
+
+static bool is_clear(const JavaHost *host) {
+  return !(*host->env)->ExceptionCheck(host->env);
+}
+
+static int64_t reserve(void *state, int64_t bytes) {
+  JavaHost *host = state;
+  if (!is_clear(host)) {
+    return -1;
+  }
+  jlong granted = (*host->env)->CallLongMethod(host->env, host->object, methods.reserve, bytes);
+  return is_clear(host) ? granted : -1;
+}
+
+/* This one must happen even while an exception is pending. */
+static void release(void *state, int64_t bytes) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jthrowable pending = (*env)->ExceptionOccurred(env);
+  (*env)->ExceptionClear(env);
+  (*env)->CallVoidMethod(env, host->object, methods.release, bytes);
+  if (is_clear(host) && pending != NULL) {
+    (*env)->Throw(env, pending);
+  }
+}
+
+static bool next_chunk(void *state, uint32_t input, int64_t *size) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  if (!is_clear(host)) {
+    return false;
+  }
+  host->chunk = (*env)->CallObjectMethod(env, host->object, methods.next_chunk, (jint)input);
+  if (!is_clear(host)) {
+    return false;
+  }
+  *size = host->chunk == NULL ? -1 : (*env)->GetArrayLength(env, host->chunk);
+  return true;
+}
+
+static bool copy_chunk(void *state, uint8_t *destination) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  if (is_clear(host)) {
+    jsize size = (*env)->GetArrayLength(env, host->chunk);
+    (*env)->GetByteArrayRegion(env, host->chunk, 0, size, (jbyte *)destination);
+  }
+  (*env)->DeleteLocalRef(env, host->chunk);
+  return is_clear(host);
+}
+
+/* As bytes, because JNI's own strings are not quite UTF-8. */
+static jbyteArray java_location(const JavaHost *host, const char *location) {
+  SeracBytes bytes = {(const uint8_t *)location, strlen(location)};
+  return is_clear(host) ? java_bytes(host->env, bytes) : NULL;
+}
+
+static bool file_size(void *state, const char *location, uint64_t *size) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray name = java_location(host, location);
+  if (name != NULL) {
+    *size = (uint64_t)(*env)->CallLongMethod(env, host->object, methods.file_size, name);
+    (*env)->DeleteLocalRef(env, name);
+  }
+  return is_clear(host);
+}
+
+static bool file_read(void *state, const char *location, uint64_t offset, size_t size,
+                      uint8_t *destination) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray name = java_location(host, location);
+  for (size_t done = 0; done < size && is_clear(host); done += LONGEST_READ) {
+    size_t piece = size - done < LONGEST_READ ? size - done : LONGEST_READ;
+    jobject buffer = (*env)->NewDirectByteBuffer(env, destination + done, (jlong)piece);
+    if (buffer != NULL) {
+      (*env)->CallVoidMethod(env, host->object, methods.file_read, name, offset + done, buffer);
+      (*env)->DeleteLocalRef(env, buffer);
+    }
+  }
+  (*env)->DeleteLocalRef(env, name);
+  return is_clear(host);
+}
+
+void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
+  *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read},
+                     env,
+                     (*env)->NewGlobalRef(env, object),
+                     NULL};
+}
+
+void java_host_release(JavaHost *host) {
+  (*host->env)->DeleteGlobalRef(host->env, host->object);
+}

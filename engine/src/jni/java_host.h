@@ -1,0 +1,29 @@
+/* A SeracHost whose callbacks are the methods of an io.serac.core.Host. An exception that one of
+ * them throws stays pending while the engine unwinds, and so reaches the caller unchanged. */
+#ifndef SERAC_JNI_JAVA_HOST_H
+#define SERAC_JNI_JAVA_HOST_H
+
+#include <jni.h>
+
+#include "serac.h"
+
+typedef struct {
+  SeracHost callbacks;
+  JNIEnv *env;      /* of the calling thread: set before each call into the engine */
+  jobject object;   /* a global reference */
+  jbyteArray chunk; /* a local reference, between next_chunk and copy_chunk */
+} JavaHost;
+
+/* Looks up the interface's methods, once. Returns false with an exception pending. */
+bool java_host_load(JNIEnv *env);
+
+/* Wraps an object. The struct must not move afterwards. */
+void java_host_init(JavaHost *host, JNIEnv *env, jobject object);
+
+/* Lets go of the object. */
+void java_host_release(JavaHost *host);
+
+/* A copy of some bytes, or NULL with an exception pending. */
+jbyteArray java_bytes(JNIEnv *env, SeracBytes bytes);
+
+#endif

@@ -1,0 +1,97 @@
+/* The walk over a plan's nodes, and the operators too small for a file of their own. */
+#include "exec/limit.h"
+#include "exec/row_source.h"
+#include "exec/row_wise.h"
+#include "exec/sample.h"
+#include "exec/union.h"
+#include "plan/builder.h"
+
+static Operator *build_child(const Builder *builder, const Serac__Node *node, size_t index) {
+  builder_require(builder, index < node->n_children, "one more child");
+  return build_operator(builder, node->children[index]);
+}
+
+static Operator *build_row_source(const Builder *builder, const Serac__Source *message) {
+  Schema schema = build_schema(builder, message->types, message->n_types);
+  return row_source_create(builder->execution, schema, message->input);
+}
+
+static Operator *build_filter(const Builder *builder, const Serac__Filter *message,
+                              Operator *input) {
+  ExprList conditions =
+      build_expressions(builder, message->conditions, message->n_conditions, input->schema);
+  for (uint32_t i = 0; i < conditions.count; i++) {
+    builder_require(builder, conditions.items[i]->type.kind == TYPE_BOOLEAN, "a boolean condition");
+  }
+  return filter_create(input, conditions);
+}
+
+static Operator *build_project(const Builder *builder, const Serac__Project *message,
+                               Operator *input) {
+  return project_create(input, build_expressions(builder, message->expressions,
+                                                 message->n_expressions, input->schema));
+}
+
+static Operator *build_limit(const Serac__Limit *message, Operator *input) {
+  return limit_create(input, message->offset, message->has_count ? message->count : UINT64_MAX);
+}
+
+static Operator *build_sample(const Builder *builder, const Serac__Sample *message,
+                              Operator *input) {
+  builder_require(builder, message->rows >= 1 && message->rows <= 1 << 24, "1 to 2^24 sample rows");
+  return sample_create(input, message->rows);
+}
+
+static Operator *build_union(const Builder *builder, const Serac__Node *node) {
+  builder_require(builder, node->n_children > 0, "a union with branches");
+  Operator **branches = CONTEXT_NEW(builder->context, Operator *, node->n_children);
+  for (size_t i = 0; i < node->n_children; i++) {
+    branches[i] = build_child(builder, node, i);
+    Schema schema = branches[i]->schema;
+    builder_require(builder, schema.count == branches[0]->schema.count, "branches of one width");
+    for (uint32_t column = 0; column < schema.count; column++) {
+      builder_require(builder, schema.types[column].kind == branches[0]->schema.types[column].kind,
+                      "branches with the same types");
+    }
+  }
+  return union_create(branches, (uint32_t)node->n_children, node->union_all->input);
+}
+
+static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
+  switch (node->kind_case) {
+  case SERAC__NODE__KIND_SCAN:
+    return build_scan(builder, node->scan);
+  case SERAC__NODE__KIND_BLOCK_SOURCE:
+    return build_block_source(builder, node->block_source);
+  case SERAC__NODE__KIND_ROW_SOURCE:
+    return build_row_source(builder, node->row_source);
+  case SERAC__NODE__KIND_FILTER:
+    return build_filter(builder, node->filter, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_PROJECT:
+    return build_project(builder, node->project, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_AGGREGATE:
+    return build_aggregate(builder, node->aggregate, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_JOIN:
+    return build_join(builder, node->join, build_child(builder, node, 0),
+                      node->join->has_shared ? NULL : build_child(builder, node, 1));
+  case SERAC__NODE__KIND_SORT:
+    return build_sort(builder, node->sort, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_LIMIT:
+    return build_limit(node->limit, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_UNION_ALL:
+    return build_union(builder, node);
+  case SERAC__NODE__KIND_SAMPLE:
+    return build_sample(builder, node->sample, build_child(builder, node, 0));
+  default:
+    context_raise(builder->context, SERAC_ERROR_PLAN, "malformed plan: a node of no known kind");
+  }
+}
+
+Operator *build_operator(const Builder *builder, const Serac__Node *message) {
+  Operator *built = build_kind(builder, message);
+  if (message->has_metrics) {
+    builder_require(builder, message->metrics < builder->metric_count, "a declared metric slot");
+    built->metrics = &builder->metrics[message->metrics];
+  }
+  return built;
+}

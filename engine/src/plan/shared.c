@@ -1,0 +1,33 @@
+/* The public calls on shared objects. */
+#include "plan/run.h"
+
+SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error) {
+  SeracShared *shared = run_create(sizeof *shared, host, error);
+  if (shared == NULL) {
+    return NULL;
+  }
+  shared->message = serac__shared_build__unpack(NULL, message.size, message.data);
+  if (shared->message == NULL) {
+    serac_shared_free(shared);
+    return run_refuse(error, SERAC_ERROR_PLAN, "malformed plan: not a SharedBuild message");
+  }
+  return shared;
+}
+
+static void build_content(void *argument) {
+  SeracShared *shared = argument;
+  Operator *input = run_build(&shared->run, shared->message->plan);
+  shared->content = build_shared(&shared->run.builder, shared->message, input);
+}
+
+bool serac_shared_build(SeracShared *shared, SeracError *error) {
+  return run_guarded(&shared->run, build_content, shared, error);
+}
+
+void serac_shared_free(SeracShared *shared) {
+  if (shared != NULL) {
+    Serac__SharedBuild *message = shared->message;
+    run_free(&shared->run);
+    serac__shared_build__free_unpacked(message, NULL);
+  }
+}
