@@ -95,6 +95,21 @@ void put_hybrid(Buffer *out, const uint64_t *values, uint32_t count, uint32_t wi
   }
 }
 
+void put_levels(Buffer *out, uint32_t encoding, bool second_version, const uint64_t *levels,
+                uint32_t count) {
+  if (encoding == ENCODING_BIT_PACKED && !second_version) {
+    uint8_t *bytes = memset(buffer_extend(out, (count + 7) / 8), 0, (count + 7) / 8);
+    for (uint32_t i = 0; i < count; i++) {
+      bytes[i / 8] |= (uint8_t)(levels[i] << (7 - i % 8));
+    }
+    return;
+  }
+  Buffer runs = {.context = out->context};
+  put_hybrid(&runs, levels, count, 1);
+  put_bytes(out, &runs.size, second_version ? 0 : 4);
+  put_bytes(out, runs.data, runs.size);
+}
+
 /* The differences wrap at the width of the values, 32 or 64 bits. */
 static void put_delta_block(Buffer *out, const uint64_t *values, uint32_t count, uint32_t bits) {
   uint64_t deltas[DELTA_BLOCK] = {0};
@@ -155,10 +170,7 @@ static void put_numbers(Buffer *out, PhysicalType physical, uint32_t encoding,
   if (encoding == ENCODING_DELTA_BINARY_PACKED) {
     put_deltas(out, numbers, count, physical == PHYSICAL_INT32 ? 32 : 64);
   } else if (encoding == ENCODING_RLE) {
-    Buffer runs = {.context = out->context};
-    put_hybrid(&runs, numbers, count, 1);
-    put_bytes(out, &runs.size, 4);
-    put_bytes(out, runs.data, runs.size);
+    put_levels(out, ENCODING_RLE, false, numbers, count);
   } else {
     put_packed(out, numbers, count, count, 1);
   }

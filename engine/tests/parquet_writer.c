@@ -2,9 +2,6 @@
 
 #include <libdeflate.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include "parquet/summary.h"
@@ -146,14 +143,12 @@ static void put_data_page(Writer *writer, uint32_t start, uint32_t end, const Se
   uint32_t rows = end - start;
   uint64_t *numbers = ARENA_NEW(&writer->fixture->arena, uint64_t, rows);
   Buffer content = new_buffer(writer);
+  uint32_t level_encoding = writer->layout.deprecated_levels ? ENCODING_BIT_PACKED : ENCODING_RLE;
   if (!writer->column->required) {
-    Buffer levels = new_buffer(writer);
     for (uint32_t i = 0; i < rows; i++) {
       numbers[i] = !vector_is_null(&writer->values, start + i);
     }
-    put_hybrid(&levels, numbers, rows, 1);
-    put_bytes(&content, &levels.size, writer->layout.second_version ? 0 : 4);
-    put_bytes(&content, levels.data, levels.size);
+    put_levels(&content, level_encoding, writer->layout.second_version, numbers, rows);
   }
   uint32_t level_bytes = (uint32_t)content.size;
   SeracBytes *values = NULL;
@@ -173,7 +168,7 @@ static void put_data_page(Writer *writer, uint32_t start, uint32_t end, const Se
     uint32_t details[] = {rows, rows - count, rows, encoding, level_bytes, 0};
     put_page(writer, PAGE_DATA_V2, integer_fields(writer, details, 6), content, level_bytes);
   } else {
-    uint32_t details[] = {rows, encoding, ENCODING_RLE, ENCODING_RLE};
+    uint32_t details[] = {rows, encoding, level_encoding, ENCODING_RLE};
     put_page(writer, PAGE_DATA, integer_fields(writer, details, 4), content, 0);
   }
 }
@@ -395,26 +390,6 @@ Buffer parquet_write(Fixture *fixture, Batch rows, TestLayout layout) {
   put_bytes(&writer.file, &footer.size, 4);
   put_bytes(&writer.file, "PAR1", 4);
   return writer.file;
-}
-
-static void remove_file(void *path) {
-  unlink(path);
-}
-
-void save_at(Fixture *fixture, const char *path, SeracBytes bytes) {
-  context_defer(fixture->context, remove_file, (void *)path);
-  FILE *file = fopen(path, "wb");
-  assert_non_null(file);
-  assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
-  assert_int_equal(fclose(file), 0);
-}
-
-const char *save_temporary(Fixture *fixture, SeracBytes bytes) {
-  static const char pattern[] = P_tmpdir "/serac-test-XXXXXX";
-  char *path = memcpy(context_allocate(fixture->context, sizeof pattern), pattern, sizeof pattern);
-  assert_int_equal(close(mkstemp(path)), 0);
-  save_at(fixture, path, bytes);
-  return path;
 }
 
 const char *parquet_save(Fixture *fixture, Batch rows, TestLayout layout) {

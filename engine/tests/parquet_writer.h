@@ -3,7 +3,7 @@
 #define SERAC_TESTS_PARQUET_WRITER_H
 
 #include "parquet_encoder.h"
-#include "support.h"
+#include "scan_files.h"
 
 /* The format's converted types that tests use. */
 enum {
@@ -38,17 +38,12 @@ typedef struct {
   bool no_statistics;
   bool no_page_indexes;
   bool no_column_orders;
+  bool deprecated_levels; /* BIT_PACKED, in pages of the first version */
   bool deprecated_bounds; /* in the old fields of a chunk's statistics */
 } TestLayout;
 
 /* The bytes of a file with the rows of a batch of flat vectors. */
 Buffer parquet_write(Fixture *fixture, Batch rows, TestLayout layout);
-
-/* Saves bytes in a new temporary file that dies with the fixture, and returns its path. */
-const char *save_temporary(Fixture *fixture, SeracBytes bytes);
-
-/* Saves bytes at a path, and has the file die with the fixture. The path must last until then. */
-void save_at(Fixture *fixture, const char *path, SeracBytes bytes);
 
 /* Writes and saves a file, and returns its path. */
 const char *parquet_save(Fixture *fixture, Batch rows, TestLayout layout);

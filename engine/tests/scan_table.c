@@ -116,6 +116,7 @@ static TestLayout random_layout(Fixture *fixture, const TestColumn *columns, uin
   layout.no_statistics = one_in(fixture, 5);
   layout.no_page_indexes = one_in(fixture, 4);
   layout.deprecated_bounds = one_in(fixture, 5);
+  layout.deprecated_levels = one_in(fixture, 5);
   return layout;
 }
 

@@ -59,7 +59,7 @@ static void load_dictionary(ColumnReader *reader) {
   Arena *arena = &reader->dictionary_arena;
   arena_reset(arena);
   Plain plain = start_plain(reader, (SeracBytes){reader->dictionary_page.data, header->size});
-  const void *stored = plain_read(&plain, arena, (Pick){count, NULL, count});
+  const void *stored = plain_read(&plain, arena, pick_all(count));
   reader->dictionary = conversion_apply(reader->conversion, source, arena, stored, count);
   reader->dictionary.form = VECTOR_DICTIONARY;
   reader->dictionary.entry_count = count;
@@ -187,17 +187,14 @@ static void skip_rows(ColumnReader *reader, uint32_t count) {
 }
 
 static const uint32_t *read_runs(Hybrid *runs, Arena *arena, Pick pick) {
-  uint32_t *picked = ARENA_NEW(arena, uint32_t, pick.count);
-  if (pick.positions == NULL) {
-    hybrid_read(runs, pick.count, picked);
-  } else if (pick.count < pick.span / SPARSE) {
+  if (pick.count < pick.span / SPARSE) {
+    uint32_t *picked = ARENA_NEW(arena, uint32_t, pick.count);
     hybrid_pick(runs, pick.span, pick.positions, pick.count, picked);
-  } else {
-    uint32_t *all = ARENA_NEW(arena, uint32_t, pick.span);
-    hybrid_read(runs, pick.span, all);
-    values_gather(sizeof *all, all, pick.positions, pick.count, picked);
+    return picked;
   }
-  return picked;
+  uint32_t *all = ARENA_NEW(arena, uint32_t, pick.span);
+  hybrid_read(runs, pick.span, all);
+  return pick.positions == NULL ? all : pick_values(pick, arena, sizeof *all, all);
 }
 
 ALWAYS_INLINE uint32_t largest_of_body(const uint32_t *values, uint32_t count) {
@@ -252,7 +249,7 @@ static Vector read_with_nulls(ColumnReader *reader, Arena *arena, Pick pick) {
     nulls[i] = nulls[pick.positions[i]];
     ranks[i] = ranks[pick.positions[i]];
   }
-  Vector vector = read_values(reader, arena, (Pick){value_count, ranks, pick.count});
+  Vector vector = read_values(reader, arena, (Pick){value_count, ranks, pick.count, true});
   vector.nulls = nulls;
   return vector;
 }

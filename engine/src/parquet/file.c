@@ -142,6 +142,16 @@ static uint64_t parse_chunks(ParquetFile *file, ThriftType type) {
   return size;
 }
 
+/* A scan of no columns has only the row count to go by, and each row has a value in every chunk. */
+static bool row_count_is_possible(const ParquetFile *file) {
+  const ParquetRowGroup *group = &file->row_group;
+  int64_t most = 0;
+  for (uint32_t i = 0; i < file->schema.leaf_count; i++) {
+    most = MAX(most, group->chunks[i].value_count);
+  }
+  return group->row_count >= 0 && group->row_count <= MIN(most, MAX_ROWS - group->first_row);
+}
+
 bool parquet_file_next_row_group(ParquetFile *file) {
   if (file->row_groups_left == 0) {
     return false;
@@ -165,9 +175,7 @@ bool parquet_file_next_row_group(ParquetFile *file) {
       thrift_skip(thrift, field.type);
     }
   }
-  source_require(&file->source,
-                 !thrift->failed && has_chunks && group->row_count >= 0 &&
-                     group->row_count <= MAX_ROWS - group->first_row,
+  source_require(&file->source, !thrift->failed && has_chunks && row_count_is_possible(file),
                  "a row group's metadata is malformed");
   group->midpoint = (file->schema.leaf_count == 0 ? 0 : group->chunks[0].first_offset) + size / 2;
   /* No split would claim it, and its rows would be lost in silence. */

@@ -1,7 +1,5 @@
 #include "parquet/plain.h"
 
-#include "vector/vector.h"
-
 static const char TOO_SHORT[] = "a page has too few values";
 
 static const uint8_t *take_fixed(Plain *plain, uint32_t count) {
@@ -86,10 +84,5 @@ const void *plain_read(Plain *plain, Arena *arena, Pick pick) {
   if (pick.positions == NULL && (uintptr_t)values % width == 0) {
     return values;
   }
-  void *copy = arena_allocate(arena, width * pick.count);
-  if (pick.positions == NULL) {
-    return memcpy(copy, values, width * pick.count);
-  }
-  values_gather(width, values, pick.positions, pick.count, copy);
-  return copy;
+  return pick_values(pick, arena, width, values);
 }

@@ -2,15 +2,9 @@
 #ifndef SERAC_PARQUET_PLAIN_H
 #define SERAC_PARQUET_PLAIN_H
 
+#include "parquet/pick.h"
 #include "parquet/schema.h"
 #include "parquet/source.h"
-
-/* Which of a decoder's next values are wanted. */
-typedef struct {
-  uint32_t span;             /* how many it moves past */
-  const uint32_t *positions; /* within the span, never going back; NULL for all of it */
-  uint32_t count;
-} Pick;
 
 /* A position among the values. The bytes have readable padding. Running out of them raises. */
 typedef struct {

@@ -223,10 +223,10 @@ static void fetch_column(void *state, uint32_t index) {
   Column *column = &reader->columns[index];
   if (!column->fetched) {
     uint32_t count = (uint32_t)(reader->window_end - reader->window_start);
-    reader->vectors[index] =
-        column->stored ? column_reader_read(&column->reader, &reader->window_arena,
-                                            reader->window_start, (Pick){count, NULL, count})
-                       : reader->bindings[index].constant;
+    reader->vectors[index] = column->stored
+                                 ? column_reader_read(&column->reader, &reader->window_arena,
+                                                      reader->window_start, pick_all(count))
+                                 : reader->bindings[index].constant;
     column->fetched = true;
   }
 }
@@ -288,7 +288,7 @@ static Pick take_survivors(ParquetReader *reader, Arena *arena, uint32_t first) 
   uint32_t left = reader->survivors.row_count - reader->returned_count;
   uint32_t count = even_share(MIN(left, reach), reader->batch_rows);
   if (reader->survivors.selection == NULL) {
-    return (Pick){count, NULL, count};
+    return pick_all(count);
   }
   const uint32_t *selection = reader->survivors.selection + reader->returned_count;
   while (selection[count - 1] - first >= reach) {
@@ -296,13 +296,13 @@ static Pick take_survivors(ParquetReader *reader, Arena *arena, uint32_t first) 
   }
   uint32_t span = selection[count - 1] - first + 1;
   if (span == count) {
-    return (Pick){count, NULL, count};
+    return pick_all(count);
   }
   uint32_t *positions = ARENA_NEW(arena, uint32_t, count);
   for (uint32_t i = 0; i < count; i++) {
     positions[i] = selection[i] - first;
   }
-  return (Pick){span, positions, count};
+  return (Pick){span, positions, count, false};
 }
 
 /* Strings stay dictionaries. Numbers cost less flat than behind an index in every later kernel. */
@@ -314,8 +314,7 @@ static Vector read_output(ParquetReader *reader, Arena *arena, uint32_t index, u
   }
   Vector vector;
   if (column->fetched) {
-    vector = vector_slice(&reader->vectors[index], first);
-    vector = vector_take(arena, &vector, pick.positions, pick.count);
+    vector = pick_rows(pick, arena, vector_slice(&reader->vectors[index], first));
   } else {
     vector = column_reader_read(&column->reader, arena, reader->window_start + first, pick);
   }
