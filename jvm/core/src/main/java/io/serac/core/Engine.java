@@ -1,0 +1,71 @@
+package io.serac.core;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Loads the engine from the jar. The native methods mirror serac.h, and take raw handles. */
+public final class Engine {
+  private static final Optional<String> LOAD_FAILURE = load();
+
+  private Engine() {}
+
+  /** Says why the engine cannot run in this process, if it cannot. */
+  public static Optional<String> loadFailure() {
+    return LOAD_FAILURE;
+  }
+
+  static void requireLoaded() {
+    if (LOAD_FAILURE.isPresent()) {
+      throw new IllegalStateException(LOAD_FAILURE.get());
+    }
+  }
+
+  private static Optional<String> load() {
+    String platform =
+        System.getProperty("os.name").toLowerCase(Locale.ROOT) + "-" + System.getProperty("os.arch");
+    String resource = "/io/serac/native/" + platform + "/libserac_jni.so";
+    try (InputStream library = Engine.class.getResourceAsStream(resource)) {
+      if (library == null) {
+        return Optional.of("this jar has no engine for " + platform);
+      }
+      Path file = Files.createTempFile("libserac", ".so");
+      try {
+        Files.copy(library, file, StandardCopyOption.REPLACE_EXISTING);
+        System.load(file.toString());
+      } finally {
+        Files.delete(file);
+      }
+      return Optional.empty();
+    } catch (IOException | UnsatisfiedLinkError e) {
+      return Optional.of("the engine did not load from java.io.tmpdir: " + e);
+    }
+  }
+
+  static native long parsePlan(byte[] message);
+
+  static native void freePlan(long plan);
+
+  static native long buildShared(byte[] message, Host host);
+
+  static native long openTask(long plan, Host host, long[] shared);
+
+  static native long nextBatch(long task);
+
+  static native byte[] nextBlock(long task, int[] partition);
+
+  static native void writeBlocks(long task, byte[] path, long[] sizes);
+
+  static native long[] metrics(long task);
+
+  static native long peakBytes(long task);
+
+  static native void cancel(long task);
+
+  /** Frees a task or a shared object. */
+  static native void close(long handle);
+}

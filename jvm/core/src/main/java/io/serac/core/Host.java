@@ -1,0 +1,22 @@
+package io.serac.core;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** What the engine asks of its host; see SeracHost in serac.h. Exceptions pass through it. */
+public interface Host {
+  /** Adds up to {@code bytes} to the budget, and returns how many were granted. */
+  long reserve(long bytes);
+
+  /** Gives back bytes that were granted. */
+  void release(long bytes);
+
+  /** Returns an input's next chunk, or null at its end. */
+  byte[] nextChunk(int input);
+
+  /** Returns the true size of a file, whose location is in UTF-8. */
+  long fileSize(byte[] location) throws IOException;
+
+  /** Fills the buffer from a file. */
+  void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
+}

@@ -1,0 +1,101 @@
+package io.serac.core;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Native objects that the tasks of one process share. Each is made by the first task that needs it,
+ * and freed once no task has used it for a while, or sooner if memory is short. Waiting for the
+ * host to drop its broadcast instead would tie native memory to the driver's garbage collector.
+ */
+public final class ObjectCache {
+  private final Map<Object, Entry> entries = new HashMap<>();
+
+  private static final class Entry {
+    private NativeObject object; // null while it is being made
+    private int users = 1;
+    private long idleSinceNanos;
+  }
+
+  /** One task's hold on an object. */
+  public final class Lease implements AutoCloseable {
+    private Entry entry;
+
+    private Lease(Entry entry) {
+      this.entry = entry;
+    }
+
+    public NativeObject object() {
+      return entry.object;
+    }
+
+    @Override
+    public void close() {
+      synchronized (ObjectCache.this) {
+        if (entry != null) {
+          entry.users--;
+          entry.idleSinceNanos = System.nanoTime();
+          entry = null;
+        }
+      }
+    }
+  }
+
+  /**
+   * Leases the object for a key, and makes it if need be. If another thread is making it, waits, or
+   * returns null when told not to wait. If that thread fails, this one tries in its turn.
+   */
+  public Lease lease(Object key, Supplier<NativeObject> make, boolean wait)
+      throws InterruptedException {
+    Entry created = new Entry();
+    synchronized (this) {
+      for (Entry entry = entries.get(key); entry != null; entry = entries.get(key)) {
+        if (entry.object != null) {
+          entry.users++;
+          return new Lease(entry);
+        }
+        if (!wait) {
+          return null;
+        }
+        wait();
+      }
+      entries.put(key, created);
+    }
+    NativeObject object = null;
+    try {
+      object = make.get();
+    } finally {
+      publish(key, created, object);
+    }
+    return new Lease(created);
+  }
+
+  private synchronized void publish(Object key, Entry entry, NativeObject object) {
+    entry.object = object;
+    if (object == null) {
+      entries.remove(key);
+    }
+    notifyAll();
+  }
+
+  /** Frees the objects that no task has used for this long. */
+  public void freeIdle(Duration idle) {
+    List<NativeObject> expired = new ArrayList<>();
+    synchronized (this) {
+      long latest = System.nanoTime() - idle.toNanos();
+      entries
+          .values()
+          .removeIf(e -> e.users == 0 && latest - e.idleSinceNanos >= 0 && expired.add(e.object));
+    }
+    expired.forEach(NativeObject::close);
+  }
+
+  /** Returns how many objects are held. */
+  public synchronized int size() {
+    return entries.size();
+  }
+}

@@ -1,0 +1,25 @@
+package io.serac.spark
+
+import org.apache.spark.sql.SparkSessionExtensions
+
+import io.serac.spark.joinorder.JoinReorder
+import io.serac.spark.rules._
+
+/** Serac's planner rules, in the order in which a query meets them. */
+final class SeracExtensions extends (SparkSessionExtensions => Unit) {
+  override def apply(extensions: SparkSessionExtensions): Unit = {
+    extensions.injectPreCBORule(new JoinReorder(_))
+    extensions.injectPlannerStrategy(new ScanStrategy(_))
+    extensions.injectPlannerStrategy(new HashJoinStrategy(_))
+
+    // Under adaptive execution only, and again whenever a stage finishes.
+    extensions.injectQueryPostPlannerStrategyRule(_ => RemoveMarkers)
+    extensions.injectQueryPostPlannerStrategyRule(new ShareFinishedSides(_))
+    extensions.injectQueryPostPlannerStrategyRule(_ => SortSmallResultsInOneTask)
+    extensions.injectQueryStagePrepRule(new ChoosePartitionCounts(_))
+    extensions.injectQueryStagePrepRule(new BuildFirst(_))
+    extensions.injectQueryStagePrepRule(_ => PrepareConversion)
+
+    extensions.injectColumnar(_ => ConvertStage)
+  }
+}

@@ -1,0 +1,73 @@
+package io.serac.spark.nodes
+
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.plans.logical.Statistics
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ExchangeQueryStageExec}
+import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
+import org.apache.spark.sql.serac.Internals
+
+import io.serac.proto
+import io.serac.spark.stage.{BlockSet, NodeMetrics, StageBuilder}
+
+/** A shuffle or broadcast of the engine's blocks. */
+trait NativeExchange extends Exchange {
+
+  /** All of the output. It waits for a broadcast, and leaves a shuffle to Spark's scheduler. */
+  def blocks: BlockSet
+
+  /** The size is about that of Spark's own rows, which its thresholds assume. Blocks are smaller. */
+  def runtimeStatistics: Statistics = {
+    val rows = metrics(NodeMetrics.Rows).value
+    Statistics(BigInt(metrics(NodeMetrics.Bytes).value + 8 * rows), Some(BigInt(rows)))
+  }
+
+  /** The child's rows as (partition, block) pairs. */
+  protected def encodedRows(
+      partitioning: StageBuilder => proto.Partitioning.Builder
+  ): RDD[(Int, Array[Byte])] = {
+    val stage = new StageBuilder(session)
+    val writerSlot = stage.newSlot(metrics) // the engine books the writer's time to the first
+    val counted = SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil))
+    stage.blocks(counted.metered(writerSlot), partitioning(stage).build())
+  }
+}
+
+object NativeExchange {
+
+  /** The native exchange that a plan is, or merely reads. */
+  def behind(plan: SparkPlan): Option[NativeExchange] = plan match {
+    case exchange: NativeExchange      => Some(exchange)
+    case stage: ExchangeQueryStageExec => behind(stage.plan)
+    case reused: ReusedExchangeExec    => behind(reused.child)
+    case read: AQEShuffleReadExec      => behind(read.child)
+    case shared: SeracStageBroadcastExec => behind(shared.child)
+    case _                             => None
+  }
+}
+
+/** Offers a finished native shuffle as a broadcast. Each executor fetches all of its blocks once,
+  * so there is no further job, and nothing passes through the driver.
+  */
+case class SeracStageBroadcastExec(mode: BroadcastMode, child: SparkPlan) extends UnaryExecNode {
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = BroadcastPartitioning(mode)
+  override protected def stringArgs: Iterator[Any] = Iterator.empty
+
+  override protected def doCanonicalize(): SparkPlan =
+    SeracStageBroadcastExec(mode.canonicalized, child.canonicalized)
+
+  override protected def doExecute(): RDD[InternalRow] = child.execute()
+
+  /** For a join that could not be converted after all. */
+  override def doExecuteBroadcast[T](): Broadcast[T] = Internals
+    .broadcastSerialized(sparkContext, mode.transform(child.executeCollect()))
+    .asInstanceOf[Broadcast[T]]
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}

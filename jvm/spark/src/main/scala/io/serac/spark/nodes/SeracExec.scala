@@ -1,0 +1,123 @@
+package io.serac.spark.nodes
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.serac.proto
+import io.serac.proto.Node
+import io.serac.spark.stage.{BlockRowsRDD, NodeMetrics, Pipeline, StageBuilder}
+
+/** A node that the engine runs. Adjacent ones become one native pipeline, which the topmost starts;
+  * only that one returns batches to the JVM.
+  */
+trait SeracExec extends SparkPlan {
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.create(sparkContext)
+
+  override def supportsColumnar: Boolean = true
+
+  /** Adds this node and the native ones below it to a stage. */
+  protected def emit(stage: StageBuilder): Pipeline
+
+  /** The same, returning only some output columns. Nodes that can save work by it override this. */
+  protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
+    SeracExec.select(stage, emit(stage), output, columns)
+
+  /** Runs this node's subqueries, whose results its messages hold. */
+  protected final def awaitSubqueries(): Unit = {
+    prepare()
+    waitForSubqueries()
+  }
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
+    val stage = new StageBuilder(session)
+    stage.batches(SeracExec.pipeline(stage, this), output.map(_.dataType))
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = {
+    val stage = new StageBuilder(session)
+    stage.rows(SeracExec.pipeline(stage, this), output.map(_.dataType))
+  }
+}
+
+object SeracExec {
+
+  /** Adds any plan to a stage: natively, from a native shuffle's blocks, or else from its rows. */
+  def pipeline(stage: StageBuilder, plan: SparkPlan): Pipeline =
+    pipeline(stage, plan, plan.output.indices)
+
+  /** The same, for the given columns alone. */
+  def pipeline(stage: StageBuilder, plan: SparkPlan, columns: Seq[Int]): Pipeline = plan match {
+    case native: SeracExec =>
+      native.awaitSubqueries()
+      native.emitColumns(stage, columns)
+    case _ =>
+      val source = plan.execute() match {
+        case shuffled: BlockRowsRDD => stage.readBlocks(shuffled.blocks, plan.output)
+        case rows                   => stage.readRows(rows, plan.output)
+      }
+      select(stage, source, plan.output, columns)
+  }
+
+  private[nodes] def project(stage: StageBuilder, expressions: Seq[Expression]): Node.Builder =
+    Node.newBuilder().setProject(proto.Project.newBuilder().addAllExpressions(stage.messages(expressions)))
+
+  private[nodes] def filter(stage: StageBuilder, conditions: Seq[Expression]): Node.Builder =
+    Node.newBuilder().setFilter(proto.Filter.newBuilder().addAllConditions(stage.messages(conditions)))
+
+  private[nodes] def select(
+      stage: StageBuilder,
+      input: Pipeline,
+      output: Seq[Attribute],
+      columns: Seq[Int]
+  ): Pipeline =
+    if (columns == output.indices) input
+    else input.andThen(project(stage, columns.map(i => BoundReference(i, output(i).dataType, true))))
+
+  /** The input columns that bound expressions name, in order. */
+  private[nodes] def columnsOf(expressions: Seq[Expression]): Seq[Int] =
+    expressions.flatMap(_.collect { case column: BoundReference => column.ordinal }).distinct.sorted
+
+  /** Binds anew, to an input that has only `columns`. */
+  private[nodes] def rebind(expressions: Seq[Expression], columns: Seq[Int]): Seq[Expression] = {
+    val positions = columns.zipWithIndex.toMap
+    expressions.map(_.transformUp { case column: BoundReference =>
+      column.copy(ordinal = positions(column.ordinal))
+    })
+  }
+}
+
+/** What a node inherits from the one of Spark's that it replaces. It takes no part in equality,
+  * which rests on the node's own bound expressions.
+  */
+final class Original(
+    @transient val plan: SparkPlan,
+    @transient private val described: SparkPlan
+) extends Serializable {
+  def this(plan: SparkPlan) = this(plan, plan)
+
+  val output: Seq[Attribute] = plan.output
+  def partitioning: Partitioning = plan.outputPartitioning
+  def ordering: Seq[SortOrder] = plan.outputOrdering
+
+  def details(maxFields: Int): String = described.simpleString(maxFields).dropWhile(_.isLetter)
+}
+
+/** A native node in the place of one of Spark's. */
+trait Replacement extends SeracExec {
+  def original: Original
+
+  override def output: Seq[Attribute] = original.output
+  override def outputPartitioning: Partitioning = original.partitioning
+  override def outputOrdering: Seq[SortOrder] = original.ordering
+  override protected def otherCopyArgs: Seq[AnyRef] = Seq(original)
+
+  override def simpleString(maxFields: Int): String = nodeName + original.details(maxFields)
+
+  override def verboseStringWithOperatorId(): String =
+    s"$formattedNodeName\nArguments: ${original.details(conf.maxToStringFields).trim}\n\n"
+}

@@ -1,0 +1,108 @@
+package io.serac.spark.nodes
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.util.truncatedString
+import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SQLExecution}
+import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.serac.Internals
+
+import io.serac.proto
+import io.serac.spark.Settings
+import io.serac.spark.source.IcebergScan
+import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
+
+/** Lets a scan drop rows whose `column` is not among the keys of a finished stage. It is part of
+  * the scan's identity, so that a self-join never reuses filtered rows.
+  */
+final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val key: Expression) {
+  private lazy val identity = (column, source.canonicalized, key.canonicalized)
+
+  override def equals(other: Any): Boolean = other match {
+    case that: KeyFilter => identity == that.identity
+    case _               => false
+  }
+
+  override lazy val hashCode: Int = identity.hashCode
+}
+
+/** Reads an Iceberg table. `pruning` holds Spark's dynamic partition pruning. */
+case class SeracScanExec(
+    output: Seq[Attribute],
+    @transient scan: IcebergScan,
+    pruning: Seq[Expression],
+    @transient keyFilters: Seq[KeyFilter] = Nil
+) extends LeafExecNode
+    with SeracExec {
+
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext)
+
+  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
+
+  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
+    emitFiltered(stage, columns, Nil)
+
+  /** Returns `columns` of the rows that meet bound conditions, none of which can fail. */
+  private[nodes] def emitFiltered(
+      stage: StageBuilder,
+      columns: Seq[Int],
+      conditions: Seq[Expression]
+  ): Pipeline = {
+    awaitSubqueries()
+    val input = stage.newInput()
+    val predicates = pruning.flatMap {
+      case DynamicPruningExpression(filter) if filter != Literal.TrueLiteral =>
+        Internals.pruningPredicate(filter)
+      case _ => None
+    }
+    val (tasks, fileCount) = scan.plan(session, stage, input, predicates)
+    reportFiles(fileCount)
+    val message = scan.message
+      .setInput(input)
+      .addAllOutput(columns.map(Int.box).asJava)
+      .addAllConditions(stage.messages(conditions))
+      .addAllKeyFilters(keyFilters.map(keyFilterMessage(stage, _)).asJava)
+      .setPrunePages(Settings.PagePruning(conf))
+      .setPruneByDictionary(Settings.DictionaryPruning(conf))
+      .setPruneByBloomFilter(Settings.BloomFilterPruning(conf))
+      .setLateDecoding(Settings.LateDecoding(conf))
+    Pipeline(proto.Node.newBuilder().setScan(message).build(), tasks).metered(stage.newSlot(metrics))
+  }
+
+  private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {
+    val blocks = NativeExchange.behind(filter.source).get.blocks
+    val shared =
+      stage.share(proto.SharedBuild.Kind.KEY_FILTER, blocks, filter.source.output, Seq(filter.key))
+    proto.Scan.KeyFilter.newBuilder().setColumn(filter.column).setShared(shared).build()
+  }
+
+  private def reportFiles(count: Int): Unit = {
+    val files = metrics(NodeMetrics.Files)
+    files.set(count.toLong)
+    val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
+    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(files))
+  }
+
+  override protected def doCanonicalize(): SparkPlan = {
+    val live = pruning.filterNot(_ == DynamicPruningExpression(Literal.TrueLiteral))
+    copy(
+      output = output.map(QueryPlan.normalizeExpressions(_, output)),
+      pruning = QueryPlan.normalizePredicates(live, output)
+    )
+  }
+
+  override def simpleString(maxFields: Int): String = {
+    def list(label: String, items: Seq[Any]) =
+      if (items.isEmpty) "" else truncatedString(items, s" $label=[", ", ", "]", maxFields)
+    val filters = keyFilters.map(f => s"${output(f.column)} in stage ${f.source.id}")
+    val text = s"$nodeName ${scan.name}${truncatedString(output, "[", ", ", "]", maxFields)} " +
+      s"${scan.description}${list("pruning", pruning)}${list("keyFilters", filters)}"
+    Internals.redact(conf, text)
+  }
+
+  override def verboseStringWithOperatorId(): String =
+    s"$formattedNodeName\n${simpleString(conf.maxToStringFields).stripPrefix(nodeName).trim}\n\n"
+}

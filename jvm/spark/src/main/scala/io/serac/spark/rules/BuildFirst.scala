@@ -1,0 +1,167 @@
+package io.serac.spark.rules
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.catalyst.optimizer.BuildLeft
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
+import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, HashJoin, ShuffledHashJoinExec}
+import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType}
+
+import io.serac.spark.Settings
+import io.serac.spark.expressions.Types
+import io.serac.spark.nodes.{HeldExchangeExec, KeyFilter, SeracScanExec, SeracStageBroadcastExec}
+
+/** Spark starts both sides of a join at once. This rule holds the large side back until the small
+  * one has run. Then [[ShareFinishedSides]] may spare the large side its shuffle, and this rule puts
+  * the small side's keys into the large side's scans as a filter.
+  */
+final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
+  import BuildFirst._
+
+  override def apply(plan: SparkPlan): SparkPlan =
+    if (!Plans.hasNativeScan(plan)) plan
+    else {
+      val arranged = new Pass(plan).arrange(plan)
+      arranged.foreach {
+        case exchange: Exchange => exchange.setTagValue(Size.Guess, Size.of(exchange))
+        case _                  =>
+      }
+      arranged
+    }
+
+  private final class Pass(root: SparkPlan) {
+    private val policy = new BroadcastPolicy(session)
+    private val holds = Settings.BuildFirst(conf)
+    private val filters = Settings.RuntimeFilters(conf)
+
+    /** Partition pruning survives only if a broadcast side equals a copy that is planned apart. */
+    private val mayChangeBroadcasts = !Plans.awaitsPruning(root)
+    private val path = new KeyPath(mayChangeBroadcasts)
+
+    def arrange(plan: SparkPlan): SparkPlan = plan match {
+      case join: BroadcastHashJoinExec if !mayChangeBroadcasts =>
+        val buildsLeft = join.buildSide == BuildLeft
+        val sides = Sides(arrangeJoin(join), buildsLeft)
+        sides.replaced(sides.small, arrange(sides.large))
+      case join: HashJoin => arrangeJoin(join).mapChildren(arrange)
+      case _              => plan.mapChildren(arrange)
+    }
+
+    private def arrangeJoin(join: HashJoin): HashJoin =
+      Seq(true, false).foldLeft(hold(join))((current, left) => attachFilters(Sides(current, left)))
+
+    /** Rewrites the large side's scans that the small side's keys would thin out. */
+    private def rewriteTargets(sides: Sides, size: Size, large: SparkPlan)(
+        atScan: (SeracScanExec, Int, Expression) => SparkPlan,
+        onPath: SparkPlan => SparkPlan
+    ): Option[SparkPlan] =
+      if (!filters || !sides.dropsUnmatchedLarge || size.selectivity > MaxSelectivity) None
+      else {
+        sides.keyPairs.foldLeft(Option.empty[SparkPlan]) { case (done, (smallKey, largeKey)) =>
+          def wanted(scan: SeracScanExec, column: Int) =
+            Option.when(isFilterable(smallKey) && size.rows * MinRowsPerKey <= scan.scan.rows)(
+              atScan(scan, column, smallKey)
+            )
+          path.rewrite(done.getOrElse(large), largeKey)(wanted, onPath).orElse(done)
+        }
+      }
+
+    private def attachFilters(sides: Sides): HashJoin = finishedStage(sides.small) match {
+      case Some(stage) if Size.of(stage).bytes <= policy.sourceBytes =>
+        def attach(scan: SeracScanExec, column: Int, key: Expression) = {
+          val filter = new KeyFilter(column, stage, Operators.bind(Seq(key), stage.output).head)
+          val filtered = scan.copy(keyFilters = (scan.keyFilters :+ filter).distinct)
+          filtered.copyTagsFrom(scan)
+          filtered
+        }
+        val size = Size.of(stage)
+        val isWorthFetching = stage.ne(sides.small) || policy.pays(size, Size.of(sides.large))
+        val large = if (isWorthFetching) rewriteTargets(sides, size, sides.large)(attach, identity) else None
+        large.fold(sides.join)(sides.replaced(sides.small, _))
+      case _ => sides.join
+    }
+
+    private def hold(join: HashJoin): HashJoin = join match {
+      case _ if !holds || join.children.exists(finishedStage(_).isDefined) => join
+      case shuffled: ShuffledHashJoinExec =>
+        val (left, right) = (Size.of(join.left), Size.of(join.right))
+        val sides = Sides(join, left.bytes < right.bytes)
+        val size = if (sides.smallIsLeft) left else right
+        val mayFit = size.bytes <= GuessMargin * policy.sourceBytes
+        val mayBroadcast = mayFit && policy.allows(shuffled, sides.smallIsLeft)
+        val forFilters = if (mayFit || size.selectivity < 1) holdTargets(sides, size) else None
+        val large = forFilters.orElse(Option.when(mayBroadcast && isStartable(sides.large))(held(sides.large)))
+        val small = large.flatMap(_ => asOwnStage(sides.small))
+        small.zip(large).fold(join) { case (first, second) => sides.replaced(first, second) }
+      case _ =>
+        val sides = Sides(join, join.buildSide == BuildLeft)
+        holdTargets(sides, Size.of(sides.small)).fold(join)(sides.replaced(sides.small, _))
+    }
+
+    private def holdTargets(sides: Sides, size: Size): Option[SparkPlan] =
+      if (!Plans.hasNativeScan(sides.small)) None
+      else rewriteTargets(sides, size, sides.large)((scan, _, _) => scan, held)
+  }
+}
+
+private object BuildFirst {
+
+  /** A side that has kept more of its rows than this would filter too little. */
+  private val MaxSelectivity = 0.7
+
+  /** A filter is built only for a scan with this many rows for each of its keys. */
+  private val MinRowsPerKey = 2
+
+  /** A side is tried if its guessed size is within this factor of what can be broadcast. */
+  private val GuessMargin = 8.0
+
+  /** A join, seen from the side that is to run first. */
+  private final case class Sides(join: HashJoin, smallIsLeft: Boolean) {
+    def small: SparkPlan = if (smallIsLeft) join.left else join.right
+    def large: SparkPlan = if (smallIsLeft) join.right else join.left
+
+    def keyPairs: Seq[(Expression, Expression)] =
+      if (smallIsLeft) join.leftKeys.zip(join.rightKeys) else join.rightKeys.zip(join.leftKeys)
+
+    def dropsUnmatchedLarge: Boolean = join match {
+      case broadcast: BroadcastHashJoinExec if broadcast.isNullAwareAntiJoin => false
+      case _ => Joins.dropsUnmatched(join.joinType, !smallIsLeft)
+    }
+
+    def replaced(small: SparkPlan, large: SparkPlan): HashJoin =
+      join.withNewChildren(if (smallIsLeft) Seq(small, large) else Seq(large, small)).asInstanceOf[HashJoin]
+  }
+
+  private def finishedStage(side: SparkPlan): Option[ExchangeQueryStageExec] = side match {
+    case SeracStageBroadcastExec(_, stage) => Plans.Finished.unapply(stage)
+    case _                                 => Plans.Finished.unapply(side)
+  }
+
+  private def isFilterable(key: Expression): Boolean = key.isInstanceOf[Attribute] && (key.dataType match {
+    case FloatType | DoubleType => false
+    case decimal: DecimalType   => decimal.precision <= 18
+    case other                  => Types.isSupported(other)
+  })
+
+  private def isStartable(plan: SparkPlan): Boolean = plan.isInstanceOf[Exchange]
+
+  private def held(plan: SparkPlan): SparkPlan = plan match {
+    case exchange: Exchange => HeldExchangeExec(exchange.child)(exchange)
+    case _                  => plan
+  }
+
+  /** A side that is already partitioned for its join has no exchange, so its size and its keys would
+    * never be known. It is given one, which keeps the partitioning.
+    */
+  private def asOwnStage(side: SparkPlan): Option[SparkPlan] = side match {
+    case _: Exchange | _: HeldExchangeExec | _: QueryStageExec => Some(side)
+    case _ =>
+      Plans.partitionings(side.outputPartitioning).collectFirst { case hash: HashPartitioning =>
+        ShuffleExchangeExec(hash, side)
+      }
+  }
+}

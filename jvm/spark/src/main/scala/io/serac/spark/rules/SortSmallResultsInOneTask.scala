@@ -1,0 +1,32 @@
+package io.serac.spark.rules
+
+import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.{CoalesceExec, FilterExec, ProjectExec, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec
+
+import io.serac.spark.Settings
+
+/** ORDER BY costs a sampling job and a shuffle. Rows that are known to be few need neither. */
+object SortSmallResultsInOneTask extends Rule[SparkPlan] {
+  private val MaxBytes = 16 << 20
+
+  override def apply(plan: SparkPlan): SparkPlan =
+    if (!Settings.TaskSizing(conf)) plan
+    else {
+      plan.transformUp {
+        case sort: SortExec if sort.global && isKnownSmall(sort.child) =>
+          sort.copy(child = CoalesceExec(1, sort.child))
+      }
+    }
+
+  private def isKnownSmall(plan: SparkPlan): Boolean = plan match {
+    case _: FilterExec | _: ProjectExec => isKnownSmall(plan.children.head)
+    case aggregate: HashAggregateExec =>
+      isKnownSmall(aggregate.child) &&
+      aggregate.requiredChildDistribution.forall(aggregate.child.outputPartitioning.satisfies)
+    case Plans.Finished(stage) =>
+      !stage.outputPartitioning.isInstanceOf[RangePartitioning] && Size.of(stage).bytes <= MaxBytes
+    case _ => false
+  }
+}

@@ -1,0 +1,18 @@
+package io.serac.spark.rules
+
+import java.util.Locale
+
+import org.apache.spark.sql.internal.SQLConf
+
+import io.serac.spark.Settings
+
+/** `spark.serac.disabledOperators`. */
+private object Switches {
+
+  /** Says so if an operator is turned off by any of its names, with or without "Serac". */
+  def whyOff(conf: SQLConf, names: String*): Option[String] = {
+    val disabled = Settings.DisabledOperators(conf).map(_.stripPrefix("serac"))
+    val isOff = names.exists(name => disabled(name.toLowerCase(Locale.ROOT).stripPrefix("serac")))
+    Option.when(isOff)(s"it is turned off by ${Settings.DisabledOperators.key}")
+  }
+}

@@ -1,0 +1,43 @@
+package io.serac.spark.stage
+
+import java.nio.ByteBuffer
+import java.util.UUID
+
+import org.apache.spark.Partition
+import org.apache.spark.sql.execution.metric.SQLMetric
+
+import io.serac.spark.expressions.ErrorSites
+import io.serac.spark.source.RemoteFiles
+
+/** What all the tasks of one native pipeline have in common. */
+final class Program(
+    val plan: Array[Byte],
+    val errors: ErrorSites,
+    val metrics: Array[Array[SQLMetric]],
+    val shared: Array[SharedObject],
+    val sharesObjects: Boolean,
+    val files: Map[Int, RemoteFiles]
+) extends Serializable {
+  val id: UUID = UUID.randomUUID()
+}
+
+/** A join table or key filter that each executor builds from an exchange's blocks. */
+final class SharedObject(val source: BlockSet, val build: Array[Byte], val errors: ErrorSites)
+    extends Serializable {
+  def key: Any = (source.id, ByteBuffer.wrap(build))
+}
+
+/** Part of what one task gives to one of the plan's inputs. */
+sealed trait Feed extends Serializable {
+  def input: Int
+}
+
+object Feed {
+  final case class Chunk(input: Int, bytes: Array[Byte]) extends Feed
+
+  /** A FileTask message. `location` is set if the file is read through the scan's FileIO. */
+  final case class File(input: Int, task: Array[Byte], location: Option[String]) extends Feed
+
+  /** A partition of the input's RDD of chunks. */
+  final case class Upstream(input: Int, partition: Partition) extends Feed
+}

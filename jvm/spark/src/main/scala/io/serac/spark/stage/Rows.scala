@@ -1,0 +1,41 @@
+package io.serac.spark.stage
+
+import java.util.Arrays
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{UnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.unsafe.Platform
+
+/** The two crossings between Spark's rows and the engine. */
+object Rows {
+  private val ChunkBytes = 256 << 10
+
+  /** Each row lasts until the next. */
+  def ofBatches(batches: Iterator[ColumnarBatch], types: Array[DataType]): Iterator[InternalRow] =
+    batches.flatMap(_.rowIterator().asScala).map(UnsafeProjection.create(types))
+
+  /** Packs rows into the chunks of a row source. */
+  def toChunks(rows: Iterator[InternalRow], types: Array[DataType]): Iterator[Array[Byte]] = {
+    lazy val toUnsafe = UnsafeProjection.create(types)
+    var chunk = new Array[Byte](ChunkBytes)
+    Iterator.continually(rows).takeWhile(_.hasNext).map { _ =>
+      var size = 0
+      while (size < ChunkBytes && rows.hasNext) {
+        val row = rows.next() match {
+          case unsafe: UnsafeRow => unsafe
+          case other             => toUnsafe(other)
+        }
+        val end = Math.addExact(size + 8, row.getSizeInBytes)
+        if (end > chunk.length) chunk = Arrays.copyOf(chunk, end)
+        Platform.putLong(chunk, Platform.BYTE_ARRAY_OFFSET.toLong + size, row.getSizeInBytes.toLong)
+        row.writeToMemory(chunk, Platform.BYTE_ARRAY_OFFSET.toLong + size + 8)
+        size = end
+      }
+      Arrays.copyOf(chunk, size)
+    }
+  }
+}

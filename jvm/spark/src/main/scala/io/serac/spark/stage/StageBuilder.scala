@@ -1,0 +1,145 @@
+package io.serac.spark.stage
+
+import scala.collection.mutable
+import scala.jdk.CollectionConverters._
+import scala.reflect.ClassTag
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.serac.proto
+import io.serac.proto.Node
+import io.serac.spark.Settings
+import io.serac.spark.expressions.{ExpressionSerializer, Types}
+import io.serac.spark.source.RemoteFiles
+
+/** A tree of native operators, and for each of its tasks what that task feeds it. */
+final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
+
+  /** Puts an operator on top. */
+  def andThen(parent: Node.Builder): Pipeline = copy(root = parent.addChildren(root).build())
+
+  /** Books the top operator's metrics to a slot. */
+  def metered(slot: Int): Pipeline = copy(root = root.toBuilder.setMetrics(slot).build())
+}
+
+/** Gathers what adjacent native nodes need, and makes the one RDD that runs them all. */
+final class StageBuilder(session: SparkSession) {
+  private val conf = session.sessionState.conf
+  private val slots = mutable.ArrayBuffer.empty[Array[SQLMetric]]
+  private val shared = mutable.ArrayBuffer.empty[SharedObject]
+  private val upstream = mutable.Map.empty[Int, RDD[Array[Byte]]]
+  private val files = mutable.Map.empty[Int, RemoteFiles]
+  private var inputCount = 0
+
+  val serializer: ExpressionSerializer = new ExpressionSerializer(conf, resolveSubqueries = true)
+
+  /** Serializes bound expressions. */
+  def messages(expressions: Seq[Expression]): java.lang.Iterable[proto.Expression] =
+    expressions.map(serializer(_, Nil)).asJava
+
+  def newInput(): Int = {
+    inputCount += 1
+    inputCount - 1
+  }
+
+  def newSlot(metrics: Map[String, SQLMetric]): Int = {
+    slots += NodeMetrics.slot(metrics)
+    slots.size - 1
+  }
+
+  def useFiles(input: Int, remote: RemoteFiles): Unit = files(input) = remote
+
+  def readBlocks(blocks: RDD[Array[Byte]], output: Seq[Attribute]): Pipeline =
+    read(blocks, StageBuilder.blockSource(_, output))
+
+  def readRows(rows: RDD[InternalRow], output: Seq[Attribute]): Pipeline = {
+    val types = output.map(_.dataType).toArray
+    read(
+      rows.mapPartitions(Rows.toChunks(_, types)),
+      input => Node.newBuilder().setRowSource(StageBuilder.source(input, output)).build()
+    )
+  }
+
+  private def read(chunks: RDD[Array[Byte]], node: Int => Node): Pipeline = {
+    val input = newInput()
+    upstream(input) = chunks
+    Pipeline(node(input), chunks.partitions.toIndexedSeq.map(p => Seq(Feed.Upstream(input, p))))
+  }
+
+  /** Asks for an object built from `source` by bound keys, and returns its index. */
+  def share(
+      kind: proto.SharedBuild.Kind,
+      source: BlockSet,
+      output: Seq[Attribute],
+      keys: Seq[Expression]
+  ): Int = {
+    val own = new StageBuilder(session)
+    val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
+    val build = proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
+    shared += new SharedObject(source, build.build().toByteArray, own.serializer.errorSites)
+    shared.size - 1
+  }
+
+  private def plan(root: Node): proto.Plan.Builder = {
+    val tables = proto.TableOptions
+      .newBuilder()
+      .setDenseKeys(Settings.DenseKeys(conf))
+      .setPackedKeys(Settings.PackedKeys(conf))
+      .setPrefetch(Settings.Prefetch(conf))
+      .setPartitioning(Settings.TablePartitioning(conf))
+    proto.Plan
+      .newBuilder()
+      .setRoot(root)
+      .setBatchRows(Settings.BatchRows(conf))
+      .setMetricSlots(slots.size)
+      .setTables(tables)
+  }
+
+  def program(root: Node, partitioning: Option[proto.Partitioning]): Program = {
+    val message = plan(root)
+    partitioning.foreach(message.setPartitioning)
+    new Program(
+      message.build().toByteArray,
+      serializer.errorSites,
+      slots.toArray,
+      shared.toArray,
+      Settings.SharedTables(conf),
+      files.toMap
+    )
+  }
+
+  private def rdd[T: ClassTag](pipeline: Pipeline, partitioning: Option[proto.Partitioning])(
+      results: TaskRun => Iterator[T]
+  ): RDD[T] = {
+    val whole = program(pipeline.root, partitioning)
+    new StageRDD(session.sparkContext, whole, upstream.toMap, pipeline.tasks, results)
+  }
+
+  def batches(pipeline: Pipeline, types: Seq[DataType]): RDD[ColumnarBatch] = {
+    val array = types.toArray
+    rdd(pipeline, None)(_.batches(array))
+  }
+
+  def rows(pipeline: Pipeline, types: Seq[DataType]): RDD[InternalRow] = {
+    val array = types.toArray
+    rdd(pipeline, None)(run => Rows.ofBatches(run.batches(array), array))
+  }
+
+  /** Returns (partition, block) pairs. */
+  def blocks(pipeline: Pipeline, partitioning: proto.Partitioning): RDD[(Int, Array[Byte])] =
+    rdd(pipeline, Some(partitioning))(new TaskBlocks(_))
+}
+
+object StageBuilder {
+  private def source(input: Int, output: Seq[Attribute]): proto.Source.Builder =
+    proto.Source.newBuilder().setInput(input).addAllTypes(output.map(a => Types.toProto(a.dataType)).asJava)
+
+  def blockSource(input: Int, output: Seq[Attribute]): Node =
+    Node.newBuilder().setBlockSource(source(input, output)).build()
+}

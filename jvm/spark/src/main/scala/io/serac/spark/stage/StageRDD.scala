@@ -1,0 +1,52 @@
+package io.serac.spark.stage
+
+import scala.reflect.ClassTag
+
+import org.apache.spark.{Dependency, NarrowDependency, Partition, SparkContext, TaskContext}
+import org.apache.spark.rdd.RDD
+
+/** Runs a program once for each list of feeds. A task is sent only its own feeds. */
+private final class StageRDD[T: ClassTag](
+    spark: SparkContext,
+    program: Program,
+    upstream: Map[Int, RDD[Array[Byte]]],
+    @transient private val tasks: IndexedSeq[Seq[Feed]],
+    results: TaskRun => Iterator[T]
+) extends RDD[T](spark, Nil) {
+  import StageRDD._
+
+  override protected def getPartitions: Array[Partition] =
+    Array.tabulate(tasks.size)(index => Task(index, tasks(index).toArray))
+
+  override protected def getDependencies: Seq[Dependency[_]] =
+    upstream.toSeq.map { case (input, rdd) => new FeedDependency(rdd, input, tasks) } ++
+      program.shared.flatMap(_.source.dependencies).distinct
+
+  override def compute(partition: Partition, task: TaskContext): Iterator[T] = {
+    val feeds = partition.asInstanceOf[Task].feeds
+    val inputs = feeds.groupBy(_.input).map { case (input, parts) =>
+      input -> parts.iterator.flatMap {
+        case Feed.Chunk(_, bytes)     => Iterator.single(bytes)
+        case Feed.File(_, message, _) => Iterator.single(message)
+        case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
+      }
+    }
+    val locations = feeds.collect { case Feed.File(input, _, Some(location)) =>
+      location -> program.files(input)
+    }
+    results(TaskRun.inTask(program, inputs, locations.toMap, task))
+  }
+}
+
+private object StageRDD {
+  private final case class Task(index: Int, feeds: Array[Feed]) extends Partition
+
+  private final class FeedDependency(
+      rdd: RDD[Array[Byte]],
+      input: Int,
+      @transient private val tasks: IndexedSeq[Seq[Feed]]
+  ) extends NarrowDependency(rdd) {
+    override def getParents(task: Int): Seq[Int] =
+      tasks(task).collect { case Feed.Upstream(`input`, parent) => parent.index }
+  }
+}

@@ -1,0 +1,140 @@
+package io.serac.spark.stage
+
+import java.io.File
+import java.time.Duration
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.serac.{Budget, Internals}
+import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+import io.serac.core.{EngineException, NativeObject, NativeTask}
+import io.serac.spark.expressions.ErrorSites
+import io.serac.spark.source.RemoteFiles
+
+/** One run of a program, with all that it holds. */
+final class TaskRun private (program: Program, task: Option[TaskContext]) extends AutoCloseable {
+  private var resources = List.empty[AutoCloseable]
+  private var native: NativeTask = _
+
+  private def own[T <: AutoCloseable](resource: T): T = {
+    resources ::= resource
+    resource
+  }
+
+  private def open(host: SparkHost): Unit = translating(program.errors) {
+    own(host)
+    val plan = own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
+    val shared = task.fold(Seq.empty[NativeObject])(leaseShared)
+    native = own(new NativeTask(plan.`object`, host, shared.asJava))
+    task.foreach { task =>
+      own[AutoCloseable] { () =>
+        NodeMetrics.report(program.metrics, native.metrics(), task)
+        Internals.recordPeakMemory(task, native.peakBytes())
+      }
+      own(ExecutorState.every(TaskRun.KillCheckPeriod)(if (task.isInterrupted()) native.cancel()))
+    }
+  }
+
+  /** Builds what no other task is building before it waits, so that tasks share the work. */
+  private def leaseShared(task: TaskContext): Seq[NativeObject] = {
+    def build(shared: SharedObject, budget: Budget) = translating(shared.errors) {
+      val host = new SparkHost(budget, Map(0 -> shared.source.readAll(task)), Map.empty)
+      Using.resource(host)(NativeObject.buildShared(shared.build, _))
+    }
+    def lease(shared: SharedObject, wait: Boolean) =
+      Option(ExecutorState.objects.lease(shared.key, () => build(shared, Budget.ofExecutor()), wait))
+        .map(own(_).`object`)
+
+    val wanted = program.shared.toSeq
+    if (program.sharesObjects) {
+      wanted.zip(wanted.map(lease(_, wait = false))).flatMap { case (shared, ready) =>
+        ready.orElse(lease(shared, wait = true))
+      }
+    } else wanted.map(shared => own(build(shared, Budget.ofTask(task))))
+  }
+
+  /** Turns the engine's failures into the exceptions that Spark would throw. */
+  private def translating[T](errors: ErrorSites)(call: => T): T =
+    try call
+    catch {
+      case failure: EngineException if failure.kind == EngineException.Kind.VALUE =>
+        throw errors.exception(failure.site, failure.operands)
+      case failure: EngineException =>
+        task.foreach(Internals.killIfInterrupted)
+        throw failure
+    }
+
+  private[stage] def call[T](action: NativeTask => T): T = translating(program.errors) {
+    task.foreach(Internals.killIfInterrupted)
+    action(native)
+  }
+
+  /** Pulls results until `next` returns None, then closes without waiting for the task to end. */
+  private[stage] def results[T](next: NativeTask => Option[T]): Iterator[T] =
+    Iterator.unfold(()) { _ =>
+      val result = call(next)
+      if (result.isEmpty) close()
+      result.map(_ -> (()))
+    }
+
+  /** Each batch lasts until the iterator is next asked for one. */
+  def batches(types: Array[DataType]): Iterator[ColumnarBatch] =
+    results(native => Some(native.nextBatch()).filter(_ != 0L).map(ArrowColumn.batch(_, types)))
+
+  override def close(): Unit = {
+    val open = resources
+    resources = Nil
+    Using.Manager(use => open.reverse.foreach(use(_))).get
+  }
+}
+
+object TaskRun {
+  private val KillCheckPeriod = Duration.ofMillis(100)
+
+  /** Starts a run that is closed with its task at the latest. */
+  private[stage] def inTask(
+      program: Program,
+      inputs: Map[Int, Iterator[Array[Byte]]],
+      files: Map[String, RemoteFiles],
+      task: TaskContext
+  ): TaskRun = {
+    val run = new TaskRun(program, Some(task))
+    task.addTaskCompletionListener[Unit](_ => run.close())
+    run.open(new SparkHost(Budget.ofTask(task), inputs, files))
+    run
+  }
+
+  /** Starts a run that uses no shared objects, outside any task. */
+  private[stage] def onDriver(program: Program, inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
+    val run = new TaskRun(program, None)
+    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Map.empty))
+    finally if (run.native == null) run.close()
+    run
+  }
+}
+
+/** A run's (partition, block) pairs, which the engine can also write to a file itself. */
+final class TaskBlocks(run: TaskRun) extends Iterator[(Int, Array[Byte])] {
+  private val blocks = run.results(native => Option(native.nextBlock()))
+
+  override def hasNext: Boolean = blocks.hasNext
+
+  override def next(): (Int, Array[Byte]) = {
+    val block = blocks.next()
+    (block.partition, block.bytes)
+  }
+
+  def writeTo(file: File, partitions: Int): TaskBlocks.Written = run.call { native =>
+    val sizes = native.writeBlocks(file.getPath, partitions)
+    val writerSlot = native.metrics()
+    TaskBlocks.Written(sizes, rows = writerSlot(0), nanoseconds = writerSlot(2))
+  }
+}
+
+object TaskBlocks {
+  final case class Written(sizes: Array[Long], rows: Long, nanoseconds: Long)
+}

@@ -1,0 +1,62 @@
+package org.apache.spark.sql.serac
+
+import scala.collection.mutable.ArrayBuffer
+
+import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, TaskContext}
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression}
+import org.apache.spark.sql.classic
+import org.apache.spark.sql.connector.expressions.filter.Predicate
+import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SparkPlanner}
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.util.Utils
+
+/** Small parts of Spark that only code in its own packages may call. */
+object Internals {
+
+  /** The context's own settings; `getConf` returns a copy. */
+  def liveConf(spark: SparkContext): SparkConf = spark.conf
+
+  def planner(session: SparkSession): SparkPlanner =
+    session.asInstanceOf[classic.SparkSession].sessionState.planner
+
+  def executorCount(spark: SparkContext): Int = math.max(spark.getExecutorIds().size, 1)
+
+  def pruningPredicate(filter: Expression): Option[Predicate] =
+    DataSourceV2Strategy.translateRuntimeFilterV2(filter)
+
+  def withProjectAndFilter(
+      columns: Seq[NamedExpression],
+      conditions: Seq[Expression],
+      scan: LeafExecNode
+  ): SparkPlan =
+    DataSourceV2Strategy.withProjectAndFilter(columns, conditions, scan, !scan.supportsColumnar)
+
+  def broadcastSerialized(spark: SparkContext, value: Any): Broadcast[Any] =
+    spark.broadcastInternal(value, serializedOnly = true)
+
+  def rangeBounds(
+      weightedSample: Seq[(InternalRow, Float)],
+      partitions: Int,
+      ordering: Ordering[InternalRow]
+  ): Seq[InternalRow] = {
+    implicit val rowOrdering: Ordering[InternalRow] = ordering
+    RangePartitioner.determineBounds(ArrayBuffer.from(weightedSample), partitions).toSeq
+  }
+
+  /** Hides what `spark.sql.redaction.string.regex` matches. */
+  def redact(conf: SQLConf, text: String): String = Utils.redact(conf.stringRedactionPattern, text)
+
+  def killIfInterrupted(task: TaskContext): Unit = task.killTaskIfInterrupted()
+
+  def recordInput(task: TaskContext, rows: Long, bytes: Long): Unit = {
+    task.taskMetrics().inputMetrics.incRecordsRead(rows)
+    task.taskMetrics().inputMetrics.incBytesRead(bytes)
+  }
+
+  def recordPeakMemory(task: TaskContext, bytes: Long): Unit =
+    task.taskMetrics().incPeakExecutionMemory(bytes)
+}

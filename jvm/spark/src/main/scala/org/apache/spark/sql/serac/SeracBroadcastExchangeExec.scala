@@ -1,0 +1,82 @@
+package org.apache.spark.sql.serac
+
+import java.util.concurrent.{CompletableFuture, ExecutionException, TimeoutException, TimeUnit}
+
+import scala.concurrent.Future
+import scala.jdk.FutureConverters._
+
+import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.errors.QueryExecutionErrors
+import org.apache.spark.sql.execution.{SparkPlan, SQLExecution}
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.internal.StaticSQLConf
+import org.apache.spark.util.ThreadUtils
+
+import io.serac.spark.nodes.{NativeExchange, Partitionings}
+import io.serac.spark.stage.{BlockSet, BroadcastBlocks, NodeMetrics}
+
+/** Broadcasts the engine's blocks. Spark's own relation, which a JVM join or dynamic partition
+  * pruning needs, is built from them only on demand.
+  */
+case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
+    extends BroadcastExchangeLike
+    with NativeExchange {
+
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.create(sparkContext)
+
+  override def outputPartitioning: Partitioning = BroadcastPartitioning(mode)
+
+  override protected def doCanonicalize(): SparkPlan =
+    SeracBroadcastExchangeExec(mode.canonicalized, child.canonicalized)
+
+  @transient override lazy val relationFuture: CompletableFuture[Broadcast[Any]] =
+    SQLExecution.withThreadLocalCaptured(session, SeracBroadcastExchangeExec.threads) {
+      sparkContext.addJobTag(jobTag)
+      sparkContext.setInterruptOnCancel(true)
+      val collected = encodedRows(_ => Partitionings.single).map(_._2).collect()
+      val bytes = runtimeStatistics.sizeInBytes.toLong
+      if (bytes >= conf.maxBroadcastTableSizeInBytes) {
+        throw QueryExecutionErrors
+          .cannotBroadcastTableOverMaxTableBytesError(conf.maxBroadcastTableSizeInBytes, bytes)
+      }
+      sparkContext.broadcast[Any](collected)
+    }
+
+  @transient override lazy val completionFuture: Future[Broadcast[Any]] = relationFuture.asScala
+
+  override protected def doPrepare(): Unit = relationFuture: Unit
+
+  @transient private lazy val broadcastBlocks: BroadcastBlocks =
+    try new BroadcastBlocks(relationFuture.get(conf.broadcastTimeout, TimeUnit.SECONDS))
+    catch {
+      case failure: ExecutionException => throw failure.getCause
+      case timeout: TimeoutException =>
+        cancelBroadcastJob(Some("the broadcast timed out"))
+        throw QueryExecutionErrors.executeBroadcastTimeoutError(conf.broadcastTimeout, Some(timeout))
+    }
+
+  override def blocks: BlockSet = broadcastBlocks
+
+  @transient private lazy val sparkRelation: Broadcast[Any] =
+    Internals.broadcastSerialized(sparkContext, mode.transform(broadcastBlocks.rows(session, output)))
+
+  override protected[sql] def doExecuteBroadcast[T](): Broadcast[T] =
+    sparkRelation.asInstanceOf[Broadcast[T]]
+
+  override protected def doExecute(): RDD[InternalRow] =
+    throw QueryExecutionErrors.executeCodePathUnsupportedError(nodeName)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
+
+object SeracBroadcastExchangeExec {
+  private val threads = ThreadUtils.newDaemonCachedThreadPool(
+    "serac-broadcast",
+    StaticSQLConf.BROADCAST_EXCHANGE_MAX_THREAD_THRESHOLD.defaultValue.get
+  )
+}
