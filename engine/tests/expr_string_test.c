@@ -48,12 +48,12 @@ static void vector_search_matches_portable(void **state) {
   Fixture *fixture = *state;
   for (size_t round = 0; round < 5000; round++) {
     /* The text goes on past its size, where matches must be ignored. */
-    const uint8_t *text = (const uint8_t *)random_text(fixture, "ab", 128);
-    const uint8_t *needle = (const uint8_t *)random_text(fixture, "ab", round % 9);
+    const uint8_t *text = (const uint8_t *)random_text(fixture, "aaaab", 160);
+    const uint8_t *needle = (const uint8_t *)random_text(fixture, "aaaab", round % 13);
     cpu_allow_simd(false);
-    const uint8_t *expected = search_bytes(text, round % 101, needle, round % 9);
+    const uint8_t *expected = search_bytes(text, round % 149, needle, round % 13);
     cpu_allow_simd(true);
-    assert_ptr_equal(search_bytes(text, round % 101, needle, round % 9), expected);
+    assert_ptr_equal(search_bytes(text, round % 149, needle, round % 13), expected);
   }
 }
 

@@ -49,6 +49,16 @@ ALWAYS_INLINE void portable_rows(Storage storage, Relation relation, bool negate
   }
 }
 
+/* A string that lies within its view equals only a view with the same bits. */
+static void match_short_string(bool negate, const StringView *strings, StringView constant,
+                               size_t count, uint8_t *mask) {
+  for (size_t i = 0; i < count; i++) {
+    uint64_t difference =
+        (strings[i].words[0] ^ constant.words[0]) | (strings[i].words[1] ^ constant.words[1]);
+    mask[i] = negate ^ (difference == 0);
+  }
+}
+
 /* Compares the rows from `start` on. */
 static void compare_portable(Storage storage, Relation relation, bool negate, Side left, Side right,
                              size_t start, size_t count, uint8_t *mask) {
@@ -205,6 +215,12 @@ uint8_t *compare_vectors(Arena *arena, Relation relation, bool negate, const Vec
   Side left_side = side_of(arena, left, storage, count);
   Side right_side = side_of(arena, right, storage, count);
   uint8_t *mask = ARENA_NEW(arena, uint8_t, count);
+  if (storage == STORAGE_STRING && relation == RELATION_EQUAL && left_side.step != 0 &&
+      right_side.step == 0 && ((const StringView *)right->values)->size <= STRING_INLINE_BYTES) {
+    match_short_string(negate, (const StringView *)left_side.values,
+                       *(const StringView *)right->values, count, mask);
+    return mask;
+  }
   size_t done = 0;
   if (cpu_use_simd()) {
     done = compare_simd(storage, relation, negate, left_side, right_side, count, mask);

@@ -57,9 +57,9 @@ ALWAYS_INLINE int32_t days_since_monday(int64_t days) {
   return (int32_t)((uint64_t)(days + 3 + BIAS_ERAS * ERA_DAYS) % 7);
 }
 
-ALWAYS_INLINE bool date_part(const Call *call, int32_t days, int32_t *result) {
+ALWAYS_INLINE bool date_part(Part part, UNUSED const Call *call, int32_t days, int32_t *result) {
   Civil civil = civil_from_days(days);
-  switch ((Part)call->variant) {
+  switch (part) {
   case PART_YEAR:
     *result = (int32_t)civil.year;
     break;
@@ -95,12 +95,31 @@ ALWAYS_INLINE bool add_months(UNUSED const Call *call, int32_t days, int32_t mon
   return *result == MIN(same_day, last_day);
 }
 
-UNARY_KERNEL(date_part_kernel, date_part, INT32, INT32)
+#define PART_KERNEL(name, PART)                                                                    \
+  DEFINE_KERNEL(name, date_part(PART, call, OPERAND_INT32(first), result), INT32, sizeof(int32_t), \
+                0, 0)
+
+PART_KERNEL(year_kernel, PART_YEAR)
+PART_KERNEL(quarter_kernel, PART_QUARTER)
+PART_KERNEL(month_kernel, PART_MONTH)
+PART_KERNEL(day_kernel, PART_DAY)
+PART_KERNEL(day_of_year_kernel, PART_DAY_OF_YEAR)
+PART_KERNEL(day_of_week_kernel, PART_DAY_OF_WEEK)
+PART_KERNEL(weekday_kernel, PART_WEEKDAY)
 BINARY_KERNEL(add_months_kernel, add_months, INT32, INT32, INT32)
 
 static void prepare_part(Call *call) {
+  static const Kernel kernels[] = {
+      [PART_YEAR] = year_kernel,
+      [PART_QUARTER] = quarter_kernel,
+      [PART_MONTH] = month_kernel,
+      [PART_DAY] = day_kernel,
+      [PART_DAY_OF_YEAR] = day_of_year_kernel,
+      [PART_DAY_OF_WEEK] = day_of_week_kernel,
+      [PART_WEEKDAY] = weekday_kernel,
+  };
   call_require(call, argument_type(call, 0).kind == TYPE_DATE && call->expr.type.kind == TYPE_INT);
-  call->kernel = date_part_kernel;
+  call->kernel = kernels[call->variant];
 }
 
 static void prepare_add_months(Call *call) {

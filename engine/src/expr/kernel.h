@@ -54,22 +54,20 @@ ALWAYS_INLINE size_t operand_step(const Invocation *invocation, uint32_t operand
 typedef bool (*RowFunction)(const Call *call, const void *first, const void *second,
                             const void *third, void *result);
 
-/* Runs a scalar on every row. The strides are in bytes. */
+/* Runs a scalar on every row. The strides are in bytes, and zero for operands that it lacks. */
 ALWAYS_INLINE void map_rows(Invocation *invocation, RowFunction function, Storage storage,
                             size_t first_stride, size_t second_stride, size_t third_stride) {
   const Call call = *invocation->call; /* a copy, which the loop's stores cannot alias */
   const uint8_t *first = invocation->operands[0].values;
-  const uint8_t *second = second_stride == 0 ? NULL : invocation->operands[1].values;
-  const uint8_t *third = third_stride == 0 ? NULL : invocation->operands[2].values;
+  const uint8_t *second = second_stride == 0 ? first : invocation->operands[1].values;
+  const uint8_t *third = third_stride == 0 ? first : invocation->operands[2].values;
   first_stride *= operand_step(invocation, 0);
   second_stride *= operand_step(invocation, 1);
   third_stride *= operand_step(invocation, 2);
   uint8_t *results = invocation_output(invocation, storage);
   for (size_t i = 0, count = invocation->count; i < count; i++) {
-    if (UNLIKELY(!function(&call, first + i * first_stride,
-                           second == NULL ? NULL : second + i * second_stride,
-                           third == NULL ? NULL : third + i * third_stride,
-                           results + i * storage_width(storage)))) {
+    if (UNLIKELY(!function(&call, first + i * first_stride, second + i * second_stride,
+                           third + i * third_stride, results + i * storage_width(storage)))) {
       invocation_fail(invocation, i);
     }
   }

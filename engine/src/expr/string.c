@@ -3,6 +3,8 @@
 #include "expr/kernel.h"
 #include "expr/search.h"
 
+static const uint64_t HIGH_BITS = 0x8080808080808080;
+
 ALWAYS_INLINE uint32_t character_size(uint8_t first) {
   if (first < 0xC2 || first > 0xF4) {
     return 1;
@@ -16,7 +18,7 @@ ALWAYS_INLINE int64_t skip_characters(const StringView *string, uint32_t *offset
   uint64_t position = *offset;
   int64_t skipped = 0;
   while (skipped < wanted && position < string->size) {
-    if ((load64(bytes + position) & 0x8080808080808080) == 0) {
+    if ((load64(bytes + position) & HIGH_BITS) == 0) {
       int64_t run = MIN(MIN(wanted - skipped, 8), (int64_t)(string->size - position));
       position += (uint64_t)run;
       skipped += run;
@@ -41,6 +43,15 @@ ALWAYS_INLINE bool count_bytes(UNUSED const Call *call, const StringView *string
   return true;
 }
 
+/* Whether the first `size` bytes, and perhaps a few after them, are all single characters. */
+ALWAYS_INLINE bool starts_in_ascii(const StringView *string, uint32_t size) {
+  uint64_t bits = load32(string->prefix);
+  for (size_t i = sizeof string->prefix; i < size; i += 8) {
+    bits |= load64(string_data(string) + i);
+  }
+  return (bits & HIGH_BITS) == 0;
+}
+
 /* Positions count from 1, or back from the end if negative. Zero is taken as 1. */
 ALWAYS_INLINE bool substring(const Call *call, const StringView *string, int32_t position,
                              int32_t length, StringView *result) {
@@ -56,7 +67,7 @@ ALWAYS_INLINE bool substring(const Call *call, const StringView *string, int32_t
   end = MAX(end, start);
   uint32_t first = (uint32_t)MIN(start, string->size);
   uint32_t last = (uint32_t)MIN(end, string->size);
-  if (!binary) {
+  if (!binary && !starts_in_ascii(string, last)) {
     first = 0;
     skip_characters(string, &first, start);
     last = first;
