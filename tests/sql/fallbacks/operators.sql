@@ -20,11 +20,11 @@ SELECT k, stddev(id * 0) FROM t GROUP BY k;
 SELECT count(*) FROM t GROUP BY text COLLATE UTF8_LCASE;
 
 -- These depend on which file or partition a row is in.
--- @fallback input_file_name
+-- @fallback non-deterministic
 SELECT id, input_file_name() FROM t;
--- @fallback rand
+-- @fallback non-deterministic
 SELECT id, rand(7) FROM t;
--- @fallback monotonically_increasing_id
+-- @fallback non-deterministic
 SELECT id, monotonically_increasing_id(), spark_partition_id() FROM t WHERE k != 1;
 -- @fallback Sample
 SELECT id FROM t TABLESAMPLE (50 PERCENT) REPEATABLE (3);

@@ -8,11 +8,11 @@ SELECT sum(id), count(*) FROM deleted;
 CREATE TABLE nested USING iceberg AS
   SELECT named_struct('a', id) pair, array(id) items, map(id, 'x') lookup, id
   FROM range(0, 5, 1, 1);
--- @fallback struct
+-- @fallback nested
 SELECT pair.a FROM nested;
--- @fallback array
+-- @fallback nested
 SELECT id, items FROM nested;
--- @fallback map
+-- @fallback nested
 SELECT lookup FROM nested;
 -- Nested columns that are not read do no harm.
 SELECT id FROM nested WHERE id > 1;

@@ -21,5 +21,5 @@ SELECT id FROM t WHERE id = (SELECT k FROM t);
 SELECT id FROM t WHERE id BETWEEN (SELECT avg(k) FROM t) AND (SELECT sum(k) / 10 FROM t);
 
 -- @rerun shuffled
-SELECT a.id, b.id FROM t a JOIN t b
-ON a.id = b.id + (SELECT sum(k) DIV 50 FROM t) AND a.k + b.k > (SELECT avg(id) / 6 FROM t);
+SELECT a.id, b.id FROM t a JOIN t b ON a.id = b.id AND a.k + b.k > (SELECT avg(id) / 6 FROM t);
+SELECT /*+ MERGE(b) */ a.id, b.id FROM t a JOIN t b ON a.id = b.id + (SELECT sum(k) DIV 50 FROM t);

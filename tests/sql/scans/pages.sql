@@ -10,8 +10,9 @@ CREATE TEMPORARY VIEW source AS
 CREATE TABLE one USING iceberg TBLPROPERTIES (
   'write.parquet.page-row-limit' = '200', 'write.parquet.dict-size-bytes' = '2048')
   AS SELECT * FROM source;
+-- Stock's vectorized reader refuses the booleans of version 2 pages.
 CREATE TABLE two USING iceberg TBLPROPERTIES (
-  'write.parquet.page-version' = 'v2',
+  'write.parquet.page-version' = 'v2', 'read.parquet.vectorization.enabled' = 'false',
   'write.parquet.page-row-limit' = '200', 'write.parquet.dict-size-bytes' = '2048')
   AS SELECT * FROM source;
 

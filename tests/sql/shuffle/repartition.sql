@@ -12,7 +12,7 @@ SELECT /*+ REPARTITION(1) */ * FROM t;
 
 -- @rerun batches
 SELECT /*+ REPARTITION(250, id) */ * FROM t WHERE id < 300;
-SELECT /*+ REPARTITION(4, k + 1) */ * FROM t WHERE id < 300;
+SELECT * FROM t WHERE id < 300 DISTRIBUTE BY k + 1;
 SELECT /*+ REBALANCE(k) */ * FROM t WHERE id < 300;
 SELECT count(*) FROM (SELECT /*+ REPARTITION(3) */ 1 FROM t);
 SELECT k, count(*) FROM (SELECT /*+ REPARTITION(3, k) */ k FROM t) GROUP BY k;

@@ -59,7 +59,7 @@ class SwitchesTest {
 
   @Test
   def disabledOperatorStaysInSpark(): Unit = {
-    val answer = fallsBack(Query, "disabled", Settings.DisabledOperators.key -> "Sort")
+    val answer = fallsBack(Query, "turned off", Settings.DisabledOperators.key -> "Sort")
     assertEquals(Nil, answer.named("SeracSort"))
     assertFalse(answer.named("SeracScan").isEmpty)
   }
