@@ -57,17 +57,30 @@ ALWAYS_INLINE uint32_t decode_deltas(Input *input, size_t width, Buffer *output)
   return (uint32_t)count;
 }
 
+/* The lengths of a page's strings: all the prefixes, if it has any, then all the suffixes. */
+typedef struct {
+  const uint32_t *values;
+  uint32_t prefix_count;
+  uint32_t count;
+} Lengths;
+
+static uint32_t prefix_length(Lengths lengths, uint32_t index) {
+  return lengths.prefix_count == 0 ? 0 : lengths.values[index];
+}
+
+static uint32_t suffix_length(Lengths lengths, uint32_t index) {
+  return lengths.values[lengths.prefix_count + index];
+}
+
 /* Checks the lengths, and returns the size of the plain values. */
-static uint64_t measure_strings(const Input *input, const ParquetField *field,
-                                const uint32_t *prefixes, const uint32_t *suffixes,
-                                uint32_t count) {
+static uint64_t measure_strings(const Input *input, const ParquetField *field, Lengths lengths) {
   uint64_t size = 0;
   uint64_t stored = 0;
   uint64_t previous = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    uint64_t prefix = prefixes == NULL ? 0 : prefixes[i];
-    uint64_t length = prefix + suffixes[i];
-    stored += suffixes[i];
+  for (uint32_t i = 0; i < lengths.count; i++) {
+    uint64_t prefix = prefix_length(lengths, i);
+    uint64_t length = prefix + suffix_length(lengths, i);
+    stored += suffix_length(lengths, i);
     source_require(input->source,
                    prefix <= previous && stored <= (size_t)(input->bytes.end - input->bytes.next) &&
                        (field->width == 0 || length == field->width),
@@ -80,26 +93,25 @@ static uint64_t measure_strings(const Input *input, const ParquetField *field,
 
 /* Each value is a prefix of the one before, if `prefixed`, and then a suffix of its own. */
 static void decode_strings(Input *input, const ParquetField *field, bool prefixed, Buffer *plain) {
-  Buffer lengths = {.context = plain->context};
-  uint32_t prefix_count = prefixed ? decode_deltas(input, 4, &lengths) : 0;
-  uint32_t count = decode_deltas(input, 4, &lengths);
+  Buffer decoded = {.context = plain->context};
+  uint32_t prefix_count = prefixed ? decode_deltas(input, 4, &decoded) : 0;
+  uint32_t count = decode_deltas(input, 4, &decoded);
   source_require(input->source, !prefixed || prefix_count == count, MALFORMED);
-  const uint32_t *prefixes = prefixed ? (const uint32_t *)lengths.data : NULL;
-  const uint32_t *suffixes = (const uint32_t *)lengths.data + prefix_count;
-  uint64_t size = measure_strings(input, field, prefixes, suffixes, count);
+  Lengths lengths = {(const uint32_t *)decoded.data, prefix_count, count};
+  uint64_t size = measure_strings(input, field, lengths);
   uint8_t *next = extend_plain(input->source, plain, size);
   const uint8_t *previous = next;
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t prefix = prefixed ? prefixes[i] : 0;
-    uint32_t length = prefix + suffixes[i];
+    uint32_t prefix = prefix_length(lengths, i);
+    uint32_t length = prefix + suffix_length(lengths, i);
     if (field->width == 0) {
       next = mempcpy(next, &length, sizeof length);
     }
     previous = memcpy(next, previous, prefix);
-    next = mempcpy(next + prefix, input->bytes.next, suffixes[i]);
-    input->bytes.next += suffixes[i];
+    next = mempcpy(next + prefix, input->bytes.next, suffix_length(lengths, i));
+    input->bytes.next += suffix_length(lengths, i);
   }
-  buffer_release(&lengths);
+  buffer_release(&decoded);
 }
 
 static void join_streams(const Source *source, size_t width, SeracBytes input, Buffer *plain) {
