@@ -1,179 +1,5 @@
-#include <stdlib.h>
-
-#include "drawn_rows.h"
-#include "exec/aggregate/aggregate.h"
-#include "vector/store.h"
-
-enum {
-  MOST_MEASURES = 12
-};
-
-/* Rows whose first columns are the keys, and measures of the others. */
-typedef struct {
-  DrawnRows rows;
-  uint32_t key_count;
-  Measure measures[MOST_MEASURES];
-  uint32_t measure_count;
-} Case;
-
-static ExprList first_columns(Fixture *fixture, Schema schema, uint32_t count) {
-  Expr **columns = CONTEXT_NEW(fixture->context, Expr *, count);
-  for (uint32_t i = 0; i < count; i++) {
-    columns[i] = expr_column(fixture->context, schema.types[i], i);
-  }
-  return (ExprList){columns, count};
-}
-
-static Operator *aggregate_case(Fixture *fixture, const Case *test, bool partial, bool may_pass) {
-  Operator *source = drawn_source(fixture, &test->rows);
-  return aggregate_create(source,
-                          (AggregateSpec){first_columns(fixture, source->schema, test->key_count),
-                                          test->measures, test->measure_count, partial, may_pass});
-}
-
-static Operator *merge(Fixture *fixture, const Case *test, Operator *partial) {
-  Measure *measures = CONTEXT_NEW(fixture->context, Measure, test->measure_count);
-  for (uint32_t i = 0; i < test->measure_count; i++) {
-    measures[i] = test->measures[i];
-    measures[i].function = MAX(measures[i].function, MEASURE_SUM);
-    measures[i].argument = expr_column(fixture->context, measures[i].type, test->key_count + i);
-  }
-  return aggregate_create(partial,
-                          (AggregateSpec){first_columns(fixture, partial->schema, test->key_count),
-                                          measures, test->measure_count, false, true});
-}
-
-static void add_measure(Fixture *fixture, Case *test, MeasureFunction function, Type type) {
-  uint32_t column = test->rows.column_count - 1;
-  Expr *argument = expr_column(fixture->context, test->rows.pools[column].type, column);
-  test->measures[test->measure_count++] = (Measure){function, type, argument, EVAL_LEGACY, 0};
-}
-
-static int compare_keys(const Case *test, uint32_t left, uint32_t right) {
-  for (uint32_t i = 0; i < test->key_count; i++) {
-    int difference = test->rows.draws[i][left] - test->rows.draws[i][right];
-    if (difference != 0) {
-      return difference;
-    }
-  }
-  return 0;
-}
-
-static int compare_rows(const void *left, const void *right, void *test) {
-  int order = compare_keys(test, load32(left), load32(right));
-  return order != 0 ? order : (int)load32(left) - (int)load32(right);
-}
-
-static Vector naive_sum(Arena *arena, const Case *test, const Measure *measure,
-                        const uint32_t *rows, uint32_t count) {
-  const Vector *pool = &test->rows.pools[measure->argument->column];
-  const int32_t *draws = test->rows.draws[measure->argument->column];
-  Int128 limit = power_of_ten(measure->type.precision);
-  Int128 sum = 0;
-  double real = 0;
-  bool overflowed = false;
-  for (uint32_t i = 0; i < count; i++) {
-    if (draws[rows[i]] != DRAWN_NULL && measure->type.kind == TYPE_DOUBLE) {
-      real += ((const double *)pool->values)[draws[rows[i]]];
-    } else if (draws[rows[i]] != DRAWN_NULL) {
-      overflowed |= __builtin_add_overflow(sum, pool_integer(pool, draws[rows[i]]), &sum);
-      overflowed |= (test->key_count > 0 || i + 1 == count) && (sum >= limit || sum <= -limit);
-    }
-  }
-  SeracBytes bytes = {(const uint8_t *)&sum, sizeof(int64_t)};
-  if (measure->type.kind == TYPE_DECIMAL) {
-    bytes = overflowed || sum >= limit || sum <= -limit ? (SeracBytes){0}
-                                                        : (SeracBytes){bytes.data, sizeof sum};
-  } else if (measure->type.kind == TYPE_DOUBLE) {
-    bytes.data = (const uint8_t *)&real;
-  }
-  return vector_constant(arena, measure->type, bytes);
-}
-
-static Vector naive_measure(Arena *arena, const Case *test, const Measure *measure,
-                            const uint32_t *rows, uint32_t count) {
-  if (measure->function == MEASURE_SUM) {
-    return naive_sum(arena, test, measure, rows, count);
-  }
-  int64_t present = count;
-  int64_t best = -1;
-  for (uint32_t i = 0; measure->argument != NULL && i < count; i++) {
-    const int32_t *draws = test->rows.draws[measure->argument->column];
-    if (draws[rows[i]] == DRAWN_NULL) {
-      present--;
-    } else if (best < 0 || (draws[rows[i]] > draws[best]) == (measure->function == MEASURE_MAX)) {
-      best = rows[i];
-    }
-  }
-  if (measure->function == MEASURE_COUNT || measure->argument == NULL) {
-    return vector_constant(arena, T_LONG, (SeracBytes){(const uint8_t *)&present, sizeof present});
-  }
-  return drawn_value(&test->rows, measure->argument->column, best);
-}
-
-static const char *naive_aggregate(Fixture *fixture, Case *test, Schema schema) {
-  uint32_t row_count = test->rows.row_count;
-  uint32_t *rows = ARENA_NEW(&fixture->arena, uint32_t, row_count);
-  for (uint32_t i = 0; i < row_count; i++) {
-    rows[i] = i;
-  }
-  qsort_r(rows, row_count, sizeof *rows, compare_rows, test);
-  RowStore store;
-  row_store_init(&store, fixture->context, schema);
-  Vector values[DRAWN_COLUMNS + MOST_MEASURES];
-  for (uint32_t start = 0; start < row_count || store.row_count + test->key_count == 0;) {
-    uint32_t end = start;
-    while (end < row_count && compare_keys(test, rows[start], rows[end]) == 0) {
-      end++;
-    }
-    for (uint32_t i = 0; i < schema.count; i++) {
-      values[i] = i < test->key_count
-                      ? drawn_value(&test->rows, i, rows[start])
-                      : naive_measure(&fixture->arena, test, &test->measures[i - test->key_count],
-                                      rows + start, end - start);
-    }
-    row_store_append(&store, &(Batch){values, schema.count, 1, NULL});
-    start = end;
-  }
-  return fixture_drain(fixture, fixture_source(fixture, row_store_batch(&store)), true);
-}
-
-static void check(Fixture *fixture, Case *test, Operator *aggregate) {
-  const char *actual = fixture_drain(fixture, aggregate, true);
-  if (strcmp(actual, naive_aggregate(fixture, test, aggregate->schema)) != 0) {
-    fail_msg("wrong groups from %u rows with %u keys", test->rows.row_count, test->key_count);
-  }
-}
-
-static void add_random_column(Fixture *fixture, Case *test, Vector pool) {
-  Order order = (Order)random_below(fixture, ORDER_COUNT);
-  drawn_add_column(fixture, &test->rows, pool, order, random_below(fixture, 3) == 0);
-}
-
-/* Whether a sum overflows depends on how it is split, so one that is merged stays small. */
-static void add_random_measures(Fixture *fixture, Case *test, bool merged) {
-  add_random_column(fixture, test, pool_random(fixture, 50));
-  Type type = test->rows.pools[test->rows.column_count - 1].type;
-  add_measure(fixture, test, MEASURE_COUNT, T_LONG);
-  add_measure(fixture, test, MEASURE_MIN, type);
-  add_measure(fixture, test, MEASURE_MAX, type);
-  const Type sums[][2] = {
-      {T_INT, T_LONG},
-      {T_LONG, T_LONG},
-      {T_DOUBLE, T_DOUBLE},
-      {T_DECIMAL(5, 2), T_DECIMAL(merged ? 15 : 6, 2)},
-      {T_DECIMAL(16, 2), T_DECIMAL(26, 2)},
-      {T_DECIMAL(18, 2), T_DECIMAL(merged ? 28 : 19, 2)},
-      {T_DECIMAL(28, 2), T_DECIMAL(38, 2)},
-      {T_DECIMAL(merged || test->key_count == 0 ? 30 : 38, 0), T_DECIMAL(38, 0)}};
-  for (uint32_t i = 0; i < 3; i++) {
-    const Type *types = sums[random_below(fixture, COUNT_OF(sums))];
-    uint32_t spread = random_below(fixture, types[0].kind == TYPE_DOUBLE ? 2 : SPREAD_COUNT);
-    add_random_column(fixture, test, pool_create(fixture, types[0], 40, (Spread)spread));
-    add_measure(fixture, test, MEASURE_SUM, types[1]);
-  }
-  test->measures[test->measure_count++] = (Measure){.function = MEASURE_COUNT, .type = T_LONG};
-}
+#include "aggregate_case.h"
+#include "exec/aggregate/partitions.h"
 
 static void check_random_case(Fixture *fixture, uint32_t row_count, uint32_t pool_size) {
   Case test = {.rows.row_count = row_count, .key_count = random_below(fixture, 6) % 4};
@@ -185,7 +11,7 @@ static void check_random_case(Fixture *fixture, uint32_t row_count, uint32_t poo
     add_random_measures(fixture, &test, merged);
   }
   Operator *aggregate = aggregate_case(fixture, &test, merged, random_below(fixture, 3) > 0);
-  check(fixture, &test, merged ? merge(fixture, &test, aggregate) : aggregate);
+  check_groups(fixture, &test, merged ? merge_partial(fixture, &test, aggregate) : aggregate);
 }
 
 static void small_random_cases_match_the_reference(void **state) {
@@ -228,7 +54,7 @@ static void keys_with_one_hash_stay_apart(void **state) {
   Fixture *fixture = *state;
   Vector pool = pool_create(fixture, T_STRING, 400000, SPREAD_DENSE);
   Case test = many_groups(fixture, 500000, pool, ORDER_RANDOM);
-  check(fixture, &test, aggregate_case(fixture, &test, false, true));
+  check_groups(fixture, &test, aggregate_case(fixture, &test, false, true));
 }
 
 static int64_t count_rows(Operator *source) {
@@ -252,13 +78,105 @@ static void only_a_partial_aggregate_passes_rows_through(void **state) {
   Fixture *fixture = *state;
   Vector pool = pool_create(fixture, T_LONG, 100000, SPREAD_SPARSE);
   Case test = many_groups(fixture, 100000, pool, ORDER_ASCENDING);
-  for (uint32_t row = 60000; row < test.rows.row_count; row++) {
-    test.rows.draws[0][row] = test.rows.draws[0][row - 1];
+  for (int32_t row = 0; row < 100000; row++) {
+    test.rows.draws[0][row] = MIN(row, 60000);
   }
-  assert_in_range(count_rows(aggregate_case(fixture, &test, true, true)), 99000, 100000);
-  assert_in_range(count_rows(aggregate_case(fixture, &test, true, false)), 59000, 60001);
-  check(fixture, &test, merge(fixture, &test, aggregate_case(fixture, &test, true, true)));
-  check(fixture, &test, aggregate_case(fixture, &test, false, true));
+  assert_int_equal(count_rows(aggregate_case(fixture, &test, true, true)), 100000);
+  assert_int_equal(count_rows(aggregate_case(fixture, &test, true, false)), 60001);
+  check_groups(fixture, &test,
+               merge_partial(fixture, &test, aggregate_case(fixture, &test, true, true)));
+  check_groups(fixture, &test, aggregate_case(fixture, &test, false, true));
+}
+
+/* Groups the first batches in one table and the rest in partitions, and returns all groups. */
+static Operator *partition_case(Fixture *fixture, const Case *test, size_t waiting_bytes) {
+  Operator *source = drawn_source(fixture, &test->rows);
+  AggregateSpec spec = {first_columns(fixture, source->schema, test->key_count), test->measures,
+                        test->measure_count, false, false};
+  Schema result = aggregate_create(source, spec)->schema;
+  uint32_t first_rows = random_below(fixture, test->rows.row_count / 2);
+  Type types[DRAWN_COLUMNS + MOST_MEASURES];
+  Vector columns[DRAWN_COLUMNS + MOST_MEASURES];
+  GroupTable origin;
+  group_table_init(&origin, &fixture->execution, &spec, (Schema){result.types, test->key_count});
+  Partitions *partitions = NULL;
+  for (const Batch *batch = operator_next(source); batch != NULL; batch = operator_next(source)) {
+    for (uint32_t i = 0; i < result.count; i++) {
+      Expr *expr =
+          i < test->key_count ? spec.keys.items[i] : spec.measures[i - test->key_count].argument;
+      columns[i] = expr_evaluate(expr, &fixture->arena, batch);
+      types[i] = expr->type;
+    }
+    if (partitions != NULL) {
+      partitions_add(partitions, columns, batch->row_count);
+      continue;
+    }
+    group_table_add(&origin, &fixture->arena, columns, batch->row_count);
+    if (source->metrics->rows >= first_rows) {
+      partitions = partitions_create(&fixture->execution, &origin, (Schema){types, result.count},
+                                     waiting_bytes);
+    }
+  }
+  RowStore store;
+  row_store_init(&store, fixture->context, result);
+  for (GroupTable *table = partitions_next(partitions); table != NULL;
+       table = partitions_next(partitions)) {
+    if (group_table_count(table) > 0) {
+      Batch groups = group_table_rows(table, &fixture->arena, 0, group_table_count(table));
+      row_store_append(&store, &groups);
+    }
+  }
+  return fixture_source(fixture, row_store_batch(&store));
+}
+
+static void partitions_go_on_from_any_state(void **state) {
+  (void)state;
+  for (uint64_t seed = 0; seed < 24; seed++) {
+    Fixture *fixture = fixture_create();
+    fixture->random = seed << 36;
+    randomize_execution(fixture);
+    Case test = {.rows.row_count = seed < 2 ? 70000 : 3000, .key_count = 1 + seed % 3 / 2};
+    for (uint32_t i = 0; i < test.key_count; i++) {
+      add_random_column(fixture, &test, pool_random(fixture, 700));
+    }
+    add_random_measures(fixture, &test, false);
+    test.measure_count--; /* the count without an argument */
+    check_groups(fixture, &test, partition_case(fixture, &test, seed % 2 ? 50000 : SIZE_MAX));
+    fixture_destroy(fixture);
+  }
+}
+
+static void ascending_runs_may_interleave_and_repeat(void **state) {
+  Fixture *fixture = *state;
+  for (uint32_t round = 0; round < 60; round++) {
+    fixture->execution.batch_rows = 1 + random_below(fixture, 60);
+    Vector pool = pool_random(fixture, 2000);
+    Case test = many_groups(fixture, 1000, pool, ORDER_RANDOM);
+    for (uint32_t row = 0, draw = 0; row < 1000; row++) {
+      draw += random_below(fixture, random_below(fixture, 40) == 0 ? pool.entry_count : 3);
+      test.rows.draws[0][row] = (int32_t)(draw % pool.entry_count);
+    }
+    check_groups(fixture, &test, aggregate_case(fixture, &test, false, true));
+  }
+}
+
+/* Keys that do not come again for long make the operator partition them. */
+static void many_late_repeats_are_grouped(void **state) {
+  Fixture *fixture = *state;
+  Vector pool = pool_create(fixture, T_LONG, 50000, SPREAD_SPARSE);
+  Case test = many_groups(fixture, 100000, pool, ORDER_RANDOM);
+  for (int32_t row = 0; row < 100000; row++) {
+    test.rows.draws[0][row] = row * 7919 % 50000;
+  }
+  const char *orders[2];
+  for (uint32_t partitioning = 0; partitioning < 2; partitioning++) {
+    fixture->execution.tables.partitioning = partitioning;
+    fixture->random = 1;
+    orders[partitioning] =
+        fixture_drain(fixture, aggregate_case(fixture, &test, false, true), false);
+    check_groups(fixture, &test, aggregate_case(fixture, &test, false, true));
+  }
+  assert_true(strcmp(orders[0], orders[1]) != 0);
 }
 
 /* Aggregates the last column of a table by the others. */
@@ -348,6 +266,9 @@ int main(void) {
       FIXTURE_TEST(keys_with_one_hash_stay_apart),
       FIXTURE_TEST(a_partial_aggregate_reduces_what_it_can),
       FIXTURE_TEST(only_a_partial_aggregate_passes_rows_through),
+      cmocka_unit_test(partitions_go_on_from_any_state),
+      FIXTURE_TEST(many_late_repeats_are_grouped),
+      FIXTURE_TEST(ascending_runs_may_interleave_and_repeat),
       FIXTURE_TEST(only_a_sum_without_keys_recovers_from_overflow),
       FIXTURE_TEST(an_ansi_sum_fails_with_its_operands),
       cmocka_unit_test(every_failed_allocation_is_a_clean_error),

@@ -212,6 +212,14 @@ Operator *drawn_source(Fixture *fixture, const DrawnRows *rows) {
   return &source->base;
 }
 
+ExprList first_columns(Fixture *fixture, Schema schema, uint32_t count) {
+  Expr **columns = CONTEXT_NEW(fixture->context, Expr *, count);
+  for (uint32_t i = 0; i < count; i++) {
+    columns[i] = expr_column(fixture->context, schema.types[i], i);
+  }
+  return (ExprList){columns, count};
+}
+
 void randomize_execution(Fixture *fixture) {
   static const uint32_t sizes[] = {1, 3, 64, 200, 1024, 4096};
   fixture->execution.batch_rows = sizes[random_below(fixture, COUNT_OF(sizes))];

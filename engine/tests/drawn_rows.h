@@ -3,6 +3,7 @@
 #ifndef SERAC_TESTS_DRAWN_ROWS_H
 #define SERAC_TESTS_DRAWN_ROWS_H
 
+#include "expr/expr.h"
 #include "support.h"
 
 enum {
@@ -58,6 +59,9 @@ Vector drawn_value(const DrawnRows *rows, uint32_t column, int64_t row);
 
 /* Returns the rows in batches of random sizes, forms, storages and selections. */
 Operator *drawn_source(Fixture *fixture, const DrawnRows *rows);
+
+/* References to the first columns of a schema. */
+ExprList first_columns(Fixture *fixture, Schema schema, uint32_t count);
 
 /* Picks a random batch size, table options and use of vector code. */
 void randomize_execution(Fixture *fixture);

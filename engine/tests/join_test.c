@@ -13,14 +13,6 @@ typedef struct {
   uint32_t output_count;
 } Case;
 
-static ExprList first_columns(Fixture *fixture, const Operator *input, uint32_t count) {
-  Expr **columns = CONTEXT_NEW(fixture->context, Expr *, count);
-  for (uint32_t i = 0; i < count; i++) {
-    columns[i] = expr_column(fixture->context, input->schema.types[i], i);
-  }
-  return (ExprList){columns, count};
-}
-
 static Expr *call(Fixture *fixture, const char *name, Type type, Expr *left, Expr *right) {
   return expr_call(fixture->context, name, type, (ExprList){(Expr *[]){left, right}, 2}, EVAL_ANSI,
                    0);
@@ -30,9 +22,9 @@ static JoinSpec join_on_first(Fixture *fixture, JoinKind kind, Operator *probe, 
                               uint32_t key_count) {
   return (JoinSpec){.kind = kind,
                     .probe = probe,
-                    .probe_keys = first_columns(fixture, probe, key_count),
+                    .probe_keys = first_columns(fixture, probe->schema, key_count),
                     .build = build,
-                    .build_keys = first_columns(fixture, build, key_count)};
+                    .build_keys = first_columns(fixture, build->schema, key_count)};
 }
 
 static Operator *join_case(Fixture *fixture, const Case *test) {
@@ -177,8 +169,8 @@ static void check_large_index(Fixture *fixture, Type type, Spread spread, JoinLa
   DrawnRows build = {.row_count = KEYS};
   drawn_add_column(fixture, &build, pool, ORDER_RANDOM, false);
   Operator *source = drawn_source(fixture, &build);
-  JoinTable *table =
-      join_table_build(source, (JoinTableSpec){first_columns(fixture, source, 1), NULL, true});
+  JoinTable *table = join_table_build(
+      source, (JoinTableSpec){first_columns(fixture, source->schema, 1), NULL, true});
   const JoinIndex *index = &table->index;
   assert_int_equal(index->layout, layout);
   const uint32_t *ids = join_index_find(index, &fixture->arena, &pool, KEYS);

@@ -1,54 +1,12 @@
 #include "exec/aggregate/accumulator.h"
 
-#include "base/cpu_kernel.h"
-
-ALWAYS_INLINE uint64_t sum_all_body(const uint64_t *values, uint32_t count) {
-  uint64_t sum = 0;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; i++) {
-    sum += values[i];
+void *group_array(GroupArray *array, size_t width, size_t count) {
+  array->width = width;
+  if (width * count > array->bytes.size) {
+    size_t added = width * count - array->bytes.size;
+    memset(buffer_extend(&array->bytes, added), 0, added);
   }
-  return sum;
-}
-CPU_KERNEL(uint64_t, sum_all, (const uint64_t *values, uint32_t count), (values, count))
-
-ALWAYS_INLINE void add_in_lanes(Grouping rows, const uint64_t *values, uint64_t *totals) {
-  uint64_t lanes[FEW_GROUPS][LANES];
-  memset(lanes, 0, sizeof lanes[0] * rows.group_count);
-  size_t row = 0;
-  for (; row + LANES <= rows.count; row += LANES) {
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane < LANES; lane++) {
-      lanes[rows.ids[row + lane]][lane] += values == NULL ? 1 : values[row + lane];
-    }
-  }
-  for (; row < rows.count; row++) {
-    totals[rows.ids[row]] += values == NULL ? 1 : values[row];
-  }
-  for (size_t group = 0; group < rows.group_count; group++) {
-    totals[group] += sum_all_body(lanes[group], LANES);
-  }
-}
-
-ALWAYS_INLINE void add_rows(Grouping rows, const uint64_t *values, uint64_t *totals) {
-  if (rows.group_count == 1) {
-    totals[0] += values == NULL ? rows.count : sum_all(values, rows.count);
-  } else if (rows.group_count <= FEW_GROUPS) {
-    add_in_lanes(rows, values, totals);
-  } else {
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows.count; row++) {
-      totals[rows.ids[row]] += values == NULL ? 1 : values[row];
-    }
-  }
-}
-
-void add_by_group(const Grouping *rows, const int64_t *values, int64_t *totals) {
-  if (values == NULL) {
-    add_rows(*rows, NULL, (uint64_t *)totals);
-  } else {
-    add_rows(*rows, (const uint64_t *)values, (uint64_t *)totals);
-  }
+  return array->bytes.data;
 }
 
 Vector narrowest_decimals(Arena *arena, Type type, const Int128 *values, const uint8_t *nulls,

@@ -4,23 +4,18 @@
 #define SERAC_EXEC_AGGREGATE_ACCUMULATOR_H
 
 #include "base/buffer.h"
+#include "exec/aggregate/addition.h"
 #include "exec/aggregate/aggregate.h"
 
 enum {
-  ACCUMULATOR_ARRAYS = 3,
-  /* With few groups, successive rows would wait for each other's stores to one total. So sums are
-   * then taken in several lanes, which rows use in turn. */
-  FEW_GROUPS = 32,
-  LANES = 8
+  ACCUMULATOR_ARRAYS = 3
 };
 
-/* A batch's rows, by group. */
+/* An element per group. It may stop short of the last groups, whose elements are then zeros. */
 typedef struct {
-  Arena *arena;
-  const uint32_t *ids;
-  uint32_t count;
-  uint32_t group_count; /* above every id */
-} Grouping;
+  Buffer bytes;
+  size_t width;
+} GroupArray;
 
 /* The groups whose results are wanted. */
 typedef struct {
@@ -34,7 +29,7 @@ typedef struct Accumulator Accumulator;
 
 /* What a kind of measure does. A result may point into the state. */
 typedef struct {
-  void (*add)(Accumulator *self, const Grouping *rows, const Vector *argument);
+  void (*add)(Accumulator *self, Grouping *rows, const Vector *argument);
   Vector (*result)(Accumulator *self, GroupRange groups);
 } AccumulatorFunctions;
 
@@ -42,7 +37,7 @@ struct Accumulator {
   const AccumulatorFunctions *functions;
   const Measure *measure;
   bool has_keys;
-  Buffer arrays[ACCUMULATOR_ARRAYS]; /* each kind says what they hold; unused ones stay empty */
+  GroupArray arrays[ACCUMULATOR_ARRAYS]; /* each kind says what they hold; unused ones stay empty */
   Arena strings;
   UInt128 total_bound;   /* no sum has ever been larger in magnitude */
   uint64_t recent_bound; /* nor is any 64-bit part of one now */
@@ -55,19 +50,10 @@ extern const AccumulatorFunctions DECIMAL_SUM_FUNCTIONS;
 extern const AccumulatorFunctions EXTREME_FUNCTIONS;
 
 /* Grows an array with zeros to hold at least `count` elements, and returns it. */
-static inline void *group_array(Buffer *array, size_t width, size_t count) {
-  if (width * count > array->size) {
-    size_t added = width * count - array->size;
-    memset(buffer_extend(array, added), 0, added);
-  }
-  return array->data;
-}
+void *group_array(GroupArray *array, size_t width, size_t count);
 
 /* group_array, by type. */
 #define GROUP_ARRAY(array, type, count) ((type *)group_array(array, sizeof(type), count))
-
-/* Adds each row's value to its group's total, wrapping. With `values` NULL, adds ones. */
-void add_by_group(const Grouping *rows, const int64_t *values, int64_t *totals);
 
 /* Decimals as a flat vector, 64 bits wide if they all fit. */
 Vector narrowest_decimals(Arena *arena, Type type, const Int128 *values, const uint8_t *nulls,

@@ -1,21 +1,28 @@
 /* The operator: it fills a GroupTable and drains it.
  *
- * A partial aggregate takes stock whenever its table has doubled beyond the size of the cache. The
- * share of rows that fell into groups of earlier batches estimates the share of all groups that
- * the table holds. If all of them would fit in LARGEST_PARTIAL_BYTES, it grows on. Otherwise it is
- * flushed, and if it had hardly reduced its rows, the next ones are passed through. */
+ * It takes stock whenever the table has doubled beyond the size of the cache. The share of rows
+ * that fell into groups of earlier batches estimates the share of all groups that the table holds.
+ * While all of them would fit in LARGE_BYTES, it grows on. Otherwise a partial aggregate flushes,
+ * and if it had hardly reduced its rows, passes the next ones through; any other partitions the
+ * rest of its input. Partitioning a smaller table, whose groups have several rows each, was no
+ * faster than prefetching: fresh memory for the rows costs as much as the cache misses. */
 #include "exec/aggregate/aggregate.h"
 
-#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/partitions.h"
 
 enum {
   CACHED_BYTES = 1 << 20,
-  LARGEST_PARTIAL_BYTES = 96 << 20,
+  MOST_MOVED_BYTES = 4 << 20, /* moving a larger table into partitions may never be repaid */
+  LARGE_BYTES = 96 << 20,
+  WAITING_BYTES = 256 << 20,
   PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
 };
 
 /* With more groups per row than this, grouping costs more than it saves. */
 static const double POOR_REDUCTION = 0.8;
+
+/* A count needs only its argument's nulls, so they come in the smallest type. */
+static const Type COUNTED_TYPE = {.kind = TYPE_BOOLEAN};
 
 typedef enum {
   AGGREGATE_GROUPING,
@@ -24,7 +31,7 @@ typedef enum {
   AGGREGATE_DRAINING
 } AggregateState;
 
-/* What a partial aggregate has seen since it last flushed. */
+/* What has been seen since the last flush. */
 typedef struct {
   uint64_t rows;
   uint64_t recent_rows;    /* since it last took stock */
@@ -37,7 +44,10 @@ typedef struct {
   Operator *input;
   AggregateSpec spec;
   AggregateState state;
+  Schema evaluated; /* of the keys and the arguments */
   GroupTable table;
+  Partitions *partitions; /* if set, rows go here and not to the table */
+  GroupTable *returning;  /* the table whose groups are going out, if any */
   uint32_t returned_groups;
   Progress progress;
   int64_t rows_to_pass;
@@ -49,8 +59,7 @@ static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batc
   if (measure->function != MEASURE_COUNT) {
     return expr_evaluate(argument, arena, batch);
   }
-  /* A count needs only the nulls. */
-  Vector nulls = {.type = {.kind = TYPE_BOOLEAN}, .form = VECTOR_CONSTANT, .values = padded_zero};
+  Vector nulls = {.type = COUNTED_TYPE, .form = VECTOR_CONSTANT, .values = padded_zero};
   if (argument == NULL ||
       (argument->kind == EXPR_COLUMN && batch->columns[argument->column].nulls == NULL)) {
     return nulls;
@@ -80,16 +89,22 @@ static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
 
 static void take_stock(Aggregate *self, size_t bytes) {
   Progress *progress = &self->progress;
-  double share = (double)progress->recent_returns / (double)progress->recent_rows;
-  /* The table was on average half its size while those rows came. */
-  if (bytes < LARGEST_PARTIAL_BYTES && (double)bytes / 2 < share * LARGEST_PARTIAL_BYTES) {
-    *progress = (Progress){progress->rows, 0, 0, MIN(bytes * 2, LARGEST_PARTIAL_BYTES)};
-    return;
-  }
-  self->state = AGGREGATE_FLUSHING;
-  if (self->spec.pass_through &&
-      group_table_count(&self->table) > POOR_REDUCTION * (double)progress->rows) {
-    self->rows_to_pass = (int64_t)progress->rows * PASSED_PER_GROUPED_ROW;
+  double share = ((double)progress->recent_returns + 1) / (double)progress->recent_rows;
+  /* The table was on average half its size, or more, while those rows came. */
+  bool is_large = bytes >= LARGE_BYTES || (double)bytes / 2 >= share * LARGE_BYTES;
+  *progress = (Progress){progress->rows, 0, 0, bytes * 2};
+  const Execution *execution = self->base.execution;
+  if (is_large && self->spec.partial) {
+    self->state = AGGREGATE_FLUSHING;
+    if (self->spec.pass_through &&
+        group_table_count(&self->table) > POOR_REDUCTION * (double)progress->rows) {
+      self->rows_to_pass = (int64_t)progress->rows * PASSED_PER_GROUPED_ROW;
+    }
+  } else if (is_large && execution->tables.partitioning && bytes <= MOST_MOVED_BYTES &&
+             self->table.grouper.index.layout != GROUPS_ASCENDING) {
+    self->partitions = partitions_create(execution, &self->table, self->evaluated, WAITING_BYTES);
+  } else if (self->spec.partial) {
+    progress->next_stock_bytes = MIN(bytes * 2, LARGE_BYTES);
   }
 }
 
@@ -112,22 +127,32 @@ static void note_progress(Aggregate *self, const uint32_t *ids, uint32_t count,
   }
 }
 
+static void group_batch(Aggregate *self, const Batch *input) {
+  const Vector *columns = evaluate_columns(self, input);
+  if (self->partitions != NULL) {
+    partitions_add(self->partitions, columns, input->row_count);
+    return;
+  }
+  uint32_t earlier_groups = group_table_count(&self->table);
+  const uint32_t *ids =
+      group_table_add(&self->table, &self->base.scratch, columns, input->row_count);
+  if (self->spec.keys.count > 0) {
+    note_progress(self, ids, input->row_count, earlier_groups);
+  }
+}
+
 static void group_input(Aggregate *self) {
   while (self->state == AGGREGATE_GROUPING) {
     arena_reset(&self->base.scratch);
     const Batch *input = operator_next(self->input);
     if (input == NULL) {
-      group_index_seal(&self->table.grouper.index);
       self->state = AGGREGATE_DRAINING;
-      return;
-    }
-    uint32_t earlier_groups = group_table_count(&self->table);
-    const uint32_t *ids = group_table_add(&self->table, &self->base.scratch,
-                                          evaluate_columns(self, input), input->row_count);
-    if (self->spec.partial && self->spec.keys.count > 0) {
-      note_progress(self, ids, input->row_count, earlier_groups);
+    } else {
+      group_batch(self, input);
     }
   }
+  group_index_seal(&self->table.grouper.index);
+  self->returning = self->partitions == NULL ? &self->table : partitions_next(self->partitions);
 }
 
 static void pass_input(Aggregate *self, Batch *batch) {
@@ -148,13 +173,17 @@ static void pass_input(Aggregate *self, Batch *batch) {
 
 /* Returns false once all groups have gone. */
 static bool return_groups(Aggregate *self, Batch *batch) {
-  uint32_t left = group_table_count(&self->table) - self->returned_groups;
-  if (left == 0) {
+  while (self->returning != NULL && self->returned_groups == group_table_count(self->returning)) {
     self->returned_groups = 0;
+    self->returning = self->partitions == NULL ? NULL : partitions_next(self->partitions);
+  }
+  if (self->returning == NULL) {
+    self->partitions = NULL;
     return false;
   }
+  uint32_t left = group_table_count(self->returning) - self->returned_groups;
   uint32_t count = MIN(left, self->base.execution->batch_rows);
-  *batch = group_table_rows(&self->table, &self->base.scratch, self->returned_groups, count);
+  *batch = group_table_rows(self->returning, &self->base.scratch, self->returned_groups, count);
   self->returned_groups += count;
   return true;
 }
@@ -177,7 +206,7 @@ static bool aggregate_step(Operator *base, Batch *batch) {
     break;
   case AGGREGATE_DRAINING:
     if (!return_groups(self, batch)) {
-      group_table_release(&self->table);
+      group_table_destroy(&self->table);
       return false;
     }
   }
@@ -187,14 +216,22 @@ static bool aggregate_step(Operator *base, Batch *batch) {
 Operator *aggregate_create(Operator *input, AggregateSpec spec) {
   uint32_t column_count = spec.keys.count + spec.measure_count;
   Type *types = CONTEXT_NEW(input->context, Type, column_count);
-  for (uint32_t i = 0; i < column_count; i++) {
-    types[i] =
-        i < spec.keys.count ? spec.keys.items[i]->type : spec.measures[i - spec.keys.count].type;
+  Type *evaluated = CONTEXT_NEW(input->context, Type, column_count);
+  for (uint32_t i = 0; i < spec.keys.count; i++) {
+    types[i] = spec.keys.items[i]->type;
+    evaluated[i] = types[i];
+  }
+  for (uint32_t i = 0; i < spec.measure_count; i++) {
+    const Measure *measure = &spec.measures[i];
+    types[spec.keys.count + i] = measure->type;
+    evaluated[spec.keys.count + i] =
+        measure->function == MEASURE_COUNT ? COUNTED_TYPE : measure->argument->type;
   }
   Aggregate *self = operator_create(input->execution, sizeof *self, (Schema){types, column_count},
                                     aggregate_step);
   self->input = input;
   self->spec = spec;
+  self->evaluated = (Schema){evaluated, column_count};
   self->progress.next_stock_bytes = CACHED_BYTES;
   group_table_init(&self->table, input->execution, &self->spec, (Schema){types, spec.keys.count});
   return &self->base;

@@ -5,7 +5,7 @@ enum {
   NULL_COUNTS /* int64_t; empty until the first null */
 };
 
-static void count_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+static void count_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   if (argument->nulls == NULL) {
     return;
   }
@@ -24,8 +24,8 @@ static void count_add(Accumulator *self, const Grouping *rows, const Vector *arg
 }
 
 static Vector count_result(Accumulator *self, GroupRange groups) {
-  Buffer *array = &self->arrays[NULL_COUNTS];
-  if (array->size == 0) {
+  GroupArray *array = &self->arrays[NULL_COUNTS];
+  if (array->bytes.size == 0) {
     return vector_flat(self->measure->type, groups.row_counts, NULL);
   }
   const int64_t *nulls = GROUP_ARRAY(array, int64_t, groups.first + groups.count) + groups.first;

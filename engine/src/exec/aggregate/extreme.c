@@ -43,7 +43,7 @@ ALWAYS_INLINE bool is_less(Storage storage, const void *left, const void *right)
 }
 
 static void own_string(Accumulator *self, const Grouping *rows, uint32_t group) {
-  StringView *string = (StringView *)self->arrays[BEST].data + group;
+  StringView *string = (StringView *)self->arrays[BEST].bytes.data + group;
   if (string->size <= STRING_INLINE_BYTES) {
     return;
   }
@@ -97,7 +97,7 @@ ALWAYS_INLINE void add_of_storage(Accumulator *self, const Grouping *rows, Vecto
   }
 }
 
-static void extreme_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Vector flat = vector_flatten(rows->arena, argument, rows->count);
   switch (state_storage(self->measure->type)) {
   case STORAGE_BOOL:

@@ -4,6 +4,7 @@
 
 enum {
   STEP_ROWS = 2048,
+  MOST_EXPECTED_GROUPS = 1 << 17,
   ALWAYS_DIRECT_SLOTS = 1 << 18,
   DIRECT_SLOTS_PER_GROUP = 12,
   PREFETCH_SLOTS = 1 << 17,
@@ -24,6 +25,7 @@ void group_index_init(GroupIndex *index, const Execution *execution, Schema keys
   *index = (GroupIndex){.context = context,
                         .schema = keys,
                         .options = execution->tables,
+                        .sorted.runs.context = context,
                         .packing = {CONTEXT_NEW(context, KeyField, keys.count), keys.count, 0},
                         .hashed = {.context = context, .prefetch = execution->tables.prefetch}};
   row_store_init(&index->keys, context, keys);
@@ -32,12 +34,14 @@ void group_index_init(GroupIndex *index, const Execution *execution, Schema keys
 void group_index_seal(GroupIndex *index) {
   context_free(index->context, index->direct);
   index->direct = NULL;
+  buffer_release(&index->sorted.runs);
   hash_index_release(&index->hashed);
   index->hashed.has_words = false;
 }
 
 void group_index_clear(GroupIndex *index) {
   group_index_seal(index);
+  index->expected_count = MIN(index->keys.row_count, MOST_EXPECTED_GROUPS);
   row_store_clear(&index->keys);
   index->layout = GROUPS_UNPLANNED;
 }
@@ -47,32 +51,6 @@ static void add_groups(GroupIndex *index, const Assignment *batch, uint32_t new_
     Batch added = {batch->keys, index->schema.count, new_count, batch->new_rows};
     row_store_append(&index->keys, &added);
   }
-}
-
-static bool assign_ascending(GroupIndex *index, const Assignment *batch, Integers key) {
-  uint32_t first_id = index->keys.row_count;
-  if (key.nulls != NULL || (first_id > 0 && key.values[0] < index->latest_key)) {
-    return false;
-  }
-  uint32_t *restrict new_rows = batch->new_rows;
-  uint32_t *restrict ids = batch->ids;
-  uint32_t count = batch->count;
-  uint32_t new_count = first_id == 0 || key.values[0] != index->latest_key;
-  bool decreased = false;
-  new_rows[0] = 0;
-  ids[0] = first_id + new_count - 1;
-  for (size_t row = 1; row < count; row++) {
-    new_rows[new_count] = (uint32_t)row;
-    new_count += key.values[row] != key.values[row - 1];
-    decreased |= key.values[row] < key.values[row - 1];
-    ids[row] = first_id + new_count - 1;
-  }
-  if (decreased) {
-    return false;
-  }
-  index->latest_key = key.values[count - 1];
-  add_groups(index, batch, new_count);
-  return true;
 }
 
 /* Has no branch to mispredict where new groups are common, but writes every slot that it reads. */
@@ -125,10 +103,12 @@ static void assign_general(GroupIndex *index, const Assignment *batch) {
   }
 }
 
-/* Returns false, having changed nothing, if the layout does not suit the batch. */
+/* Returns false if the layout does not suit the batch. */
 static bool assign_integers(GroupIndex *index, const Assignment *batch, const Integers *keys) {
   if (index->layout == GROUPS_ASCENDING) {
-    return assign_ascending(index, batch, keys[0]);
+    return keys[0].nulls == NULL &&
+           sorted_runs_assign(&index->sorted, &index->keys, batch->keys, keys[0].values,
+                              batch->count, batch->ids, batch->new_rows);
   }
   if (index->layout == GROUPS_UNPLANNED ||
       (index->layout == GROUPS_PACKED && index->keys.row_count >= index->review_count)) {
@@ -236,7 +216,7 @@ static void rebuild(GroupIndex *index, GroupLayout layout) {
     index->direct = CONTEXT_NEW(index->context, uint32_t, index->packing.largest + 1);
   } else {
     index->hashed.has_words = layout == GROUPS_PACKED && key_packing_needs_words(&index->packing);
-    hash_index_reserve(&index->hashed, count);
+    hash_index_reserve(&index->hashed, MAX(count, index->expected_count));
   }
   Arena arena = {.context = index->context};
   for (uint32_t done = 0; done < count; done += STEP_ROWS) {
@@ -269,6 +249,9 @@ void group_index_assign(GroupIndex *index, Arena *arena, const Vector *keys, uin
   Assignment batch = {arena, keys, count, ids, ARENA_NEW(arena, uint32_t, count)};
   if (index->layout == GROUPS_UNPLANNED) {
     index->layout = first_layout(index);
+    if (index->layout == GROUPS_GENERAL) {
+      rebuild(index, GROUPS_GENERAL);
+    }
   }
   if (index->layout != GROUPS_GENERAL) {
     const Integers *integers = keys_as_integers(arena, keys, index->schema.count, count);

@@ -3,6 +3,7 @@
 #ifndef SERAC_EXEC_AGGREGATE_GROUP_INDEX_H
 #define SERAC_EXEC_AGGREGATE_GROUP_INDEX_H
 
+#include "exec/aggregate/sorted_runs.h"
 #include "exec/operator.h"
 #include "exec/table/key_packing.h"
 #include "vector/store.h"
@@ -10,7 +11,7 @@
 /* How a key finds its group. */
 typedef enum {
   GROUPS_UNPLANNED, /* there are none yet */
-  GROUPS_ASCENDING, /* one key that has never decreased: a group is the latest or new */
+  GROUPS_ASCENDING, /* one key that comes in ascending runs */
   GROUPS_DIRECT,    /* an array by packed key */
   GROUPS_PACKED,    /* a hash index of packed keys */
   GROUPS_GENERAL    /* a hash index, then a comparison with the copies */
@@ -24,10 +25,11 @@ typedef struct {
   RowStore keys;
   GroupLayout layout;
   KeyPacking packing;
-  int64_t latest_key;    /* GROUPS_ASCENDING */
-  uint32_t *direct;      /* GROUPS_DIRECT: ids plus one, and zero for none */
-  bool mostly_new;       /* GROUPS_DIRECT: the last batch made many groups */
-  uint64_t review_count; /* GROUPS_PACKED: with this many groups, see if they have become dense */
+  SortedRuns sorted;       /* GROUPS_ASCENDING */
+  uint32_t *direct;        /* GROUPS_DIRECT: ids plus one, and zero for none */
+  bool mostly_new;         /* GROUPS_DIRECT: the last batch made many groups */
+  uint64_t review_count;   /* GROUPS_PACKED: with this many groups, see if they have become dense */
+  uint32_t expected_count; /* groups to make room for: those before the last clearing */
   HashIndex hashed;
 } GroupIndex;
 

@@ -17,7 +17,7 @@ static const AccumulatorFunctions *functions_of(const Measure *measure) {
 void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
                       Schema keys) {
   Context *context = execution->context;
-  *table = (GroupTable){.spec = spec, .row_counts.context = context};
+  *table = (GroupTable){.spec = spec, .row_counts.bytes.context = context};
   grouper_init(&table->grouper, execution, keys);
   table->accumulators = CONTEXT_NEW(context, Accumulator, spec->measure_count);
   for (uint32_t i = 0; i < spec->measure_count; i++) {
@@ -27,26 +27,26 @@ void group_table_init(GroupTable *table, const Execution *execution, const Aggre
                                  .has_keys = keys.count > 0,
                                  .strings.context = context};
     for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      accumulator->arrays[array].context = context;
+      accumulator->arrays[array].bytes.context = context;
     }
     table->counts_rows |= spec->measures[i].function == MEASURE_COUNT;
   }
 }
 
 size_t group_table_bytes(const GroupTable *table) {
-  size_t bytes = row_store_bytes(&table->grouper.index.keys) + table->row_counts.size +
+  size_t bytes = row_store_bytes(&table->grouper.index.keys) + table->row_counts.bytes.size +
                  (size_t)group_table_count(table) * INDEX_BYTES_PER_GROUP;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     const Accumulator *accumulator = &table->accumulators[i];
     bytes += accumulator->strings.capacity - accumulator->strings.available;
     for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      bytes += accumulator->arrays[array].size;
+      bytes += accumulator->arrays[array].bytes.size;
     }
   }
   return bytes;
 }
 
-static void accumulate(GroupTable *table, const Grouping *rows, const Vector *columns) {
+static void accumulate(GroupTable *table, Grouping *rows, const Vector *columns) {
   if (table->counts_rows) {
     add_by_group(rows, NULL, GROUP_ARRAY(&table->row_counts, int64_t, rows->group_count));
   }
@@ -54,6 +54,7 @@ static void accumulate(GroupTable *table, const Grouping *rows, const Vector *co
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     table->accumulators[i].functions->add(&table->accumulators[i], rows, &arguments[i]);
   }
+  finish_additions(rows);
 }
 
 const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
@@ -61,8 +62,49 @@ const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *c
   const uint32_t *ids = table->spec->keys.count == 0
                             ? arena_allocate_zeroed(arena, sizeof(uint32_t) * count)
                             : grouper_assign(&table->grouper, arena, columns, count);
-  accumulate(table, &(Grouping){arena, ids, count, group_table_count(table)}, columns);
+  Grouping rows = {.arena = arena,
+                   .ids = ids,
+                   .count = count,
+                   .group_count = group_table_count(table),
+                   .prefetch = table->grouper.index.options.prefetch};
+  accumulate(table, &rows, columns);
   return ids;
+}
+
+/* Copies the elements of some groups to the ids that another table has given them. */
+static void copy_elements(GroupArray *array, const Grouping *ids, const GroupArray *source,
+                          const uint32_t *groups) {
+  size_t width = source->width;
+  if (source->bytes.size == 0) {
+    return;
+  }
+  uint8_t *elements = group_array(array, width, ids->group_count);
+  for (size_t i = 0; i < ids->count; i++) {
+    if (groups[i] * width < source->bytes.size) {
+      memcpy(elements + ids->ids[i] * width, source->bytes.data + groups[i] * width, width);
+    }
+  }
+}
+
+void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, const uint32_t *groups,
+                       uint32_t count) {
+  Batch stored = row_store_batch(&source->grouper.index.keys);
+  Vector *keys = ARENA_NEW(arena, Vector, stored.column_count);
+  for (uint32_t i = 0; i < stored.column_count; i++) {
+    keys[i] = vector_take(arena, &stored.columns[i], groups, count);
+  }
+  Grouping ids = {.ids = grouper_assign(&table->grouper, arena, keys, count), .count = count};
+  ids.group_count = group_table_count(table);
+  copy_elements(&table->row_counts, &ids, &source->row_counts, groups);
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    Accumulator *accumulator = &table->accumulators[i];
+    const Accumulator *original = &source->accumulators[i];
+    accumulator->total_bound = MAX(accumulator->total_bound, original->total_bound);
+    accumulator->recent_bound = MAX(accumulator->recent_bound, original->recent_bound);
+    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+      copy_elements(&accumulator->arrays[array], &ids, &original->arrays[array], groups);
+    }
+  }
 }
 
 static Batch with_results(GroupTable *table, const Vector *keys, GroupRange groups) {
@@ -89,32 +131,37 @@ Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t
 
 Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, uint32_t count) {
   const uint32_t *ids = fill_ascending(ARENA_NEW(arena, uint32_t, count), 0, count);
-  accumulate(table, &(Grouping){arena, ids, count, count}, columns);
+  accumulate(table, &(Grouping){.arena = arena, .ids = ids, .count = count, .group_count = count},
+             columns);
   return with_results(table, columns, (GroupRange){arena, 0, count, NULL});
 }
 
 void group_table_clear(GroupTable *table) {
   grouper_clear(&table->grouper);
-  table->row_counts.size = 0;
+  table->row_counts.bytes.size = 0;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     Accumulator *accumulator = &table->accumulators[i];
     accumulator->total_bound = 0;
     accumulator->recent_bound = 0;
     arena_reset(&accumulator->strings);
     for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      accumulator->arrays[array].size = 0;
+      accumulator->arrays[array].bytes.size = 0;
     }
   }
 }
 
-void group_table_release(GroupTable *table) {
-  group_table_clear(table);
-  grouper_release(&table->grouper);
-  buffer_release(&table->row_counts);
+void group_table_destroy(GroupTable *table) {
+  if (table->accumulators == NULL) {
+    return;
+  }
+  grouper_destroy(&table->grouper);
+  buffer_release(&table->row_counts.bytes);
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     arena_release(&table->accumulators[i].strings);
     for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      buffer_release(&table->accumulators[i].arrays[array]);
+      buffer_release(&table->accumulators[i].arrays[array].bytes);
     }
   }
+  context_free(table->grouper.index.context, table->accumulators);
+  table->accumulators = NULL;
 }

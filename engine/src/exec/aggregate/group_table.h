@@ -12,7 +12,7 @@ typedef struct {
   Grouper grouper;
   Accumulator *accumulators;
   bool counts_rows;
-  Buffer row_counts; /* int64_t by group */
+  GroupArray row_counts; /* int64_t by group */
 } GroupTable;
 
 /* Starts an empty table. The spec and the schema are not copied. */
@@ -31,6 +31,11 @@ size_t group_table_bytes(const GroupTable *table);
 const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
                                 uint32_t count);
 
+/* Takes over `count` groups, at least one, that it lacks. They may go on using the source's
+ * memory, so that must not be cleared first. */
+void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, const uint32_t *groups,
+                       uint32_t count);
+
 /* Some of the groups, until the table next changes. */
 Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count);
 
@@ -41,7 +46,7 @@ Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, u
 /* Drops the groups and keeps most of their memory. */
 void group_table_clear(GroupTable *table);
 
-/* Drops the groups and frees their memory. */
-void group_table_release(GroupTable *table);
+/* Frees the table's memory. Only destroying it again may follow. */
+void group_table_destroy(GroupTable *table);
 
 #endif

@@ -20,10 +20,12 @@ void grouper_clear(Grouper *grouper) {
   grouper->cache.size = 0;
 }
 
-void grouper_release(Grouper *grouper) {
+void grouper_destroy(Grouper *grouper) {
   grouper_clear(grouper);
   row_store_release(&grouper->index.keys);
   buffer_release(&grouper->cache);
+  context_free(grouper->index.context, grouper->index.packing.fields);
+  context_free(grouper->index.context, grouper->codes);
 }
 
 /* Returns the groups of some of the rows. */

@@ -27,7 +27,7 @@ uint32_t *grouper_assign(Grouper *grouper, Arena *arena, const Vector *keys, uin
 /* Drops the groups and keeps the memory of their keys. */
 void grouper_clear(Grouper *grouper);
 
-/* Drops the groups and frees their memory. */
-void grouper_release(Grouper *grouper);
+/* Frees the memory. The grouper cannot be used again. */
+void grouper_destroy(Grouper *grouper);
 
 #endif

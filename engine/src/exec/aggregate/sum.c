@@ -57,7 +57,7 @@ static void add_longs_checked(Accumulator *self, const Grouping *rows, const int
   }
 }
 
-static void long_sum_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+static void long_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Integers integers = vector_integers(rows->arena, argument, rows->count);
   const int64_t *values = zero_nulls(rows->arena, integers, rows->count);
   int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, rows->group_count);
@@ -80,7 +80,7 @@ const AccumulatorFunctions LONG_SUM_FUNCTIONS = {long_sum_add, plain_result};
 
 /* Adds in the order of the rows, as Spark does: any other could cancel differently. A sum starts
  * at +0.0 and so is never -0.0, which makes adding +0.0 for a null harmless. */
-static void double_sum_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+static void double_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Integers bits = vector_integers(rows->arena, argument, rows->count);
   const double *values = (const double *)zero_nulls(rows->arena, bits, rows->count);
   double *sums = GROUP_ARRAY(&self->arrays[SUMS], double, rows->group_count);
@@ -111,8 +111,7 @@ static void fold(Accumulator *self, uint32_t group_count) {
 }
 
 /* Adds in 64 bits if that is provably safe, and returns whether it was. */
-static bool add_decimals_unchecked(Accumulator *self, const Grouping *rows,
-                                   const Vector *argument) {
+static bool add_decimals_unchecked(Accumulator *self, Grouping *rows, const Vector *argument) {
   UInt128 limit = (UInt128)power_of_ten(self->measure->type.precision);
   if (self->total_bound >= limit) {
     return false;
@@ -136,7 +135,7 @@ static bool add_decimals_unchecked(Accumulator *self, const Grouping *rows,
 }
 
 static void add_decimals_checked(Accumulator *self, const Grouping *rows, const Vector *wide) {
-  Int128 *sums = (Int128 *)self->arrays[WIDE_SUMS].data;
+  Int128 *sums = (Int128 *)self->arrays[WIDE_SUMS].bytes.data;
   const Int128 *values = wide->values;
   Int128 limit = power_of_ten(self->measure->type.precision);
   for (size_t i = 0; i < rows->count; i++) {
@@ -150,7 +149,7 @@ static void add_decimals_checked(Accumulator *self, const Grouping *rows, const 
 
 static void add_decimals_with_carry(Accumulator *self, const Vector *wide, uint32_t count) {
   int64_t *carries = GROUP_ARRAY(&self->arrays[CARRIES], int64_t, 1);
-  Int128 *stored = (Int128 *)self->arrays[WIDE_SUMS].data;
+  Int128 *stored = (Int128 *)self->arrays[WIDE_SUMS].bytes.data;
   const Int128 *values = wide->values;
   Int128 sum = *stored;
   for (uint32_t i = 0; i < count; i++) {
@@ -161,7 +160,7 @@ static void add_decimals_with_carry(Accumulator *self, const Vector *wide, uint3
   *stored = sum;
 }
 
-static void decimal_sum_add(Accumulator *self, const Grouping *rows, const Vector *argument) {
+static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   if (add_decimals_unchecked(self, rows, argument)) {
     return;
   }
@@ -180,12 +179,13 @@ static void decimal_sum_add(Accumulator *self, const Grouping *rows, const Vecto
 
 static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
   Vector narrow = plain_result(self, groups);
-  if (self->arrays[WIDE_SUMS].size == 0) {
+  if (self->arrays[WIDE_SUMS].bytes.size == 0) {
     return narrow;
   }
   const Int128 *wide_sums =
       GROUP_ARRAY(&self->arrays[WIDE_SUMS], Int128, groups.first + groups.count) + groups.first;
-  bool wrapped = self->arrays[CARRIES].size > 0 && load64(self->arrays[CARRIES].data) != 0;
+  bool wrapped =
+      self->arrays[CARRIES].bytes.size > 0 && load64(self->arrays[CARRIES].bytes.data) != 0;
   Int128 limit = power_of_ten(narrow.type.precision);
   Int128 *sums = ARENA_NEW(groups.arena, Int128, groups.count);
   uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
