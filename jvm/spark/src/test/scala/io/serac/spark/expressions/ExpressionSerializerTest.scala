@@ -1,0 +1,82 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.{SparkConf, SparkThrowable}
+import org.apache.spark.serializer.JavaSerializer
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.dsl.expressions._
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.trees.{CurrentOrigin, Origin}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types._
+import org.junit.jupiter.api.Assertions._
+import org.junit.jupiter.api.Test
+
+/** What the SQL tests cannot see: limits, the text of errors, and which expressions can fail. */
+class ExpressionSerializerTest {
+  private val number = AttributeReference("number", IntegerType)()
+  private val price = AttributeReference("price", DecimalType(15, 2))()
+  private val serializer = new ExpressionSerializer(new SQLConf, resolveSubqueries = false)
+
+  @Test
+  def aChainOfAnyLengthIsOneCall(): Unit = {
+    val chain = (1 to 5000).map[Expression](number === _).reduceLeft(Or)
+    assertEquals(5000, serializer(chain, Seq(number)).getCall.getArgumentsCount)
+    assertFalse(Functions.canFail(chain))
+  }
+
+  @Test
+  def declinesPastTheDepthLimit(): Unit = {
+    val nested = Seq.iterate[Expression](number, ExpressionSerializer.MaxDepth + 1)(UnaryMinus(_))
+    assertTrue(serializer(nested.init.last, Seq(number)).hasCall)
+    val refusal = assertThrows(classOf[Unsupported], () => serializer(nested.last, Seq(number)))
+    assertEquals("an expression is nested over 200 deep", refusal.reason)
+  }
+
+  @Test
+  def aShippedSiteThrowsWithItsQueryContext(): Unit = {
+    val text = "SELECT price / price"
+    val origin = Origin(Some(1), Some(7), Some(7), Some(text.length - 1), Some(text))
+    val division = CurrentOrigin.withOrigin(origin)(Divide(price, price, EvalMode.ANSI))
+    val site = serializer(division, Seq(price)).getCall.getSite
+    val transport = new JavaSerializer(new SparkConf).newInstance()
+    val sites = transport.deserialize[ErrorSites](transport.serialize(serializer.errorSites))
+    val operands = Seq[Byte](1, 0).map(Array(_).padTo[Byte](8, 0))
+    val error = sites.exception(site, operands.toArray).asInstanceOf[SparkThrowable]
+    assertEquals("DIVIDE_BY_ZERO", error.getCondition)
+    assertEquals("price / price", error.getQueryContext.head.fragment)
+  }
+
+  @Test
+  def anOverflowedAverageThrowsOnItsNullSum(): Unit = {
+    val average = DecimalDivideWithOverflowCheck(price, price, DecimalType(19, 6), null, false)
+    val site = serializer(average, Seq(price)).getCall.getArguments(0).getCall.getSite
+    val bound = BindReferences.bindReference[Expression](average, Seq(price))
+    val expected = assertThrows(classOf[ArithmeticException], () => bound.eval(InternalRow(null)))
+    assertEquals(expected.getMessage, serializer.errorSites.exception(site, Array(null)).getMessage)
+  }
+
+  @Test
+  def knowsWhatCanFail(): Unit = {
+    def cast(e: Expression, to: DataType) = Cast(e, to, None, EvalMode.ANSI)
+    val square = Multiply(price, price, EvalMode.ANSI)
+    val harmless = Seq(
+      square,
+      Add(number, number, EvalMode.LEGACY),
+      Remainder(number, Literal(2), EvalMode.ANSI),
+      cast(number, DecimalType(12, 2)),
+      cast(price, LongType),
+      In(number, Seq(Literal(1)))
+    )
+    val risky = Seq(
+      Multiply(square, price, EvalMode.ANSI),
+      IsNull(Add(number, number, EvalMode.ANSI)),
+      Remainder(number, number, EvalMode.ANSI),
+      cast(number, DecimalType(11, 2)),
+      cast(price, DecimalType(14, 1)),
+      cast(price, IntegerType),
+      RaiseError(Literal("unknown to the table"))
+    )
+    assertEquals(Nil, harmless.filter(Functions.canFail))
+    assertEquals(Nil, risky.filterNot(Functions.canFail))
+  }
+}
