@@ -1,13 +1,22 @@
 #include "exec/join/join.h"
 #include "plan/builder.h"
 
+static Schema types_of(const Builder *builder, ExprList list) {
+  Type *types = CONTEXT_NEW(builder->context, Type, list.count);
+  for (uint32_t i = 0; i < list.count; i++) {
+    types[i] = list.items[i]->type;
+  }
+  return (Schema){types, list.count};
+}
+
 static void check_keys(const Builder *builder, const JoinSpec *spec) {
-  uint32_t count = spec->build != NULL ? spec->build_keys.count : spec->shared->key_schema.count;
+  Schema keys =
+      spec->shared != NULL ? spec->shared->key_schema : types_of(builder, spec->build_keys);
+  uint32_t count = keys.count;
   builder_require(builder, spec->probe_keys.count == count, "as many probe keys as build keys");
   for (uint32_t i = 0; i < count; i++) {
     Type probe = spec->probe_keys.items[i]->type;
-    Type build =
-        spec->build != NULL ? spec->build_keys.items[i]->type : spec->shared->key_schema.types[i];
+    Type build = keys.types[i];
     builder_require(builder, probe.kind == build.kind && probe.scale == build.scale,
                     "join keys of the same types");
   }
