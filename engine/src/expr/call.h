@@ -41,7 +41,7 @@ struct Call {
 /* A row of a family's table, which ends with a row of zeros. */
 typedef struct {
   const char *name;
-  uint32_t arity; /* the number of arguments; zero for one or more */
+  size_t arity; /* the number of arguments; zero for one or more */
   void (*prepare)(Call *call);
   int variant; /* tells apart functions that share `prepare` */
 } Function;
