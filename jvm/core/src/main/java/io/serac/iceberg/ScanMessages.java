@@ -56,6 +56,13 @@ public final class ScanMessages {
     return Optional.empty();
   }
 
+  /** Says why the engine cannot read a table's files, going by how it writes them. */
+  public static Optional<String> whyNot(Table table) {
+    return Optional.ofNullable(table.properties().get(TableProperties.PARQUET_COMPRESSION))
+        .filter(codec -> codec.equalsIgnoreCase("brotli") || codec.equalsIgnoreCase("lzo"))
+        .map(codec -> "the table is compressed with " + codec);
+  }
+
   /** Starts a Scan with its columns, which the host reads as the given types. */
   public static Scan.Builder scan(
       Table table, List<NestedField> columns, List<io.serac.proto.Type> types) {

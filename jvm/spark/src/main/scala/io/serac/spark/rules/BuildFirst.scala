@@ -89,7 +89,7 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
       case _ if !holds || join.children.exists(finishedStage(_).isDefined) => join
       case shuffled: ShuffledHashJoinExec =>
         val (left, right) = (Size.of(join.left), Size.of(join.right))
-        val sides = Sides(join, left.bytes < right.bytes)
+        val sides = Sides(join, left.rows < right.rows)
         val size = if (sides.smallIsLeft) left else right
         val mayFit = size.bytes <= GuessMargin * policy.sourceBytes
         val mayBroadcast = mayFit && policy.allows(shuffled, sides.smallIsLeft)
@@ -155,13 +155,14 @@ private object BuildFirst {
   }
 
   /** A side that is already partitioned for its join has no exchange, so its size and its keys would
-    * never be known. It is given one, which keeps the partitioning.
+    * never be known. It is given one, which keeps the partitioning, and waits if the side does.
     */
   private def asOwnStage(side: SparkPlan): Option[SparkPlan] = side match {
     case _: Exchange | _: HeldExchangeExec | _: QueryStageExec => Some(side)
     case _ =>
       Plans.partitionings(side.outputPartitioning).collectFirst { case hash: HashPartitioning =>
-        ShuffleExchangeExec(hash, side)
+        val exchange = ShuffleExchangeExec(hash, side)
+        if (side.exists(_.isInstanceOf[HeldExchangeExec])) held(exchange) else exchange
       }
   }
 }

@@ -69,7 +69,7 @@ final class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPlan]
       resized
     }
     shuffle.outputPartitioning match {
-      case _ if shuffle.numPartitions != conf.numShufflePartitions => shuffle
+      case other if other.numPartitions != conf.numShufflePartitions => shuffle
       case hash: HashPartitioning =>
         val wanted = hash.copy(numPartitions = count)
         if (provides(shuffle.child.outputPartitioning, wanted)) shuffle.child else changed(wanted)

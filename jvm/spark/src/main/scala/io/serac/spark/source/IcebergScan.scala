@@ -120,6 +120,7 @@ object IcebergScan {
       _ <- Either.cond(kind == "SparkBatchQueryScan", (), s"$kind is not a plain batch read")
       native = new IcebergScan(scan, output)
       _ <- ScanMessages.whyNot(native.fields.asJava, native.files.asJava).toScala.toLeft(())
+      _ <- ScanMessages.whyNot(native.table).toScala.toLeft(())
       _ <- output.find(column => !Types.isSupported(column.dataType))
         .map(column => s"column ${column.name} has the type ${column.dataType.sql}")
         .toLeft(())
