@@ -45,7 +45,6 @@ SELECT id, (SELECT max(s) FROM t WHERE id > 8), w < (SELECT avg(w) FROM t),
 FROM t;
 
 -- Spark merges these two into one subquery, and packs its results into a struct itself.
--- @mixed
 -- @plan SeracProject
 SELECT id, n - (SELECT sum(d) FROM t), (SELECT avg(d) FROM t) FROM t;
 

@@ -18,7 +18,7 @@ SELECT lookup FROM nested;
 SELECT id FROM nested WHERE id > 1;
 
 -- @fallback _pos
-SELECT id, _pos, _spec_id FROM nested;
+SELECT id, _pos FROM nested;
 -- @fallback metadata
 SELECT record_count FROM ice.db.nested.files;
 
@@ -28,7 +28,7 @@ INSERT INTO formats VALUES (2);
 ALTER TABLE formats SET TBLPROPERTIES ('write.format.default' = 'avro');
 INSERT INTO formats VALUES (3);
 -- @fallback orc
-SELECT id FROM formats WHERE id < 3;
+SELECT id FROM formats WHERE id = 2;
 -- @fallback avro
 SELECT id FROM formats WHERE id = 3;
 

@@ -13,7 +13,7 @@ SELECT * FROM fact JOIN few USING (k);
 SELECT * FROM fact LEFT SEMI JOIN few USING (k);
 SELECT * FROM fact RIGHT JOIN few USING (k);
 SELECT * FROM fact JOIN few USING (name);
-SELECT * FROM fact JOIN few USING (k, name);
+SELECT * FROM fact JOIN few ON fact.k = few.k AND fact.other = few.tag * 10 - 50;
 SELECT * FROM fact JOIN few ON fact.k + 1 = few.k;
 SELECT * FROM fact JOIN few ON int(fact.other) = int(few.k);
 

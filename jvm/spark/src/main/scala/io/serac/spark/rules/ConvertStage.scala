@@ -1,5 +1,6 @@
 package io.serac.spark.rules
 
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, CreateNamedStruct, NamedExpression}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -79,8 +80,17 @@ object ConvertStage extends ColumnarRule {
     case _: ColumnarToRowTransition | _: RowToColumnarTransition    => false
     case _: CollectLimitExec | _: CollectTailExec                   => false // they only hand over rows
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
+    case ProjectExec(Seq(MergedSubqueries()), _) => false
     case _: ShuffledHashJoinExec                                    => Plans.hasNativeScan(plan)
     case _ => plan.children.exists(isNative) || plan.getTagValue(ForNativeJoin).isDefined
+  }
+
+  /** How Spark packs the one row of several scalar subqueries that it has merged. */
+  private object MergedSubqueries {
+    def unapply(result: NamedExpression): Boolean = result match {
+      case Alias(row: CreateNamedStruct, "mergedValue") => row.valExprs.forall(_.isInstanceOf[Attribute])
+      case _ => false
+    }
   }
 
   private def isNative(plan: SparkPlan): Boolean =

@@ -1,0 +1,107 @@
+/* Memory accounting, errors, arenas and stores. */
+#include "support.h"
+
+#include "vector/store.h"
+
+static void allocate_a_megabyte(void *fixture) {
+  context_allocate(((Fixture *)fixture)->context, 1 << 20);
+}
+
+static void passing_the_budget_is_a_clear_error(void **state) {
+  Fixture *fixture = *state;
+  fixture->budget_bytes = 3 << 19;
+  assert_true(context_try(fixture->context, allocate_a_megabyte, fixture));
+  assert_false(context_try(fixture->context, allocate_a_megabyte, fixture));
+  assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_MEMORY);
+  assert_non_null(strstr(context_error(fixture->context)->message, "memory budget exceeded"));
+}
+
+static void freed_memory_returns_to_the_host(void **state) {
+  Fixture *fixture = *state;
+  void *large = context_allocate(fixture->context, 100 << 20);
+  assert_true(fixture->reserved_bytes >= 100 << 20);
+  context_free(fixture->context, large);
+  assert_true(fixture->reserved_bytes <= 16 << 20);
+  assert_int_equal(context_used_bytes(fixture->context), 0);
+  assert_true(context_peak_bytes(fixture->context) >= 100 << 20);
+}
+
+static void reallocation_keeps_contents_across_sizes(void **state) {
+  Fixture *fixture = *state;
+  static const size_t sizes[] = {100, 1 << 20, 3 << 20, 9 << 20, 5 << 20, 100};
+  uint8_t *memory = memset(context_allocate(fixture->context, 100), 7, 100);
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    memory = context_reallocate(fixture->context, memory, sizes[i]);
+    assert_int_equal(memory[0] + memory[99], 14);
+    memory[sizes[i] + MEMORY_PADDING - 1] = 1;
+  }
+}
+
+static void zeroed_memory_is_zero_after_reuse(void **state) {
+  Fixture *fixture = *state;
+  size_t size = 3 << 20;
+  context_free(fixture->context, memset(context_allocate(fixture->context, size), 1, size));
+  const uint8_t *zeros = context_allocate_zeroed(fixture->context, size);
+  assert_null(memchr(zeros, 1, size));
+}
+
+static void count_call(void *calls) {
+  *(int *)calls += 1;
+}
+
+static int deferred_calls;
+
+static void defer_a_call(void *fixture) {
+  context_defer(((Fixture *)fixture)->context, count_call, &deferred_calls);
+}
+
+static void a_deferred_call_runs_once_even_if_deferring_fails(void **state) {
+  (void)state;
+  for (uint64_t failing = 0; failing <= 1; failing++) {
+    Fixture *fixture = fixture_create();
+    deferred_calls = 0;
+    context_fail_allocation(fixture->context, failing);
+    assert_int_equal(context_try(fixture->context, defer_a_call, fixture), !failing);
+    assert_int_equal(deferred_calls, failing);
+    fixture_destroy(fixture);
+    assert_int_equal(deferred_calls, 1);
+  }
+}
+
+static void an_arena_stops_growing_when_its_work_repeats(void **state) {
+  Fixture *fixture = *state;
+  int64_t settled = 0;
+  for (int round = 0; round < 5; round++) {
+    arena_reset(&fixture->arena);
+    for (size_t size = 1; size < 100000; size *= 3) {
+      memset(arena_allocate(&fixture->arena, size), 1, size + MEMORY_PADDING);
+    }
+    settled = round == 1 ? context_used_bytes(fixture->context) : settled;
+  }
+  assert_int_equal(context_used_bytes(fixture->context), settled);
+}
+
+static void a_store_widens_decimals_and_starts_nulls_when_it_must(void **state) {
+  Fixture *fixture = *state;
+  Schema schema = SCHEMA(T_DECIMAL(38, 0), T_STRING);
+  const char *table = "-1|a string of over twelve bytes;null|;-99999999999999999999999|null;4|b";
+  Batch narrow = fixture_batch(fixture, schema, "-1|x");
+  Batch widened = fixture_batch(fixture, schema, table);
+  assert_int_equal(narrow.columns[0].storage, STORAGE_INT64);
+  assert_null(narrow.columns[0].nulls);
+  assert_int_equal(widened.columns[0].storage, STORAGE_INT128);
+  assert_string_equal(fixture_format(fixture, &widened), table);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(passing_the_budget_is_a_clear_error),
+      FIXTURE_TEST(freed_memory_returns_to_the_host),
+      FIXTURE_TEST(reallocation_keeps_contents_across_sizes),
+      FIXTURE_TEST(zeroed_memory_is_zero_after_reuse),
+      cmocka_unit_test(a_deferred_call_runs_once_even_if_deferring_fails),
+      FIXTURE_TEST(an_arena_stops_growing_when_its_work_repeats),
+      FIXTURE_TEST(a_store_widens_decimals_and_starts_nulls_when_it_must),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
