@@ -163,7 +163,7 @@ static void random_cases_match_the_reference(void **state) {
 
 static void check_large_index(Fixture *fixture, Type type, Spread spread, JoinLayout layout) {
   enum {
-    KEYS = 300000
+    KEYS = 600000 /* enough for a partitioned build */
   };
   Vector pool = pool_create(fixture, type, KEYS, spread);
   DrawnRows build = {.row_count = KEYS};

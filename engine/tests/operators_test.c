@@ -79,8 +79,8 @@ static void a_sample_is_even_and_survives_failed_allocations(void **state) {
 
 static void unsafe_rows_become_columns(void **state) {
   Fixture *fixture = *state;
-  const uint64_t rows[] = {48, 0, 0xFF, (uint64_t)32 << 32 | 2, (uint64_t)40 << 32 | 2, 0x6968,
-                           0x38FF, 32, 7, 9, 9, 9};
+  const uint64_t rows[] = {
+      48, 0, 0xFF, (uint64_t)32 << 32 | 2, (uint64_t)40 << 32 | 2, 0x6968, 0x38FF, 32, 7, 9, 9, 9};
   fixture_add_chunk(fixture, 0, (SeracBytes){(const uint8_t *)rows, sizeof rows});
   Schema schema = SCHEMA({TYPE_BYTE, 0, 0}, T_STRING, T_DECIMAL(30, 0));
   Operator *source = row_source_create(&fixture->execution, schema, 0);
@@ -92,7 +92,8 @@ static void a_row_that_points_outside_itself_is_refused(void **state) {
   const uint64_t row[] = {16, 0, (uint64_t)16 << 32 | 100};
   fixture_add_chunk(fixture, 0, (SeracBytes){(const uint8_t *)row, sizeof row});
   Schema schema = SCHEMA(T_STRING);
-  assert_false(context_try(fixture->context, pull, row_source_create(&fixture->execution, schema, 0)));
+  assert_false(
+      context_try(fixture->context, pull, row_source_create(&fixture->execution, schema, 0)));
   assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_PLAN);
 }
 

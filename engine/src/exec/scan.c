@@ -3,6 +3,7 @@
 typedef struct {
   Operator base;
   IcebergProjection projection;
+  RowConditions conditions;
   ScanTasks tasks;
   bool hopeless; /* a runtime filter has no keys */
   ParquetFile *file;
@@ -11,11 +12,31 @@ typedef struct {
   int64_t reported_pruned_rows;
 } Scan;
 
+/* Whether a runtime filter rejects the partition that a file is in, so that it need not be opened.
+ */
+static bool is_ruled_out(Scan *scan, const IcebergTask *task) {
+  Arena *arena = &scan->base.scratch;
+  uint8_t *passes = ARENA_NEW(arena, uint8_t, 1);
+  *passes = 1;
+  for (uint32_t i = 0; i < scan->conditions.key_filter_count && *passes; i++) {
+    ColumnKeys filter = scan->conditions.key_filters[i];
+    const IcebergConstant *constant = iceberg_constant(task, filter.column);
+    if (constant != NULL) {
+      Type type = scan->projection.columns[filter.column].type;
+      Vector key = vector_constant(arena, type, constant->value);
+      key_filter_test(filter.keys, arena, &key, 1, passes);
+    }
+  }
+  return !*passes;
+}
+
 static bool start_next_task(Scan *scan) {
   IcebergTask task;
-  if (scan->hopeless || !scan->tasks.next(scan->tasks.state, &task)) {
-    return false;
-  }
+  do {
+    if (scan->hopeless || !scan->tasks.next(scan->tasks.state, &task)) {
+      return false;
+    }
+  } while (is_ruled_out(scan, &task));
   parquet_file_open(scan->file, task.location, task.local_path);
   const ParquetBinding *bindings = iceberg_bind(&scan->projection, &task, scan->file);
   parquet_reader_start(scan->reader, scan->file, bindings, task.split);
@@ -55,6 +76,7 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
       operator_create(execution, sizeof *scan, (Schema){types, request->output_count}, scan_step);
   scan->base.counts_own_bytes = true;
   scan->projection = projection;
+  scan->conditions = request->conditions;
   scan->tasks = tasks;
   for (uint32_t i = 0; i < request->conditions.key_filter_count; i++) {
     scan->hopeless = scan->hopeless || key_filter_is_empty(request->conditions.key_filters[i].keys);

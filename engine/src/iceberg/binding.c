@@ -42,7 +42,7 @@ static ParquetBinding bind_column(ParquetFile *file, const IcebergColumn *column
   return (ParquetBinding){.field = field, .conversion = conversion};
 }
 
-static const IcebergConstant *find_constant(const IcebergTask *task, uint32_t column) {
+const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column) {
   for (uint32_t i = 0; i < task->constant_count; i++) {
     if (task->constants[i].column == column) {
       return &task->constants[i];
@@ -56,7 +56,7 @@ const ParquetBinding *iceberg_bind(const IcebergProjection *projection, const Ic
   ParquetBinding *bindings = ARENA_NEW(&file->arena, ParquetBinding, projection->count);
   for (uint32_t i = 0; i < projection->count; i++) {
     const IcebergColumn *column = &projection->columns[i];
-    const IcebergConstant *constant = find_constant(task, i);
+    const IcebergConstant *constant = iceberg_constant(task, i);
     if (constant == NULL) {
       bindings[i] = bind_column(file, column, projection->has_name_mapping);
     } else {

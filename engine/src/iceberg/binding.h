@@ -38,6 +38,9 @@ typedef struct {
   uint32_t constant_count;
 } IcebergTask;
 
+/* The partition value that a task gives a column, or NULL. */
+const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column);
+
 /* A binding for each column, in the arena of the task's newly opened file. A partition's value
  * comes first; then the field with the column's id, or in a file without ids the one that the name
  * mapping or else its position names; then the initial default. Raises if a required column is

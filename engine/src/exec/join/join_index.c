@@ -8,7 +8,10 @@ enum {
   ALWAYS_DENSE_KEYS = 1 << 21,
   DENSE_KEYS_PER_ROW = 256, /* at two bits each */
   PREFETCH_KEYS = 1 << 22,
-  PREFETCH_ROWS = 32
+  PREFETCH_ROWS = 32,
+  PARTITIONED_ROWS = 1 << 19, /* their slots are far larger than the cache */
+  PARTITION_COUNT = 256,
+  PARTITION_SHIFT = 24
 };
 
 /* The state of building. */
@@ -19,6 +22,10 @@ typedef struct {
   uint32_t *ids;  /* by row */
   bool ascending; /* no packed key is below the one before it */
   uint32_t latest_key;
+  uint32_t partition_next[PARTITION_COUNT]; /* each one's size, then its next free place */
+  uint32_t *ordered_rows;                   /* by partition, as are their keys below */
+  uint32_t *ordered_hashes;
+  uint64_t *ordered_words; /* NULL if the index has none */
 } Build;
 
 typedef void BuildStep(Build *build, uint32_t first, uint32_t count);
@@ -101,6 +108,63 @@ static void claim_packed(Build *build, uint32_t first, uint32_t count) {
   hash_index_claim(&build->index->hashed, keys, rows, build->ids + first);
 }
 
+static void size_partitions(Build *build, uint32_t first, uint32_t count) {
+  HashedKeys keys = packed_keys_hash(&build->arena, pack_rows(build, first, count));
+  for (size_t i = 0; i < count; i++) {
+    build->partition_next[keys.hashes[i] >> PARTITION_SHIFT]++;
+  }
+}
+
+static void scatter_packed(Build *build, uint32_t first, uint32_t count) {
+  HashedKeys keys = packed_keys_hash(&build->arena, pack_rows(build, first, count));
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t place = build->partition_next[keys.hashes[i] >> PARTITION_SHIFT]++;
+    build->ordered_hashes[place] = keys.hashes[i];
+    build->ordered_rows[place] = first + i;
+    if (build->ordered_words != NULL) {
+      build->ordered_words[place] = keys.words[i];
+    }
+  }
+}
+
+/* A row that is the first with its key keeps its own number as its id. */
+static void claim_ordered(Build *build, uint32_t first, uint32_t count) {
+  const uint64_t *words = build->ordered_words == NULL ? NULL : build->ordered_words + first;
+  const uint32_t *rows = build->ordered_rows + first;
+  uint32_t *ids = ARENA_NEW(&build->arena, uint32_t, count);
+  HashedKeys keys = {build->ordered_hashes + first, words, count};
+  hash_index_claim(&build->index->hashed, keys, rows, ids);
+  for (size_t i = 0; i < count; i++) {
+    if (ids[i] != rows[i]) {
+      build->ids[rows[i]] = ids[i];
+    }
+  }
+}
+
+/* A slot's place follows the top bits of its hash, so keys ordered by those fill the table one
+ * cache-sized stretch after another. */
+static void claim_partitioned(Build *build) {
+  Context *context = build->context;
+  uint32_t row_count = build->index->row_count;
+  for_each_step(build, size_partitions);
+  for (uint32_t i = 0, start = 0; i < PARTITION_COUNT; i++) {
+    uint32_t size = build->partition_next[i];
+    build->partition_next[i] = start;
+    start += size;
+  }
+  build->ordered_hashes = context_allocate(context, sizeof(uint32_t) * row_count);
+  build->ordered_rows = context_allocate(context, sizeof(uint32_t) * row_count);
+  if (build->index->hashed.has_words) {
+    build->ordered_words = context_allocate(context, sizeof(uint64_t) * row_count);
+  }
+  for_each_step(build, scatter_packed);
+  fill_ascending(build->ids, 0, row_count);
+  for_each_step(build, claim_ordered);
+  context_free(context, build->ordered_hashes);
+  context_free(context, build->ordered_rows);
+  context_free(context, build->ordered_words);
+}
+
 static void claim_general(Build *build, uint32_t first, uint32_t count) {
   JoinIndex *index = build->index;
   keys_claim(&index->hashed, &build->arena, index->keys, index->key_count, first, count,
@@ -169,12 +233,16 @@ static void build_dense(Build *build, bool needs_rows) {
   }
 }
 
-static void build_hashed(Build *build, bool needs_rows) {
+static void build_hashed(Build *build, bool needs_rows, bool partitioning) {
   JoinIndex *index = build->index;
   bool packed = index->layout == JOIN_INDEX_PACKED;
   index->hashed.has_words = packed && key_packing_needs_words(&index->packing);
   hash_index_reserve(&index->hashed, index->row_count);
-  for_each_step(build, packed ? claim_packed : claim_general);
+  if (packed && partitioning && index->row_count >= PARTITIONED_ROWS) {
+    claim_partitioned(build);
+  } else {
+    for_each_step(build, packed ? claim_packed : claim_general);
+  }
   index->id_count = index->row_count;
   if (needs_rows && index->hashed.count < index->row_count) {
     list_rows(build, false);
@@ -214,7 +282,7 @@ void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, 
   if (index->layout == JOIN_INDEX_DENSE) {
     build_dense(&build, needs_rows);
   } else {
-    build_hashed(&build, needs_rows);
+    build_hashed(&build, needs_rows, execution->tables.partitioning);
   }
   context_free(context, build.ids);
   arena_release(&build.arena);

@@ -27,7 +27,9 @@ public final class Engine {
 
   private static Optional<String> load() {
     String platform =
-        System.getProperty("os.name").toLowerCase(Locale.ROOT) + "-" + System.getProperty("os.arch");
+        System.getProperty("os.name").toLowerCase(Locale.ROOT)
+            + "-"
+            + System.getProperty("os.arch");
     String resource = "/io/serac/native/" + platform + "/libserac_jni.so";
     try (InputStream library = Engine.class.getResourceAsStream(resource)) {
       if (library == null) {

@@ -109,7 +109,12 @@ object Functions {
   /** Translates one node. `disabled` holds SQL or class names in lower case. */
   private[expressions] def translate(e: Expression, disabled: Set[String]): Term =
     rowsByClass.get(e.getClass) match {
-      case None => throw new Unsupported(s"the function ${e.prettyName} is not supported")
+      case None =>
+        val name = e match {
+          case udf: UserDefinedExpression => udf.name
+          case _ => e.prettyName
+        }
+        throw new Unsupported(s"the function $name is not supported")
       case Some(row) =>
         row.switches.find(disabled).foreach { name =>
           throw new Unsupported(s"the function $name is disabled")

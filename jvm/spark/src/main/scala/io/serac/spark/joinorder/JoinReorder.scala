@@ -6,25 +6,24 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.QueryPlanningTracker
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.logical.{Join, JoinHint, LogicalPlan, Project, Sample}
-import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreePattern.INNER_LIKE_JOIN
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
-import io.serac.spark.Settings
+import io.serac.spark.{Optimization, Settings}
 import io.serac.spark.joinorder.JoinGraph.InnerJoin
 
 /**
  * Reorders trees of inner equi-joins from Iceberg's row counts and column bounds, where the
  * estimated gain is clear. It runs before scan pushdown, so filters still sit above their tables.
  */
-final class JoinReorder(session: SparkSession) extends Rule[LogicalPlan] {
+final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan] {
   import JoinReorder._
 
   /** Spark optimizes each subquery apart, but under its query's tracker. */
   private val statisticsByQuery: JavaMap[QueryPlanningTracker, TableStatistics] =
     Collections.synchronizedMap(new WeakHashMap)
 
-  override def apply(plan: LogicalPlan): LogicalPlan =
+  override protected def optimize(plan: LogicalPlan): LogicalPlan =
     if (!plan.containsPattern(INNER_LIKE_JOIN) || !isOn || !mayMoveRows(plan)) plan
     else {
       try rewrite(plan, statisticsOfThisQuery)

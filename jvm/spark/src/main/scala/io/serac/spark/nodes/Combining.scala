@@ -10,9 +10,10 @@ import io.serac.proto
 import io.serac.proto.Node
 import io.serac.spark.stage.{Feed, Pipeline, StageBuilder}
 
-/** UNION ALL. If `aligned`, Spark has promised the children's common partitioning, so task i reads
-  * partition i of them all. Otherwise their tasks follow one another.
-  */
+/**
+ * UNION ALL. If `aligned`, Spark has promised the children's common partitioning, so task i reads
+ * partition i of them all. Otherwise their tasks follow one another.
+ */
 case class SeracUnionExec(aligned: Boolean, children: Seq[SparkPlan])(val original: Original)
     extends Replacement {
 
@@ -35,9 +36,10 @@ case class SeracUnionExec(aligned: Boolean, children: Seq[SparkPlan])(val origin
     copy(children = newChildren)(original)
 }
 
-/** Gives the input of all the child's tasks to one. That is right only for operators that do not
-  * mind where partitions end: filters, projections and aggregates.
-  */
+/**
+ * Gives the input of all the child's tasks to one. That is right only for operators that do not
+ * mind where partitions end: filters, projections and aggregates.
+ */
 case class SeracGatherExec(child: SparkPlan)(val original: Original)
     extends UnaryExecNode
     with Replacement {

@@ -9,10 +9,11 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.types.{BooleanType, DataType}
 
-/** An exchange in disguise. Adaptive execution starts no stage for it, but still starts those
-  * below it. The join above waits for its other side, and the plan made after that drops the
-  * disguise. If no such plan is adopted, the exchange runs as part of the join's stage.
-  */
+/**
+ * An exchange in disguise. Adaptive execution starts no stage for it, but still starts those below
+ * it. The join above waits for its other side, and the plan made after that drops the disguise. If
+ * no such plan is adopted, the exchange runs as part of the join's stage.
+ */
 case class HeldExchangeExec(child: SparkPlan)(held: Exchange) extends UnaryExecNode {
   def exchange: SparkPlan = held.withNewChildren(Seq(child))
 
@@ -29,9 +30,10 @@ case class HeldExchangeExec(child: SparkPlan)(held: Exchange) extends UnaryExecN
     copy(child = newChild)(held)
 }
 
-/** Sits on a plan's root to change what EXPLAIN prints: the reasons for fallbacks, and for an
-  * adaptive plan that has not started, a preview of its native form.
-  */
+/**
+ * Sits on a plan's root to change what EXPLAIN prints: the reasons for fallbacks, and for an
+ * adaptive plan that has not started, a preview of its native form.
+ */
 case class ExplainNotesExec(child: SparkPlan)(
     reasons: Seq[String],
     @transient private val preview: Option[SparkPlan]
@@ -68,8 +70,17 @@ case class ExplainNotesExec(child: SparkPlan)(
       printOutputColumns: Boolean,
       indent: Int
   ): Unit = {
-    shown.generateTreeString(depth, lastChildren, append, verbose, prefix, addSuffix, maxFields,
-      printNodeId, printOutputColumns, indent)
+    shown.generateTreeString(
+      depth,
+      lastChildren,
+      append,
+      verbose,
+      prefix,
+      addSuffix,
+      maxFields,
+      printNodeId,
+      printOutputColumns,
+      indent)
     notes.foreach(note => append("   " * (indent + depth) + note + "\n"))
   }
 
@@ -77,9 +88,10 @@ case class ExplainNotesExec(child: SparkPlan)(
     copy(child = newChild)(reasons, preview)
 }
 
-/** Rides among the runtime filters of a scan that stays in Spark, which ignores it. It says why,
-  * and its `description` keeps apart two scans whose hashes collide.
-  */
+/**
+ * Rides among the runtime filters of a scan that stays in Spark, which ignores it. It says why, and
+ * its `description` keeps apart two scans whose hashes collide.
+ */
 case class ScanNote(description: String, reason: String) extends LeafExpression with Unevaluable {
   override def dataType: DataType = BooleanType
   override def nullable: Boolean = false

@@ -5,7 +5,9 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastMode, BroadcastPartitioning, Partitioning
+}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ExchangeQueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
@@ -20,7 +22,9 @@ trait NativeExchange extends Exchange {
   /** All of the output. It waits for a broadcast, and leaves a shuffle to Spark's scheduler. */
   def blocks: BlockSet
 
-  /** The size is about that of Spark's own rows, which its thresholds assume. Blocks are smaller. */
+  /**
+   * The size is about that of Spark's own rows, which its thresholds assume. Blocks are smaller.
+   */
   def runtimeStatistics: Statistics = {
     val rows = metrics(NodeMetrics.Rows).value
     Statistics(BigInt(metrics(NodeMetrics.Bytes).value + 8 * rows), Some(BigInt(rows)))
@@ -41,18 +45,19 @@ object NativeExchange {
 
   /** The native exchange that a plan is, or merely reads. */
   def behind(plan: SparkPlan): Option[NativeExchange] = plan match {
-    case exchange: NativeExchange      => Some(exchange)
+    case exchange: NativeExchange => Some(exchange)
     case stage: ExchangeQueryStageExec => behind(stage.plan)
-    case reused: ReusedExchangeExec    => behind(reused.child)
-    case read: AQEShuffleReadExec      => behind(read.child)
+    case reused: ReusedExchangeExec => behind(reused.child)
+    case read: AQEShuffleReadExec => behind(read.child)
     case shared: SeracStageBroadcastExec => behind(shared.child)
-    case _                             => None
+    case _ => None
   }
 }
 
-/** Offers a finished native shuffle as a broadcast. Each executor fetches all of its blocks once,
-  * so there is no further job, and nothing passes through the driver.
-  */
+/**
+ * Offers a finished native shuffle as a broadcast. Each executor fetches all of its blocks once, so
+ * there is no further job, and nothing passes through the driver.
+ */
 case class SeracStageBroadcastExec(mode: BroadcastMode, child: SparkPlan) extends UnaryExecNode {
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = BroadcastPartitioning(mode)

@@ -34,7 +34,9 @@ case class SeracSortExec(order: Seq[SortOrder], limit: Option[Int], child: Spark
 }
 
 object SeracSortExec {
-  private[nodes] def keys(stage: StageBuilder, order: Seq[SortOrder]): java.lang.Iterable[proto.SortKey] =
+  private[nodes] def keys(
+      stage: StageBuilder,
+      order: Seq[SortOrder]): java.lang.Iterable[proto.SortKey] =
     order.map { key =>
       proto.SortKey
         .newBuilder()

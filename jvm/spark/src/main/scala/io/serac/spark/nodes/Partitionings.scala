@@ -24,8 +24,8 @@ object Partitionings {
 
   /** The expressions that a partitioning evaluates. */
   def keys(partitioning: Partitioning): Seq[Expression] = partitioning match {
-    case hash: HashPartitioning                       => hash.expressions
-    case range: RangePartitioning                     => range.ordering.map(_.child)
+    case hash: HashPartitioning => hash.expressions
+    case range: RangePartitioning => range.ordering.map(_.child)
     case SinglePartition | RoundRobinPartitioning(_) => Nil
     case other => throw new Unsupported(s"${other.getClass.getSimpleName} is not native")
   }
@@ -37,7 +37,7 @@ object Partitionings {
     val count = partitioning.numPartitions
     val bound = BindReferences.bindReferences(keys(partitioning), child.output)
     partitioning match {
-      case _ if count == 1     => single
+      case _ if count == 1 => single
       case _: HashPartitioning => start(Kind.HASH, count).addAllHashKeys(stage.messages(bound))
       case RangePartitioning(ordering, _) =>
         val order = ordering.lazyZip(bound).map((key, value) => reordered(key, value))
@@ -54,7 +54,8 @@ object Partitionings {
 
   private def bounds(order: Seq[SortOrder], count: Int, child: SparkPlan, session: SparkSession) = {
     val stage = new StageBuilder(session)
-    val keys = SeracExec.pipeline(stage, child).andThen(SeracExec.project(stage, order.map(_.child)))
+    val keys =
+      SeracExec.pipeline(stage, child).andThen(SeracExec.project(stage, order.map(_.child)))
     val wanted = session.sessionState.conf.rangeExchangeSampleSizePerPartition.toLong * count
     val perTask = 2 * math.min(wanted, MaxSampleRows) / math.max(keys.tasks.size, 1) + 1
     val sample = proto.Node.newBuilder().setSample(proto.Sample.newBuilder().setRows(perTask.toInt))

@@ -17,12 +17,12 @@ case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val or
   override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
     val (pushed, kept) = child match {
       case _: SeracScanExec => conditions.span(!Functions.canFail(_))
-      case _                => (Nil, conditions)
+      case _ => (Nil, conditions)
     }
     val needed = (columns ++ SeracExec.columnsOf(kept)).distinct
     val input = child match {
       case scan: SeracScanExec => scan.emitFiltered(stage, needed, pushed)
-      case _                   => SeracExec.pipeline(stage, child, needed)
+      case _ => SeracExec.pipeline(stage, child, needed)
     }
     val filtered = input
       .andThen(SeracExec.filter(stage, SeracExec.rebind(kept, needed)))

@@ -12,9 +12,10 @@ import io.serac.proto
 import io.serac.proto.Node
 import io.serac.spark.stage.{BlockRowsRDD, NodeMetrics, Pipeline, StageBuilder}
 
-/** A node that the engine runs. Adjacent ones become one native pipeline, which the topmost starts;
-  * only that one returns batches to the JVM.
-  */
+/**
+ * A node that the engine runs. Adjacent ones become one native pipeline, which the topmost starts;
+ * only that one returns batches to the JVM.
+ */
 trait SeracExec extends SparkPlan {
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.create(sparkContext)
 
@@ -58,16 +59,18 @@ object SeracExec {
     case _ =>
       val source = plan.execute() match {
         case shuffled: BlockRowsRDD => stage.readBlocks(shuffled.blocks, plan.output)
-        case rows                   => stage.readRows(rows, plan.output)
+        case rows => stage.readRows(rows, plan.output)
       }
       select(stage, source, plan.output, columns)
   }
 
   private[nodes] def project(stage: StageBuilder, expressions: Seq[Expression]): Node.Builder =
-    Node.newBuilder().setProject(proto.Project.newBuilder().addAllExpressions(stage.messages(expressions)))
+    Node.newBuilder().setProject(
+      proto.Project.newBuilder().addAllExpressions(stage.messages(expressions)))
 
   private[nodes] def filter(stage: StageBuilder, conditions: Seq[Expression]): Node.Builder =
-    Node.newBuilder().setFilter(proto.Filter.newBuilder().addAllConditions(stage.messages(conditions)))
+    Node.newBuilder().setFilter(
+      proto.Filter.newBuilder().addAllConditions(stage.messages(conditions)))
 
   private[nodes] def select(
       stage: StageBuilder,
@@ -76,7 +79,8 @@ object SeracExec {
       columns: Seq[Int]
   ): Pipeline =
     if (columns == output.indices) input
-    else input.andThen(project(stage, columns.map(i => BoundReference(i, output(i).dataType, true))))
+    else
+      input.andThen(project(stage, columns.map(i => BoundReference(i, output(i).dataType, true))))
 
   /** The input columns that bound expressions name, in order. */
   private[nodes] def columnsOf(expressions: Seq[Expression]): Seq[Int] =
@@ -91,9 +95,10 @@ object SeracExec {
   }
 }
 
-/** What a node inherits from the one of Spark's that it replaces. It takes no part in equality,
-  * which rests on the node's own bound expressions.
-  */
+/**
+ * What a node inherits from the one of Spark's that it replaces. It takes no part in equality,
+ * which rests on the node's own bound expressions.
+ */
 final class Original(
     @transient val plan: SparkPlan,
     @transient private val described: SparkPlan

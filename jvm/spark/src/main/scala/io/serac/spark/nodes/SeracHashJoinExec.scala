@@ -9,9 +9,10 @@ import io.serac.proto
 import io.serac.proto.Join.Kind
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
-/** A hash join. Keys are bound to their own side, and the condition to the probe side followed by
-  * the build side. A broadcast build side is hashed once per executor.
-  */
+/**
+ * A hash join. Keys are bound to their own side, and the condition to the probe side followed by
+ * the build side. A broadcast build side is hashed once per executor.
+ */
 case class SeracHashJoinExec(
     kind: Kind,
     buildsLeft: Boolean,
@@ -50,7 +51,11 @@ case class SeracHashJoinExec(
     val node = proto.Node.newBuilder().addChildren(probed.root)
     val tasks = if (broadcast) {
       val blocks = NativeExchange.behind(build).get.blocks
-      join.setShared(stage.share(proto.SharedBuild.Kind.JOIN_TABLE, blocks, build.output, buildKeys))
+      join.setShared(stage.share(
+        proto.SharedBuild.Kind.JOIN_TABLE,
+        blocks,
+        build.output,
+        buildKeys))
       probed.tasks
     } else {
       val built = SeracExec.pipeline(stage, build)
@@ -62,6 +67,8 @@ case class SeracHashJoinExec(
     Pipeline(node.setJoin(join).build(), tasks).metered(stage.newSlot(metrics))
   }
 
-  override protected def withNewChildrenInternal(newLeft: SparkPlan, newRight: SparkPlan): SparkPlan =
+  override protected def withNewChildrenInternal(
+      newLeft: SparkPlan,
+      newRight: SparkPlan): SparkPlan =
     copy(left = newLeft, right = newRight)(original)
 }

@@ -15,15 +15,16 @@ import io.serac.spark.Settings
 import io.serac.spark.source.IcebergScan
 import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
-/** Lets a scan drop rows whose `column` is not among the keys of a finished stage. It is part of
-  * the scan's identity, so that a self-join never reuses filtered rows.
-  */
+/**
+ * Lets a scan drop rows whose `column` is not among the keys of a finished stage. It is part of the
+ * scan's identity, so that a self-join never reuses filtered rows.
+ */
 final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val key: Expression) {
   private lazy val identity = (column, source.canonicalized, key.canonicalized)
 
   override def equals(other: Any): Boolean = other match {
     case that: KeyFilter => identity == that.identity
-    case _               => false
+    case _ => false
   }
 
   override lazy val hashCode: Int = identity.hashCode
@@ -69,7 +70,9 @@ case class SeracScanExec(
       .setPruneByDictionary(Settings.DictionaryPruning(conf))
       .setPruneByBloomFilter(Settings.BloomFilterPruning(conf))
       .setLateDecoding(Settings.LateDecoding(conf))
-    Pipeline(proto.Node.newBuilder().setScan(message).build(), tasks).metered(stage.newSlot(metrics))
+    Pipeline(
+      proto.Node.newBuilder().setScan(message).build(),
+      tasks).metered(stage.newSlot(metrics))
   }
 
   private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {

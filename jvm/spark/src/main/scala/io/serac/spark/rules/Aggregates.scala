@@ -5,7 +5,9 @@ import scala.collection.mutable
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.{SortExec, SparkPlan}
-import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec, ObjectHashAggregateExec, SortAggregateExec}
+import org.apache.spark.sql.execution.aggregate.{
+  BaseAggregateExec, HashAggregateExec, ObjectHashAggregateExec, SortAggregateExec
+}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
@@ -14,9 +16,10 @@ import io.serac.spark.Settings
 import io.serac.spark.expressions.Unsupported
 import io.serac.spark.nodes.{Measure, Original, SeracHashAggregateExec, SeracSortExec}
 
-/** Composes SQL's aggregates from the engine's measures. Partial buffers are exactly Spark's, so
-  * either half of an aggregate may run on either engine.
-  */
+/**
+ * Composes SQL's aggregates from the engine's measures. Partial buffers are exactly Spark's, so
+ * either half of an aggregate may run on either engine.
+ */
 private object Aggregates {
   def convert(aggregate: BaseAggregateExec): SparkPlan = aggregate match {
     case _ if aggregate.isStreaming => throw new Unsupported("it keeps a stream's state")
@@ -24,7 +27,7 @@ private object Aggregates {
     case _: SortAggregateExec =>
       val unsorted = aggregate.child match {
         case SeracSortExec(_, None, input) => input
-        case other                         => other
+        case other => other
       }
       val groups = hashed(aggregate, unsorted)
       val promised = aggregate.outputOrdering
@@ -35,11 +38,14 @@ private object Aggregates {
   private def hashed(aggregate: BaseAggregateExec, child: SparkPlan): SparkPlan = {
     val input = inputOf(aggregate)
     val keys = Operators.bind(aggregate.groupingExpressions, input)
-    val keyColumns = keys.zipWithIndex.map { case (key, i) => BoundReference(i, key.dataType, true) }
+    val keyColumns = keys.zipWithIndex.map { case (key, i) =>
+      BoundReference(i, key.dataType, true)
+    }
     val composer = new Composer(input, keys.size)
     val calls = aggregate.aggregateExpressions
     val buffers = calls.map(composer.buffers)
-    val returnsBuffers = calls.nonEmpty && calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
+    val returnsBuffers = calls.nonEmpty &&
+      calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
     val results = if (returnsBuffers) {
       keyColumns ++ buffers.flatten
     } else {
@@ -51,8 +57,14 @@ private object Aggregates {
       substitute(aggregate.resultExpressions, named, keyColumns ++ values)
     }
     // Spark asks for no distribution only where a later aggregate merges the groups.
-    val partial = aggregate.requiredChildDistributionExpressions.isEmpty && (returnsBuffers || calls.isEmpty)
-    SeracHashAggregateExec(keys, composer.measures, results, partial, child)(new Original(aggregate))
+    val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
+      (returnsBuffers || calls.isEmpty)
+    SeracHashAggregateExec(
+      keys,
+      composer.measures,
+      results,
+      partial,
+      child)(new Original(aggregate))
   }
 
   private def isMerging(call: AggregateExpression) = call.mode == PartialMerge || call.mode == Final
@@ -64,7 +76,10 @@ private object Aggregates {
     aggregate.child.output.dropRight(buffers.size) ++ buffers
   }
 
-  private def substitute(expressions: Seq[Expression], names: Seq[Attribute], values: Seq[Expression]) =
+  private def substitute(
+      expressions: Seq[Expression],
+      names: Seq[Attribute],
+      values: Seq[Expression]) =
     Operators.bind(expressions, names).map(_.transformUp { case column: BoundReference =>
       values(column.ordinal)
     })
@@ -84,7 +99,8 @@ private object Aggregates {
     private def count(value: Expression*) = column(Measure(Function.COUNT, value, LongType))
 
     private def sum(value: Expression, total: DataType, ansi: Boolean = false) = {
-      val addend = if (total.isInstanceOf[DecimalType] || value.dataType == total) value else Cast(value, total)
+      val addend = if (total.isInstanceOf[DecimalType] || value.dataType == total) value
+      else Cast(value, total)
       column(Measure(Function.SUM, Seq(addend), total, ansi && total == LongType))
     }
 
@@ -99,7 +115,8 @@ private object Aggregates {
     def buffers(call: AggregateExpression): Seq[Expression] = {
       val function = call.aggregateFunction
       if (Settings.DisabledFunctions(SQLConf.get).contains(function.prettyName)) {
-        throw new Unsupported(s"${function.prettyName} is turned off by ${Settings.DisabledFunctions.key}")
+        throw new Unsupported(
+          s"${function.prettyName} is turned off by ${Settings.DisabledFunctions.key}")
       }
       val merging = isMerging(call)
       val filter = call.filter.filter(_ => !merging)
@@ -108,11 +125,12 @@ private object Aggregates {
         else function.children.map(value => filter.fold(value)(nullUnless(_, value)))
       function match {
         case _: Count if merging => Seq(sum(values.head, LongType))
-        case _: Count            => Seq(countComplete(values))
+        case _: Count => Seq(countComplete(values))
         case _: Min => Seq(column(Measure(Function.MIN, values, function.dataType)))
         case _: Max => Seq(column(Measure(Function.MAX, values, function.dataType)))
         case total: Sum => sumBuffers(total, values, merging)
-        case _: Average if merging => Seq(sumUnlessOverflowed(values.head), sum(values(1), LongType))
+        case _: Average if merging =>
+          Seq(sumUnlessOverflowed(values.head), sum(values(1), LongType))
         case average: Average => Seq(sum(values.head, average.sumDataType), count(values.head))
         case other => throw new Unsupported(s"the aggregate ${other.prettyName} is not native")
       }
@@ -120,11 +138,15 @@ private object Aggregates {
 
     private def countComplete(values: Seq[Expression]): Expression = values match {
       case Seq(NonNullLiteral(_, _)) => count()
-      case Seq(value)                => count(value)
-      case _ => count(nullUnless(values.map(IsNotNull(_): Expression).reduce(And), Literal.TrueLiteral))
+      case Seq(value) => count(value)
+      case _ =>
+        count(nullUnless(values.map(IsNotNull(_): Expression).reduce(And), Literal.TrueLiteral))
     }
 
-    private def sumBuffers(total: Sum, values: Seq[Expression], merging: Boolean): Seq[Expression] = {
+    private def sumBuffers(
+        total: Sum,
+        values: Seq[Expression],
+        merging: Boolean): Seq[Expression] = {
       val value = values.head
       val isEmpty = () => EqualTo(count(value), Literal(0L))
       (total.dataType, total.evalContext.evalMode) match {
@@ -132,8 +154,9 @@ private object Aggregates {
           val allEmpty = column(Measure(Function.MIN, values.tail, BooleanType))
           Seq(sumUnlessOverflowed(value), Coalesce(Seq(allEmpty, Literal.TrueLiteral)))
         case (decimal: DecimalType, _) => Seq(sum(value, decimal), isEmpty())
-        case (LongType, EvalMode.TRY)  => throw new Unsupported("try_sum of integers is not native")
-        case (other, mode) => Seq(nullUnless(Not(isEmpty()), sum(value, other, mode == EvalMode.ANSI)))
+        case (LongType, EvalMode.TRY) => throw new Unsupported("try_sum of integers is not native")
+        case (other, mode) =>
+          Seq(nullUnless(Not(isEmpty()), sum(value, other, mode == EvalMode.ANSI)))
       }
     }
   }

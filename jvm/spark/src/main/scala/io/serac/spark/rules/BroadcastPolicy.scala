@@ -22,12 +22,14 @@ private final class BroadcastPolicy(session: SparkSession) {
 
   /** The most for one join table. A threshold that the user gave Spark stands. */
   val tableBytes: Long = {
-    val thresholds = Seq(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD, SQLConf.AUTO_BROADCASTJOIN_THRESHOLD)
+    val thresholds =
+      Seq(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD, SQLConf.AUTO_BROADCASTJOIN_THRESHOLD)
     val userChose = thresholds.exists(entry => conf.contains(entry.key))
     val threshold = conf.getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD)
       .getOrElse(conf.autoBroadcastJoinThreshold)
     if (!Settings.LargeBroadcasts(conf) || threshold < 0) -1L
-    else if (userChose && !conf.contains(Settings.BroadcastBytes.key)) math.min(threshold, sourceBytes)
+    else if (userChose && !conf.contains(Settings.BroadcastBytes.key))
+      math.min(threshold, sourceBytes)
     else sourceBytes
   }
 
@@ -39,7 +41,7 @@ private final class BroadcastPolicy(session: SparkSession) {
   def allows(join: ShuffledHashJoinExec, left: Boolean): Boolean = {
     val hints = join.logicalLink.toSeq.flatMap {
       case logical: Join => (logical.hint.leftHint ++ logical.hint.rightHint).flatMap(_.strategy)
-      case _             => Nil
+      case _ => Nil
     }
     tableBytes >= 0 && Joins.canBroadcast(join.joinType, left) &&
     !hints.exists(hint => hint == SHUFFLE_MERGE || hint == SHUFFLE_HASH)

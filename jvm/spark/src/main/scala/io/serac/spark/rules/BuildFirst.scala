@@ -3,32 +3,32 @@ package io.serac.spark.rules
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
-import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning
-import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, HashPartitioning}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, HashJoin, ShuffledHashJoinExec}
 import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType}
 
-import io.serac.spark.Settings
+import io.serac.spark.{Optimization, Settings}
 import io.serac.spark.expressions.Types
 import io.serac.spark.nodes.{HeldExchangeExec, KeyFilter, SeracScanExec, SeracStageBroadcastExec}
 
-/** Spark starts both sides of a join at once. This rule holds the large side back until the small
-  * one has run. Then [[ShareFinishedSides]] may spare the large side its shuffle, and this rule puts
-  * the small side's keys into the large side's scans as a filter.
-  */
-final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
+/**
+ * Spark starts both sides of a join at once. This rule holds the large side back until the small
+ * one has run. Then [[ShareFinishedSides]] may spare the large side its shuffle, and this rule puts
+ * the small side's keys into the large side's scans as a filter.
+ */
+final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
   import BuildFirst._
 
-  override def apply(plan: SparkPlan): SparkPlan =
+  override protected def optimize(plan: SparkPlan): SparkPlan =
     if (!Plans.hasNativeScan(plan)) plan
     else {
       val arranged = new Pass(plan).arrange(plan)
       arranged.foreach {
         case exchange: Exchange => exchange.setTagValue(Size.Guess, Size.of(exchange))
-        case _                  =>
+        case _ =>
       }
       arranged
     }
@@ -48,7 +48,7 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
         val sides = Sides(arrangeJoin(join), buildsLeft)
         sides.replaced(sides.small, arrange(sides.large))
       case join: HashJoin => arrangeJoin(join).mapChildren(arrange)
-      case _              => plan.mapChildren(arrange)
+      case _ => plan.mapChildren(arrange)
     }
 
     private def arrangeJoin(join: HashJoin): HashJoin =
@@ -59,7 +59,7 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
         atScan: (SeracScanExec, Int, Expression) => SparkPlan,
         onPath: SparkPlan => SparkPlan
     ): Option[SparkPlan] =
-      if (!filters || !sides.dropsUnmatchedLarge || size.selectivity > MaxSelectivity) None
+      if (!filters || !sides.dropsUnmatchedLarge) None
       else {
         sides.keyPairs.foldLeft(Option.empty[SparkPlan]) { case (done, (smallKey, largeKey)) =>
           def wanted(scan: SeracScanExec, column: Int) =
@@ -79,8 +79,11 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
           filtered
         }
         val size = Size.of(stage)
-        val isWorthFetching = stage.ne(sides.small) || policy.pays(size, Size.of(sides.large))
-        val large = if (isWorthFetching) rewriteTargets(sides, size, sides.large)(attach, identity) else None
+        val isAtHand = sides.small.outputPartitioning.isInstanceOf[BroadcastPartitioning]
+        val isWorthwhile = (size.selectivity <= MaxSelectivity || size.rows <= FewKeys) &&
+          (isAtHand || policy.pays(size, Size.of(sides.large)))
+        val large =
+          if (isWorthwhile) rewriteTargets(sides, size, sides.large)(attach, identity) else None
         large.fold(sides.join)(sides.replaced(sides.small, _))
       case _ => sides.join
     }
@@ -91,10 +94,12 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
         val (left, right) = (Size.of(join.left), Size.of(join.right))
         val sides = Sides(join, left.rows < right.rows)
         val size = if (sides.smallIsLeft) left else right
-        val mayFit = size.bytes <= GuessMargin * policy.sourceBytes
-        val mayBroadcast = mayFit && policy.allows(shuffled, sides.smallIsLeft)
-        val forFilters = if (mayFit || size.selectivity < 1) holdTargets(sides, size) else None
-        val large = forFilters.orElse(Option.when(mayBroadcast && isStartable(sides.large))(held(sides.large)))
+        val mayBroadcast =
+          size.bytes <= GuessMargin * policy.tableBytes &&
+            policy.allows(shuffled, sides.smallIsLeft)
+        val large = holdTargets(sides, size)
+          .orElse(
+            Option.when(mayBroadcast && sides.large.isInstanceOf[Exchange])(held(sides.large)))
         val small = large.flatMap(_ => asOwnStage(sides.small))
         small.zip(large).fold(join) { case (first, second) => sides.replaced(first, second) }
       case _ =>
@@ -103,15 +108,18 @@ final class BuildFirst(session: SparkSession) extends Rule[SparkPlan] {
     }
 
     private def holdTargets(sides: Sides, size: Size): Option[SparkPlan] =
-      if (!Plans.hasNativeScan(sides.small)) None
+      if (size.selectivity > MaxSelectivity || !Plans.hasNativeScan(sides.small)) None
       else rewriteTargets(sides, size, sides.large)((scan, _, _) => scan, held)
   }
 }
 
 private object BuildFirst {
 
-  /** A side that has kept more of its rows than this would filter too little. */
+  /** A side that has kept more of its rows than this is unlikely to filter much. */
   private val MaxSelectivity = 0.7
+
+  /** So few keys make a filter that is cheap enough to try anyway, though not to wait for. */
+  private val FewKeys = 100000
 
   /** A filter is built only for a scan with this many rows for each of its keys. */
   private val MinRowsPerKey = 2
@@ -133,30 +141,31 @@ private object BuildFirst {
     }
 
     def replaced(small: SparkPlan, large: SparkPlan): HashJoin =
-      join.withNewChildren(if (smallIsLeft) Seq(small, large) else Seq(large, small)).asInstanceOf[HashJoin]
+      join.withNewChildren(
+        if (smallIsLeft) Seq(small, large) else Seq(large, small)).asInstanceOf[HashJoin]
   }
 
   private def finishedStage(side: SparkPlan): Option[ExchangeQueryStageExec] = side match {
     case SeracStageBroadcastExec(_, stage) => Plans.Finished.unapply(stage)
-    case _                                 => Plans.Finished.unapply(side)
+    case _ => Plans.Finished.unapply(side)
   }
 
-  private def isFilterable(key: Expression): Boolean = key.isInstanceOf[Attribute] && (key.dataType match {
-    case FloatType | DoubleType => false
-    case decimal: DecimalType   => decimal.precision <= 18
-    case other                  => Types.isSupported(other)
-  })
-
-  private def isStartable(plan: SparkPlan): Boolean = plan.isInstanceOf[Exchange]
+  private def isFilterable(key: Expression): Boolean = key.isInstanceOf[Attribute] &&
+    (key.dataType match {
+      case FloatType | DoubleType => false
+      case decimal: DecimalType => decimal.precision <= 18
+      case other => Types.isSupported(other)
+    })
 
   private def held(plan: SparkPlan): SparkPlan = plan match {
     case exchange: Exchange => HeldExchangeExec(exchange.child)(exchange)
-    case _                  => plan
+    case _ => plan
   }
 
-  /** A side that is already partitioned for its join has no exchange, so its size and its keys would
-    * never be known. It is given one, which keeps the partitioning, and waits if the side does.
-    */
+  /**
+   * A side that is already partitioned for its join has no exchange, so its size and its keys would
+   * never be known. It is given one, which keeps the partitioning, and waits if the side does.
+   */
   private def asOwnStage(side: SparkPlan): Option[SparkPlan] = side match {
     case _: Exchange | _: HeldExchangeExec | _: QueryStageExec => Some(side)
     case _ =>

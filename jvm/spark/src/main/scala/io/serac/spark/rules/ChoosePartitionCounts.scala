@@ -2,24 +2,25 @@ package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.plans.physical._
-import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.internal.SQLConf
 
-import io.serac.spark.Settings
+import io.serac.spark.{Optimization, Settings}
 import io.serac.spark.nodes.{NativeExchange, SeracScanExec}
 
-/** Replaces Spark's 200 shuffle partitions by a number that suits the bytes scanned, unless the user
-  * chose one. All shuffles get the same number, so that the sides of any join agree. A broadcast
-  * side gets its own, because partition pruning plans it apart and must arrive at the same plan.
-  */
-final class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPlan] {
+/**
+ * Replaces Spark's 200 shuffle partitions by a number that suits the bytes scanned, unless the user
+ * chose one. All shuffles get the same number, so that the sides of any join agree. A broadcast
+ * side gets its own, because partition pruning plans it apart and must arrive at the same plan.
+ */
+final class ChoosePartitionCounts(session: SparkSession) extends Optimization[SparkPlan] {
   private val FileBytesPerPartition = 64L << 20
-  private val UserSettings = Seq(SQLConf.SHUFFLE_PARTITIONS, SQLConf.COALESCE_PARTITIONS_INITIAL_PARTITION_NUM)
+  private val UserSettings =
+    Seq(SQLConf.SHUFFLE_PARTITIONS, SQLConf.COALESCE_PARTITIONS_INITIAL_PARTITION_NUM)
 
-  override def apply(plan: SparkPlan): SparkPlan =
+  override protected def optimize(plan: SparkPlan): SparkPlan =
     if (!Settings.TaskSizing(conf) || UserSettings.exists(entry => conf.contains(entry.key))) plan
     else {
       val resized = resizeRegion(plan)
@@ -50,13 +51,15 @@ final class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPlan]
   private def countFor(leaves: Seq[SparkPlan]): Option[Int] = {
     val started = leaves.collectFirst {
       case stage: ShuffleQueryStageExec
-          if stage.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS && stage.shuffle.numPartitions > 1 &&
+          if stage.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS &&
+            stage.shuffle.numPartitions > 1 &&
             NativeExchange.behind(stage).isDefined =>
         stage.shuffle.numPartitions
     }
     val bytes = leaves.collect { case scan: SeracScanExec => scan.scan.bytes }
     started.orElse(Option.when(bytes.nonEmpty && bytes.size == leaves.size) {
-      val wanted = math.max(bytes.sum / FileBytesPerPartition, 2L * session.sparkContext.defaultParallelism)
+      val wanted =
+        math.max(bytes.sum / FileBytesPerPartition, 2L * session.sparkContext.defaultParallelism)
       math.min(wanted, conf.numShufflePartitions.toLong).toInt
     })
   }
@@ -74,13 +77,13 @@ final class ChoosePartitionCounts(session: SparkSession) extends Rule[SparkPlan]
         val wanted = hash.copy(numPartitions = count)
         if (provides(shuffle.child.outputPartitioning, wanted)) shuffle.child else changed(wanted)
       case range: RangePartitioning => changed(range.copy(numPartitions = count))
-      case _                        => shuffle
+      case _ => shuffle
     }
   }
 
   private def provides(actual: Partitioning, wanted: HashPartitioning): Boolean =
     Plans.partitionings(actual).exists {
       case hash: HashPartitioning => hash.semanticEquals(wanted)
-      case _                      => false
+      case _ => false
     }
 }

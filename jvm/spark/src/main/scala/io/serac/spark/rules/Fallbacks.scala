@@ -9,9 +9,10 @@ import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.nodes.SeracScanExec
 
-/** Finds out why parts of a converted plan stay in Spark. Only first causes are named: an operator
-  * that stays because its input did is not.
-  */
+/**
+ * Finds out why parts of a converted plan stay in Spark. Only first causes are named: an operator
+ * that stays because its input did is not.
+ */
 private object Fallbacks {
 
   /** Set on an operator that has native input but was not converted. */
@@ -34,9 +35,9 @@ private object Fallbacks {
 
   /** Commands, and rows that the planner already holds, compute nothing, so are no fallback. */
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
-    case _: SeracScanExec | _: AdaptiveSparkPlanExec                                  => None
+    case _: SeracScanExec | _: AdaptiveSparkPlanExec => None
     case _: LocalTableScanExec | _: EmptyRelationExec | _: OneRowRelationExec => None
-    case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec             => None
+    case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
     case _ => Some(Plans.scanNote(leaf).fold("it is not an Iceberg table")(_.reason))
   }
 }

@@ -10,29 +10,30 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation
 import org.apache.spark.sql.execution.joins.{ShuffledHashJoinExec, SortMergeJoinExec}
 import org.apache.spark.sql.serac.Internals
 
-/** Where Spark would merge-join native data, plans a hash join. This must come before Spark places
-  * its sorts, so that it adds any that an operator above relied on. The node stays Spark's own
-  * until its stage is converted, so that skew handling still knows it.
-  */
+/**
+ * Where Spark would merge-join native data, plans a hash join. This must come before Spark places
+ * its sorts, so that it adds any that an operator above relied on. The node stays Spark's own until
+ * its stage is converted, so that skew handling still knows it.
+ */
 final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case join: Join if !join.children.exists(isBroadcastStage) && readsNativeData(join) =>
       Internals.planner(session).JoinSelection(join).map {
         case merge: SortMergeJoinExec => asHashJoin(merge)
-        case other                    => other
+        case other => other
       }
     case _ => Nil
   }
 
   private def isBroadcastStage(plan: LogicalPlan): Boolean = plan match {
     case LogicalQueryStage(_, _: BroadcastQueryStageExec) => true
-    case _                                                => false
+    case _ => false
   }
 
   private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {
     case relation: DataSourceV2ScanRelation => ScanStrategy.isNative(relation)
-    case stage: LogicalQueryStage           => Plans.hasNativeScan(stage.physicalPlan)
-    case _                                  => false
+    case stage: LogicalQueryStage => Plans.hasNativeScan(stage.physicalPlan)
+    case _ => false
   }
 
   /** Spark's hash join cannot spill, so it is chosen only if the engine will run it. */
@@ -40,7 +41,9 @@ final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
     import merge.{condition, joinType, left, leftKeys, right, rightKeys}
     val side = if (joinType == RightOuter) BuildLeft else BuildRight
     val hash = ShuffledHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)
-    Switches.whyOff(session.sessionState.conf, merge.nodeName).orElse(Operators.whyNot(hash)) match {
+    Switches.whyOff(
+      session.sessionState.conf,
+      merge.nodeName).orElse(Operators.whyNot(hash)) match {
       case None => hash
       case Some(reason) =>
         merge.setTagValue(Fallbacks.Reason, reason)

@@ -9,14 +9,16 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec
 
 import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
 
-/** Follows a join key down to the scans that it comes from. It passes only operators where dropping
-  * the input rows with some key drops the output rows with that key and changes no others.
-  */
+/**
+ * Follows a join key down to the scans that it comes from. It passes only operators where dropping
+ * the input rows with some key drops the output rows with that key and changes no others.
+ */
 private final class KeyPath(entersBroadcasts: Boolean) {
 
-  /** Rewrites each scan that `atScan` wants (it is given the key's column), and passes the nodes on
-    * the way there through `onPath`. Returns None if there was no such scan.
-    */
+  /**
+   * Rewrites each scan that `atScan` wants (it is given the key's column), and passes the nodes on
+   * the way there through `onPath`. Returns None if there was no such scan.
+   */
   def rewrite(plan: SparkPlan, key: Expression)(
       atScan: (SeracScanExec, Int) => Option[SparkPlan],
       onPath: SparkPlan => SparkPlan
@@ -38,16 +40,20 @@ private final class KeyPath(entersBroadcasts: Boolean) {
   private def origins(node: SparkPlan, column: Attribute): Seq[Option[Attribute]] = node match {
     case _: FilterExec | _: SortExec | _: ShuffleExchangeExec => Seq(Some(column))
     case _: BroadcastExchangeExec => Seq(Option.when(entersBroadcasts)(column))
-    case held: HeldExchangeExec   => origins(held.exchange, column)
-    case project: ProjectExec     => Seq(copied(project.projectList, column))
+    case held: HeldExchangeExec => origins(held.exchange, column)
+    case project: ProjectExec => Seq(copied(project.projectList, column))
     case aggregate: BaseAggregateExec =>
-      Seq(copied(aggregate.resultExpressions, column).flatMap(copied(aggregate.groupingExpressions, _)))
-    case union: UnionExec => union.children.map(child => Some(child.output(position(union, column))))
+      Seq(copied(
+        aggregate.resultExpressions,
+        column).flatMap(copied(aggregate.groupingExpressions, _)))
+    case union: UnionExec =>
+      union.children.map(child => Some(child.output(position(union, column))))
     case join: BaseJoinExec if join.joinType != FullOuter =>
       val isInner = join.joinType.isInstanceOf[InnerLike]
       val keepsRight = join.joinType == RightOuter
       Seq((join.left, isInner || !keepsRight), (join.right, isInner || keepsRight)).map {
-        case (side, neverPadded) => Option.when(neverPadded && side.outputSet.contains(column))(column)
+        case (side, neverPadded) =>
+          Option.when(neverPadded && side.outputSet.contains(column))(column)
       }
     case _ => Nil
   }
@@ -60,7 +66,7 @@ private final class KeyPath(entersBroadcasts: Boolean) {
 
   private def asColumn(expression: Expression): Option[Attribute] = expression match {
     case column: Attribute => Some(column)
-    case Alias(child, _)   => asColumn(child)
-    case _                 => None
+    case Alias(child, _) => asColumn(child)
+    case _ => None
   }
 }

@@ -2,7 +2,9 @@ package io.serac.spark.rules
 
 import scala.util.control.NonFatal
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, BindReferences, Expression, PredicateHelper, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute, BindReferences, Expression, PredicateHelper, SortOrder
+}
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
@@ -26,9 +28,9 @@ private object Operators extends PredicateHelper {
       check(native, plan.children)
       Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
     } catch {
-      case unsupported: Unsupported         => Left(unsupported.reason)
+      case unsupported: Unsupported => Left(unsupported.reason)
       case invalid: InvalidSettingException => throw invalid
-      case NonFatal(failure)                => Left(s"planning it failed: $failure")
+      case NonFatal(failure) => Left(s"planning it failed: $failure")
     }
 
   def whyNot(plan: SparkPlan): Option[String] = convert(plan).left.toOption
@@ -44,20 +46,22 @@ private object Operators extends PredicateHelper {
         SeracFilterExec(bind(splitConjunctivePredicates(condition), child.output), child)(original)
       case ProjectExec(results, child) =>
         SeracProjectExec(bind(results, child.output), child)(original)
-      case sort: SortExec                        => sorted(sort, None)
-      case top: TakeOrderedAndProjectExec        => topK(top)
-      case LocalLimitExec(limit, child)          => SeracLimitExec(limit, 0, child)(original)
+      case sort: SortExec => sorted(sort, None)
+      case top: TakeOrderedAndProjectExec => topK(top)
+      case LocalLimitExec(limit, child) => SeracLimitExec(limit, 0, child)(original)
       case GlobalLimitExec(limit, child, offset) => SeracLimitExec(limit, offset, child)(original)
       case UnionExec(children) =>
-        SeracUnionExec(!plan.outputPartitioning.isInstanceOf[UnknownPartitioning], children)(original)
+        SeracUnionExec(
+          !plan.outputPartitioning.isInstanceOf[UnknownPartitioning],
+          children)(original)
       case CoalesceExec(1, child) if ignoresPartitions(child) => SeracGatherExec(child)(original)
-      case aggregate: BaseAggregateExec                       => Aggregates.convert(aggregate)
-      case join: BroadcastHashJoinExec                        => Joins.convert(join)
-      case join: ShuffledHashJoinExec                         => Joins.convert(join)
+      case aggregate: BaseAggregateExec => Aggregates.convert(aggregate)
+      case join: BroadcastHashJoinExec => Joins.convert(join)
+      case join: ShuffledHashJoinExec => Joins.convert(join)
       case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
         SeracExchangeExec(partitioning, child, origin, advisorySize)
       case BroadcastExchangeExec(mode, child) => SeracBroadcastExchangeExec(mode, child)
-      case _                                  => throw new Unsupported("the operator is not native")
+      case _ => throw new Unsupported("the operator is not native")
     }
   }
 
@@ -73,7 +77,8 @@ private object Operators extends PredicateHelper {
       if (top.child.outputPartitioning.numPartitions == 1) top.child
       else SeracExchangeExec(SinglePartition, best(top.child), ENSURE_REQUIREMENTS, None)
     val winners = best(candidates)
-    val kept = if (top.offset == 0) winners else nativeForm(GlobalLimitExec(-1, winners, top.offset))
+    val kept =
+      if (top.offset == 0) winners else nativeForm(GlobalLimitExec(-1, winners, top.offset))
     SeracProjectExec(bind(top.projectList, kept.output), kept)(new Original(top))
   }
 
@@ -81,7 +86,7 @@ private object Operators extends PredicateHelper {
     case _: SeracFilterExec | _: SeracProjectExec | _: SeracHashAggregateExec =>
       plan.children.forall(ignoresPartitions)
     case _: SeracScanExec | _: AQEShuffleReadExec | _: ShuffleQueryStageExec => true
-    case _                                                                   => false
+    case _ => false
   }
 
   /** Throws unless the engine has every type and expression of the new nodes above `inputs`. */
@@ -100,12 +105,12 @@ private object Operators extends PredicateHelper {
 
   private def evaluated(node: SparkPlan): Seq[Expression] = node match {
     case exchange: SeracExchangeExec => Partitionings.keys(exchange.outputPartitioning)
-    case _: SeracScanExec            => Nil
+    case _: SeracScanExec => Nil
     case _ =>
       node.expressions.flatMap {
         case measure: Measure => measure.children
-        case key: SortOrder   => Seq(key.child)
-        case other            => Seq(other)
+        case key: SortOrder => Seq(key.child)
+        case other => Seq(other)
       }
   }
 }

@@ -14,9 +14,9 @@ private object Plans {
 
   /** A node's children, or what it stands for if it is a stage. */
   def inputs(plan: SparkPlan): Seq[SparkPlan] = plan match {
-    case stage: QueryStageExec      => Seq(stage.plan)
+    case stage: QueryStageExec => Seq(stage.plan)
     case reused: ReusedExchangeExec => Seq(reused.child)
-    case _                          => plan.children
+    case _ => plan.children
   }
 
   /** Like `exists`, but looks into stages too. */
@@ -28,7 +28,7 @@ private object Plans {
   /** Why a node is an Iceberg scan that stays in Spark, if it is one. */
   def scanNote(plan: SparkPlan): Option[ScanNote] = plan match {
     case scan: BatchScanExec => scan.runtimeFilters.collectFirst { case note: ScanNote => note }
-    case _                   => None
+    case _ => None
   }
 
   def readsIceberg(plan: SparkPlan): Boolean =
@@ -37,13 +37,13 @@ private object Plans {
   /** Whether a scan that has not started waits for dynamic partition pruning. */
   def awaitsPruning(plan: SparkPlan): Boolean = plan.collectLeaves().exists(_.expressions.exists {
     case DynamicPruningExpression(filter) => filter != Literal.TrueLiteral
-    case _                                => false
+    case _ => false
   })
 
   /** Every way in which a plan with this partitioning is partitioned. */
   def partitionings(partitioning: Partitioning): Seq[Partitioning] = partitioning match {
     case PartitioningCollection(all) => all.flatMap(partitionings)
-    case single                      => Seq(single)
+    case single => Seq(single)
   }
 
   /** Matches a native stage that has run. */

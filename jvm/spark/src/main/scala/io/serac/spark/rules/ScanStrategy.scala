@@ -5,7 +5,9 @@ import scala.util.control.NonFatal
 
 import org.apache.spark.SPARK_VERSION
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.{BloomFilterMightContain, DynamicPruning, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.{
+  BloomFilterMightContain, DynamicPruning, Expression, NamedExpression
+}
 import org.apache.spark.sql.catalyst.planning.PhysicalOperation
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, ReturnAnswer, Sample}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -20,9 +22,10 @@ import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
 import io.serac.spark.source.IcebergScan
 
-/** Plans Iceberg scans. Spark's own node would list its partitions, and broadcast the table, each
-  * time that adaptive execution plans again; a verdict here is reached once per query.
-  */
+/**
+ * Plans Iceberg scans. Spark's own node would list its partitions, and broadcast the table, each
+ * time that adaptive execution plans again; a verdict here is reached once per query.
+ */
 final class ScanStrategy(session: SparkSession) extends SparkStrategy {
   import ScanStrategy._
 
@@ -87,8 +90,13 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
         Internals.withProjectAndFilter(columns, exact, node)
       case Left(note) =>
         val grouping = StoragePartitionJoinParams(relation.keyGroupedPartitioning)
-        val node = BatchScanExec(relation.output, relation.scan, pruning :+ note, relation.ordering,
-          relation.relation.table, grouping)
+        val node = BatchScanExec(
+          relation.output,
+          relation.scan,
+          pruning :+ note,
+          relation.ordering,
+          relation.relation.table,
+          grouping)
         Internals.withProjectAndFilter(columns, conditions, node)
     }
   }

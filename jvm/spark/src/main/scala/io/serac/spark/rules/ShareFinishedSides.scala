@@ -3,18 +3,19 @@ package io.serac.spark.rules
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastDistribution
-import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHashJoinExec}
 
+import io.serac.spark.Optimization
 import io.serac.spark.nodes.SeracStageBroadcastExec
 
-/** Once one side of a join has run and proved small, gives it to every executor, so that the other
-  * side is never shuffled.
-  */
-final class ShareFinishedSides(session: SparkSession) extends Rule[SparkPlan] {
-  override def apply(plan: SparkPlan): SparkPlan =
+/**
+ * Once one side of a join has run and proved small, gives it to every executor, so that the other
+ * side is never shuffled.
+ */
+final class ShareFinishedSides(session: SparkSession) extends Optimization[SparkPlan] {
+  override protected def optimize(plan: SparkPlan): SparkPlan =
     if (!plan.exists(isFinishedShuffle)) plan
     else {
       val policy = new BroadcastPolicy(session)
@@ -40,10 +41,12 @@ final class ShareFinishedSides(session: SparkSession) extends Rule[SparkPlan] {
 
   private def isFinishedShuffle(plan: SparkPlan): Boolean = plan match {
     case Plans.Finished(_: ShuffleQueryStageExec) => true
-    case _                                        => false
+    case _ => false
   }
 
-  private def asBroadcast(join: ShuffledHashJoinExec, buildsLeft: Boolean): BroadcastHashJoinExec = {
+  private def asBroadcast(
+      join: ShuffledHashJoinExec,
+      buildsLeft: Boolean): BroadcastHashJoinExec = {
     import join.{condition, joinType, left, leftKeys, right, rightKeys}
     val side = if (buildsLeft) BuildLeft else BuildRight
     BroadcastHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)

@@ -1,17 +1,16 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning
-import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{CoalesceExec, FilterExec, ProjectExec, SortExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
 
-import io.serac.spark.Settings
+import io.serac.spark.{Optimization, Settings}
 
 /** ORDER BY costs a sampling job and a shuffle. Rows that are known to be few need neither. */
-object SortSmallResultsInOneTask extends Rule[SparkPlan] {
+object SortSmallResultsInOneTask extends Optimization[SparkPlan] {
   private val MaxBytes = 16 << 20
 
-  override def apply(plan: SparkPlan): SparkPlan =
+  override protected def optimize(plan: SparkPlan): SparkPlan =
     if (!Settings.TaskSizing(conf)) plan
     else {
       plan.transformUp {

@@ -18,9 +18,10 @@ import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
 import io.serac.spark.stage.{Feed, StageBuilder}
 
-/** A scan that Iceberg has planned and the engine can read. Two are equal if they read the same
-  * fields of the same files; Iceberg's own equality rests on a 32-bit hash.
-  */
+/**
+ * A scan that Iceberg has planned and the engine can read. Two are equal if they read the same
+ * fields of the same files; Iceberg's own equality rests on a 32-bit hash.
+ */
 final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
   private val internals = new ScanInternals(scan)
   private val table = internals.table
@@ -49,7 +50,7 @@ final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
 
   override def equals(other: Any): Boolean = other match {
     case that: IcebergScan => eq(that) || (hashCode == that.hashCode && identity == that.identity)
-    case _                 => false
+    case _ => false
   }
 
   override lazy val hashCode: Int = identity.hashCode
@@ -65,7 +66,8 @@ final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
       input: Int,
       predicates: Seq[Predicate]
   ): (IndexedSeq[Seq[Feed]], Int) = synchronized {
-    if (predicates.nonEmpty) scan.asInstanceOf[SupportsRuntimeV2Filtering].filter(predicates.toArray)
+    if (predicates.nonEmpty)
+      scan.asInstanceOf[SupportsRuntimeV2Filtering].filter(predicates.toArray)
     val directIo = Option.when(Settings.DirectLocalRead(session.sessionState.conf))(internals.io)
     val tasks = groups(session).toIndexedSeq.map(_.map { split =>
       val task = ScanMessages.fileTask(split.asFileScanTask(), fields.asJava, directIo.toJava)
@@ -91,9 +93,14 @@ final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
       val fileCost = planned.splitOpenFileCost()
       val weight = tasks.asScala.iterator.map(task => math.max(task.sizeBytes(), fileCost)).sum
       val perCore = weight / session.sparkContext.defaultParallelism + 1
-      val size = math.min(math.max(perCore, IcebergScan.SmallestTaskBytes), planned.targetSplitSize())
+      val size =
+        math.min(math.max(perCore, IcebergScan.SmallestTaskBytes), planned.targetSplitSize())
       TableScanUtil
-        .planTaskGroups(CloseableIterable.withNoopClose(tasks), size, planned.splitLookback(), fileCost)
+        .planTaskGroups(
+          CloseableIterable.withNoopClose(tasks),
+          size,
+          planned.splitLookback(),
+          fileCost)
         .asScala
         .toSeq
     }

@@ -5,13 +5,16 @@ import java.util.function.Supplier
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.iceberg.{IcebergBuild, Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table}
+import org.apache.iceberg.{
+  IcebergBuild, Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table
+}
 import org.apache.iceberg.io.FileIO
 import org.apache.spark.sql.connector.read.Scan
 
 /** All of Serac's reflection into Iceberg, whose scan classes are package-private. */
 private final class ScanInternals(scan: Scan) {
-  private def base(name: String) = scan.getClass.getClassLoader.loadClass(IcebergScan.Package + name)
+  private def base(name: String) =
+    scan.getClass.getClassLoader.loadClass(IcebergScan.Package + name)
 
   private def call[T](owner: String, name: String): T = {
     val method = base(owner).getDeclaredMethod(name)

@@ -52,7 +52,10 @@ final class BlockRowsRDD private (val blocks: RDD[Array[Byte]], rows: RDD[Intern
 }
 
 object BlockRowsRDD {
-  def apply(session: SparkSession, blocks: RDD[Array[Byte]], output: Seq[Attribute]): BlockRowsRDD = {
+  def apply(
+      session: SparkSession,
+      blocks: RDD[Array[Byte]],
+      output: Seq[Attribute]): BlockRowsRDD = {
     val stage = new StageBuilder(session)
     new BlockRowsRDD(blocks, stage.rows(stage.readBlocks(blocks, output), output.map(_.dataType)))
   }

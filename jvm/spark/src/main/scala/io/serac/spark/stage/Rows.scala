@@ -27,7 +27,7 @@ object Rows {
       while (size < ChunkBytes && rows.hasNext) {
         val row = rows.next() match {
           case unsafe: UnsafeRow => unsafe
-          case other             => toUnsafe(other)
+          case other => toUnsafe(other)
         }
         val end = Math.addExact(size + 8, row.getSizeInBytes)
         if (end > chunk.length) chunk = Arrays.copyOf(chunk, end)

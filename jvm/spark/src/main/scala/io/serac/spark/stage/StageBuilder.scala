@@ -81,7 +81,8 @@ final class StageBuilder(session: SparkSession) {
   ): Int = {
     val own = new StageBuilder(session)
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
-    val build = proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
+    val build =
+      proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
     shared += new SharedObject(source, build.build().toByteArray, own.serializer.errorSites)
     shared.size - 1
   }
@@ -138,7 +139,8 @@ final class StageBuilder(session: SparkSession) {
 
 object StageBuilder {
   private def source(input: Int, output: Seq[Attribute]): proto.Source.Builder =
-    proto.Source.newBuilder().setInput(input).addAllTypes(output.map(a => Types.toProto(a.dataType)).asJava)
+    proto.Source.newBuilder().setInput(input).addAllTypes(output.map(a =>
+      Types.toProto(a.dataType)).asJava)
 
   def blockSource(input: Int, output: Seq[Attribute]): Node =
     Node.newBuilder().setBlockSource(source(input, output)).build()

@@ -26,7 +26,7 @@ private final class StageRDD[T: ClassTag](
     val feeds = partition.asInstanceOf[Task].feeds
     val inputs = feeds.groupBy(_.input).map { case (input, parts) =>
       input -> parts.iterator.flatMap {
-        case Feed.Chunk(_, bytes)     => Iterator.single(bytes)
+        case Feed.Chunk(_, bytes) => Iterator.single(bytes)
         case Feed.File(_, message, _) => Iterator.single(message)
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }

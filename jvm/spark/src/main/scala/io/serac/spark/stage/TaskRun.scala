@@ -27,7 +27,8 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
 
   private def open(host: SparkHost): Unit = translating(program.errors) {
     own(host)
-    val plan = own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
+    val plan =
+      own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
     val shared = task.fold(Seq.empty[NativeObject])(leaseShared)
     native = own(new NativeTask(plan.`object`, host, shared.asJava))
     task.foreach { task =>
@@ -46,7 +47,10 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
       Using.resource(host)(NativeObject.buildShared(shared.build, _))
     }
     def lease(shared: SharedObject, wait: Boolean) =
-      Option(ExecutorState.objects.lease(shared.key, () => build(shared, Budget.ofExecutor()), wait))
+      Option(ExecutorState.objects.lease(
+        shared.key,
+        () => build(shared, Budget.ofExecutor()),
+        wait))
         .map(own(_).`object`)
 
     val wanted = program.shared.toSeq
@@ -109,7 +113,9 @@ object TaskRun {
   }
 
   /** Starts a run that uses no shared objects, outside any task. */
-  private[stage] def onDriver(program: Program, inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
+  private[stage] def onDriver(
+      program: Program,
+      inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
     val run = new TaskRun(program, None)
     try run.open(new SparkHost(Budget.ofExecutor(), inputs, Map.empty))
     finally if (run.native == null) run.close()

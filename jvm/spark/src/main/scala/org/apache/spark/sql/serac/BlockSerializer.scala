@@ -1,15 +1,16 @@
 package org.apache.spark.sql.serac
 
-import java.io.{DataInputStream, DataOutputStream, EOFException, InputStream, OutputStream}
+import java.io.{DataInputStream, EOFException, InputStream, OutputStream}
 import java.nio.{ByteBuffer, ByteOrder}
 
 import scala.reflect.ClassTag
 
 import org.apache.spark.serializer._
 
-/** Lays the engine's blocks end to end; each starts with its own size. A record's key, the
-  * partition, is not stored.
-  */
+/**
+ * Lays the engine's blocks end to end; each starts with its own size. A record's key, the
+ * partition, is not stored.
+ */
 private object BlockSerializer extends Serializer with Serializable {
   private val SizeBytes = 4
 
@@ -26,17 +27,15 @@ private object BlockSerializer extends Serializer with Serializable {
   private def streamsOnly: Nothing = throw new UnsupportedOperationException("streams only")
 
   private final class Writer(out: OutputStream) extends SerializationStream {
-    private val data = new DataOutputStream(out)
-
     override def writeKey[T: ClassTag](key: T): SerializationStream = this
 
     override def writeObject[T: ClassTag](block: T): SerializationStream = {
-      data.write(block.asInstanceOf[Array[Byte]])
+      out.write(block.asInstanceOf[Array[Byte]])
       this
     }
 
-    override def flush(): Unit = data.flush()
-    override def close(): Unit = data.close()
+    override def flush(): Unit = out.flush()
+    override def close(): Unit = out.close()
   }
 
   /** Spark takes an EOFException for the end, so one from the middle of a block must not escape. */

@@ -14,9 +14,10 @@ import org.apache.spark.sql.execution.metric.{SQLMetric, SQLShuffleReadMetricsRe
 
 import io.serac.spark.stage.BlockSet
 
-/** A shuffle of the engine's blocks. A direct one is written by the engine, a file per map task,
-  * and read without Spark's compression. Any other goes through the shuffle manager as records.
-  */
+/**
+ * A shuffle of the engine's blocks. A direct one is written by the engine, a file per map task, and
+ * read without Spark's compression. Any other goes through the shuffle manager as records.
+ */
 final class BlockShuffle(
     blocks: RDD[(Int, Array[Byte])],
     partitions: Int,
@@ -45,13 +46,20 @@ final class BlockShuffle(
   private[serac] def read(spec: ShufflePartitionSpec, task: TaskContext): Iterator[Array[Byte]] = {
     val (maps, reducers) = ranges(spec)
     val metrics =
-      new SQLShuffleReadMetricsReporter(task.taskMetrics().createTempShuffleReadMetrics(), readMetrics)
+      new SQLShuffleReadMetricsReporter(
+        task.taskMetrics().createTempShuffleReadMetrics(),
+        readMetrics)
     val env = SparkEnv.get
     val reader = if (direct) {
       new BlockStoreShuffleReader(
         dependency.shuffleHandle.asInstanceOf[BaseShuffleHandle[Int, _, Array[Byte]]],
         env.mapOutputTracker
-          .getMapSizesByExecutorId(dependency.shuffleId, maps._1, maps._2, reducers._1, reducers._2),
+          .getMapSizesByExecutorId(
+            dependency.shuffleId,
+            maps._1,
+            maps._2,
+            reducers._1,
+            reducers._2),
         task,
         metrics,
         BlockShuffle.uncompressedStreams,
@@ -59,7 +67,13 @@ final class BlockShuffle(
       )
     } else {
       env.shuffleManager.getReader[Int, Array[Byte]](
-        dependency.shuffleHandle, maps._1, maps._2, reducers._1, reducers._2, task, metrics)
+        dependency.shuffleHandle,
+        maps._1,
+        maps._2,
+        reducers._1,
+        reducers._2,
+        task,
+        metrics)
     }
     reader.read().map(_._2)
   }
@@ -67,7 +81,8 @@ final class BlockShuffle(
   /** The half-open ranges of map tasks and of partitions that a reader covers. */
   private def ranges(spec: ShufflePartitionSpec): ((Int, Int), (Int, Int)) = spec match {
     case CoalescedPartitionSpec(start, end, _) => ((0, Int.MaxValue), (start, end))
-    case PartialReducerPartitionSpec(reducer, start, end, _) => ((start, end), (reducer, reducer + 1))
+    case PartialReducerPartitionSpec(reducer, start, end, _) =>
+      ((start, end), (reducer, reducer + 1))
     case PartialMapperPartitionSpec(map, start, end) => ((map, map + 1), (start, end))
     case CoalescedMapperPartitionSpec(start, end, count) => ((start, end), (0, count))
   }
@@ -88,7 +103,8 @@ object BlockShuffle {
   def mayBeDirect(env: SparkEnv): Boolean =
     env.shuffleManager.getClass == classOf[SortShuffleManager] &&
       !env.serializerManager.encryptionEnabled &&
-      config.SHUFFLE_IO_PLUGIN_CLASS.defaultValue.contains(env.conf.get(config.SHUFFLE_IO_PLUGIN_CLASS))
+      config.SHUFFLE_IO_PLUGIN_CLASS.defaultValue.contains(
+        env.conf.get(config.SHUFFLE_IO_PLUGIN_CLASS))
 
   private lazy val uncompressedStreams =
     new SerializerManager(BlockSerializer, new SparkConf(false).set(config.SHUFFLE_COMPRESS, false))

@@ -45,7 +45,8 @@ object Budget {
     if (spark.conf.get(config.MEMORY_OFFHEAP_ENABLED)) {
       spark.conf.get(config.MEMORY_OFFHEAP_SIZE)
     } else {
-      val heap = if (spark.isLocal) Runtime.getRuntime.maxMemory else spark.executorMemory.toLong << 20
+      val heap =
+        if (spark.isLocal) Runtime.getRuntime.maxMemory else spark.executorMemory.toLong << 20
       val reservedBySpark = 300L << 20
       ((heap - reservedBySpark) * spark.conf.get(config.MEMORY_FRACTION)).toLong
     }

@@ -8,7 +8,9 @@ import scala.jdk.FutureConverters._
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastMode, BroadcastPartitioning, Partitioning
+}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
@@ -19,9 +21,10 @@ import org.apache.spark.util.ThreadUtils
 import io.serac.spark.nodes.{NativeExchange, Partitionings}
 import io.serac.spark.stage.{BlockSet, BroadcastBlocks, NodeMetrics}
 
-/** Broadcasts the engine's blocks. Spark's own relation, which a JVM join or dynamic partition
-  * pruning needs, is built from them only on demand.
-  */
+/**
+ * Broadcasts the engine's blocks. Spark's own relation, which a JVM join or dynamic partition
+ * pruning needs, is built from them only on demand.
+ */
 case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
     extends BroadcastExchangeLike
     with NativeExchange {
@@ -56,13 +59,17 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
       case failure: ExecutionException => throw failure.getCause
       case timeout: TimeoutException =>
         cancelBroadcastJob(Some("the broadcast timed out"))
-        throw QueryExecutionErrors.executeBroadcastTimeoutError(conf.broadcastTimeout, Some(timeout))
+        throw QueryExecutionErrors.executeBroadcastTimeoutError(
+          conf.broadcastTimeout,
+          Some(timeout))
     }
 
   override def blocks: BlockSet = broadcastBlocks
 
   @transient private lazy val sparkRelation: Broadcast[Any] =
-    Internals.broadcastSerialized(sparkContext, mode.transform(broadcastBlocks.rows(session, output)))
+    Internals.broadcastSerialized(
+      sparkContext,
+      mode.transform(broadcastBlocks.rows(session, output)))
 
   override protected[sql] def doExecuteBroadcast[T](): Broadcast[T] =
     sparkRelation.asInstanceOf[Broadcast[T]]

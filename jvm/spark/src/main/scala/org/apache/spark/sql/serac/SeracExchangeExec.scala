@@ -14,9 +14,10 @@ import io.serac.spark.Settings
 import io.serac.spark.nodes.{NativeExchange, Partitionings}
 import io.serac.spark.stage.{BlockRowsRDD, BlockSet, NodeMetrics}
 
-/** A native shuffle. A stage is converted without knowing its reader, so this one offers rows, and
-  * a native reader takes the blocks behind them instead.
-  */
+/**
+ * A native shuffle. A stage is converted without knowing its reader, so this one offers rows, and a
+ * native reader takes the blocks behind them instead.
+ */
 case class SeracExchangeExec(
     override val outputPartitioning: Partitioning,
     child: SparkPlan,
@@ -27,7 +28,8 @@ case class SeracExchangeExec(
 
   private lazy val writeMetrics =
     SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(sparkContext)
-  private lazy val readMetrics = SQLShuffleReadMetricsReporter.createShuffleReadMetrics(sparkContext)
+  private lazy val readMetrics =
+    SQLShuffleReadMetricsReporter.createShuffleReadMetrics(sparkContext)
   override lazy val metrics: Map[String, SQLMetric] =
     NodeMetrics.create(sparkContext) ++ writeMetrics ++ readMetrics
 
