@@ -3,6 +3,7 @@
 #   make          builds dist/serac-spark-4.1.jar
 #   make demo     compares stock Spark and Serac on a small TPC-H
 #   make test     runs test-c, test-sanitized, test-jvm and test-bench
+#   make test-arm runs the C tests for arm64 under emulation
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
@@ -25,7 +26,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
-.PHONY: all classes setup test test-c test-sanitized test-jvm clean FORCE
+.PHONY: all classes setup test test-c test-sanitized test-arm test-jvm clean FORCE
 
 all: $(JAR)
 
@@ -70,6 +71,16 @@ test-c: build/engine/build.ninja
 test-sanitized: build/engine-asan/build.ninja
 	cmake --build build/engine-asan
 	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error --parallel $$(nproc)
+
+# The C tests with NEON, cross-compiled and emulated, for x86-64 machines.
+test-arm: setup
+	@scripts/install-packages.sh arm
+	PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig \
+	  cmake -S engine -B build/engine-arm -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_JNI=OFF \
+	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
+	  -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
+	cmake --build build/engine-arm
+	ctest --test-dir build/engine-arm --output-on-failure --no-tests=error --parallel $$(nproc)
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
 test-jvm: $(JAR) build/spark.classpath

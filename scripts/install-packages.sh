@@ -1,21 +1,27 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh build|lint
+# Usage: install-packages.sh build|lint|arm
 # Installs those Debian packages of a group that are missing.
 set -euo pipefail
+
+libraries=(
+  libzstd-dev liblz4-dev libsnappy-dev libdeflate-dev libxxhash-dev libprotobuf-c-dev libcmocka-dev
+)
 
 case "${1:-}" in
   build)
     packages=(
       maven cmake ninja-build gcc g++ pkg-config python3-venv
-      libzstd-dev liblz4-dev libsnappy-dev libdeflate-dev libxxhash-dev
-      libprotobuf-c-dev protobuf-c-compiler protobuf-compiler libcmocka-dev
+      protobuf-c-compiler protobuf-compiler "${libraries[@]}"
     )
     ;;
   lint)
     packages=(clang-format clang-tidy shellcheck)
     ;;
+  arm)
+    packages=(g++-aarch64-linux-gnu qemu-user "${libraries[@]/%/:arm64}")
+    ;;
   *)
-    echo "usage: $0 build|lint" >&2
+    echo "usage: $0 build|lint|arm" >&2
     exit 2
     ;;
 esac
@@ -35,9 +41,13 @@ if ((${#missing[@]} == 0)); then
   exit 0
 fi
 
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
+as_root=(env DEBIAN_FRONTEND=noninteractive)
 if ((EUID != 0)); then
-  apt=(sudo "${apt[@]}")
+  as_root=(sudo "${as_root[@]}")
+fi
+apt=("${as_root[@]}" apt-get --quiet --yes)
+if [[ $1 == arm ]]; then
+  "${as_root[@]}" dpkg --add-architecture arm64
 fi
 echo "Installing ${missing[*]}"
 "${apt[@]}" update

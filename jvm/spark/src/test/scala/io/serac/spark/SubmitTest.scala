@@ -41,6 +41,27 @@ class SubmitTest {
     checkJoin(results(1))
   }
 
+  /** The small side is fetched from its shuffle, and files are read through the scan's FileIO. */
+  @Test
+  def runsOnSeparateExecutors(): Unit = {
+    val cluster = Map(
+      "spark.master" -> "local-cluster[2,1,1024]",
+      "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1",
+      "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer",
+      "spark.sql.autoBroadcastJoinThreshold" -> "1",
+      Settings.BroadcastBytes.key -> "1m",
+      Settings.DirectLocalRead.key -> "false"
+    )
+    val results = submit(cluster, Join, Join.replace("SELECT", "SELECT /*+ BROADCAST(k) */"))
+    results.foreach(checkJoin)
+    assertTrue(results.head.contains("SeracStageBroadcast"), results.head)
+    assertTrue(results(1).contains("SeracBroadcastExchange"), results(1))
+  }
+
+  @Test
+  def runsWithEncryptedShuffles(): Unit =
+    checkJoin(submit(Map("spark.io.encryption.enabled" -> "true"), Join).head)
+
   private def checkJoin(result: String): Unit = {
     val stock = Checks.succeeded("stock", Outcome.of(spark, Join, TestSession.Stock))
     assertTrue(result.startsWith(s"@ ${stock.rows.mkString} from "), result)
@@ -69,8 +90,9 @@ class SubmitTest {
       settings.toSeq.flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++
       Seq("--class", "io.serac.spark.SubmittedJob", packTestClasses(folder).toString) ++ queries
     val log = folder.resolve("log")
-    val process = new ProcessBuilder(
-      command.asJava).redirectErrorStream(true).redirectOutput(log.toFile).start()
+    val builder = new ProcessBuilder(command.asJava)
+    builder.environment.putAll(installSpark(folder, sparkJars).asJava)
+    val process = builder.redirectErrorStream(true).redirectOutput(log.toFile).start()
     try assertTrue(process.waitFor(5, TimeUnit.MINUTES), "the application did not end")
     finally process.destroyForcibly()
     val lines = Files.readAllLines(log).asScala.toSeq
@@ -80,6 +102,18 @@ class SubmitTest {
       (process.exitValue, results.size),
       lines.takeRight(60).mkString("\n"))
     results
+  }
+
+  /** Makes a Spark home from which a worker can start executors, and returns its environment. */
+  private def installSpark(home: Path, jars: Seq[String]): Map[String, String] = {
+    val folder = Files.createDirectory(home.resolve("jars"))
+    jars.map(Path.of(_)).foreach { jar =>
+      Files.createSymbolicLink(folder.resolve(jar.getFileName), jar)
+    }
+    Map(
+      "SPARK_HOME" -> home.toString,
+      "SPARK_SCALA_VERSION" -> "2.13",
+      "SPARK_LOCAL_IP" -> "127.0.0.1")
   }
 
   private def packTestClasses(folder: Path): Path = {

@@ -1,0 +1,81 @@
+package io.serac.spark
+
+import java.io.{File, RandomAccessFile}
+
+import scala.util.Using
+
+import org.apache.spark.{SparkEnv, SparkException}
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike
+import org.junit.jupiter.api.{Test, TestInstance}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertThrows, assertTrue}
+
+import io.serac.spark.stage.ExecutorState
+import io.serac.spark.support.{Failure, Plans, TestSession}
+
+/** The files of a native shuffle: how many there are, and what losing or damaging them does. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ShuffleFilesTest {
+  private val spark = TestSession.fresh()
+  TestSession.setUp(
+    spark,
+    "CREATE TABLE facts USING iceberg AS SELECT id % 100 kind, id v FROM range(0, 2000, 1, 1)",
+    "CREATE TABLE kinds USING iceberg AS SELECT id k FROM range(0, 10, 1, 1)"
+  )
+
+  /** A query whose shuffles have run, and whose last stage can run again. */
+  private final class Started(sql: String, settings: (String, String)*) {
+    private val query = spark.sql(sql)
+    private val rows =
+      TestSession.withSettings(spark, TestSession.Strict ++ settings)(query.queryExecution.toRdd)
+
+    val nodeNames = Plans.nodes(query).map(_.nodeName)
+    val shuffles = Plans.nodes(query).collect { case shuffle: ShuffleExchangeLike => shuffle }
+
+    def count(): Long = {
+      ExecutorState.freeIdle()
+      rows.count()
+    }
+
+    def files: Seq[File] = SparkEnv.get.blockManager.diskBlockManager.getAllFiles().filter { file =>
+      shuffles.exists(shuffle => file.getName.startsWith(s"shuffle_${shuffle.shuffleId}_"))
+    }
+
+    def dataFiles: Seq[File] = files.filter(_.getName.endsWith(".data"))
+  }
+
+  private def grouped() = new Started("SELECT kind, count(*) FROM facts GROUP BY kind")
+
+  @Test
+  def aMapTaskWritesOneDataFileThatSparkLaterRemoves(): Unit = {
+    val query = grouped()
+    assertEquals(query.shuffles.head.numMappers, query.dataFiles.size)
+    SparkEnv.get.shuffleManager.unregisterShuffle(query.shuffles.head.shuffleId)
+    assertEquals(Nil, query.files.toList)
+  }
+
+  @Test
+  def lostFilesAreWrittenAgain(): Unit = {
+    val joined = new Started(
+      "SELECT v FROM facts JOIN kinds ON kind = k",
+      "spark.sql.autoBroadcastJoinThreshold" -> "1",
+      Settings.BroadcastBytes.key -> "1m")
+    assertTrue(joined.nodeNames.contains("SeracStageBroadcast"), joined.nodeNames.mkString(" "))
+    for ((query, rows) <- Seq(grouped() -> 100L, joined -> 200L)) {
+      assertTrue(query.files.nonEmpty && query.files.forall(_.delete()))
+      assertEquals(rows, query.count())
+    }
+  }
+
+  @Test
+  def aDamagedBlockIsAnErrorAndNotAWrongAnswer(): Unit = {
+    val query = grouped()
+    Using.resource(new RandomAccessFile(query.dataFiles.head, "rw")) { file =>
+      file.seek(20)
+      val original = file.read()
+      file.seek(20)
+      file.write(~original)
+    }
+    val failure = Failure(assertThrows(classOf[SparkException], () => query.count(): Unit))
+    assertTrue(failure.messages.contains("damaged"), failure.messages)
+  }
+}
