@@ -7,7 +7,7 @@
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
-# All but the first install what is missing.
+# Each installs what is missing.
 
 # WERROR=false lets the JVM compilers' warnings pass.
 WERROR ?= true
@@ -28,7 +28,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .NOTPARALLEL:
 .PHONY: all classes setup test test-c test-sanitized test-arm test-jvm clean FORCE
 
-all: $(JAR)
+all: setup $(JAR)
 
 setup:
 	@scripts/install-packages.sh build

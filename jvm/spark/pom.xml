@@ -170,7 +170,8 @@
             <exclude>io.serac:serac-core</exclude>
             <exclude>com.google.protobuf:protobuf-javalite</exclude>
           </classpathDependencyExcludes>
-          <argLine>-Xmx3g "@${serac.root}/scripts/spark-jvm.options"</argLine>
+          <!-- Tests are too short to repay the optimizing compiler. -->
+          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${serac.root}/scripts/spark-jvm.options"</argLine>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <serac.root>${serac.root}</serac.root>

@@ -3,7 +3,9 @@ package io.serac.spark.rules
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, HashPartitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastPartitioning, ClusteredDistribution, HashPartitioning
+}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
@@ -100,7 +102,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
         val large = holdTargets(sides, size)
           .orElse(
             Option.when(mayBroadcast && sides.large.isInstanceOf[Exchange])(held(sides.large)))
-        val small = large.flatMap(_ => asOwnStage(sides.small))
+        val small = large.flatMap(_ => asOwnStage(sides.small, sides.keyPairs.map(_._1)))
         small.zip(large).fold(join) { case (first, second) => sides.replaced(first, second) }
       case _ =>
         val sides = Sides(join, join.buildSide == BuildLeft)
@@ -166,12 +168,13 @@ private object BuildFirst {
    * A side that is already partitioned for its join has no exchange, so its size and its keys would
    * never be known. It is given one, which keeps the partitioning, and waits if the side does.
    */
-  private def asOwnStage(side: SparkPlan): Option[SparkPlan] = side match {
+  private def asOwnStage(side: SparkPlan, keys: Seq[Expression]): Option[SparkPlan] = side match {
     case _: Exchange | _: HeldExchangeExec | _: QueryStageExec => Some(side)
     case _ =>
-      Plans.partitionings(side.outputPartitioning).collectFirst { case hash: HashPartitioning =>
-        val exchange = ShuffleExchangeExec(hash, side)
-        if (side.exists(_.isInstanceOf[HeldExchangeExec])) held(exchange) else exchange
+      Plans.partitionings(side.outputPartitioning).collectFirst {
+        case hash: HashPartitioning if hash.satisfies(ClusteredDistribution(keys)) =>
+          val exchange = ShuffleExchangeExec(hash, side)
+          if (side.exists(_.isInstanceOf[HeldExchangeExec])) held(exchange) else exchange
       }
   }
 }

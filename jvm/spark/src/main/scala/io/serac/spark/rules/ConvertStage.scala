@@ -7,9 +7,7 @@ import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.{
-  AdaptiveSparkPlanExec, AQEShuffleReadExec, QueryStageExec
-}
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
@@ -48,7 +46,7 @@ object ConvertStage extends ColumnarRule {
   private[rules] def convertAll(plan: SparkPlan): SparkPlan =
     if (Plans.hasNativeScan(plan) || plan.getTagValue(ForNativeJoin).isDefined) {
       markBroadcasts(plan)
-      convert(plan)
+      convert(DeferFailingProjections(plan))
     } else plan
 
   private[rules] def markBroadcasts(plan: SparkPlan): Unit = plan.foreach {
@@ -138,38 +136,5 @@ object ConvertStage extends ColumnarRule {
             .fold(_ => in, broadcast => in.withNewPlan(subquery.copy(child = broadcast)))
         case _ => in
       }
-  }
-}
-
-/** Takes out the nodes that only steer adaptive execution or EXPLAIN. */
-object RemoveMarkers extends Rule[SparkPlan] {
-  override def apply(plan: SparkPlan): SparkPlan = plan.transformUp {
-    case held: HeldExchangeExec => held.exchange
-    case notes: ExplainNotesExec =>
-      notes.logicalLink.foreach(notes.child.setLogicalLink)
-      notes.child
-  }
-}
-
-/**
- * Does for an adaptive plan what conversion needs to have seen the whole plan for. Before the first
- * stage it converts the plan on trial, for EXPLAIN and for strict mode.
- */
-object PrepareConversion extends Rule[SparkPlan] {
-  override def apply(plan: SparkPlan): SparkPlan = {
-    ConvertStage.markBroadcasts(plan)
-    val isUnstarted = !plan.exists(node =>
-      node.isInstanceOf[QueryStageExec] || node.isInstanceOf[AdaptiveSparkPlanExec])
-    if (!isUnstarted) plan
-    else {
-      val preview = ConvertStage.convertAll(RemoveMarkers(plan))
-      val reasons = Fallbacks.permitted(preview)
-      if (!Plans.readsIceberg(plan) || plan.isInstanceOf[BroadcastExchangeExec]) plan
-      else {
-        val notes = ExplainNotesExec(plan)(reasons, Some(preview))
-        plan.logicalLink.foreach(notes.setLogicalLink)
-        notes
-      }
-    }
   }
 }

@@ -3,7 +3,7 @@ package io.serac.spark.rules
 import scala.util.control.NonFatal
 
 import org.apache.spark.sql.catalyst.expressions.{
-  Attribute, BindReferences, Expression, PredicateHelper, SortOrder
+  Attribute, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder
 }
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._
@@ -43,7 +43,12 @@ private object Operators extends PredicateHelper {
     val original = new Original(plan)
     plan match {
       case FilterExec(condition, child) =>
-        SeracFilterExec(bind(splitConjunctivePredicates(condition), child.output), child)(original)
+        // Spark tests a column for null before any condition that uses it, wherever that is written.
+        val (nullTests, others) = splitConjunctivePredicates(condition).partition {
+          case IsNotNull(_: Attribute) => true
+          case _ => false
+        }
+        SeracFilterExec(bind(nullTests ++ others, child.output), child)(original)
       case ProjectExec(results, child) =>
         SeracProjectExec(bind(results, child.output), child)(original)
       case sort: SortExec => sorted(sort, None)

@@ -1,0 +1,31 @@
+package io.serac.spark.rules
+
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, QueryStageExec}
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
+
+import io.serac.spark.nodes.ExplainNotesExec
+
+/**
+ * Does for an adaptive plan what conversion needs to have seen the whole plan for. Before the first
+ * stage it converts the plan on trial, for EXPLAIN and for strict mode.
+ */
+object PrepareConversion extends Rule[SparkPlan] {
+  override def apply(plan: SparkPlan): SparkPlan = {
+    ConvertStage.markBroadcasts(plan)
+    val isUnstarted = !plan.exists(node =>
+      node.isInstanceOf[QueryStageExec] || node.isInstanceOf[AdaptiveSparkPlanExec])
+    if (!isUnstarted) plan
+    else {
+      val preview = ConvertStage.convertAll(RemoveMarkers(plan))
+      val reasons = Fallbacks.permitted(preview)
+      if (!Plans.readsIceberg(plan) || plan.isInstanceOf[BroadcastExchangeExec]) plan
+      else {
+        val notes = ExplainNotesExec(plan)(reasons, Some(preview))
+        plan.logicalLink.foreach(notes.setLogicalLink)
+        notes
+      }
+    }
+  }
+}

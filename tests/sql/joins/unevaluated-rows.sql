@@ -1,0 +1,17 @@
+-- A row that a broadcast join or a null test drops raises nothing.
+CREATE TABLE t USING iceberg AS
+  SELECT id, id % 4 divisor, id % 4 + 10 k, nullif(id % 4, 0) guard FROM range(0, 400, 1, 1);
+CREATE TABLE wanted USING iceberg AS SELECT id + 11 k, id tag FROM range(0, 3, 1, 1);
+CREATE TABLE ids USING iceberg AS SELECT id FROM range(0, 50, 1, 1);
+CREATE TEMPORARY VIEW shares AS SELECT id, k, 100 DIV divisor share FROM t;
+-- Key filters would hide the rows first.
+SET spark.serac.runtimeFilter.enabled=false;
+
+-- @rerun aqe
+SELECT /*+ BROADCAST(wanted) */ id, share, tag FROM shares JOIN wanted USING (k);
+SELECT /*+ BROADCAST(wanted) */ sum(share + tag) FROM wanted JOIN shares USING (k);
+SELECT /*+ BROADCAST(ids, wanted) */ share FROM shares JOIN ids USING (id) JOIN wanted USING (k);
+SELECT /*+ BROADCAST(wanted) */ share FROM shares LEFT SEMI JOIN wanted USING (k);
+-- @error DIVIDE_BY_ZERO
+SELECT /*+ BROADCAST(wanted) */ share, tag FROM shares LEFT JOIN wanted USING (k);
+SELECT id FROM t WHERE 100 DIV divisor + guard > 40 AND guard IS NOT NULL;
