@@ -1,5 +1,7 @@
 #include "exec/join/join_table.h"
 
+#include "expr/mask.h"
+
 enum {
   MOST_DICTIONARY_ENTRIES = 1 << 14
 };
@@ -94,18 +96,6 @@ JoinTable *join_table_build(Operator *input, JoinTableSpec spec) {
   return table;
 }
 
-static const uint8_t *either(Arena *arena, const uint8_t *left, const uint8_t *right,
-                             uint32_t count) {
-  if (left == NULL || right == NULL) {
-    return left == NULL ? right : left;
-  }
-  uint8_t *result = ARENA_NEW(arena, uint8_t, count);
-  for (size_t i = 0; i < count; i++) {
-    result[i] = left[i] | right[i];
-  }
-  return result;
-}
-
 Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, const uint32_t *rows,
                        const uint8_t *missing, uint32_t count) {
   Vector result = table->columns[column];
@@ -123,7 +113,7 @@ Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, co
       result.nulls = nulls;
     }
   }
-  result.nulls = either(arena, result.nulls, missing, count);
+  result.nulls = mask_or(arena, result.nulls, missing, count);
   return result;
 }
 

@@ -68,12 +68,18 @@ class ShuffleFilesTest {
 
   @Test
   def aDamagedBlockIsAnErrorAndNotAWrongAnswer(): Unit = {
+    val topOfSize = 3L
+    val amongValues = 20L
+    Seq(topOfSize, amongValues).foreach(checkDamageAt)
+  }
+
+  private def checkDamageAt(position: Long): Unit = {
     val query = grouped()
     Using.resource(new RandomAccessFile(query.dataFiles.head, "rw")) { file =>
-      file.seek(20)
+      file.seek(position)
       val original = file.read()
-      file.seek(20)
-      file.write(~original)
+      file.seek(position)
+      file.write(original ^ 0x7f)
     }
     val failure = Failure(assertThrows(classOf[SparkException], () => query.count(): Unit))
     assertTrue(failure.messages.contains("damaged"), failure.messages)

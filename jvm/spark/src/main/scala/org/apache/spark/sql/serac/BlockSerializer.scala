@@ -1,7 +1,8 @@
 package org.apache.spark.sql.serac
 
-import java.io.{DataInputStream, EOFException, InputStream, OutputStream}
+import java.io.{EOFException, IOException, InputStream, OutputStream}
 import java.nio.{ByteBuffer, ByteOrder}
+import java.util.Arrays
 
 import scala.reflect.ClassTag
 
@@ -13,6 +14,9 @@ import org.apache.spark.serializer._
  */
 private object BlockSerializer extends Serializer with Serializable {
   private val SizeBytes = 4
+
+  /** A damaged size must not exhaust the heap, so beyond this a block grows as it arrives. */
+  private val TrustedBytes = 4 << 20
 
   override def supportsRelocationOfSerializedObjects: Boolean = true
 
@@ -48,15 +52,19 @@ private object BlockSerializer extends Serializer with Serializable {
       if (head.length < SizeBytes) damaged("is cut short")
       val size = ByteBuffer.wrap(head).order(ByteOrder.LITTLE_ENDIAN).getInt
       if (size < SizeBytes) damaged(s"claims $size bytes")
-      val block = java.util.Arrays.copyOf(head, size)
-      try new DataInputStream(in).readFully(block, SizeBytes, size - SizeBytes)
-      catch { case _: EOFException => damaged("is cut short") }
+      var block = head
+      while (block.length < size) {
+        val filled = block.length
+        block = Arrays.copyOf(block, math.min(size.toLong, 2L * filled + TrustedBytes).toInt)
+        val wanted = block.length - filled
+        if (in.readNBytes(block, filled, wanted) < wanted) damaged("is cut short")
+      }
       block.asInstanceOf[T]
     }
 
     override def close(): Unit = in.close()
 
     private def damaged(how: String): Nothing =
-      throw new java.io.IOException(s"a Serac shuffle block $how")
+      throw new IOException(s"a shuffle block is damaged: it $how")
   }
 }
