@@ -19,21 +19,25 @@ if(SERAC_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c)
+pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c
+                  libbrotlidec libbrotlicommon libpcre2-8 libutf8proc)
 # Linked statically, since the JVM may already hold other copies of them.
 list(TRANSFORM LIBRARIES_LIBRARIES REPLACE "(.+)" "-l:lib\\1.a" OUTPUT_VARIABLE ARCHIVES)
 
-set(PROTO_FOLDER ${PROJECT_SOURCE_DIR}/../proto)
+cmake_path(SET PROTO_FOLDER NORMALIZE ${PROJECT_SOURCE_DIR}/../proto)
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${GENERATED})
+file(GLOB PROTOS CONFIGURE_DEPENDS ${PROTO_FOLDER}/*.proto)
+list(TRANSFORM PROTOS REPLACE ".*/(.+)\\.proto" "${GENERATED}/\\1.pb-c.c" OUTPUT_VARIABLE MESSAGES)
+list(TRANSFORM MESSAGES REPLACE "c$" "h" OUTPUT_VARIABLE MESSAGE_HEADERS)
 add_custom_command(
-  OUTPUT ${GENERATED}/plan.pb-c.c ${GENERATED}/plan.pb-c.h
-  COMMAND protoc --c_out=${GENERATED} -I${PROTO_FOLDER} plan.proto
-  DEPENDS ${PROTO_FOLDER}/plan.proto)
+  OUTPUT ${MESSAGES} ${MESSAGE_HEADERS}
+  COMMAND protoc --c_out=${GENERATED} -I${PROTO_FOLDER} ${PROTOS}
+  DEPENDS ${PROTOS})
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/src/jni/")
-add_library(serac STATIC ${SOURCES} ${GENERATED}/plan.pb-c.c)
+add_library(serac STATIC ${SOURCES} ${MESSAGES})
 target_include_directories(serac PUBLIC include src)
 target_include_directories(serac SYSTEM PUBLIC ${GENERATED} ${LIBRARIES_INCLUDE_DIRS})
 target_link_directories(serac PUBLIC ${LIBRARIES_LIBRARY_DIRS})

@@ -70,7 +70,7 @@ typedef enum {
 
 enum {
   SERAC_MESSAGE_BYTES = 1024,
-  SERAC_MAX_OPERANDS = 4
+  SERAC_MAX_OPERANDS = 8
 };
 
 /* A failure. The site and operands are set for SERAC_ERROR_VALUE alone: see plan.proto. */
@@ -91,13 +91,16 @@ typedef struct {
   void (*release)(void *state, int64_t bytes);
   /* Moves to an input's next chunk and sets its size, or -1 at the end. */
   bool (*next_chunk)(void *state, uint32_t input, int64_t *size);
-  /* Copies the chunk that next_chunk has just announced. */
+  /* Copies the chunk that next_chunk or evaluate has just announced. */
   bool (*copy_chunk)(void *state, uint8_t *destination);
   /* Sets the true size of a table's file. */
   bool (*file_size)(void *state, const char *location, uint64_t *size);
   /* Reads exactly `size` bytes of a table's file. */
   bool (*file_read)(void *state, const char *location, uint64_t offset, size_t size,
                     uint8_t *destination);
+  /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
+   * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
+  bool (*evaluate)(void *state, uint32_t site, SeracBytes rows, int64_t *size);
 } SeracHost;
 
 /* What one operator has done so far. */

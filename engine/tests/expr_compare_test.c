@@ -13,16 +13,16 @@ typedef struct {
 } Ladder;
 
 static const Ladder ladders[] = {
-    {{TYPE_INT, 0, 0}, "-2147483648;-65536;-256;-1;0;1;255;256;65536;2147483647"},
-    {{TYPE_LONG, 0, 0},
+    {{.kind = TYPE_INT}, "-2147483648;-65536;-256;-1;0;1;255;256;65536;2147483647"},
+    {{.kind = TYPE_LONG},
      "-9223372036854775807;-4294967296;-2147483649;-1;0;1;2147483648;4294967296;4294967297;"
      "9223372036854775807"},
-    {{TYPE_DECIMAL, 38, 2},
+    {{.kind = TYPE_DECIMAL, .precision = 38, .scale = 2},
      "-99999999999999999999999999999999999999;-18446744073709551616;-1;0;1;9223372036854775807;"
      "9223372036854775808;18446744073709551615;18446744073709551616;18446744073709551617"},
-    {{TYPE_FLOAT, 0, 0}, "-inf;-3e38;-1;-1e-45;0;1e-45;1;3e38;inf;nan"},
-    {{TYPE_DOUBLE, 0, 0}, "-inf;-1e308;-1;-5e-324;0;5e-324;1;1e308;inf;nan"},
-    {{TYPE_STRING, 0, 0},
+    {{.kind = TYPE_FLOAT}, "-inf;-3e38;-1;-1e-45;0;1e-45;1;3e38;inf;nan"},
+    {{.kind = TYPE_DOUBLE}, "-inf;-1e308;-1;-5e-324;0;5e-324;1;1e308;inf;nan"},
+    {{.kind = TYPE_STRING},
      ";a;abcd;abcde;abcdefghijkl;abcdefghijklm;abcdefghijkln;abcdefghijklnn;b;\xC3\xA9"},
 };
 

@@ -5,9 +5,9 @@
 #include "expr/expr.h"
 #include "support.h"
 
-#define T_BYTE ((Type){TYPE_BYTE, 0, 0})
-#define T_SHORT ((Type){TYPE_SHORT, 0, 0})
-#define T_BINARY ((Type){TYPE_BINARY, 0, 0})
+#define T_BYTE ((Type){.kind = TYPE_BYTE})
+#define T_SHORT ((Type){.kind = TYPE_SHORT})
+#define T_BINARY ((Type){.kind = TYPE_BINARY})
 
 enum {
   TEST_SITE = 7

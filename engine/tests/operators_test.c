@@ -82,7 +82,7 @@ static void unsafe_rows_become_columns(void **state) {
   const uint64_t rows[] = {
       48, 0, 0xFF, (uint64_t)32 << 32 | 2, (uint64_t)40 << 32 | 2, 0x6968, 0x38FF, 32, 7, 9, 9, 9};
   fixture_add_chunk(fixture, 0, (SeracBytes){(const uint8_t *)rows, sizeof rows});
-  Schema schema = SCHEMA({TYPE_BYTE, 0, 0}, T_STRING, T_DECIMAL(30, 0));
+  Schema schema = SCHEMA({.kind = TYPE_BYTE}, T_STRING, T_DECIMAL(30, 0));
   Operator *source = row_source_create(&fixture->execution, schema, 0);
   assert_string_equal(fixture_drain(fixture, source, false), "-1|hi|-200;null|null|null");
 }

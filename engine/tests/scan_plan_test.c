@@ -5,8 +5,8 @@
 typedef struct {
   Fixture *fixture;
   Serac__Type type;
-  Serac__Scan__Column columns[3];
-  Serac__Scan__Column *column_list[3];
+  Serac__Field columns[3];
+  Serac__Field *column_list[3];
   uint32_t output[3];
   Serac__Scan scan;
   SharedContent shared;
@@ -20,7 +20,7 @@ static Case *new_case(Fixture *fixture) {
   serac__type__init(&test->type);
   test->type.kind = SERAC__TYPE__KIND__INT;
   for (uint32_t i = 0; i < 3; i++) {
-    serac__scan__column__init(&test->columns[i]);
+    serac__field__init(&test->columns[i]);
     test->columns[i].field_id = (int32_t)i + 1;
     test->columns[i].type = &test->type;
     test->columns[i].name = "a_column";

@@ -100,7 +100,7 @@ static void a_widening_cast_still_prunes(void **state) {
   Context *context = fixture->context;
   TestLayout layout = {&(TestColumn){.physical = PHYSICAL_INT32}, .group_rows = 1};
   const char *path = parquet_save(fixture, fixture_batch(fixture, SCHEMA(T_INT), "5;261"), layout);
-  const Type targets[] = {T_LONG, {TYPE_BYTE, 0, 0}};
+  const Type targets[] = {T_LONG, {.kind = TYPE_BYTE}};
   for (size_t i = 0; i < COUNT_OF(targets); i++) {
     ScanSetup *setup = scan_setup(fixture, path, SCHEMA(T_INT));
     Expr *column = expr_column(context, T_INT, 0);

@@ -2,7 +2,7 @@
 #include "parquet_writer.h"
 #include "scan_support.h"
 
-#define T_TIMESTAMP ((Type){TYPE_TIMESTAMP, 0, 0})
+#define T_TIMESTAMP ((Type){.kind = TYPE_TIMESTAMP})
 
 static const TestColumn INT_AND_STRING[] = {{.physical = PHYSICAL_INT32},
                                             {.physical = PHYSICAL_BYTES}};
@@ -130,7 +130,7 @@ static Batch byte_rows(Fixture *fixture, const void *bytes, uint32_t width, uint
     views[i] = string_view(copy + i * width, width);
   }
   Vector *column = ARENA_NEW(&fixture->arena, Vector, 1);
-  *column = vector_flat((Type){TYPE_BINARY, 0, 0}, views, NULL);
+  *column = vector_flat((Type){.kind = TYPE_BINARY}, views, NULL);
   return (Batch){column, 1, count, NULL};
 }
 

@@ -66,7 +66,7 @@ Fixture *fixture_create(void) {
   Fixture *fixture = calloc(1, sizeof *fixture);
   assert_non_null(fixture);
   fixture->host =
-      (SeracHost){fixture, reserve, release, next_chunk, copy_chunk, file_size, file_read};
+      (SeracHost){fixture, reserve, release, next_chunk, copy_chunk, file_size, file_read, NULL};
   fixture->budget_bytes = (int64_t)4 << 30;
   fixture->context = context_create(&fixture->host);
   fixture->execution = (Execution){fixture->context, 1024, {true, true, true, true}, 0};

@@ -14,14 +14,15 @@
 
 #include "exec/operator.h"
 
-#define T_BOOLEAN ((Type){TYPE_BOOLEAN, 0, 0})
-#define T_INT ((Type){TYPE_INT, 0, 0})
-#define T_LONG ((Type){TYPE_LONG, 0, 0})
-#define T_FLOAT ((Type){TYPE_FLOAT, 0, 0})
-#define T_DOUBLE ((Type){TYPE_DOUBLE, 0, 0})
-#define T_DATE ((Type){TYPE_DATE, 0, 0})
-#define T_STRING ((Type){TYPE_STRING, 0, 0})
-#define T_DECIMAL(precision, scale) ((Type){TYPE_DECIMAL, precision, scale})
+#define T_BOOLEAN ((Type){.kind = TYPE_BOOLEAN})
+#define T_INT ((Type){.kind = TYPE_INT})
+#define T_LONG ((Type){.kind = TYPE_LONG})
+#define T_FLOAT ((Type){.kind = TYPE_FLOAT})
+#define T_DOUBLE ((Type){.kind = TYPE_DOUBLE})
+#define T_DATE ((Type){.kind = TYPE_DATE})
+#define T_STRING ((Type){.kind = TYPE_STRING})
+#define T_DECIMAL(digits, places)                                                                  \
+  ((Type){.kind = TYPE_DECIMAL, .precision = (digits), .scale = (places)})
 
 /* A schema that lasts as long as the enclosing block. */
 #define SCHEMA(...)                                                                                \

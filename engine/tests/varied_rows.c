@@ -10,12 +10,21 @@ enum {
 };
 
 Schema varied_schema(void) {
-  static const Type types[] = {
-      {TYPE_NULL, 0, 0},     {TYPE_BOOLEAN, 0, 0},   {TYPE_BYTE, 0, 0},
-      {TYPE_SHORT, 0, 0},    {TYPE_INT, 0, 0},       {TYPE_LONG, 0, 0},
-      {TYPE_FLOAT, 0, 0},    {TYPE_DOUBLE, 0, 0},    {TYPE_DATE, 0, 0},
-      {TYPE_STRING, 0, 0},   {TYPE_TIMESTAMP, 0, 0}, {TYPE_TIMESTAMP_NTZ, 0, 0},
-      {TYPE_DECIMAL, 18, 2}, {TYPE_DECIMAL, 38, 4},  {TYPE_BINARY, 0, 0}};
+  static const Type types[] = {{.kind = TYPE_NULL},
+                               {.kind = TYPE_BOOLEAN},
+                               {.kind = TYPE_BYTE},
+                               {.kind = TYPE_SHORT},
+                               {.kind = TYPE_INT},
+                               {.kind = TYPE_LONG},
+                               {.kind = TYPE_FLOAT},
+                               {.kind = TYPE_DOUBLE},
+                               {.kind = TYPE_DATE},
+                               {.kind = TYPE_STRING},
+                               {.kind = TYPE_TIMESTAMP},
+                               {.kind = TYPE_TIMESTAMP_NTZ},
+                               {.kind = TYPE_DECIMAL, .precision = 18, .scale = 2},
+                               {.kind = TYPE_DECIMAL, .precision = 38, .scale = 4},
+                               {.kind = TYPE_BINARY}};
   return (Schema){types, COUNT_OF(types)};
 }
 

@@ -2,7 +2,7 @@
 
 #include "vector/store.h"
 
-static const Type WEIGHT_TYPE = {TYPE_FLOAT, 0, 0};
+static const Type WEIGHT_TYPE = {.kind = TYPE_FLOAT};
 
 typedef struct {
   Operator base;

@@ -38,6 +38,9 @@ struct Call {
   DictionaryCache *cache; /* made on first use */
 };
 
+/* The arity of a function that may have no arguments at all. */
+#define ANY_ARITY SIZE_MAX
+
 /* A row of a family's table, which ends with a row of zeros. */
 typedef struct {
   const char *name;
@@ -56,6 +59,12 @@ extern const Function in_functions[];
 extern const Function like_functions[];
 extern const Function logic_functions[];
 extern const Function string_functions[];
+
+/* The families of each subfolder, listed in its families.c and ended by NULL. */
+extern const Function *const nested_families[];
+extern const Function *const number_families[];
+extern const Function *const text_families[];
+extern const Function *const time_families[];
 
 /* Raises SERAC_ERROR_PLAN unless the call's arguments and type are as the function needs them. */
 void call_require(const Call *call, bool condition);

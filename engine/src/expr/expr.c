@@ -1,10 +1,13 @@
 /* Builds expression trees. */
 #include "expr/call.h"
 
-static const Function *const families[] = {
+static const Function *const core_families[] = {
     arithmetic_functions, cast_functions, compare_functions, conditional_functions, date_functions,
-    in_functions,         like_functions, logic_functions,   string_functions,
+    in_functions,         like_functions, logic_functions,   string_functions,      NULL,
 };
+
+static const Function *const *const folders[] = {core_families, nested_families, number_families,
+                                                 text_families, time_families};
 
 Expr *expr_column(Context *context, Type type, uint32_t column) {
   Expr *expr = CONTEXT_NEW(context, Expr, 1);
@@ -34,12 +37,22 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value) {
   return expr;
 }
 
-static const Function *find_function(Context *context, const char *name) {
-  for (size_t i = 0; i < COUNT_OF(families); i++) {
-    for (const Function *function = families[i]; function->name != NULL; function++) {
+static const Function *find_in_folder(const Function *const *families, const char *name) {
+  for (; *families != NULL; families++) {
+    for (const Function *function = *families; function->name != NULL; function++) {
       if (strcmp(function->name, name) == 0) {
         return function;
       }
+    }
+  }
+  return NULL;
+}
+
+static const Function *find_function(Context *context, const char *name) {
+  for (size_t i = 0; i < COUNT_OF(folders); i++) {
+    const Function *function = find_in_folder(folders[i], name);
+    if (function != NULL) {
+      return function;
     }
   }
   context_raise(context, SERAC_ERROR_PLAN, "there is no function named %s", name);
@@ -78,8 +91,9 @@ Expr *expr_call(Context *context, const char *name, Type type, ExprList argument
   call->context = context;
   call->variant = function->variant;
   call->operand_count = arguments.count;
-  call_require(call,
-               function->arity == 0 ? arguments.count > 0 : arguments.count == function->arity);
+  call_require(
+      call, function->arity == ANY_ARITY ||
+                (function->arity == 0 ? arguments.count > 0 : arguments.count == function->arity));
   call->expr.arguments = copy_of(context, arguments.items, sizeof(Expr *) * arguments.count);
   function->prepare(call);
   call_require(call, call->kernel != NULL || call->evaluate != NULL);

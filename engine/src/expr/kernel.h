@@ -10,7 +10,7 @@
 #include "expr/call.h"
 
 enum {
-  KERNEL_OPERANDS = 3
+  KERNEL_OPERANDS = SERAC_MAX_OPERANDS
 };
 
 /* One run of a kernel. */

@@ -11,6 +11,7 @@ static struct {
   jmethodID next_chunk;
   jmethodID file_size;
   jmethodID file_read;
+  jmethodID evaluate;
 } methods;
 
 static jmethodID find_method(JNIEnv *env, jclass type, const char *name, const char *signature) {
@@ -24,6 +25,7 @@ bool java_host_load(JNIEnv *env) {
   methods.next_chunk = find_method(env, type, "nextChunk", "(I)[B");
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
+  methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
   return !(*env)->ExceptionCheck(env);
 }
 
@@ -60,6 +62,14 @@ static void release(void *state, int64_t bytes) {
   }
 }
 
+static bool announce_chunk(const JavaHost *host, int64_t *size) {
+  if (!is_clear(host)) {
+    return false;
+  }
+  *size = host->chunk == NULL ? -1 : (*host->env)->GetArrayLength(host->env, host->chunk);
+  return true;
+}
+
 static bool next_chunk(void *state, uint32_t input, int64_t *size) {
   JavaHost *host = state;
   JNIEnv *env = host->env;
@@ -67,11 +77,18 @@ static bool next_chunk(void *state, uint32_t input, int64_t *size) {
     return false;
   }
   host->chunk = (*env)->CallObjectMethod(env, host->object, methods.next_chunk, (jint)input);
-  if (!is_clear(host)) {
-    return false;
+  return announce_chunk(host, size);
+}
+
+static bool evaluate(void *state, uint32_t site, SeracBytes rows, int64_t *size) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray copy = is_clear(host) ? java_bytes(env, rows) : NULL;
+  if (copy != NULL) {
+    host->chunk = (*env)->CallObjectMethod(env, host->object, methods.evaluate, (jint)site, copy);
+    (*env)->DeleteLocalRef(env, copy);
   }
-  *size = host->chunk == NULL ? -1 : (*env)->GetArrayLength(env, host->chunk);
-  return true;
+  return announce_chunk(host, size);
 }
 
 static bool copy_chunk(void *state, uint8_t *destination) {
@@ -120,10 +137,11 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
 }
 
 void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
-  *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read},
-                     env,
-                     (*env)->NewGlobalRef(env, object),
-                     NULL};
+  *host =
+      (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read, evaluate},
+                 env,
+                 (*env)->NewGlobalRef(env, object),
+                 NULL};
 }
 
 void java_host_release(JavaHost *host) {

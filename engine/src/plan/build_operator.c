@@ -71,6 +71,8 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_project(builder, node->project, build_child(builder, node, 0));
   case SERAC__NODE__KIND_AGGREGATE:
     return build_aggregate(builder, node->aggregate, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_WINDOW:
+    return build_window(builder, node->window, build_child(builder, node, 0));
   case SERAC__NODE__KIND_JOIN:
     return build_join(builder, node->join, build_child(builder, node, 0),
                       node->join->has_shared ? NULL : build_child(builder, node, 1));

@@ -1,6 +1,6 @@
 #include "base/buffer.h"
 #include "exec/scan.h"
-#include "plan/builder.h"
+#include "plan/build_projection.h"
 
 /* Parses an input's chunks as FileTask messages. */
 typedef struct {
@@ -48,25 +48,6 @@ static bool next_task(void *state, IcebergTask *task) {
   return true;
 }
 
-static IcebergProjection build_projection(const Builder *builder, const Serac__Scan *message) {
-  IcebergColumn *columns = CONTEXT_NEW(builder->context, IcebergColumn, message->n_columns);
-  for (size_t i = 0; i < message->n_columns; i++) {
-    const Serac__Scan__Column *column = message->columns[i];
-    columns[i] = (IcebergColumn){
-        .field_id = column->field_id,
-        .type = build_type(builder, column->type),
-        .name = column->name,
-        .mapped_names = (const char *const *)column->mapped_names,
-        .mapped_name_count = (uint32_t)column->n_mapped_names,
-        .initial_default = build_value(column->has_initial_default, column->initial_default),
-        .uuid = column->uuid,
-        .required = column->required};
-    builder_require(builder, !column->uuid || type_storage(columns[i].type) == STORAGE_STRING,
-                    "a UUID column that is read as text");
-  }
-  return (IcebergProjection){columns, (uint32_t)message->n_columns, message->has_name_mapping};
-}
-
 static RowConditions build_conditions(const Builder *builder, const Serac__Scan *message,
                                       Schema schema) {
   ExprList conditions =
@@ -88,7 +69,8 @@ static RowConditions build_conditions(const Builder *builder, const Serac__Scan 
 
 Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
   Context *context = builder->context;
-  IcebergProjection projection = build_projection(builder, message);
+  IcebergProjection projection =
+      build_projection(builder, message->columns, message->n_columns, message->has_name_mapping);
   Type *types = CONTEXT_NEW(context, Type, projection.count);
   for (uint32_t i = 0; i < projection.count; i++) {
     types[i] = projection.columns[i].type;

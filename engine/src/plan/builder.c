@@ -13,8 +13,15 @@ SharedContent builder_shared(const Builder *builder, uint32_t index) {
 }
 
 Type build_type(const Builder *builder, const Serac__Type *message) {
-  builder_require(builder, (uint32_t)message->kind <= TYPE_BINARY, "a known type");
-  Type type = {(TypeKind)message->kind, 0, 0};
+  builder_require(builder, (uint32_t)message->kind <= TYPE_VARIANT, "a known type");
+  Type type = {.kind = (TypeKind)message->kind, .child_count = (uint16_t)message->n_children};
+  size_t expected = type.kind == TYPE_STRUCT ? type.child_count
+                    : type.kind == TYPE_MAP  ? 2
+                                             : type.kind == TYPE_ARRAY;
+  builder_require(builder, message->n_children == expected, "a type with its kind's children");
+  if (type.child_count > 0) {
+    type.children = build_schema(builder, message->children, message->n_children).types;
+  }
   if (type.kind == TYPE_DECIMAL) {
     builder_require(builder,
                     message->precision >= MAX(message->scale, 1) &&

@@ -58,6 +58,9 @@ Operator *build_scan(const Builder *builder, const Serac__Scan *message);
 /* A hash aggregate. */
 Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message, Operator *input);
 
+/* Window functions over sorted input. */
+Operator *build_window(const Builder *builder, const Serac__Window *message, Operator *input);
+
 /* A hash join; `build` is NULL if its table is shared. */
 Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
                      Operator *build);

@@ -16,6 +16,10 @@ Storage type_storage(Type type) {
     return STORAGE_DOUBLE;
   case TYPE_STRING:
   case TYPE_BINARY:
+  case TYPE_STRUCT:
+  case TYPE_ARRAY:
+  case TYPE_MAP:
+  case TYPE_VARIANT:
     return STORAGE_STRING;
   default:
     return STORAGE_INT64;

@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 
-/* Numbered as Type.Kind in plan.proto. */
+/* Numbered as Type.Kind in expression.proto. */
 typedef enum {
   TYPE_NULL,
   TYPE_BOOLEAN,
@@ -20,6 +20,10 @@ typedef enum {
   TYPE_DECIMAL,
   TYPE_STRING, /* any bytes: UTF-8 is not checked */
   TYPE_BINARY,
+  TYPE_STRUCT, /* these four are packed: see packed.h */
+  TYPE_ARRAY,
+  TYPE_MAP,
+  TYPE_VARIANT,
 } TypeKind;
 
 /* How values lie in memory. Kernels are written per storage, not per type. */
@@ -30,7 +34,7 @@ typedef enum {
   STORAGE_INT128, /* decimals of over 18 digits, in vectors whose values may need it */
   STORAGE_FLOAT,
   STORAGE_DOUBLE,
-  STORAGE_STRING, /* StringView: string and binary */
+  STORAGE_STRING, /* StringView: string, binary and packed values */
 } Storage;
 
 enum {
@@ -39,10 +43,12 @@ enum {
 };
 
 /* A type. Precision and scale are zero except for decimals. */
-typedef struct {
+typedef struct Type {
   TypeKind kind;
   uint8_t precision;
   uint8_t scale;
+  uint16_t child_count;
+  const struct Type *children; /* a struct's fields, an array's element, a map's key and value */
 } Type;
 
 /* The types of a batch's columns. */
@@ -57,6 +63,11 @@ Storage type_storage(Type type);
 /* Whether vectors of the type may come as STORAGE_INT64 or STORAGE_INT128, batch by batch. */
 static inline bool type_is_wide_decimal(Type type) {
   return type.kind == TYPE_DECIMAL && type.precision > DECIMAL_INT64_PRECISION;
+}
+
+/* Whether the type's values hold other values. */
+static inline bool type_is_packed(Type type) {
+  return type.kind >= TYPE_STRUCT;
 }
 
 /* Bytes per value. */

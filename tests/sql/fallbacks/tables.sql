@@ -27,9 +27,10 @@ ALTER TABLE formats SET TBLPROPERTIES ('write.format.default' = 'orc');
 INSERT INTO formats VALUES (2);
 ALTER TABLE formats SET TBLPROPERTIES ('write.format.default' = 'avro');
 INSERT INTO formats VALUES (3);
--- @fallback orc
+-- Avro files have no bounds to be pruned by, so both scans read one.
+-- @fallback avro and orc
 SELECT id FROM formats WHERE id = 2;
--- @fallback avro
+-- @fallback reads avro files
 SELECT id FROM formats WHERE id = 3;
 
 CREATE TABLE a USING iceberg PARTITIONED BY (part) AS SELECT id, id % 3 part FROM range(9);

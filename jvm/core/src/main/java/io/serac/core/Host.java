@@ -19,4 +19,7 @@ public interface Host {
 
   /** Fills the buffer from a file. */
   void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
+
+  /** Returns a row for each of the rows, or null if the site's expression failed on one. */
+  byte[] evaluate(int site, byte[] rows);
 }

@@ -1,24 +1,18 @@
 package io.serac.iceberg;
 
 import io.serac.proto.FileTask;
-import io.serac.proto.Scan;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.ScanTask;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.mapping.MappedField;
-import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PartitionUtil;
 
@@ -35,7 +29,7 @@ public final class ScanMessages {
       }
       FileScanTask file = task.asFileScanTask();
       if (file.file().format() != FileFormat.PARQUET) {
-        return Optional.of("it reads " + file.file().format() + " files");
+        return Optional.of("it reads " + otherFormats(tasks) + " files");
       }
       if (!file.deletes().isEmpty()) {
         return Optional.of("the table has delete files");
@@ -48,46 +42,19 @@ public final class ScanMessages {
       if (MetadataColumns.isMetadataColumn(column.fieldId())) {
         return Optional.of("it reads the metadata column " + column.name());
       }
-      if (!Values.isSupported(column.type())) {
-        String kind = column.type().isNestedType() ? "nested type " : "type ";
-        return Optional.of("column " + column.name() + " has the " + kind + column.type());
-      }
     }
     return Optional.empty();
   }
 
-  /** Says why the engine cannot read a table's files, going by how it writes them. */
-  public static Optional<String> whyNot(Table table) {
-    return Optional.ofNullable(table.properties().get(TableProperties.PARQUET_COMPRESSION))
-        .filter(codec -> codec.equalsIgnoreCase("brotli") || codec.equalsIgnoreCase("lzo"))
-        .map(codec -> "the table is compressed with " + codec);
-  }
-
-  /** Starts a Scan with its columns, which the host reads as the given types. */
-  public static Scan.Builder scan(
-      Table table, List<NestedField> columns, List<io.serac.proto.Type> types) {
-    String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    NameMapping mapping = json == null ? null : NameMappingParser.fromJson(json);
-    Scan.Builder scan = Scan.newBuilder().setHasNameMapping(mapping != null);
-    for (int i = 0; i < columns.size(); i++) {
-      NestedField field = columns.get(i);
-      Scan.Column.Builder column =
-          Scan.Column.newBuilder()
-              .setFieldId(field.fieldId())
-              .setType(types.get(i))
-              .setName(field.name())
-              .setUuid(field.type().typeId() == Type.TypeID.UUID)
-              .setRequired(field.isRequired());
-      MappedField mapped = mapping == null ? null : mapping.find(field.fieldId());
-      if (mapped != null) {
-        column.addAllMappedNames(mapped.names());
-      }
-      if (field.initialDefault() != null) {
-        column.setInitialDefault(Values.encode(field.type(), field.initialDefault()));
-      }
-      scan.addColumns(column);
-    }
-    return scan;
+  /** Sorted, since Iceberg lists files in no fixed order. */
+  private static String otherFormats(Collection<? extends ScanTask> tasks) {
+    return tasks.stream()
+        .map(task -> task.asFileScanTask().file().format())
+        .filter(format -> format != FileFormat.PARQUET)
+        .map(FileFormat::name)
+        .distinct()
+        .sorted()
+        .collect(Collectors.joining(" and "));
   }
 
   /** Describes one split. With {@code directIo} set, its local files are read without it. */

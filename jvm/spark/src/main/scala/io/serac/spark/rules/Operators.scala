@@ -11,6 +11,7 @@ import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQuery
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHashJoinExec}
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.{SeracBroadcastExchangeExec, SeracExchangeExec}
 import org.apache.spark.sql.types.DataType
 
@@ -61,6 +62,7 @@ private object Operators extends PredicateHelper {
           children)(original)
       case CoalesceExec(1, child) if ignoresPartitions(child) => SeracGatherExec(child)(original)
       case aggregate: BaseAggregateExec => Aggregates.convert(aggregate)
+      case _: WindowExec | _: WindowGroupLimitExec => Windows.convert(plan)
       case join: BroadcastHashJoinExec => Joins.convert(join)
       case join: ShuffledHashJoinExec => Joins.convert(join)
       case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>

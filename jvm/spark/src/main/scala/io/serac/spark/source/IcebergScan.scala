@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.{Scan, SupportsRuntimeV2Filtering}
 
-import io.serac.iceberg.ScanMessages
+import io.serac.iceberg.{FieldMessages, ScanMessages}
 import io.serac.proto
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
@@ -56,8 +56,13 @@ final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
   override lazy val hashCode: Int = identity.hashCode
 
   /** Starts the Scan message, with all the output's columns. */
-  def message: proto.Scan.Builder =
-    ScanMessages.scan(table, fields.asJava, output.map(a => Types.toProto(a.dataType)).asJava)
+  def message: proto.Scan.Builder = {
+    val types = output.map(a => Types.toProto(a.dataType))
+    val columns = new FieldMessages(table)
+    proto.Scan.newBuilder()
+      .setHasNameMapping(columns.hasNameMapping)
+      .addAllColumns(fields.lazyZip(types).map(columns.field).asJava)
+  }
 
   /** Prunes files by the predicates, then returns each task's feeds and the number of files. */
   def plan(
@@ -69,11 +74,9 @@ final class IcebergScan private (scan: Scan, output: Seq[Attribute]) {
     if (predicates.nonEmpty)
       scan.asInstanceOf[SupportsRuntimeV2Filtering].filter(predicates.toArray)
     val directIo = Option.when(Settings.DirectLocalRead(session.sessionState.conf))(internals.io)
-    val tasks = groups(session).toIndexedSeq.map(_.map { split =>
-      val task = ScanMessages.fileTask(split.asFileScanTask(), fields.asJava, directIo.toJava)
-      Feed.File(input, task.toByteArray, Option.when(!task.hasLocalPath)(task.getLocation))
-    })
-    if (tasks.exists(_.exists(_.location.isDefined))) {
+    val feeds = new SplitFeeds(table, fields, directIo, input)
+    val tasks = groups(session).toIndexedSeq.map(_.map(feeds.of))
+    if (tasks.exists(_.exists(_.remote.nonEmpty))) {
       stage.useFiles(input, RemoteFiles(session.sparkContext, internals.io))
     }
     (tasks, internals.tasks.size)
@@ -127,7 +130,7 @@ object IcebergScan {
       _ <- Either.cond(kind == "SparkBatchQueryScan", (), s"$kind is not a plain batch read")
       native = new IcebergScan(scan, output)
       _ <- ScanMessages.whyNot(native.fields.asJava, native.files.asJava).toScala.toLeft(())
-      _ <- ScanMessages.whyNot(native.table).toScala.toLeft(())
+      _ <- FieldMessages.whyNot(native.table, native.fields.asJava).toScala.toLeft(())
       _ <- output.find(column => !Types.isSupported(column.dataType))
         .map(column => s"column ${column.name} has the type ${column.dataType.sql}")
         .toLeft(())

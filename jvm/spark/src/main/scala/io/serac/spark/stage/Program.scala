@@ -35,8 +35,11 @@ sealed trait Feed extends Serializable {
 object Feed {
   final case class Chunk(input: Int, bytes: Array[Byte]) extends Feed
 
-  /** A FileTask message. `location` is set if the file is read through the scan's FileIO. */
-  final case class File(input: Int, task: Array[Byte], location: Option[String]) extends Feed
+  /** A FileTask message, and those of its files that are read through the scan's FileIO. */
+  final case class File(input: Int, task: Array[Byte], remote: Seq[Remote]) extends Feed
+
+  /** A part of a file that the engine will read. `size` is the whole file's, by the manifest. */
+  final case class Remote(location: String, size: Long, start: Long, length: Long)
 
   /** A partition of the input's RDD of chunks. */
   final case class Upstream(input: Int, partition: Partition) extends Feed

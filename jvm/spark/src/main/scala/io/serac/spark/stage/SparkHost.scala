@@ -9,15 +9,18 @@ import org.apache.spark.sql.serac.Budget
 
 import io.serac.core.Host
 import io.serac.iceberg.FileReader
+import io.serac.spark.expressions.SiteRunner
 import io.serac.spark.source.RemoteFiles
 
 /** Serves the engine its memory, chunks and files. Once closed it only takes memory back. */
 private final class SparkHost(
     budget: Budget,
     private var inputs: Map[Int, Iterator[Array[Byte]]],
-    files: Map[String, RemoteFiles]
+    files: Seq[(Feed.Remote, RemoteFiles)],
+    val sites: SiteRunner
 ) extends Host
     with AutoCloseable {
+  private val stores = files.map { case (file, store) => file.location -> store }.toMap
   private val readers = mutable.Map.empty[RemoteFiles, FileReader]
 
   override def reserve(bytes: Long): Long = {
@@ -43,8 +46,10 @@ private final class SparkHost(
     reader(name).read(name, offset, destination)
   }
 
+  override def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = sites.evaluate(site, rows)
+
   private def reader(location: String): FileReader =
-    readers.getOrElseUpdate(files(location), files(location).newReader())
+    readers.getOrElseUpdate(stores(location), stores(location).newReader())
 
   override def close(): Unit = {
     inputs = Map.empty

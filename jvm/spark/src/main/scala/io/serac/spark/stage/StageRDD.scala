@@ -31,10 +31,11 @@ private final class StageRDD[T: ClassTag](
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
     }
-    val locations = feeds.collect { case Feed.File(input, _, Some(location)) =>
-      location -> program.files(input)
+    val files = feeds.toSeq.flatMap {
+      case Feed.File(input, _, remote) => remote.map(_ -> program.files(input))
+      case _ => Nil
     }
-    results(TaskRun.inTask(program, inputs, locations.toMap, task))
+    results(TaskRun.inTask(program, inputs, files, task))
   }
 }
 

@@ -12,20 +12,21 @@ import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.serac.core.{EngineException, NativeObject, NativeTask}
-import io.serac.spark.expressions.ErrorSites
+import io.serac.spark.expressions.SiteRunner
 import io.serac.spark.source.RemoteFiles
 
 /** One run of a program, with all that it holds. */
 final class TaskRun private (program: Program, task: Option[TaskContext]) extends AutoCloseable {
   private var resources = List.empty[AutoCloseable]
   private var native: NativeTask = _
+  private val sites = new SiteRunner(program.errors)
 
   private def own[T <: AutoCloseable](resource: T): T = {
     resources ::= resource
     resource
   }
 
-  private def open(host: SparkHost): Unit = translating(program.errors) {
+  private def open(host: SparkHost): Unit = translating(sites) {
     own(host)
     val plan =
       own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
@@ -42,9 +43,11 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
 
   /** Builds what no other task is building before it waits, so that tasks share the work. */
   private def leaseShared(task: TaskContext): Seq[NativeObject] = {
-    def build(shared: SharedObject, budget: Budget) = translating(shared.errors) {
-      val host = new SparkHost(budget, Map(0 -> shared.source.readAll(task)), Map.empty)
-      Using.resource(host)(NativeObject.buildShared(shared.build, _))
+    def build(shared: SharedObject, budget: Budget) = {
+      val input = Map(0 -> shared.source.readAll(task))
+      Using.resource(new SparkHost(budget, input, Nil, new SiteRunner(shared.errors))) { host =>
+        translating(host.sites)(NativeObject.buildShared(shared.build, host))
+      }
     }
     def lease(shared: SharedObject, wait: Boolean) =
       Option(ExecutorState.objects.lease(
@@ -62,7 +65,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
   }
 
   /** Turns the engine's failures into the exceptions that Spark would throw. */
-  private def translating[T](errors: ErrorSites)(call: => T): T =
+  private def translating[T](errors: SiteRunner)(call: => T): T =
     try call
     catch {
       case failure: EngineException if failure.kind == EngineException.Kind.VALUE =>
@@ -72,7 +75,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
         throw failure
     }
 
-  private[stage] def call[T](action: NativeTask => T): T = translating(program.errors) {
+  private[stage] def call[T](action: NativeTask => T): T = translating(sites) {
     task.foreach(Internals.killIfInterrupted)
     action(native)
   }
@@ -103,12 +106,12 @@ object TaskRun {
   private[stage] def inTask(
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]],
-      files: Map[String, RemoteFiles],
+      files: Seq[(Feed.Remote, RemoteFiles)],
       task: TaskContext
   ): TaskRun = {
     val run = new TaskRun(program, Some(task))
     task.addTaskCompletionListener[Unit](_ => run.close())
-    run.open(new SparkHost(Budget.ofTask(task), inputs, files))
+    run.open(new SparkHost(Budget.ofTask(task), inputs, files, run.sites))
     run
   }
 
@@ -117,7 +120,7 @@ object TaskRun {
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
     val run = new TaskRun(program, None)
-    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Map.empty))
+    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Nil, run.sites))
     finally if (run.native == null) run.close()
     run
   }

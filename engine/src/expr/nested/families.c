@@ -1,0 +1,3 @@
+#include "expr/call.h"
+
+const Function *const nested_families[] = {NULL};

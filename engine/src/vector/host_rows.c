@@ -1,0 +1,73 @@
+#include "vector/host_rows.h"
+
+#include "vector/packed_layout.h"
+
+static void require_whole(const Arena *arena, bool whole) {
+  if (!whole) {
+    context_raise(arena->context, SERAC_ERROR_PLAN, "the host sent a malformed row");
+  }
+}
+
+static Type row_type(const Arena *arena, Schema schema) {
+  if (schema.count > UINT16_MAX) {
+    context_raise(arena->context, SERAC_ERROR_PLAN, "a row cannot have over %d fields", UINT16_MAX);
+  }
+  return (Type){
+      .kind = TYPE_STRUCT, .child_count = (uint16_t)schema.count, .children = schema.types};
+}
+
+static void check_long_values(const Arena *arena, const StringView *rows, uint32_t count,
+                              uint32_t field, size_t slot_offset) {
+  bool whole = true;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint8_t *row = string_data(&rows[i]);
+    uint64_t slot = row[field / 8] >> field % 8 & 1 ? 0 : load64(row + slot_offset);
+    whole &= (slot >> 32) + (uint32_t)slot <= rows[i].size;
+  }
+  require_whole(arena, whole);
+}
+
+Batch host_rows_read(Arena *arena, Schema schema, SeracBytes *rows, uint32_t most) {
+  size_t slots = packed_bitmap_bytes(schema.count);
+  StringView *views = ARENA_NEW(arena, StringView, most);
+  uint32_t count = 0;
+  while (count < most && rows->size > 0) {
+    uint64_t size = load64(rows->data);
+    require_whole(arena, rows->size >= WORD_BYTES && size <= rows->size - WORD_BYTES &&
+                             size >= slots + (size_t)WORD_BYTES * schema.count);
+    views[count++] = string_view(rows->data + WORD_BYTES, (uint32_t)size);
+    *rows = (SeracBytes){rows->data + WORD_BYTES + size, rows->size - WORD_BYTES - size};
+  }
+  Vector structs = vector_flat(row_type(arena, schema), views, NULL);
+  Vector *columns = ARENA_NEW(arena, Vector, schema.count);
+  for (uint32_t field = 0; field < schema.count; field++) {
+    if (is_long_value(schema.types[field])) {
+      check_long_values(arena, views, count, field, slots + (size_t)WORD_BYTES * field);
+    }
+    columns[field] = unpack_field(arena, &structs, count, field);
+  }
+  return (Batch){columns, schema.count, count, NULL};
+}
+
+SeracBytes host_rows_write(Arena *arena, const Vector *columns, uint32_t column_count,
+                           uint32_t count) {
+  Type *types = ARENA_NEW(arena, Type, column_count);
+  for (uint32_t i = 0; i < column_count; i++) {
+    types[i] = columns[i].type;
+  }
+  Type type = row_type(arena, (Schema){types, column_count});
+  const StringView *rows = pack_structs(arena, type, columns, NULL, count).values;
+  size_t total = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    total += WORD_BYTES + rows[i].size;
+  }
+  uint8_t *bytes = arena_allocate(arena, total);
+  uint8_t *next = bytes;
+  for (uint32_t i = 0; i < count; i++) {
+    uint64_t size = rows[i].size;
+    memcpy(next, &size, sizeof size);
+    memcpy(next + sizeof size, string_data(&rows[i]), size);
+    next += sizeof size + size;
+  }
+  return (SeracBytes){bytes, total};
+}

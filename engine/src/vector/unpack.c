@@ -1,0 +1,151 @@
+/* Takes packed values apart. */
+#include "vector/packed_layout.h"
+
+/* A vector being filled from slots. */
+typedef struct {
+  Type type;
+  Storage storage;
+  uint8_t *values;
+  uint8_t *nulls;
+} Column;
+
+static Column column_start(Arena *arena, Type type, uint32_t count) {
+  Storage storage = type_is_wide_decimal(type) ? STORAGE_INT128 : type_storage(type);
+  return (Column){type, storage, ARENA_NEW(arena, uint8_t, storage_width(storage) * count),
+                  ARENA_NEW(arena, uint8_t, count)};
+}
+
+static Vector column_finish(const Column *column, uint32_t count) {
+  return (Vector){.type = column->type,
+                  .storage = column->storage,
+                  .values = column->values,
+                  .nulls = memchr(column->nulls, 1, count) == NULL ? NULL : column->nulls};
+}
+
+static Int128 from_big_endian(const uint8_t *bytes, size_t size) {
+  UInt128 value = size > 0 && bytes[0] >= 128 ? ~(UInt128)0 : 0;
+  for (size_t i = 0; i < size; i++) {
+    value = value << 8 | bytes[i];
+  }
+  return (Int128)value;
+}
+
+/* Sets a row from a slot of the value at `owner`, or to null if there is no slot. */
+ALWAYS_INLINE void column_set(const Column *column, size_t row, const uint8_t *owner,
+                              const uint8_t *slot) {
+  static const uint8_t nothing[2 * sizeof(StringView)];
+  column->nulls[row] = slot == NULL;
+  owner = slot == NULL ? nothing : owner;
+  uint64_t word = load64(slot == NULL ? nothing : slot);
+  switch (column->storage) {
+  case STORAGE_STRING:
+    ((StringView *)column->values)[row] = string_view(owner + (word >> 32), (uint32_t)word);
+    break;
+  case STORAGE_INT128:
+    ((Int128 *)column->values)[row] = from_big_endian(owner + (word >> 32), (uint32_t)word);
+    break;
+  case STORAGE_BOOL:
+    column->values[row] = (uint8_t)word != 0;
+    break;
+  case STORAGE_INT32:
+  case STORAGE_FLOAT:
+    ((int32_t *)column->values)[row] = column->type.kind == TYPE_BYTE    ? (int8_t)word
+                                       : column->type.kind == TYPE_SHORT ? (int16_t)word
+                                                                         : (int32_t)word;
+    break;
+  default:
+    ((uint64_t *)column->values)[row] = word;
+  }
+}
+
+ALWAYS_INLINE bool bit_is_set(const uint8_t *bits, size_t index) {
+  return bits[index / 8] >> index % 8 & 1;
+}
+
+/* A row's bytes, or NULL for a null. */
+ALWAYS_INLINE const uint8_t *bytes_of(const Vector *vector, uint32_t row) {
+  const StringView *view = vector_value(vector, row);
+  return view->size == 0 || vector_is_null(vector, row) ? NULL : string_data(view);
+}
+
+Vector unpack_field(Arena *arena, const Vector *structs, uint32_t count, uint32_t field) {
+  Column column = column_start(arena, structs->type.children[field], count);
+  size_t offset = packed_bitmap_bytes(structs->type.child_count) + (size_t)WORD_BYTES * field;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint8_t *owner = bytes_of(structs, i);
+    column_set(&column, i, owner,
+               owner == NULL || bit_is_set(owner, field) ? NULL : owner + offset);
+  }
+  return column_finish(&column, count);
+}
+
+ALWAYS_INLINE const uint8_t *element_slot(const uint8_t *array, size_t width, uint32_t index) {
+  if (array == NULL || index >= load32(array) || bit_is_set(array + WORD_BYTES, index)) {
+    return NULL;
+  }
+  return array + array_header_bytes(load32(array)) + width * index;
+}
+
+static const uint32_t *element_offsets(Arena *arena, const Vector *arrays, uint32_t count) {
+  uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
+  uint64_t total = offsets[0] = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint8_t *array = bytes_of(arrays, i);
+    total += array == NULL ? 0 : load32(array);
+    offsets[i + 1] = (uint32_t)total;
+  }
+  if (total > INT32_MAX) {
+    context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch's arrays have over %d elements",
+                  INT32_MAX);
+  }
+  return offsets;
+}
+
+Elements unpack_elements(Arena *arena, const Vector *arrays, uint32_t count) {
+  const uint32_t *offsets = element_offsets(arena, arrays, count);
+  Column column = column_start(arena, arrays->type.children[0], offsets[count]);
+  size_t width = slot_width(column.type);
+  bool copies = slots_are_values(column.type);
+  for (uint32_t row = 0; row < count; row++) {
+    const uint8_t *array = bytes_of(arrays, row);
+    size_t first = offsets[row];
+    uint32_t length = offsets[row + 1] - offsets[row];
+    if (copies && length > 0) {
+      memcpy(column.values + width * first, array + array_header_bytes(length), width * length);
+    }
+    for (uint32_t i = 0; i < length; i++) {
+      if (copies) {
+        column.nulls[first + i] = bit_is_set(array + WORD_BYTES, i);
+      } else {
+        column_set(&column, first + i, array, element_slot(array, width, i));
+      }
+    }
+  }
+  return (Elements){offsets, column_finish(&column, offsets[count])};
+}
+
+Vector unpack_element(Arena *arena, const Vector *arrays, uint32_t count, const uint32_t *indices) {
+  Column column = column_start(arena, arrays->type.children[0], count);
+  size_t width = slot_width(column.type);
+  for (uint32_t i = 0; i < count; i++) {
+    const uint8_t *array = bytes_of(arrays, i);
+    column_set(&column, i, array, element_slot(array, width, indices[i]));
+  }
+  return column_finish(&column, count);
+}
+
+Vector unpack_map(Arena *arena, const Vector *maps, uint32_t count, uint32_t part) {
+  Column column = column_start(arena, map_part_type(maps->type, part), count);
+  for (uint32_t i = 0; i < count; i++) {
+    const uint8_t *map = bytes_of(maps, i);
+    uint64_t slot = 0;
+    if (map != NULL) {
+      uint64_t keys_end = WORD_BYTES + load64(map);
+      uint32_t size = ((const StringView *)vector_value(maps, i))->size;
+      slot =
+          part == 0 ? (uint64_t)WORD_BYTES << 32 | load64(map) : keys_end << 32 | (size - keys_end);
+    }
+    column_set(&column, i, map, map == NULL ? NULL : (const uint8_t *)&slot);
+  }
+  return column_finish(&column, count);
+}
