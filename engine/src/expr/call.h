@@ -31,6 +31,7 @@ struct Call {
   const uint8_t *(*test)(Call *call, Arena *arena, const Batch *batch);
   void (*filter)(Call *call, Arena *arena, Batch *batch);
   const void *state;   /* whatever `prepare` worked out */
+  Expr *body;          /* of a lambda */
   bool can_fail;       /* this call or one beneath it is in ANSI mode */
   bool divisor_first;  /* Spark evaluates the right operand first, and may stop at a zero */
   bool ignores_values; /* only nullness matters, so a dictionary saves nothing */
@@ -55,6 +56,7 @@ extern const Function cast_functions[];
 extern const Function compare_functions[];
 extern const Function conditional_functions[];
 extern const Function date_functions[];
+extern const Function host_functions[];
 extern const Function in_functions[];
 extern const Function like_functions[];
 extern const Function logic_functions[];

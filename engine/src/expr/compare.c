@@ -3,6 +3,7 @@
 
 #include "expr/kernel.h"
 #include "expr/mask.h"
+#include "vector/order_key.h"
 
 /* A variant is a Relation and these flags. */
 enum {
@@ -21,6 +22,7 @@ static void compare(Invocation *invocation) {
 
 static void require_comparable(const Call *call) {
   call_require(call, call->expr.type.kind == TYPE_BOOLEAN &&
+                         !type_is_packed(argument_type(call, 0)) &&
                          types_match(argument_type(call, 0), argument_type(call, 1)));
 }
 
@@ -87,7 +89,19 @@ static void prepare_is_null(Call *call) {
   call->ignores_values = true;
 }
 
+static void order_key_kernel(Invocation *invocation) {
+  invocation->result.storage = STORAGE_STRING;
+  invocation->result.values =
+      order_keys(invocation->arena, &invocation->operands[0], invocation->count);
+}
+
+static void prepare_order_key(Call *call) {
+  call_require(call, call->expr.type.kind == TYPE_BINARY);
+  call->kernel = order_key_kernel;
+}
+
 const Function compare_functions[] = {
+    {"order_key", 1, prepare_order_key, 0},
     {"equal", 2, prepare_comparison, RELATION_EQUAL},
     {"less", 2, prepare_comparison, RELATION_LESS},
     {"less_equal", 2, prepare_comparison, RELATION_LESS | SWAPPED | NEGATED},

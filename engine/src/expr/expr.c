@@ -2,8 +2,10 @@
 #include "expr/call.h"
 
 static const Function *const core_families[] = {
-    arithmetic_functions, cast_functions, compare_functions, conditional_functions, date_functions,
-    in_functions,         like_functions, logic_functions,   string_functions,      NULL,
+    arithmetic_functions,  cast_functions, compare_functions,
+    conditional_functions, date_functions, host_functions,
+    in_functions,          like_functions, logic_functions,
+    string_functions,      NULL,
 };
 
 static const Function *const *const folders[] = {core_families, nested_families, number_families,
@@ -98,6 +100,22 @@ Expr *expr_call(Context *context, const char *name, Type type, ExprList argument
   function->prepare(call);
   call_require(call, call->kernel != NULL || call->evaluate != NULL);
   inherit_from_arguments(call);
+  return &call->expr;
+}
+
+static Vector refuse_lambda(Call *call, Arena *arena, const Batch *batch) {
+  (void)arena, (void)batch;
+  context_raise(call->context, SERAC_ERROR_PLAN, "a lambda is not its function's last argument");
+}
+
+Expr *expr_lambda(Context *context, Expr *body) {
+  Call *call = CONTEXT_NEW(context, Call, 1);
+  *call = (Call){.expr = {.kind = EXPR_CALL, .type = body->type, .name = "lambda"},
+                 .context = context,
+                 .evaluate = refuse_lambda,
+                 .body = body,
+                 .can_fail = expr_can_fail(body),
+                 .sole_column = NO_COLUMN};
   return &call->expr;
 }
 

@@ -52,6 +52,10 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value);
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
                 uint32_t site);
 
+/* An argument that holds an expression over other columns than its batch's, and so names none of
+ * them. Only a higher-order function can evaluate it. */
+Expr *expr_lambda(Context *context, Expr *body);
+
 /* The value for each live row, in any form. It lasts while the arena and the batch do, and until
  * the expression is next evaluated. */
 Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch);

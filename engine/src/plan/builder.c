@@ -54,6 +54,11 @@ static Expr *build_call(const Builder *builder, const Serac__Call *call, Type ty
                    call->site);
 }
 
+static Expr *build_lambda(const Builder *builder, const Serac__Lambda *lambda) {
+  Schema parameters = build_schema(builder, lambda->parameters, lambda->n_parameters);
+  return expr_lambda(builder->context, build_expression(builder, lambda->body, parameters));
+}
+
 Expr *build_expression(const Builder *builder, const Serac__Expression *message, Schema input) {
   Type type = build_type(builder, message->type);
   switch (message->kind_case) {
@@ -64,6 +69,8 @@ Expr *build_expression(const Builder *builder, const Serac__Expression *message,
     return expr_column(builder->context, type, message->column);
   case SERAC__EXPRESSION__KIND_CALL:
     return build_call(builder, message->call, type, input);
+  case SERAC__EXPRESSION__KIND_LAMBDA:
+    return build_lambda(builder, message->lambda);
   case SERAC__EXPRESSION__KIND_LITERAL:
     return expr_literal(builder->context, type, build_value(true, message->literal));
   default:

@@ -1,11 +1,12 @@
 #include "vector/arrow.h"
 
 #include "vector/flag_bits.h"
+#include "vector/packed.h"
 
 /* The places of an array's buffers. */
 enum {
   VALIDITY_BUFFER,
-  VALUE_BUFFER, /* for strings, the offsets */
+  VALUE_BUFFER, /* for strings, arrays and maps, the offsets */
   STRING_BUFFER,
   MAX_BUFFERS
 };
@@ -84,33 +85,105 @@ static const void *fixed_width_values(Arena *arena, const Vector *flat, uint32_t
   }
 }
 
-static struct ArrowArray *export_column(Arena *arena, const Batch *batch, uint32_t column) {
-  uint32_t count = batch->row_count;
-  if (batch->columns[column].type.kind == TYPE_NULL) {
+static struct ArrowArray *export_vector(Arena *arena, const Vector *vector, uint32_t count);
+
+static void export_children(Arena *arena, const Vector *children, uint32_t child_count,
+                            uint32_t count, struct ArrowArray *array) {
+  array->n_children = child_count;
+  array->children = ARENA_NEW(arena, struct ArrowArray *, child_count);
+  for (uint32_t i = 0; i < child_count; i++) {
+    array->children[i] = export_vector(arena, &children[i], count);
+  }
+}
+
+static struct ArrowArray *export_columns(Arena *arena, const Vector *columns, uint32_t column_count,
+                                         uint32_t count) {
+  struct ArrowArray *array = new_array(arena, count, VALIDITY_BUFFER + 1);
+  export_children(arena, columns, column_count, count, array);
+  return array;
+}
+
+static struct ArrowArray *export_structs(Arena *arena, const Vector *flat, uint32_t count) {
+  Vector *fields = ARENA_NEW(arena, Vector, flat->type.child_count);
+  for (uint32_t i = 0; i < flat->type.child_count; i++) {
+    fields[i] = unpack_field(arena, flat, count, i);
+  }
+  return export_columns(arena, fields, flat->type.child_count, count);
+}
+
+static struct ArrowArray *export_variants(Arena *arena, const Vector *flat, uint32_t count) {
+  StringView *values = arena_allocate_zeroed(arena, sizeof(StringView) * count);
+  StringView *metadata = arena_allocate_zeroed(arena, sizeof(StringView) * count);
+  for (uint32_t i = 0; i < count; i++) {
+    if (!vector_is_null(flat, i)) {
+      Variant parts = packed_variant(vector_value(flat, i));
+      values[i] = string_view(parts.value.data, (uint32_t)parts.value.size);
+      metadata[i] = string_view(parts.metadata.data, (uint32_t)parts.metadata.size);
+    }
+  }
+  Type binary = {.kind = TYPE_BINARY};
+  Vector parts[] = {vector_flat(binary, values, NULL), vector_flat(binary, metadata, NULL)};
+  return export_columns(arena, parts, COUNT_OF(parts), count);
+}
+
+static struct ArrowArray *export_arrays(Arena *arena, const Vector *flat, uint32_t count) {
+  struct ArrowArray *array = new_array(arena, count, VALUE_BUFFER + 1);
+  Elements elements = unpack_elements(arena, flat, count);
+  array->buffers[VALUE_BUFFER] = elements.offsets;
+  export_children(arena, &elements.values, 1, elements.offsets[count], array);
+  return array;
+}
+
+static struct ArrowArray *export_maps(Arena *arena, const Vector *flat, uint32_t count) {
+  struct ArrowArray *array = new_array(arena, count, VALUE_BUFFER + 1);
+  Vector entries[2];
+  const uint32_t *offsets = NULL;
+  for (uint32_t part = 0; part < COUNT_OF(entries); part++) {
+    Vector arrays = unpack_map(arena, flat, count, part);
+    Elements elements = unpack_elements(arena, &arrays, count);
+    offsets = elements.offsets;
+    entries[part] = elements.values;
+  }
+  array->buffers[VALUE_BUFFER] = offsets;
+  array->n_children = 1;
+  array->children = ARENA_NEW(arena, struct ArrowArray *, 1);
+  array->children[0] = export_columns(arena, entries, COUNT_OF(entries), offsets[count]);
+  return array;
+}
+
+static struct ArrowArray *export_primitives(Arena *arena, const Vector *flat, uint32_t count) {
+  struct ArrowArray *array = new_array(arena, count, VALUE_BUFFER + 1);
+  if (flat->storage == STORAGE_STRING) {
+    export_strings(arena, flat, array);
+  } else {
+    array->buffers[VALUE_BUFFER] = fixed_width_values(arena, flat, count);
+  }
+  return array;
+}
+
+static struct ArrowArray *export_vector(Arena *arena, const Vector *vector, uint32_t count) {
+  TypeKind kind = vector->type.kind;
+  if (kind == TYPE_NULL) {
     struct ArrowArray *array = new_array(arena, count, 0);
     array->null_count = count;
     return array;
   }
-  Vector live = batch_column(arena, batch, column);
-  Vector flat = vector_flatten(arena, &live, count);
-  struct ArrowArray *array = new_array(arena, count, VALUE_BUFFER + 1);
+  Vector flat = vector_flatten(arena, vector, count);
+  struct ArrowArray *array = kind == TYPE_STRUCT    ? export_structs(arena, &flat, count)
+                             : kind == TYPE_ARRAY   ? export_arrays(arena, &flat, count)
+                             : kind == TYPE_MAP     ? export_maps(arena, &flat, count)
+                             : kind == TYPE_VARIANT ? export_variants(arena, &flat, count)
+                                                    : export_primitives(arena, &flat, count);
   if (flat.nulls != NULL) {
     export_validity(arena, flat.nulls, array);
-  }
-  if (flat.storage == STORAGE_STRING) {
-    export_strings(arena, &flat, array);
-  } else {
-    array->buffers[VALUE_BUFFER] = fixed_width_values(arena, &flat, count);
   }
   return array;
 }
 
 const struct ArrowArray *arrow_export(Arena *arena, const Batch *batch) {
-  struct ArrowArray *array = new_array(arena, batch->row_count, VALIDITY_BUFFER + 1);
-  array->n_children = batch->column_count;
-  array->children = ARENA_NEW(arena, struct ArrowArray *, batch->column_count);
+  Vector *live = ARENA_NEW(arena, Vector, batch->column_count);
   for (uint32_t i = 0; i < batch->column_count; i++) {
-    array->children[i] = export_column(arena, batch, i);
+    live[i] = batch_column(arena, batch, i);
   }
-  return array;
+  return export_columns(arena, live, batch->column_count, batch->row_count);
 }

@@ -2,7 +2,8 @@
  *
  * Each type takes its usual Arrow layout, with validity bitmaps and offset zero: booleans as bits,
  * bytes and shorts at their own width, every decimal as decimal128, and strings and binaries in
- * the large layout, whose 64-bit offsets cannot overflow. A null-typed column has no buffers. */
+ * the large layout, whose 64-bit offsets cannot overflow. A null-typed column has no buffers.
+ * Arrays and maps have 32-bit offsets, and a variant is a struct of its value and its metadata. */
 #ifndef SERAC_VECTOR_ARROW_H
 #define SERAC_VECTOR_ARROW_H
 

@@ -1,39 +1,23 @@
 package io.serac.spark.expressions
 
-import scala.util.control.NonFatal
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, Literal}
 
-import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, GenericInternalRow}
+/** Spark's own expressions that a plan refers to by site number. [[SiteRunner]] evaluates them. */
+final class ErrorSites private[expressions] (private[expressions] val all: Array[ErrorSites.Site])
+    extends Serializable
 
-/**
- * The expressions of a plan that can fail, by site number. Spark's own expression is evaluated on
- * the operands that the engine reports, so the exception and its query context are Spark's.
- */
-final class ErrorSites private (templates: Array[Expression]) extends Serializable {
+private[expressions] object ErrorSites {
+  sealed trait Site
 
-  /** A null or missing element of `operands` is a null operand. */
-  def exception(site: Int, operands: Array[Array[Byte]]): Throwable = {
-    val template = templates(site)
-    val values = template.children.zipWithIndex.map { case (child, index) =>
-      operands.lift(index).flatMap(Option(_)).map(Types.decode(_, child.dataType)).orNull[Any]
-    }
-    try {
-      val result = template.eval(new GenericInternalRow(values.toArray))
-      new IllegalStateException(
-        s"Serac failed on ${template.prettyName}(${values.mkString(", ")}), " +
-          s"for which Spark gives $result")
-    } catch {
-      case NonFatal(expected) => expected
-    }
-  }
-}
+  /** One that can fail in the engine, bound to the operands that the engine then reports. */
+  final case class Failing(template: Expression) extends Site
 
-object ErrorSites {
+  /** One that the engine lacks, bound to the fields of the rows that the engine sends. */
+  final case class Evaluated(template: Expression, fields: Int) extends Site
 
-  /** Children become references to the operands, so that no subquery's plan is kept. */
-  private[expressions] def apply(sites: Iterable[Expression]): ErrorSites =
-    new ErrorSites(sites.map { site =>
-      site.withNewChildren(site.children.zipWithIndex.map { case (child, index) =>
-        BoundReference(index, child.dataType, nullable = true)
-      })
-    }.toArray)
+  /** Children become references, so that no subquery's plan is kept. */
+  def failing(e: Expression): Site = Failing(e.withNewChildren(e.children.zipWithIndex.map {
+    case (literal: Literal, _) => literal
+    case (child, index) => BoundReference(index, child.dataType, nullable = true)
+  }))
 }

@@ -1,68 +1,87 @@
 package io.serac.spark.expressions
 
 import scala.collection.mutable
+import scala.jdk.CollectionConverters._
 
 import io.serac.proto
 import io.serac.spark.Settings
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression, Literal}
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.types.DataType
 
 /**
- * Turns the expressions of one plan into protobuf, and numbers those that can fail.
+ * Turns the expressions of one plan into protobuf, and numbers those that can fail or that Spark
+ * evaluates.
  *
  * With `resolveSubqueries`, a scalar subquery must have finished, and becomes its result. Without,
  * it becomes a null, which is enough to learn whether the expression is supported.
  */
 final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
   private val disabled: Set[String] = Settings.DisabledFunctions(conf)
-  private val sites = mutable.ArrayBuffer.empty[Expression]
+  private val sites = mutable.ArrayBuffer.empty[ErrorSites.Site]
 
   /** Binds attributes to their places in `input`. Throws [[Unsupported]]. */
   def apply(e: Expression, input: Seq[Attribute]): proto.Expression = serialize(e, input, 1)
 
   /** Registers an expression whose children are the operands that the engine will report. */
-  def site(e: Expression): Int = {
-    sites += e
+  def site(e: Expression): Int = register(ErrorSites.failing(e))
+
+  /** The sites registered so far. */
+  def errorSites: ErrorSites = new ErrorSites(sites.toArray)
+
+  private def register(site: ErrorSites.Site): Int = {
+    sites += site
     sites.size - 1
   }
 
-  /** The sites registered so far. */
-  def errorSites: ErrorSites = ErrorSites(sites)
+  private def typed(dataType: DataType) =
+    proto.Expression.newBuilder.setType(Types.toProto(dataType))
 
-  private def serialize(e: Expression, input: Seq[Attribute], depth: Int): proto.Expression = {
-    if (depth > ExpressionSerializer.MaxDepth) {
-      throw new Unsupported(s"an expression is nested over ${ExpressionSerializer.MaxDepth} deep")
-    }
-    def typed = proto.Expression.newBuilder.setType(Types.toProto(e.dataType))
+  private def serialize(e: Expression, input: Seq[Attribute], depth: Int): proto.Expression =
     e match {
-      case attribute: Attribute => typed.setColumn(ordinal(attribute, input)).build
-      case bound: BoundReference => typed.setColumn(bound.ordinal).build
+      case _ if depth > ExpressionSerializer.MaxDepth => throw ExpressionSerializer.tooDeep
+      case attribute: Attribute => typed(e.dataType).setColumn(ordinal(attribute, input)).build
+      case bound: BoundReference => typed(e.dataType).setColumn(bound.ordinal).build
       case Constant() =>
-        val builder = typed
+        val builder = typed(e.dataType)
         if (resolveSubqueries || e.isInstanceOf[Literal]) {
           Option(e.eval(InternalRow.empty)).foreach { value =>
             builder.setLiteral(Types.encode(value, e.dataType))
           }
         }
         builder.build
-      case _ => serializeTerm(Functions.translate(e, disabled), e, input, depth)
+      case _ => new Node(e, input, depth).message(Functions.translate(e, disabled))
     }
-  }
 
-  private def serializeTerm(
-      term: Term,
-      origin: Expression,
-      input: Seq[Attribute],
-      depth: Int): proto.Expression = term match {
-    case Operand(operand) => serialize(operand, input, depth + 1)
-    case Native(function, dataType, arguments, mode) =>
-      val call = proto.Call.newBuilder.setFunction(function).setMode(mode)
-      arguments.map(serializeTerm(_, origin, input, depth)).foreach(call.addArguments)
-      if (mode == proto.EvalMode.ANSI) {
-        call.setSite(site(origin))
-      }
-      proto.Expression.newBuilder.setType(Types.toProto(dataType)).setCall(call).build
+  /** The terms that one of Spark's nodes became. */
+  private final class Node(origin: Expression, input: Seq[Attribute], depth: Int) {
+    private lazy val ownSite = site(origin)
+
+    def message(term: Term): proto.Expression = term match {
+      case Operand(operand) => serialize(operand, input, depth + 1)
+      case Native(function, dataType, arguments, mode) =>
+        val call = start(function, arguments).setMode(mode)
+        if (mode == proto.EvalMode.ANSI) call.setSite(ownSite)
+        typed(dataType).setCall(call).build
+      case Deferred(native) =>
+        val rare = Hosted(s"${origin.prettyName} leaves some rows to Spark")
+        typed(origin.dataType).setCall(start("deferred", Seq(native, rare))).build
+      case Hosted(reason) =>
+        val host = HostCall.of(origin, reason, resolveSubqueries)
+        val call = start("host", host.arguments.map(Operand))
+          .setMode(proto.EvalMode.ANSI)
+          .setSite(register(ErrorSites.Evaluated(host.template, host.arguments.size)))
+        typed(origin.dataType).setCall(call).build
+      case Lambda(parameters, body) =>
+        val lambda = proto.Lambda.newBuilder
+          .addAllParameters(parameters.map(Types.toProto).asJava)
+          .setBody(serialize(body, Nil, depth + 1))
+        typed(body.dataType).setLambda(lambda).build
+    }
+
+    private def start(function: String, arguments: Seq[Term]) =
+      proto.Call.newBuilder.setFunction(function).addAllArguments(arguments.map(message).asJava)
   }
 
   private def ordinal(attribute: Attribute, input: Seq[Attribute]): Int = {
@@ -78,4 +97,7 @@ object ExpressionSerializer {
 
   /** Bounds recursion here and in the engine. A chain of AND or of OR counts as one level. */
   val MaxDepth: Int = 200
+
+  private[expressions] def tooDeep: Unsupported =
+    new Unsupported(s"an expression is nested over $MaxDepth deep")
 }

@@ -3,52 +3,90 @@ package io.serac.spark.expressions
 import scala.collection.mutable
 
 import io.serac.proto.EvalMode
+import io.serac.spark.Settings
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.catalyst.expressions.objects.InvokeLike
+import org.apache.spark.sql.internal.SQLConf
 
 /** The one table of the expressions that are native. */
 object Functions {
+  private val families: Seq[(String, Family)] = Seq(
+    "Conditions" -> LogicFunctions,
+    "Numbers and casts" -> NumberFunctions,
+    "Strings, JSON and hashes" -> TextFunctions,
+    "Dates and times" -> TimeFunctions
+  )
 
-  private val table: Seq[FunctionRow] =
-    Seq(LogicFunctions, NumberFunctions, TextFunctions, TimeFunctions).flatMap(_.rows)
+  private val rowsByKey: Map[String, FunctionRow] =
+    families.flatMap(_._2.rows).map(row => row.key -> row).toMap
 
-  private val rowsByClass: Map[Class[_], FunctionRow] =
-    table.map(row => row.expressionClass -> row).toMap
+  /** The SQL names of the native functions and operators, under a heading for each family. */
+  val namesByFamily: Seq[(String, Seq[String])] =
+    families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct }
 
-  /** The SQL names of the native functions and operators. */
-  val names: Seq[String] = table.flatMap(_.sqlNames).distinct
+  val names: Seq[String] = namesByFamily.flatMap(_._2).distinct
 
   /** False only if evaluating the expression raises no error on any row. */
-  def canFail(e: Expression): Boolean = {
+  def canFail(e: Expression): Boolean = terms(e, Set.empty).exists {
+    case native: Native => native.mode == EvalMode.ANSI
+    case _: Hosted | _: Deferred => true
+    case _ => false
+  }
+
+  /** Why Spark must evaluate parts of the expression. Empty if the engine computes it all. */
+  def hostReasons(e: Expression, conf: SQLConf): Seq[String] =
+    terms(e, Settings.DisabledFunctions(conf)).collect { case Hosted(reason) => reason }
+      .distinct.toSeq
+
+  def isNative(e: Expression): Boolean = hostReasons(e, SQLConf.get).isEmpty
+
+  /** Every term of the expression's translation, found without recursion. */
+  private def terms(e: Expression, disabled: Set[String]): Iterator[Term] = {
     val pending = mutable.Stack[Term](Operand(e))
-    var fails = false
-    while (!fails && pending.nonEmpty) {
-      pending.pop() match {
-        case native: Native =>
-          fails = native.mode == EvalMode.ANSI
-          pending.pushAll(native.arguments)
-        case Operand(_: Attribute | _: BoundReference | Constant()) =>
-        case Operand(other) =>
-          try pending.push(translate(other, Set.empty))
-          catch { case _: Unsupported => fails = true }
-      }
+    Iterator.continually(pending).takeWhile(_.nonEmpty).map(_.pop()).tapEach {
+      case Operand(_: Attribute | _: BoundReference | Constant()) =>
+      case Operand(other) => pending.push(translate(other, disabled))
+      case Lambda(_, body) => pending.push(Operand(body))
+      case other => pending.pushAll(parts(other))
     }
-    fails
+  }
+
+  private def parts(term: Term): Seq[Term] = term match {
+    case native: Native => native.arguments
+    case Deferred(native) => Seq(native)
+    case _ => Nil
   }
 
   /** Translates one node. `disabled` holds SQL or class names in lower case. */
   private[expressions] def translate(e: Expression, disabled: Set[String]): Term =
-    rowsByClass.get(e.getClass) match {
-      case None =>
-        val name = e match {
-          case udf: UserDefinedExpression => udf.name
-          case _ => e.prettyName
-        }
-        throw new Unsupported(s"the function $name is not supported")
+    rowsByKey.get(FunctionRow.keyOf(e)) match {
+      case None => Hosted(s"the function ${nameOf(e)} is not supported")
       case Some(row) =>
-        row.switches.find(disabled).foreach { name =>
-          throw new Unsupported(s"the function $name is disabled")
+        try {
+          row.switches.find(disabled).foreach { name =>
+            throw new Unsupported(s"the function $name is disabled")
+          }
+          val term = row.translate(e)
+          checkTypes(term)
+          term
+        } catch {
+          case declined: Unsupported => Hosted(declined.reason)
         }
-        row.translate(e)
     }
 
+  private def checkTypes(term: Term): Unit = {
+    term match {
+      case Operand(operand) => Types.require(operand.dataType)
+      case native: Native => Types.require(native.dataType)
+      case Lambda(parameters, body) => (parameters :+ body.dataType).foreach(Types.require)
+      case _ =>
+    }
+    parts(term).foreach(checkTypes)
+  }
+
+  private def nameOf(e: Expression): String = e match {
+    case udf: UserDefinedExpression => udf.name
+    case _: InvokeLike => FunctionRow.keyOf(e).split('.').takeRight(2).mkString(".")
+    case _ => e.prettyName
+  }
 }

@@ -1,10 +1,66 @@
 package io.serac.spark.expressions
 
+import java.io.ByteArrayOutputStream
+import java.nio.{ByteBuffer, ByteOrder}
+
+import scala.collection.mutable
+import scala.util.control.NonFatal
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.unsafe.Platform
+
+import io.serac.spark.expressions.ErrorSites.{Evaluated, Failing}
+
 /** Evaluates Spark's own expressions for one task. */
 final class SiteRunner(sites: ErrorSites) {
-  def evaluate(site: Int, rows: Array[Byte]): Array[Byte] =
-    throw new IllegalStateException(s"site $site is not evaluated on ${rows.length} bytes")
+  private val projections = mutable.Map.empty[Int, UnsafeProjection]
 
-  def exception(site: Int, operands: Array[Array[Byte]]): Throwable =
-    sites.exception(site, operands)
+  /** Kept, not thrown: the engine may find that no operator needed the row that failed. */
+  private val failures = mutable.Map.empty[Int, Throwable]
+
+  /** Returns a row with the site's value for each of the rows, or null if one failed. */
+  def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = {
+    val expression = sites.all(site).asInstanceOf[Evaluated]
+    val project = projections.getOrElseUpdate(site, UnsafeProjection.create(expression.template))
+    val row = new UnsafeRow(expression.fields)
+    val results = new ByteArrayOutputStream
+    val header = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN)
+    var position = Platform.BYTE_ARRAY_OFFSET.toLong
+    try {
+      while (position < Platform.BYTE_ARRAY_OFFSET.toLong + rows.length) {
+        row.pointTo(rows, position + 8, Platform.getInt(rows, position))
+        position += 8 + row.getSizeInBytes
+        val result = project(row)
+        results.writeBytes(header.putLong(0, result.getSizeInBytes.toLong).array)
+        result.writeToStream(results, null)
+      }
+      results.toByteArray
+    } catch {
+      case NonFatal(failure) =>
+        failures(site) = failure
+        null
+    }
+  }
+
+  /**
+   * What Spark throws where the engine failed, with its condition and query context. A null or
+   * missing element of `operands` is a null operand.
+   */
+  def exception(site: Int, operands: Array[Array[Byte]]): Throwable = sites.all(site) match {
+    case _: Evaluated => failures(site)
+    case Failing(template) =>
+      val values = template.children.zipWithIndex.map {
+        case (Literal(value, _), _) => value
+        case (child, index) =>
+          operands.lift(index).flatMap(Option(_)).map(Types.decode(_, child.dataType)).orNull[Any]
+      }
+      try {
+        val result = template.eval(new GenericInternalRow(values.toArray))
+        new IllegalStateException(
+          s"Serac failed on ${template.prettyName}(${values.mkString(", ")}), " +
+            s"for which Spark gives $result")
+      } catch {
+        case NonFatal(expected) => expected
+      }
+  }
 }

@@ -17,3 +17,15 @@ private final case class Native(
     arguments: Seq[Term],
     mode: EvalMode = EvalMode.LEGACY)
     extends Term
+
+/**
+ * A native term that leaves rare rows to Spark. A batch on which it fails is evaluated by Spark's
+ * own expression, whose values or error stand.
+ */
+private final case class Deferred(native: Term) extends Term
+
+/** The last argument of a higher-order function. Its body is bound to the parameters. */
+private final case class Lambda(parameters: Seq[DataType], body: Expression) extends Term
+
+/** The whole node is evaluated by Spark, for this reason. */
+private final case class Hosted(reason: String) extends Term

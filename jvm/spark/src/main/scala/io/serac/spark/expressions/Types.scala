@@ -3,8 +3,14 @@ package io.serac.spark.expressions
 import java.math.{BigDecimal, BigInteger}
 import java.nio.{ByteBuffer, ByteOrder}
 
+import scala.jdk.CollectionConverters._
+
 import com.google.protobuf.ByteString
 import io.serac.proto.Type
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{
+  BoundReference, InterpretedUnsafeProjection, UnsafeRow
+}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -25,26 +31,66 @@ object Types {
     TimestampType -> Type.Kind.TIMESTAMP,
     TimestampNTZType -> Type.Kind.TIMESTAMP_NTZ,
     StringType -> Type.Kind.STRING,
-    BinaryType -> Type.Kind.BINARY
+    BinaryType -> Type.Kind.BINARY,
+    VariantType -> Type.Kind.VARIANT
   ).map { case (dataType, kind) => dataType -> Type.newBuilder.setKind(kind).build }
 
-  def isSupported(t: DataType): Boolean = t match {
+  /** Bounds recursion here and in the engine. */
+  private val MaxDepth = 64
+  private val MaxFields = 65535
+
+  def isSupported(t: DataType): Boolean = isSupported(t, MaxDepth)
+
+  private def isSupported(t: DataType, depth: Int): Boolean = t match {
     case decimal: DecimalType => decimal.scale >= 0
+    case _: YearMonthIntervalType | _: DayTimeIntervalType => true
+    case _: StructType | _: ArrayType | _: MapType =>
+      val inner = children(t)
+      depth > 0 && inner.size <= MaxFields && inner.forall(isSupported(_, depth - 1))
     case _ => simpleTypes.contains(t)
   }
 
-  def toProto(t: DataType): Type = t match {
-    case decimal: DecimalType if isSupported(t) =>
-      Type.newBuilder
-        .setKind(Type.Kind.DECIMAL)
-        .setPrecision(decimal.precision)
-        .setScale(decimal.scale)
-        .build
-    case _ => simpleTypes.getOrElse(t, throw unsupported(t))
+  private[expressions] def require(t: DataType): Unit = if (!isSupported(t)) throw unsupported(t)
+
+  /** Intervals are their months or microseconds. */
+  def toProto(t: DataType): Type = {
+    def nested(kind: Type.Kind) =
+      Type.newBuilder.setKind(kind).addAllChildren(children(t).map(toProto).asJava).build
+    t match {
+      case _ if !isSupported(t) => throw unsupported(t)
+      case decimal: DecimalType =>
+        Type.newBuilder
+          .setKind(Type.Kind.DECIMAL)
+          .setPrecision(decimal.precision)
+          .setScale(decimal.scale)
+          .build
+      case _: YearMonthIntervalType => simpleTypes(IntegerType)
+      case _: DayTimeIntervalType => simpleTypes(LongType)
+      case _: StructType => nested(Type.Kind.STRUCT)
+      case _: ArrayType => nested(Type.Kind.ARRAY)
+      case _: MapType => nested(Type.Kind.MAP)
+      case _ => simpleTypes(t)
+    }
+  }
+
+  /** Whether the type's values hold other values. */
+  def isPacked(t: DataType): Boolean = t match {
+    case _: StructType | _: ArrayType | _: MapType | VariantType => true
+    case _ => false
+  }
+
+  private def children(t: DataType): Seq[DataType] = t match {
+    case StructType(fields) => fields.toSeq.map(_.dataType)
+    case ArrayType(element, _) => Seq(element)
+    case MapType(key, value, _) => Seq(key, value)
+    case _ => Nil
   }
 
   /** Encodes one of Catalyst's internal values, which is not null. */
   def encode(value: Any, t: DataType): ByteString = ByteString.copyFrom((value, t) match {
+    case _ if isPacked(t) =>
+      val field = BoundReference(0, t, nullable = false)
+      InterpretedUnsafeProjection.createProjection(Seq(field))(InternalRow(value)).getBinary(0)
     case (boolean: Boolean, _) => Array[Byte](if (boolean) 1 else 0)
     case (string: UTF8String, _) => string.getBytes
     case (bytes: Array[Byte], _) => bytes
@@ -55,9 +101,9 @@ object Types {
       } else {
         buffer(16).putLong(unscaled.longValue).putLong(unscaled.shiftRight(64).longValue).array
       }
-    case (number: Number, ByteType | ShortType | IntegerType | DateType) =>
+    case (number: Number, ByteType | ShortType | IntegerType | DateType | _: YearMonthIntervalType) =>
       buffer(4).putInt(number.intValue).array
-    case (number: Number, LongType | TimestampType | TimestampNTZType) =>
+    case (number: Number, LongType | TimestampType | TimestampNTZType | _: DayTimeIntervalType) =>
       buffer(8).putLong(number.longValue).array
     case (number: Number, FloatType) => buffer(4).putFloat(number.floatValue).array
     case (number: Number, DoubleType) => buffer(8).putDouble(number.doubleValue).array
@@ -72,7 +118,7 @@ object Types {
       case ByteType => stored.get
       case ShortType => stored.getShort
       case IntegerType | DateType | _: YearMonthIntervalType => stored.getInt
-      case LongType | TimestampType | TimestampNTZType => stored.getLong
+      case LongType | TimestampType | TimestampNTZType | _: DayTimeIntervalType => stored.getLong
       case FloatType => stored.getFloat
       case DoubleType => stored.getDouble
       case StringType => UTF8String.fromBytes(bytes)
@@ -80,6 +126,11 @@ object Types {
       case decimalType: DecimalType =>
         val value = new BigDecimal(new BigInteger(bytes.reverse), decimalType.scale)
         Decimal(value, value.precision.max(decimalType.precision), decimalType.scale)
+      case _ if isPacked(t) =>
+        val header = buffer(16).putLong(0).putLong(16L << 32 | bytes.length)
+        val row = new UnsafeRow(1)
+        row.pointTo(header.array ++ bytes, 16 + bytes.length)
+        row.get(0, t)
       case _ => throw unsupported(t)
     }
   }

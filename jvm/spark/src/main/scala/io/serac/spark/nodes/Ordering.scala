@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
 import io.serac.proto
 import io.serac.proto.Node
+import io.serac.spark.expressions.NestedOrder
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /** Sorts each partition by bound keys, and keeps its first `limit` rows if that is set. */
@@ -40,7 +41,7 @@ object SeracSortExec {
     order.map { key =>
       proto.SortKey
         .newBuilder()
-        .setExpression(stage.serializer(key.child, Nil))
+        .setExpression(stage.serializer(NestedOrder.key(key.child), Nil))
         .setDescending(!key.isAscending)
         .setNullsFirst(key.nullOrdering == NullsFirst)
         .build()

@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.FloatType
 
 import io.serac.proto
 import io.serac.proto.Partitioning.Kind
-import io.serac.spark.expressions.Unsupported
+import io.serac.spark.expressions.{NestedOrder, Unsupported}
 import io.serac.spark.stage.StageBuilder
 
 /** Spark's partitionings as messages. */
@@ -40,7 +40,7 @@ object Partitionings {
       case _ if count == 1 => single
       case _: HashPartitioning => start(Kind.HASH, count).addAllHashKeys(stage.messages(bound))
       case RangePartitioning(ordering, _) =>
-        val order = ordering.lazyZip(bound).map((key, value) => reordered(key, value))
+        val order = ordering.lazyZip(bound).map((key, value) => reordered(key, NestedOrder.key(value)))
         start(Kind.RANGE, count)
           .addAllRangeKeys(SeracSortExec.keys(stage, order))
           .addAllRangeBounds(stage.messages(bounds(order, count, child, session)))

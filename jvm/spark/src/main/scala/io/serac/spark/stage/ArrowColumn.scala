@@ -3,7 +3,7 @@ package io.serac.spark.stage
 import java.math.{BigDecimal => JavaDecimal, BigInteger}
 import java.nio.ByteBuffer
 
-import org.apache.spark.sql.types.{DataType, Decimal, NullType}
+import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.{ColumnarArray, ColumnarBatch, ColumnarMap, ColumnVector}
 import org.apache.spark.unsafe.Platform
 import org.apache.spark.unsafe.types.UTF8String
@@ -17,6 +17,7 @@ private final class ArrowColumn(dataType: DataType, array: Long) extends ColumnV
   private val validity = buffer(0)
   private val values = buffer(1)
   private val bytes = buffer(2)
+  private val children = columns(array, childTypes(dataType))
 
   private def buffer(index: Int): Long =
     if (index < long(array + BufferCountOffset)) long(long(array + BuffersOffset) + 8L * index)
@@ -55,12 +56,17 @@ private final class ArrowColumn(dataType: DataType, array: Long) extends ColumnV
   override def getBinary(row: Int): Array[Byte] =
     if (isNullAt(row)) null else getUTF8String(row).getBytes
 
-  override def getArray(row: Int): ColumnarArray = flatOnly
-  override def getMap(row: Int): ColumnarMap = flatOnly
-  override def getChild(ordinal: Int): ColumnVector = flatOnly
+  override def getArray(row: Int): ColumnarArray =
+    if (isNullAt(row)) null else new ColumnarArray(children(0), getInt(row), length(row))
+
+  override def getMap(row: Int): ColumnarMap =
+    if (isNullAt(row)) null
+    else new ColumnarMap(children(0).getChild(0), children(0).getChild(1), getInt(row), length(row))
+
+  override def getChild(ordinal: Int): ColumnVector = children(ordinal)
   override def close(): Unit = ()
 
-  private def flatOnly: Nothing = throw new UnsupportedOperationException(s"$dataType is flat")
+  private def length(row: Int): Int = getInt(row + 1) - getInt(row)
 }
 
 private object ArrowColumn {
@@ -72,12 +78,20 @@ private object ArrowColumn {
 
   private def long(address: Long): Long = Platform.getLong(null, address)
 
-  /** Views a struct array. */
-  def batch(array: Long, types: Array[DataType]): ColumnarBatch = {
-    val children = long(array + ChildrenOffset)
-    val columns = Array.tabulate[ColumnVector](types.length) { index =>
-      new ArrowColumn(types(index), long(children + 8L * index))
-    }
-    new ColumnarBatch(columns, long(array).toInt)
+  private def childTypes(parent: DataType): Array[DataType] = parent match {
+    case StructType(fields) => fields.map(_.dataType)
+    case ArrayType(element, _) => Array(element)
+    case MapType(key, value, _) => Array(new StructType().add("key", key).add("value", value))
+    case VariantType => Array(BinaryType, BinaryType)
+    case _ => Array.empty
   }
+
+  private def columns(parent: Long, types: Array[DataType]): Array[ColumnVector] =
+    Array.tabulate[ColumnVector](types.length) { index =>
+      new ArrowColumn(types(index), long(long(parent + ChildrenOffset) + 8L * index))
+    }
+
+  /** Views a struct array. */
+  def batch(array: Long, types: Array[DataType]): ColumnarBatch =
+    new ColumnarBatch(columns(array, types), long(array).toInt)
 }

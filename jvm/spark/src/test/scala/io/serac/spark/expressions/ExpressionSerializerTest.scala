@@ -41,7 +41,7 @@ class ExpressionSerializerTest {
     val transport = new JavaSerializer(new SparkConf).newInstance()
     val sites = transport.deserialize[ErrorSites](transport.serialize(serializer.errorSites))
     val operands = Seq[Byte](1, 0).map(Array(_).padTo[Byte](8, 0))
-    val error = sites.exception(site, operands.toArray).asInstanceOf[SparkThrowable]
+    val error = new SiteRunner(sites).exception(site, operands.toArray).asInstanceOf[SparkThrowable]
     assertEquals("DIVIDE_BY_ZERO", error.getCondition)
     assertEquals("price / price", error.getQueryContext.head.fragment)
   }
@@ -52,7 +52,8 @@ class ExpressionSerializerTest {
     val site = serializer(average, Seq(price)).getCall.getArguments(0).getCall.getSite
     val bound = BindReferences.bindReference[Expression](average, Seq(price))
     val expected = assertThrows(classOf[ArithmeticException], () => bound.eval(InternalRow(null)))
-    assertEquals(expected.getMessage, serializer.errorSites.exception(site, Array(null)).getMessage)
+    val error = new SiteRunner(serializer.errorSites).exception(site, Array(null))
+    assertEquals(expected.getMessage, error.getMessage)
   }
 
   @Test
@@ -74,7 +75,7 @@ class ExpressionSerializerTest {
       cast(number, DecimalType(11, 2)),
       cast(price, DecimalType(14, 1)),
       cast(price, IntegerType),
-      RaiseError(Literal("unknown to the table"))
+      RaiseError(Literal("always"))
     )
     assertEquals(Nil, harmless.filter(Functions.canFail))
     assertEquals(Nil, risky.filterNot(Functions.canFail))

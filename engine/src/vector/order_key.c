@@ -1,0 +1,148 @@
+#include "vector/order_key.h"
+
+#include <math.h>
+
+#include "vector/packed.h"
+
+/* A key starts with one of the last two. An array's ends with the first. */
+enum {
+  MARK_END,
+  MARK_NULL,
+  MARK_VALUE
+};
+
+/* A flat vector, with the keys of what its values hold. */
+typedef struct {
+  Vector flat;
+  const StringView **children;
+  const uint32_t *offsets; /* of an array's elements */
+} Parts;
+
+/* Adds bytes to a key. With `key` NULL it only counts them. */
+typedef struct {
+  uint8_t *key;
+  size_t size;
+} KeyWriter;
+
+ALWAYS_INLINE void put(KeyWriter *writer, const void *bytes, size_t size) {
+  if (writer->key != NULL) {
+    memcpy(writer->key + writer->size, bytes, size);
+  }
+  writer->size += size;
+}
+
+ALWAYS_INLINE void put_byte(KeyWriter *writer, uint8_t byte) {
+  put(writer, &byte, 1);
+}
+
+ALWAYS_INLINE void put_word(KeyWriter *writer, uint64_t word) {
+  word = __builtin_bswap64(word);
+  put(writer, &word, sizeof word);
+}
+
+static const uint64_t SIGN = (uint64_t)1 << 63;
+
+static void put_real(KeyWriter *writer, double value) {
+  double normal = isnan(value) ? NAN : value + 0.0;
+  uint64_t bits = load64(&normal);
+  put_word(writer, bits & SIGN ? ~bits : bits | SIGN);
+}
+
+/* Two zeros end it, so a zero inside is followed by a one. */
+static void put_string(KeyWriter *writer, const StringView *string) {
+  const uint8_t *bytes = string_data(string);
+  for (uint32_t i = 0; i < string->size; i++) {
+    put_byte(writer, bytes[i]);
+    if (bytes[i] == 0) {
+      put_byte(writer, 1);
+    }
+  }
+  put(writer, (uint8_t[2]){0}, 2);
+}
+
+static void put_primitive(KeyWriter *writer, Storage storage, const void *value) {
+  switch (storage) {
+  case STORAGE_BOOL:
+    put(writer, value, 1);
+    break;
+  case STORAGE_INT32:
+    put(writer, &(uint32_t){__builtin_bswap32(load32(value) ^ (uint32_t)(SIGN >> 32))}, 4);
+    break;
+  case STORAGE_INT64:
+    put_word(writer, load64(value) ^ SIGN);
+    break;
+  case STORAGE_INT128:
+    put_word(writer, load64((const uint64_t *)value + 1) ^ SIGN);
+    put_word(writer, load64(value));
+    break;
+  case STORAGE_FLOAT:
+    put_real(writer, *(const float *)value);
+    break;
+  case STORAGE_DOUBLE:
+    put_real(writer, *(const double *)value);
+    break;
+  case STORAGE_STRING:
+    put_string(writer, value);
+    break;
+  }
+}
+
+static void put_row(KeyWriter *writer, const Parts *parts, uint32_t row) {
+  const Vector *flat = &parts->flat;
+  if (vector_is_null(flat, row)) {
+    put_byte(writer, MARK_NULL);
+    return;
+  }
+  put_byte(writer, MARK_VALUE);
+  if (flat->type.kind == TYPE_STRUCT) {
+    for (uint32_t i = 0; i < flat->type.child_count; i++) {
+      put(writer, string_data(&parts->children[i][row]), parts->children[i][row].size);
+    }
+  } else if (flat->type.kind == TYPE_ARRAY) {
+    for (uint32_t i = parts->offsets[row]; i < parts->offsets[row + 1]; i++) {
+      put(writer, string_data(&parts->children[0][i]), parts->children[0][i].size);
+    }
+    put_byte(writer, MARK_END);
+  } else {
+    put_primitive(writer, flat->storage, vector_value(flat, row));
+  }
+}
+
+static Parts take_apart(Arena *arena, const Vector *vector, uint32_t count) {
+  Type type = vector->type;
+  Parts parts = {.flat = type_is_wide_decimal(type) ? vector_widen(arena, vector, count)
+                                                    : vector_flatten(arena, vector, count),
+                 .children = ARENA_NEW(arena, const StringView *, type.child_count)};
+  if (type.kind == TYPE_STRUCT) {
+    for (uint32_t i = 0; i < type.child_count; i++) {
+      Vector field = unpack_field(arena, vector, count, i);
+      parts.children[i] = order_keys(arena, &field, count);
+    }
+  } else if (type.kind == TYPE_ARRAY) {
+    Elements elements = unpack_elements(arena, vector, count);
+    parts.offsets = elements.offsets;
+    parts.children[0] = order_keys(arena, &elements.values, elements.offsets[count]);
+  } else if (type_is_packed(type)) {
+    context_raise(arena->context, SERAC_ERROR_PLAN, "maps and variants have no order");
+  }
+  return parts;
+}
+
+const StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count) {
+  Parts parts = take_apart(arena, vector, count);
+  KeyWriter writer = {0};
+  for (uint32_t row = 0; row < count; row++) {
+    put_row(&writer, &parts, row);
+  }
+  StringView *keys = ARENA_NEW(arena, StringView, count);
+  writer = (KeyWriter){arena_allocate(arena, writer.size), 0};
+  for (uint32_t row = 0; row < count; row++) {
+    size_t start = writer.size;
+    put_row(&writer, &parts, row);
+    if (writer.size - start > INT32_MAX) {
+      context_raise(arena->context, SERAC_ERROR_MEMORY, "a sort key cannot pass 2 GiB");
+    }
+    keys[row] = string_view(writer.key + start, (uint32_t)(writer.size - start));
+  }
+  return keys;
+}

@@ -1,0 +1,12 @@
+/* Strings that sort and compare as other values do in Spark. They let the code for strings order
+ * structs and arrays: field by field, nulls first, shorter first, zeros tied and NaN last. */
+#ifndef SERAC_VECTOR_ORDER_KEY_H
+#define SERAC_VECTOR_ORDER_KEY_H
+
+#include "vector/vector.h"
+
+/* A key for each of the first `count` rows, in any form. A null has the least key. No key is the
+ * start of another. Maps and variants have no order, and raise SERAC_ERROR_PLAN. */
+const StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count);
+
+#endif

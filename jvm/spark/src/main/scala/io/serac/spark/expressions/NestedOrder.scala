@@ -1,0 +1,17 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.sql.catalyst.expressions.{Expression, UnaryExpression, Unevaluable}
+import org.apache.spark.sql.types.{BinaryType, DataType}
+
+/** The engine orders structs and arrays through binary keys; see order_key.h. */
+object NestedOrder {
+
+  /** An expression of a type that is not nested, which sorts and compares as `e` does. */
+  def key(e: Expression): Expression = if (Types.isPacked(e.dataType)) OrderKey(e) else e
+}
+
+private final case class OrderKey(child: Expression) extends UnaryExpression with Unevaluable {
+  override def dataType: DataType = BinaryType
+
+  override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
+}

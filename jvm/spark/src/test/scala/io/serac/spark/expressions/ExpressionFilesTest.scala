@@ -1,0 +1,64 @@
+package io.serac.spark.expressions
+
+import java.nio.file.{Files, Path}
+
+import scala.collection.mutable
+import scala.jdk.CollectionConverters._
+import scala.util.{Try, Using}
+
+import org.apache.spark.sql.internal.SQLConf
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
+import org.junit.jupiter.api.Assertions.{assertFalse, assertTrue}
+
+import io.serac.spark.support.TestSession
+
+/** Runs the files under tests/expressions, whose README gives the format. */
+class ExpressionFilesTest {
+  private lazy val spark = TestSession.fresh()
+  private lazy val standard = Columns.standard(spark)
+
+  @TestFactory
+  def files(): java.util.List[DynamicTest] = {
+    val filter = sys.props.get("serac.expressions").orElse(sys.env.get("SERAC_EXPRESSIONS"))
+    val paths = Using.resource(Files.walk(Columns.Folder))(_.iterator.asScala.toList).sorted
+      .map(path => Columns.Folder.relativize(path).toString -> path)
+      .filter { case (name, _) =>
+        name.endsWith(".txt") && filter.forall(_.split(',').exists(name.contains))
+      }
+    assertFalse(paths.isEmpty, s"no file matches $filter")
+    paths.map { case (name, path) => DynamicTest.dynamicTest(name, () => run(name, path)) }.asJava
+  }
+
+  private def run(name: String, path: Path): Unit = {
+    var columns = standard
+    val settings = mutable.LinkedHashMap("spark.sql.ansi.enabled" -> Seq("true", "false"))
+    val faults = mutable.Buffer.empty[String]
+    Files.readAllLines(path).asScala.zipWithIndex.foreach {
+      case (s"--$_" | "", _) =>
+      case (s"LET $definition", _) => columns = columns.define(definition)
+      case (s"SET $key=$values", _) => settings(key) = values.split(',').toSeq
+      case (line, index) =>
+        val variants = settings.foldLeft(Seq(Map.empty[String, String])) {
+          case (all, (key, values)) => all.flatMap(some => values.map(some.updated(key, _)))
+        }
+        faults ++= variants.iterator.flatMap { variant =>
+          val found = TestSession.withSettings(spark, variant)(Try(check(columns, line)))
+            .fold(error => Seq(s"$error at ${error.getStackTrace.take(3).mkString(", ")}"), identity)
+          Option.when(found.nonEmpty) {
+            (s"$name:${index + 1}: $line with ${variant.values.mkString(", ")}" +: found)
+              .mkString("\n  ")
+          }
+        }.nextOption()
+    }
+    assertTrue(faults.isEmpty, () => faults.mkString("\n", "\n", ""))
+  }
+
+  private def check(columns: Columns, line: String): Seq[String] = {
+    val trial = columns.trial(line.stripPrefix("HOST ").stripPrefix("NEAR "))
+    (Functions.hostReasons(trial.expression, SQLConf.get), line.startsWith("HOST ")) match {
+      case (Seq(), true) => Seq("the engine computes all of it")
+      case (reasons @ Seq(_, _*), false) => reasons
+      case _ => TrialCheck.differences(trial, near = line.startsWith("NEAR "))
+    }
+  }
+}

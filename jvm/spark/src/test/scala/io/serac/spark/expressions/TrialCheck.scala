@@ -1,0 +1,66 @@
+package io.serac.spark.expressions
+
+import java.util.HexFormat
+
+import scala.util.{Failure, Success, Try, Using}
+
+import org.apache.spark.SparkThrowable
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.BindReferences
+import org.apache.spark.sql.catalyst.util.{ArrayData, MapData}
+import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.{UTF8String, VariantVal}
+
+/** Compares the engine with Spark's generated code, row by row. */
+object TrialCheck {
+
+  /** Describes the first few rows that differ. */
+  def differences(trial: Trial, near: Boolean = false): Seq[String] = {
+    val dataType = trial.expression.dataType
+    def read(row: InternalRow) = plain(field(row, 0, dataType), dataType)
+    val bound = BindReferences.bindReference(trial.expression, trial.input)
+    val generated = org.apache.spark.sql.catalyst.expressions.UnsafeProjection.create(bound)
+    val expected = trial.rows.map(row => Try(read(generated(row))))
+    val actual =
+      Using.resource(new EngineRows(trial.expression, trial.input))(_.evaluate(trial.rows)(read))
+    trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i), near)).take(4).map { i =>
+      val values = trial.input.zipWithIndex.map { case (column, index) =>
+        s"${column.name}=${plain(field(trial.rows(i), index, column.dataType), column.dataType)}"
+      }
+      s"${values.mkString(", ")}\n    stock: ${expected(i)}\n    Serac: ${actual(i)}"
+    }.toSeq
+  }
+
+  private def field(row: InternalRow, index: Int, dataType: DataType) =
+    if (row.isNullAt(index)) null else row.get(index, dataType)
+
+  private def agree(expected: Try[Any], actual: Try[Any], near: Boolean) =
+    (expected, actual) match {
+      case (Success(one: Double), Success(other: Double)) =>
+        one.compare(other) == 0 || near && one != 0 && math.abs(one - other) <= math.ulp(one)
+      case (Success(one), Success(other)) => String.valueOf(one) == String.valueOf(other)
+      case (Failure(one), Failure(other)) =>
+        one.getClass == other.getClass && condition(one) == condition(other)
+      case _ => false
+    }
+
+  private def condition(error: Throwable) =
+    Some(error).collect { case known: SparkThrowable => known.getCondition }
+
+  /** A copy whose text tells any two values apart. */
+  private def plain(value: Any, dataType: DataType): Any = (value, dataType) match {
+    case (text: UTF8String, _) => if (text.isValid) s"'$text'" else plain(text.getBytes, BinaryType)
+    case (bytes: Array[Byte], _) => s"x'${HexFormat.of.formatHex(bytes)}'"
+    case (variant: VariantVal, _) =>
+      Seq(variant.getValue, variant.getMetadata).map(plain(_, BinaryType))
+    case (row: InternalRow, struct: StructType) =>
+      struct.toList.zipWithIndex.map { case (f, i) => plain(field(row, i, f.dataType), f.dataType) }
+    case (array: ArrayData, ArrayType(element, _)) =>
+      Vector.tabulate(array.numElements()) { i =>
+        if (array.isNullAt(i)) null else plain(array.get(i, element), element)
+      }
+    case (map: MapData, MapType(key, item, _)) =>
+      plain(map.keyArray(), ArrayType(key)) -> plain(map.valueArray(), ArrayType(item))
+    case _ => value
+  }
+}
