@@ -101,6 +101,14 @@ void context_charge(Context *context, int64_t bytes) {
   }
 }
 
+void context_trim(Context *context) {
+  int64_t spare = context->reserved_bytes - context->used_bytes;
+  if (spare > 0) {
+    context->reserved_bytes -= spare;
+    context->host->release(context->host->state, spare);
+  }
+}
+
 static _Noreturn void raise_refused(Context *context, size_t size) {
   context_raise(context, SERAC_ERROR_MEMORY, "out of memory: could not allocate %zu bytes", size);
 }

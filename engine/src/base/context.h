@@ -46,6 +46,9 @@ void context_free(Context *context, void *memory);
 /* Charges (or, if negative, refunds) bytes that a library allocated on the task's behalf. */
 void context_charge(Context *context, int64_t bytes);
 
+/* Gives back all of the budget that is not in use. */
+void context_trim(Context *context);
+
 /* The bytes held now. */
 int64_t context_used_bytes(const Context *context);
 
