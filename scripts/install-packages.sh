@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh build|lint|arm
+# Usage: install-packages.sh build|lint|fuzz|arm
 # Installs those Debian packages of a group that are missing.
 set -euo pipefail
 
@@ -18,11 +18,14 @@ case "${1:-}" in
   lint)
     packages=(clang-format clang-tidy shellcheck)
     ;;
+  fuzz)
+    packages=(clang libclang-rt-dev)
+    ;;
   arm)
     packages=(g++-aarch64-linux-gnu qemu-user "${libraries[@]/%/:arm64}")
     ;;
   *)
-    echo "usage: $0 build|lint|arm" >&2
+    echo "usage: $0 build|lint|fuzz|arm" >&2
     exit 2
     ;;
 esac

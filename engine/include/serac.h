@@ -93,7 +93,7 @@ typedef struct {
   bool (*next_chunk)(void *state, uint32_t input, int64_t *size);
   /* Copies the chunk that next_chunk or evaluate has just announced. */
   bool (*copy_chunk)(void *state, uint8_t *destination);
-  /* Sets the true size of a table's file. */
+  /* Opens a table's file, and sets its size. */
   bool (*file_size)(void *state, const char *location, uint64_t *size);
   /* Reads exactly `size` bytes of a table's file. */
   bool (*file_read)(void *state, const char *location, uint64_t offset, size_t size,
@@ -101,6 +101,14 @@ typedef struct {
   /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
    * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
   bool (*evaluate)(void *state, uint32_t site, SeracBytes rows, int64_t *size);
+  /* The last three are NULL in a host that reads only on demand. */
+  /* Starts to fetch a range that file_read will soon ask for, unless it has already. Sets whether
+   * the host holds the range; it may lack the room. A fetch that fails is not an error. */
+  bool (*file_fetch)(void *state, const char *location, uint64_t offset, size_t size, bool *held);
+  /* Drops a range that file_fetch was given. */
+  bool (*file_drop)(void *state, const char *location, uint64_t offset, size_t size);
+  /* Drops all that is held for a file. One that is open when the task ends is not closed. */
+  bool (*file_close)(void *state, const char *location);
 } SeracHost;
 
 /* What one operator has done so far. */

@@ -65,8 +65,13 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
 Fixture *fixture_create(void) {
   Fixture *fixture = calloc(1, sizeof *fixture);
   assert_non_null(fixture);
-  fixture->host =
-      (SeracHost){fixture, reserve, release, next_chunk, copy_chunk, file_size, file_read, NULL};
+  fixture->host = (SeracHost){.state = fixture,
+                              .reserve = reserve,
+                              .release = release,
+                              .next_chunk = next_chunk,
+                              .copy_chunk = copy_chunk,
+                              .file_size = file_size,
+                              .file_read = file_read};
   fixture->budget_bytes = (int64_t)4 << 30;
   fixture->context = context_create(&fixture->host);
   fixture->execution = (Execution){fixture->context, 1024, {true, true, true, true}, 0};

@@ -12,6 +12,9 @@ static struct {
   jmethodID file_size;
   jmethodID file_read;
   jmethodID evaluate;
+  jmethodID file_fetch;
+  jmethodID file_drop;
+  jmethodID file_close;
 } methods;
 
 static jmethodID find_method(JNIEnv *env, jclass type, const char *name, const char *signature) {
@@ -26,6 +29,9 @@ bool java_host_load(JNIEnv *env) {
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
   methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
+  methods.file_fetch = find_method(env, type, "fileFetch", "([BJI)Z");
+  methods.file_drop = find_method(env, type, "fileDrop", "([BJI)V");
+  methods.file_close = find_method(env, type, "fileClose", "([B)V");
   return !(*env)->ExceptionCheck(env);
 }
 
@@ -136,12 +142,47 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
   return is_clear(host);
 }
 
+static bool file_fetch(void *state, const char *location, uint64_t offset, size_t size,
+                       bool *held) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray name = java_location(host, location);
+  if (name != NULL) {
+    *held =
+        (*env)->CallBooleanMethod(env, host->object, methods.file_fetch, name, offset, (jint)size);
+    (*env)->DeleteLocalRef(env, name);
+  }
+  return is_clear(host);
+}
+
+static bool file_drop(void *state, const char *location, uint64_t offset, size_t size) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray name = java_location(host, location);
+  if (name != NULL) {
+    (*env)->CallVoidMethod(env, host->object, methods.file_drop, name, offset, (jint)size);
+    (*env)->DeleteLocalRef(env, name);
+  }
+  return is_clear(host);
+}
+
+static bool file_close(void *state, const char *location) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jbyteArray name = java_location(host, location);
+  if (name != NULL) {
+    (*env)->CallVoidMethod(env, host->object, methods.file_close, name);
+    (*env)->DeleteLocalRef(env, name);
+  }
+  return is_clear(host);
+}
+
 void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
-  *host =
-      (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read, evaluate},
-                 env,
-                 (*env)->NewGlobalRef(env, object),
-                 NULL};
+  *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read,
+                      evaluate, file_fetch, file_drop, file_close},
+                     env,
+                     (*env)->NewGlobalRef(env, object),
+                     NULL};
 }
 
 void java_host_release(JavaHost *host) {

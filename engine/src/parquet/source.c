@@ -16,7 +16,6 @@ enum {
   LOCAL_READ = 64 << 10,
   NEXT_HEADER = 1 << 10, /* read after a large range, to spare the next page a read of its own */
   HOST_TAIL = 256 << 10,
-  HOST_GAP = 256 << 10, /* unwanted bytes that cost less than another request */
   HOST_SMALLEST_READ = 1 << 20,
   HOST_LARGEST_READ = 8 << 20,
   HOST_BUDGET = 32 << 20, /* for all windows together, and as much for all spans */
@@ -61,7 +60,10 @@ void source_init(Source *source, Context *context) {
                      .sums_descriptor = -1,
                      .sums.context = context,
                      .tail.bytes.context = context,
-                     .spans.context = context};
+                     .spans.context = context,
+                     .planned.context = context,
+                     .host_name.context = context};
+  prefetch_init(&source->prefetch, context);
   context_defer(context, close_descriptors, source);
 }
 
@@ -73,9 +75,25 @@ static void drop_spans(Source *source) {
   source->spans.size = 0;
 }
 
-void source_close(Source *source) {
+static void close_file(Source *source) {
+  const SeracHost *host = context_host(source->context);
+  bool host_has_it = source->host_name.size > 0;
   close_descriptors(source);
   drop_spans(source);
+  source->host_name.size = 0;
+  source->planned.size = 0;
+  prefetch_open(&source->prefetch, NULL);
+  const char *name = (const char *)source->host_name.data;
+  if (host_has_it && host->file_close != NULL && !host->file_close(host->state, name)) {
+    context_raise(source->context, SERAC_ERROR_HOST, "the host could not close %s", name);
+  }
+}
+
+void source_close(Source *source) {
+  close_file(source);
+  buffer_release(&source->prefetch.pieces);
+  buffer_release(&source->planned);
+  buffer_release(&source->host_name);
   buffer_release(&source->tail.bytes);
   buffer_release(&source->sums);
 }
@@ -101,18 +119,25 @@ static void open_sums(Source *source, const char *path) {
                  "its checksum file has an impossible chunk size");
 }
 
+/* The name is copied because the caller's may be gone by the time the file is closed. */
+static void open_on_host(Source *source) {
+  const SeracHost *host = context_host(source->context);
+  size_t size = strlen(source->location) + 1;
+  memcpy(buffer_extend(&source->host_name, size), source->location, size);
+  prefetch_open(&source->prefetch, source->location);
+  if (!host->file_size(host->state, source->location, &source->size)) {
+    raise_host_failure(source);
+  }
+}
+
 void source_open(Source *source, const char *location, const char *local_path) {
-  close_descriptors(source);
-  drop_spans(source);
+  close_file(source);
   source->tail.bytes.size = 0;
   source->location = location;
   source->bytes_per_sum = 1;
   source->read_ahead = local_path == NULL ? HOST_SMALLEST_READ : LOCAL_READ;
   if (local_path == NULL) {
-    const SeracHost *host = context_host(source->context);
-    if (!host->file_size(host->state, location, &source->size)) {
-      raise_host_failure(source);
-    }
+    open_on_host(source);
     return;
   }
   struct stat status;
@@ -219,7 +244,7 @@ static int compare_offsets(const void *left, const void *right) {
 static bool merge(const Source *source, ByteRange *merged, ByteRange next) {
   uint64_t end = merged->offset + merged->size;
   if (!source_holds(source, *merged) || !source_holds(source, next) ||
-      next.offset > end + HOST_GAP) {
+      next.offset > end + REQUEST_GAP) {
     return false;
   }
   uint64_t size = MAX(end, next.offset + next.size) - merged->offset;
@@ -230,12 +255,41 @@ static bool merge(const Source *source, ByteRange *merged, ByteRange next) {
   return true;
 }
 
+static void keep_planned(Source *source, const ByteRange *ranges, size_t count) {
+  source->planned.size = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (ranges[i].size > 0 && source_holds(source, ranges[i]) &&
+        !window_holds(&source->tail, ranges[i])) {
+      *(ByteRange *)buffer_extend(&source->planned, sizeof(ByteRange)) = ranges[i];
+    }
+  }
+}
+
+bool source_fetches_ahead(const Source *source) {
+  return source->descriptor < 0 && context_host(source->context)->file_fetch != NULL &&
+         source->tail.bytes.size < source->size;
+}
+
+void source_expect(Source *source) {
+  if (source_fetches_ahead(source)) {
+    prefetch_expect(&source->prefetch, (const ByteRange *)source->planned.data,
+                    source->planned.size / sizeof(ByteRange));
+  }
+}
+
+void source_begin(Source *source) {
+  if (source->planned.size > 0) {
+    prefetch_begin(&source->prefetch, ((const ByteRange *)source->planned.data)->offset);
+  }
+}
+
 void source_plan(Source *source, ByteRange *ranges, size_t count) {
   if (source->descriptor >= 0) {
     return;
   }
   drop_spans(source);
   qsort(ranges, count, sizeof *ranges, compare_offsets);
+  keep_planned(source, ranges, count);
   uint64_t budget = HOST_BUDGET;
   size_t streams = 0;
   for (size_t first = 0, next = 1; first < count; first = next++) {
@@ -264,14 +318,17 @@ const uint8_t *source_view(Source *source, SourceWindow *window, ByteRange range
   if (window_holds(&source->tail, range)) {
     return window_at(&source->tail, range.offset);
   }
+  uint64_t fetched_end = prefetch_reach(&source->prefetch, range.offset);
   Span *spans = (Span *)source->spans.data;
-  for (size_t i = 0; i < source->spans.size / sizeof(Span); i++) {
+  for (size_t i = 0; fetched_end == 0 && i < source->spans.size / sizeof(Span); i++) {
     if (range_holds(spans[i].range, range)) {
       fill(source, &spans[i].window, spans[i].range);
       return window_at(&spans[i].window, range.offset);
     }
   }
-  uint64_t end = range.offset + MAX(range.size + NEXT_HEADER, source->read_ahead);
+  size_t read_ahead = fetched_end == 0 ? source->read_ahead : LOCAL_READ;
+  uint64_t end = range.offset + MAX(range.size + NEXT_HEADER, read_ahead);
+  end = fetched_end == 0 ? end : MIN(end, fetched_end);
   end = MAX(MIN(end, MIN(horizon, source->size)), range.offset + range.size);
   fill(source, window, (ByteRange){range.offset, end - range.offset});
   return window_at(window, range.offset);

@@ -1,19 +1,14 @@
 /* A file's bytes, from the host or straight from the local disk.
  *
  * Readers look through windows, which are refilled in place. A local window holds little more
- * than a page, so it stays in the cache. The host may be an object store, so its reads are large,
- * and small neighbouring ranges that were announced with source_plan share one. Where Hadoop keeps
- * checksums beside a local file, every byte read is checked against them. */
+ * than a page, so it stays in the cache, and so does a window on what the host has fetched ahead
+ * (prefetch.h). Any other read may be a request to an object store, so it is large, and small
+ * neighbouring ranges that were announced with source_plan share one. Where Hadoop keeps checksums
+ * beside a local file, every byte read is checked against them. */
 #ifndef SERAC_PARQUET_SOURCE_H
 #define SERAC_PARQUET_SOURCE_H
 
-#include "base/buffer.h"
-
-/* A part of a file. */
-typedef struct {
-  uint64_t offset;
-  uint64_t size;
-} ByteRange;
+#include "parquet/prefetch.h"
 
 /* A copy of a part of a file. Start one as `(SourceWindow){.bytes.context = context}`, and set
  * `bytes.size` to zero before using it on another file. */
@@ -31,9 +26,12 @@ typedef struct {
   int sums_descriptor;    /* of Hadoop's checksum file, else -1 */
   uint32_t bytes_per_sum; /* 1 without checksums */
   Buffer sums;
-  size_t read_ahead;  /* bytes that a window takes in at least */
-  SourceWindow tail;  /* the end of the file, which serves any range inside it */
-  Buffer spans;       /* of merged ranges, each read when first touched */
+  size_t read_ahead; /* bytes that a window takes in at least */
+  SourceWindow tail; /* the end of the file, which serves any range inside it */
+  Buffer spans;      /* of merged ranges, each read when first touched */
+  Buffer planned;    /* the latest plan's ranges that are worth fetching ahead */
+  Buffer host_name;  /* a copy of the location while the host has the file open, else empty */
+  Prefetch prefetch;
   int64_t bytes_read; /* from all files so far */
 } Source;
 
@@ -61,6 +59,15 @@ const uint8_t *source_tail(Source *source, uint64_t size);
 
 /* Announces the ranges that may be read next, in place of earlier ones, and sorts them. */
 void source_plan(Source *source, ByteRange *ranges, size_t count);
+
+/* Whether source_expect has any effect on this file. */
+bool source_fetches_ahead(const Source *source);
+
+/* Notes that the latest plan will probably be carried out, after those noted before it. */
+void source_expect(Source *source);
+
+/* Says that the latest plan is carried out now, so it and the next ones can be fetched. */
+void source_begin(Source *source);
 
 /* The bytes of a range, with readable padding, until the window's next use or the next plan.
  * Reading ahead stops at the offset `horizon`. */

@@ -14,11 +14,20 @@ public interface Host {
   /** Returns an input's next chunk, or null at its end. */
   byte[] nextChunk(int input);
 
-  /** Returns the true size of a file, whose location is in UTF-8. */
+  /** Opens a file, whose location is in UTF-8, and returns its size. */
   long fileSize(byte[] location) throws IOException;
 
   /** Fills the buffer from a file. */
   void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
+
+  /** Starts to fetch a range if there is room, and returns whether it is now held. */
+  boolean fileFetch(byte[] location, long offset, int size);
+
+  /** Drops a range that {@link #fileFetch} was given. */
+  void fileDrop(byte[] location, long offset, int size);
+
+  /** Drops all that is held for a file. */
+  void fileClose(byte[] location);
 
   /** Returns a row for each of the rows, or null if the site's expression failed on one. */
   byte[] evaluate(int site, byte[] rows);

@@ -1,24 +1,52 @@
 package io.serac.spark.source
 
+import scala.jdk.CollectionConverters._
+
 import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.util.SerializationUtil
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.network.util.JavaUtils
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.SmallObject
 
-import io.serac.iceberg.FileReader
+import io.serac.iceberg.{Fetcher, FilePart, FileReader}
+import io.serac.spark.Setting
 
 /** A scan's FileIO, sent to each executor once, and never as part of a plan. */
-final class RemoteFiles private (io: Broadcast[RemoteFiles.Packed]) extends Serializable {
-  def newReader(): FileReader = new FileReader(io.value.io)
+final class RemoteFiles private (io: Broadcast[RemoteFiles.Packed], val prefetchBytes: Long)
+    extends Serializable {
+  def newReader(parts: Seq[FilePart], fetcher: Fetcher): FileReader =
+    new FileReader(io.value.io, parts.asJava, fetcher)
 }
 
 object RemoteFiles {
+  private val PrefetchBytes =
+    new Setting("spark.serac.scan.prefetch.maxBytes", "64m", JavaUtils.byteStringAsBytes)
 
-  /** Packed by Iceberg, which knows how to carry a Hadoop configuration; Kryo does not. */
-  private final class Packed(bytes: Array[Byte]) extends Serializable {
-    @transient lazy val io: FileIO = SerializationUtil.deserializeFromBytes[FileIO](bytes)
+  /**
+   * Packed by Iceberg, which knows how to carry a Hadoop configuration; Kryo does not. Tasks in the
+   * driver's process use the original, and so its connections. Spark closes a copy with the
+   * broadcast.
+   */
+  private[spark] final class Packed(@transient private val original: FileIO)
+      extends Serializable
+      with SmallObject
+      with AutoCloseable {
+    private val bytes = SerializationUtil.serializeToBytes(original)
+    @transient private var copy: FileIO = _
+
+    def io: FileIO = synchronized {
+      if (original == null && copy == null) copy = SerializationUtil.deserializeFromBytes[FileIO](bytes)
+      if (original == null) copy else original
+    }
+
+    override def close(): Unit = synchronized {
+      Option(copy).foreach(_.close())
+      copy = null
+    }
   }
 
   def apply(spark: SparkContext, io: FileIO): RemoteFiles =
-    new RemoteFiles(spark.broadcast(new Packed(SerializationUtil.serializeToBytes(io))))
+    new RemoteFiles(spark.broadcast(new Packed(io)), PrefetchBytes(SQLConf.get))
 }

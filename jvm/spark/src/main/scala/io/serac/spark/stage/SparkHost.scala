@@ -3,8 +3,6 @@ package io.serac.spark.stage
 import java.nio.ByteBuffer
 import java.nio.charset.StandardCharsets.UTF_8
 
-import scala.collection.mutable
-
 import org.apache.spark.sql.serac.Budget
 
 import io.serac.core.Host
@@ -20,14 +18,14 @@ private final class SparkHost(
     val sites: SiteRunner
 ) extends Host
     with AutoCloseable {
-  private val stores = files.map { case (file, store) => file.location -> store }.toMap
-  private val readers = mutable.Map.empty[RemoteFiles, FileReader]
+  private val taskFiles = new TaskFiles(budget, files)
 
   override def reserve(bytes: Long): Long = {
     val granted = budget.reserve(bytes)
     if (granted == bytes) granted
     else {
       ExecutorState.freeIdle()
+      taskFiles.stopFetching()
       granted + budget.reserve(bytes - granted)
     }
   }
@@ -36,23 +34,28 @@ private final class SparkHost(
 
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 
-  override def fileSize(location: Array[Byte]): Long = {
-    val name = new String(location, UTF_8)
-    reader(name).size(name)
-  }
+  override def fileSize(location: Array[Byte]): Long = withReader(location)(_.open(_))
 
-  override def fileRead(location: Array[Byte], offset: Long, destination: ByteBuffer): Unit = {
-    val name = new String(location, UTF_8)
-    reader(name).read(name, offset, destination)
-  }
+  override def fileRead(location: Array[Byte], offset: Long, destination: ByteBuffer): Unit =
+    withReader(location)(_.read(_, offset, destination))
+
+  override def fileFetch(location: Array[Byte], offset: Long, size: Int): Boolean =
+    withReader(location)(_.fetch(_, offset, size))
+
+  override def fileDrop(location: Array[Byte], offset: Long, size: Int): Unit =
+    withReader(location)(_.drop(_, offset))
+
+  override def fileClose(location: Array[Byte]): Unit = withReader(location)(_.close(_))
 
   override def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = sites.evaluate(site, rows)
 
-  private def reader(location: String): FileReader =
-    readers.getOrElseUpdate(stores(location), stores(location).newReader())
+  private def withReader[T](location: Array[Byte])(action: (FileReader, String) => T): T = {
+    val name = new String(location, UTF_8)
+    action(taskFiles.reader(name), name)
+  }
 
   override def close(): Unit = {
     inputs = Map.empty
-    readers.values.foreach(_.close())
+    taskFiles.close()
   }
 }
