@@ -30,7 +30,8 @@ static void check_output(const Builder *builder, const JoinSpec *spec, Schema pa
   uint32_t first = join_filters_build(spec->kind) ? probe_columns : 0;
   uint32_t end = join_filters_probe(spec->kind) ? probe_columns : pair.count;
   for (uint32_t i = 0; i < spec->output_count; i++) {
-    builder_require(builder, spec->output[i] >= first && spec->output[i] < end,
+    bool is_flag = spec->output[i] == JOIN_FLAG_COLUMN && join_has_flag(spec->kind);
+    builder_require(builder, is_flag || (spec->output[i] >= first && spec->output[i] < end),
                     "output columns that the kind of join returns");
   }
 }
@@ -41,8 +42,9 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
                    .probe = probe,
                    .build = build,
                    .output = message->output,
-                   .output_count = (uint32_t)message->n_output};
-  builder_require(builder, spec.kind <= JOIN_NULL_AWARE_ANTI, "a known kind of join");
+                   .output_count = (uint32_t)message->n_output,
+                   .matched = {message->matched.data, message->matched.len}};
+  builder_require(builder, spec.kind <= JOIN_BUILD_EXISTENCE, "a known kind of join");
   spec.probe_keys =
       build_expressions(builder, message->probe_keys, message->n_probe_keys, probe->schema);
   if (build != NULL) {
@@ -51,7 +53,6 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
   } else {
     spec.shared = builder_shared(builder, message->shared).join_table;
     builder_require(builder, spec.shared != NULL, "a shared join table");
-    builder_require(builder, !join_marks_build(spec.kind), "a kind of join that can be shared");
   }
   Schema pair = join_pair_schema(&spec);
   if (message->condition != NULL) {

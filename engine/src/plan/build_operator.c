@@ -1,5 +1,7 @@
 /* The walk over a plan's nodes, and the operators too small for a file of their own. */
 #include "exec/limit.h"
+#include "exec/random_sample.h"
+#include "exec/range.h"
 #include "exec/row_source.h"
 #include "exec/row_wise.h"
 #include "exec/sample.h"
@@ -40,6 +42,14 @@ static Operator *build_sample(const Builder *builder, const Serac__Sample *messa
                               Operator *input) {
   builder_require(builder, message->rows >= 1 && message->rows <= 1 << 24, "1 to 2^24 sample rows");
   return sample_create(input, message->rows);
+}
+
+static Operator *build_random_sample(const Serac__RandomSample *message, Operator *input) {
+  if (message->has_zero_chance) {
+    return poisson_sample_create(input, message->input, message->upper - message->lower,
+                                 message->zero_chance);
+  }
+  return bernoulli_sample_create(input, message->input, message->lower, message->upper);
 }
 
 static Operator *build_union(const Builder *builder, const Serac__Node *node) {
@@ -84,6 +94,14 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_union(builder, node);
   case SERAC__NODE__KIND_SAMPLE:
     return build_sample(builder, node->sample, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_EXPAND:
+    return build_expand(builder, node->expand, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_GENERATE:
+    return build_generate(builder, node->generate, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_RANGE:
+    return range_create(builder->execution, node->range->input, node->range->step);
+  case SERAC__NODE__KIND_RANDOM_SAMPLE:
+    return build_random_sample(node->random_sample, build_child(builder, node, 0));
   default:
     context_raise(builder->context, SERAC_ERROR_PLAN, "malformed plan: a node of no known kind");
   }

@@ -11,10 +11,11 @@
 
 typedef struct JoinTable JoinTable;
 
-/* What a SeracShared holds: one of the two. */
+/* What a SeracShared holds: one of the three. */
 typedef struct {
   const JoinTable *join_table;
   const KeyFilter *key_filter;
+  const struct SharedDeletes *deletes;
 } SharedContent;
 
 /* The state of building one task. */
@@ -60,6 +61,12 @@ Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *messag
 
 /* Window functions over sorted input. */
 Operator *build_window(const Builder *builder, const Serac__Window *message, Operator *input);
+
+/* Several choices of each row's columns. */
+Operator *build_expand(const Builder *builder, const Serac__Expand *message, Operator *input);
+
+/* A generator. */
+Operator *build_generate(const Builder *builder, const Serac__Generate *message, Operator *input);
 
 /* A hash join; `build` is NULL if its table is shared. */
 Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,

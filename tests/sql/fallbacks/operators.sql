@@ -4,12 +4,6 @@ CREATE TABLE t USING iceberg AS SELECT id, id % 3 k, string(id % 4) text FROM ra
 -- @rerun aqe
 -- @fallback Window
 SELECT id, sum(id) OVER (PARTITION BY k ORDER BY id) FROM t;
--- @fallback Expand
-SELECT k, text, sum(id) FROM t GROUP BY ROLLUP (k, text);
--- @fallback Expand
-SELECT count(DISTINCT k), count(DISTINCT text) FROM t;
--- @fallback NestedLoop
-SELECT a.id, b.id FROM t a JOIN t b ON a.id < b.k;
 
 -- @rerun
 -- @fallback crc32

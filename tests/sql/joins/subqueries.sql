@@ -19,5 +19,3 @@ SELECT * FROM t WHERE EXISTS (SELECT 1 FROM u WHERE u.k = t.k AND u.id != t.id);
 SELECT * FROM t WHERE NOT EXISTS (SELECT 1 FROM u WHERE u.k = t.k AND u.id != t.id);
 SELECT * FROM t WHERE id > (SELECT avg(id) FROM t other WHERE other.k = t.k);
 SELECT id, (SELECT count(*) FROM u WHERE u.k = t.k) FROM t;
--- @mixed
-SELECT * FROM t WHERE id = 29 OR k IN (SELECT k FROM u);

@@ -20,8 +20,6 @@ SELECT k, sum(amount), avg(crc32(text)), count(DISTINCT flag) FROM t GROUP BY k;
 SELECT id, explode(array(k, id)) FROM t WHERE flag;
 -- @mixed
 SELECT id FROM t WHERE id < 5 UNION ALL SELECT id FROM range(3);
--- @mixed
-SELECT count(*), sum(id) FROM (SELECT /*+ COALESCE(1) */ id FROM t WHERE flag);
 
 -- A join with one side in Spark, and a join in Spark between native sides.
 -- @rerun aqe shuffled decide

@@ -31,6 +31,8 @@ typedef struct {
   uint32_t next_build_row;
 } Join;
 
+static const Type FLAG_TYPE = {.kind = TYPE_BOOLEAN};
+
 static bool keeps_absent_probe_rows(JoinKind kind) {
   return kind == JOIN_PROBE_OUTER || kind == JOIN_FULL_OUTER;
 }
@@ -49,8 +51,7 @@ static void build_table(Join *self) {
     self->matched = CONTEXT_NEW(self->base.context, uint8_t, self->table->row_count);
   }
   bool returns_lone_probe_rows = keeps_absent_probe_rows(spec->kind) ||
-                                 spec->kind == JOIN_PROBE_ANTI ||
-                                 spec->kind == JOIN_NULL_AWARE_ANTI;
+                                 (join_filters_probe(spec->kind) && spec->kind != JOIN_PROBE_SEMI);
   bool returns_nothing = (self->table->row_count == 0 && !returns_lone_probe_rows) ||
                          (spec->kind == JOIN_NULL_AWARE_ANTI && self->table->has_null_key);
   self->state = returns_nothing ? JOIN_FINISHED : JOIN_PROBING;
@@ -90,9 +91,32 @@ static uint8_t *find_matches(Join *self, uint32_t *ids) {
   return mask;
 }
 
+/* All live probe rows, with no copying. */
+static Batch flag_probe_rows(Join *self, const uint8_t *mask) {
+  const Batch *probe = self->probe;
+  if (probe->selection != NULL) {
+    uint8_t *by_position =
+        arena_allocate_zeroed(&self->base.scratch, probe->selection[probe->row_count - 1] + 1);
+    for (size_t i = 0; i < probe->row_count; i++) {
+      by_position[probe->selection[i]] = mask[i];
+    }
+    mask = by_position;
+  }
+  Vector *columns = ARENA_NEW(&self->base.scratch, Vector, self->spec.output_count);
+  for (uint32_t i = 0; i < self->spec.output_count; i++) {
+    uint32_t column = self->spec.output[i];
+    columns[i] =
+        column == JOIN_FLAG_COLUMN ? vector_flat(FLAG_TYPE, mask, NULL) : probe->columns[column];
+  }
+  return (Batch){columns, self->spec.output_count, probe->row_count, probe->selection};
+}
+
 static Batch filter_probe(Join *self, const Vector *keys, uint32_t *ids) {
   uint32_t count = self->probe->row_count;
   uint8_t *mask = find_matches(self, ids);
+  if (self->spec.kind == JOIN_PROBE_EXISTENCE) {
+    return flag_probe_rows(self, mask);
+  }
   if (self->spec.kind == JOIN_NULL_AWARE_ANTI && keys->nulls != NULL &&
       self->table->row_count > 0) {
     for (uint32_t i = 0; i < count; i++) {
@@ -140,6 +164,10 @@ static void end_probing(Join *self) {
   if (self->matched != NULL) {
     if (self->condition.expr == NULL) {
       turn_id_marks_to_rows(self);
+    }
+    SeracBytes bits = self->spec.matched;
+    for (size_t row = 0; row < MIN(bits.size * 8, self->table->row_count); row++) {
+      self->matched[row] |= bits.data[row / 8] >> row % 8 & 1;
     }
     self->state = JOIN_RETURNING_BUILD_ROWS;
   }
@@ -270,12 +298,14 @@ static void return_build_rows(Join *self, Batch *batch) {
   uint32_t limit = self->base.execution->batch_rows;
   uint32_t *rows = ARENA_NEW(arena, uint32_t, limit);
   uint8_t wanted = self->spec.kind == JOIN_BUILD_SEMI;
+  bool wants_all = self->spec.kind == JOIN_BUILD_EXISTENCE;
   const uint8_t *matched = self->matched;
+  const uint8_t *flags = matched + self->next_build_row;
   uint32_t count = 0;
   uint32_t row = self->next_build_row;
   for (uint32_t end = self->table->row_count; row < end && count < limit; row++) {
     rows[count] = row;
-    count += matched[row] == wanted;
+    count += (matched[row] == wanted) | wants_all;
   }
   self->next_build_row = row;
   if (row == self->table->row_count) {
@@ -284,10 +314,14 @@ static void return_build_rows(Join *self, Batch *batch) {
   Vector *columns = ARENA_NEW(arena, Vector, self->spec.output_count);
   for (uint32_t i = 0; i < self->spec.output_count; i++) {
     uint32_t column = self->spec.output[i];
-    columns[i] =
-        column < self->probe_columns
-            ? vector_constant(arena, self->base.schema.types[i], (SeracBytes){0})
-            : join_table_take(self->table, arena, column - self->probe_columns, rows, NULL, count);
+    if (column == JOIN_FLAG_COLUMN) {
+      columns[i] = vector_flat(FLAG_TYPE, flags, NULL);
+    } else if (column < self->probe_columns) {
+      columns[i] = vector_constant(arena, self->base.schema.types[i], (SeracBytes){0});
+    } else {
+      columns[i] =
+          join_table_take(self->table, arena, column - self->probe_columns, rows, NULL, count);
+    }
   }
   *batch = (Batch){columns, self->spec.output_count, count, NULL};
 }
@@ -358,6 +392,10 @@ Operator *join_create(JoinSpec spec) {
     find_columns(spec.condition, used);
   }
   for (uint32_t i = 0; i < spec.output_count; i++) {
+    if (spec.output[i] == JOIN_FLAG_COLUMN) {
+      types[i] = FLAG_TYPE;
+      continue;
+    }
     types[i] = pair.types[spec.output[i]];
     used[spec.output[i]] = true;
     self->outputs_build_columns |= spec.output[i] >= self->probe_columns;

@@ -14,8 +14,13 @@ typedef enum {
   JOIN_PROBE_ANTI,
   JOIN_BUILD_SEMI,
   JOIN_BUILD_ANTI,
-  JOIN_NULL_AWARE_ANTI
+  JOIN_NULL_AWARE_ANTI,
+  JOIN_PROBE_EXISTENCE,
+  JOIN_BUILD_EXISTENCE
 } JoinKind;
+
+/* The output column that says whether a row has a match. */
+static const uint32_t JOIN_FLAG_COLUMN = UINT32_MAX;
 
 /* What to compute. Its arrays are not copied. */
 typedef struct {
@@ -28,16 +33,23 @@ typedef struct {
   Expr *condition; /* may be NULL */
   const uint32_t *output;
   uint32_t output_count;
+  SeracBytes matched; /* a bit for each build row that counts as matched from the start */
 } JoinSpec;
 
 /* Whether a kind returns probe rows alone. */
 static inline bool join_filters_probe(JoinKind kind) {
-  return kind == JOIN_PROBE_SEMI || kind == JOIN_PROBE_ANTI || kind == JOIN_NULL_AWARE_ANTI;
+  return kind == JOIN_PROBE_SEMI || kind == JOIN_PROBE_ANTI || kind == JOIN_NULL_AWARE_ANTI ||
+         kind == JOIN_PROBE_EXISTENCE;
 }
 
 /* Whether a kind returns build rows alone. */
 static inline bool join_filters_build(JoinKind kind) {
-  return kind == JOIN_BUILD_SEMI || kind == JOIN_BUILD_ANTI;
+  return kind == JOIN_BUILD_SEMI || kind == JOIN_BUILD_ANTI || kind == JOIN_BUILD_EXISTENCE;
+}
+
+/* Whether a kind can return JOIN_FLAG_COLUMN. */
+static inline bool join_has_flag(JoinKind kind) {
+  return kind == JOIN_PROBE_EXISTENCE || kind == JOIN_BUILD_EXISTENCE;
 }
 
 /* Whether a kind must know, at the end, which build rows have matched. */

@@ -1,14 +1,12 @@
 package io.serac.spark.nodes
 
-import java.nio.{ByteBuffer, ByteOrder}
-
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
 import io.serac.proto
 import io.serac.proto.Node
-import io.serac.spark.stage.{Feed, Pipeline, StageBuilder}
+import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /**
  * UNION ALL. If `aligned`, Spark has promised the children's common partitioning, so task i reads
@@ -17,36 +15,56 @@ import io.serac.spark.stage.{Feed, Pipeline, StageBuilder}
 case class SeracUnionExec(aligned: Boolean, children: Seq[SparkPlan])(val original: Original)
     extends Replacement {
 
-  override protected def emit(stage: StageBuilder): Pipeline = {
+  override protected def emit(stage: StageBuilder): Pipeline = SeracUnionExec
+    .combine(stage, children.map(SeracExec.pipeline(stage, _)), aligned)
+    .metered(stage.newSlot(metrics))
+
+  override protected def withNewChildrenInternal(newChildren: IndexedSeq[SparkPlan]): SparkPlan =
+    copy(children = newChildren)(original)
+}
+
+object SeracUnionExec {
+  private[nodes] def combine(
+      stage: StageBuilder,
+      branches: Seq[Pipeline],
+      aligned: Boolean): Pipeline = {
     val input = stage.newInput()
-    val branches = children.map(SeracExec.pipeline(stage, _))
     val tasks = branches.zipWithIndex.map { case (branch, index) =>
-      val choice = ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(index).array()
-      branch.tasks.map(Feed.Chunk(input, choice) +: _)
+      branch.tasks.map(Chunks.ofInt(input, index) +: _)
     }
     val node = Node
       .newBuilder()
       .setUnionAll(proto.Union.newBuilder().setInput(input))
       .addAllChildren(branches.map(_.root).asJava)
     val combined = if (aligned) tasks.filter(_.nonEmpty).transpose.map(_.flatten) else tasks.flatten
-    Pipeline(node.build(), combined.toIndexedSeq).metered(stage.newSlot(metrics))
+    Pipeline(node.build(), combined.toIndexedSeq)
   }
-
-  override protected def withNewChildrenInternal(newChildren: IndexedSeq[SparkPlan]): SparkPlan =
-    copy(children = newChildren)(original)
 }
 
 /**
- * Gives the input of all the child's tasks to one. That is right only for operators that do not
- * mind where partitions end: filters, projections and aggregates.
+ * Gives the work of adjacent tasks to one, so that at most `partitions` remain. A child that minds
+ * where partitions end `runsApart`: once for each of them, handing its rows over as blocks.
  */
-case class SeracGatherExec(child: SparkPlan)(val original: Original)
-    extends UnaryExecNode
+case class SeracCoalesceExec(partitions: Int, runsApart: Boolean, child: SparkPlan)(
+    val original: Original
+) extends UnaryExecNode
     with Replacement {
 
   override protected def emit(stage: StageBuilder): Pipeline = {
-    val input = SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil))
-    Pipeline(input.root, IndexedSeq(input.tasks.flatten)).metered(stage.newSlot(metrics))
+    val input =
+      if (runsApart) blocksOfChild(stage)
+      else SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil))
+    val count = if (partitions == 1) 1 else math.min(partitions, input.tasks.size)
+    def start(task: Int) = (task.toLong * input.tasks.size / count).toInt
+    val tasks = (0 until count).map(task => input.tasks.slice(start(task), start(task + 1)).flatten)
+    Pipeline(input.root, tasks).metered(stage.newSlot(metrics))
+  }
+
+  private def blocksOfChild(stage: StageBuilder): Pipeline = {
+    val own = new StageBuilder(session)
+    own.newSlot(Map.empty) // the engine books the writer's time to the first
+    val whole = Partitionings.single.setCompress(false).build()
+    stage.readBlocks(own.blocks(SeracExec.pipeline(own, child), whole).map(_._2), output)
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =

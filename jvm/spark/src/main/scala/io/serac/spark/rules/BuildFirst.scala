@@ -156,7 +156,7 @@ private object BuildFirst {
     (key.dataType match {
       case FloatType | DoubleType => false
       case decimal: DecimalType => decimal.precision <= 18
-      case other => Types.isSupported(other)
+      case other => Types.isSupported(other) && !Types.isPacked(other)
     })
 
   private def held(plan: SparkPlan): SparkPlan = plan match {

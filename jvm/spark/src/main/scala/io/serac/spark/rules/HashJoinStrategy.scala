@@ -1,13 +1,11 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
-import org.apache.spark.sql.catalyst.plans.RightOuter
 import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, LogicalQueryStage}
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation
-import org.apache.spark.sql.execution.joins.{ShuffledHashJoinExec, SortMergeJoinExec}
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.serac.Internals
 
 /**
@@ -38,9 +36,7 @@ final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
 
   /** Spark's hash join cannot spill, so it is chosen only if the engine will run it. */
   private def asHashJoin(merge: SortMergeJoinExec): SparkPlan = {
-    import merge.{condition, joinType, left, leftKeys, right, rightKeys}
-    val side = if (joinType == RightOuter) BuildLeft else BuildRight
-    val hash = ShuffledHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)
+    val hash = Joins.asHashJoin(merge)
     Switches.whyOff(
       session.sessionState.conf,
       merge.nodeName).orElse(Operators.whyNot(hash)) match {

@@ -1,116 +1,97 @@
 package io.serac.spark.rules
 
+import scala.reflect.ClassTag
 import scala.util.control.NonFatal
 
 import org.apache.spark.sql.catalyst.expressions.{
-  Attribute, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder
+  Attribute, AttributeSeq, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder
 }
+import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
-import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.exchange._
-import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHashJoinExec}
+import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.{SeracBroadcastExchangeExec, SeracExchangeExec}
-import org.apache.spark.sql.types.DataType
 
 import io.serac.spark.InvalidSettingException
 import io.serac.spark.expressions.{ExpressionSerializer, Types, Unsupported}
 import io.serac.spark.nodes._
 
-/** The native form of each of Spark's operators. */
-private object Operators extends PredicateHelper {
+/** The one table of the operators that are native, with the native form of each. */
+private[spark] object Operators extends PredicateHelper {
+
+  /** From this mean on, Spark samples with replacement by another method. */
+  private val MaxSampleMean = 40
+
+  private type Row = (Class[_], SparkPlan => SparkPlan)
+
+  private val table: Seq[Row] = Seq(
+    row[FilterExec](filtered),
+    row[ProjectExec](p => SeracProjectExec(bind(p.projectList, p.child.output), p.child)(of(p))),
+    row[ExpandExec](Generators.convert(_)),
+    row[GenerateExec](Generators.convert(_)),
+    row[HashAggregateExec](Aggregates.convert(_)),
+    row[ObjectHashAggregateExec](Aggregates.convert(_)),
+    row[SortAggregateExec](Aggregates.convert(_)),
+    row[WindowExec](Windows.convert(_)),
+    row[WindowGroupLimitExec](Windows.convert(_)),
+    row[BroadcastHashJoinExec](Joins.convert(_)),
+    row[ShuffledHashJoinExec](Joins.convert(_)),
+    row[SortMergeJoinExec](Joins.convert(_)),
+    row[BroadcastNestedLoopJoinExec](Joins.convert(_)),
+    row[CartesianProductExec](Joins.convert(_)),
+    row[SortExec](sorted(_, None)),
+    row[TakeOrderedAndProjectExec](topK),
+    row[LocalLimitExec](limit => SeracLimitExec(limit.limit, 0, limit.child)(of(limit))),
+    row[GlobalLimitExec](limited),
+    row[SampleExec](sampled),
+    row[UnionExec](united),
+    row[CoalesceExec](coalesced),
+    row[ShuffleExchangeExec](shuffled),
+    row[BroadcastExchangeExec](whole => SeracBroadcastExchangeExec(whole.mode, whole.child)),
+    row[RangeExec](r => SeracRangeExec(r.start, r.step, r.numElements, r.numSlices)(of(r))),
+    row[LocalTableScanExec](local),
+    row[OneRowRelationExec](local),
+    row[EmptyRelationExec](local)
+  )
+
+  private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap
+
+  /** The operators of Spark's that have a native form, by their classes' names without "Exec". */
+  val names: Seq[String] = table.map(_._1.getSimpleName.stripSuffix("Exec"))
 
   /** Converts one node, leaving its children as they are, or says why not. */
-  def convert(plan: SparkPlan): Either[String, SparkPlan] =
-    try {
-      val native = nativeForm(plan)
-      check(native, plan.children)
-      Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
-    } catch {
-      case unsupported: Unsupported => Left(unsupported.reason)
-      case invalid: InvalidSettingException => throw invalid
-      case NonFatal(failure) => Left(s"planning it failed: $failure")
-    }
+  def convert(plan: SparkPlan): Either[String, SparkPlan] = attempt {
+    val conversion =
+      conversions.getOrElse(plan.getClass, throw new Unsupported("the operator is not native"))
+    val native = conversion(plan)
+    check(native, plan.children)
+    Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
+  }
 
-  def whyNot(plan: SparkPlan): Option[String] = convert(plan).left.toOption
+  /** Each re-plan asks this of each join, which is therefore judged without being converted. */
+  def whyNot(plan: SparkPlan): Option[String] = plan match {
+    case join: BaseJoinExec if conversions.contains(join.getClass) =>
+      attempt {
+        val input = join.left.output ++ join.right.output
+        lazy val serializer = new ExpressionSerializer(join.conf, resolveSubqueries = false)
+        Joins.kindOf(join.joinType, BuildRight)
+        requireTypes(input)
+        join.expressions.filterNot(_.isInstanceOf[Attribute]).foreach(serializer(_, input))
+        Switches.whyOff(join.conf, join.nodeName).toLeft(())
+      }.left.toOption
+    case _ => convert(plan).left.toOption
+  }
 
   /** Binds to column numbers and drops names, after which equal expressions compute the same. */
   def bind(expressions: Seq[Expression], input: Seq[Attribute]): Seq[Expression] =
-    BindReferences.bindReferences(expressions.map(trimAliases), input)
+    BindReferences.bindReferences(expressions.map(trimAliases), AttributeSeq(input))
 
-  private def nativeForm(plan: SparkPlan): SparkPlan = {
-    val original = new Original(plan)
-    plan match {
-      case FilterExec(condition, child) =>
-        // Spark tests a column for null before any condition that uses it, wherever that is written.
-        val (nullTests, others) = splitConjunctivePredicates(condition).partition {
-          case IsNotNull(_: Attribute) => true
-          case _ => false
-        }
-        SeracFilterExec(bind(nullTests ++ others, child.output), child)(original)
-      case ProjectExec(results, child) =>
-        SeracProjectExec(bind(results, child.output), child)(original)
-      case sort: SortExec => sorted(sort, None)
-      case top: TakeOrderedAndProjectExec => topK(top)
-      case LocalLimitExec(limit, child) => SeracLimitExec(limit, 0, child)(original)
-      case GlobalLimitExec(limit, child, offset) => SeracLimitExec(limit, offset, child)(original)
-      case UnionExec(children) =>
-        SeracUnionExec(
-          !plan.outputPartitioning.isInstanceOf[UnknownPartitioning],
-          children)(original)
-      case CoalesceExec(1, child) if ignoresPartitions(child) => SeracGatherExec(child)(original)
-      case aggregate: BaseAggregateExec => Aggregates.convert(aggregate)
-      case _: WindowExec | _: WindowGroupLimitExec => Windows.convert(plan)
-      case join: BroadcastHashJoinExec => Joins.convert(join)
-      case join: ShuffledHashJoinExec => Joins.convert(join)
-      case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
-        SeracExchangeExec(partitioning, child, origin, advisorySize)
-      case BroadcastExchangeExec(mode, child) => SeracBroadcastExchangeExec(mode, child)
-      case _ => throw new Unsupported("the operator is not native")
-    }
-  }
-
-  def sorted(sort: SortExec, limit: Option[Int]): SparkPlan = {
-    val keys = bind(sort.sortOrder.map(_.child), sort.child.output)
-    val order = sort.sortOrder.lazyZip(keys).map(Partitionings.reordered)
-    SeracSortExec(order, limit, sort.child)(new Original(sort))
-  }
-
-  private def topK(top: TakeOrderedAndProjectExec): SparkPlan = {
-    def best(input: SparkPlan) = sorted(SortExec(top.sortOrder, false, input), Some(top.limit))
-    val candidates =
-      if (top.child.outputPartitioning.numPartitions == 1) top.child
-      else SeracExchangeExec(SinglePartition, best(top.child), ENSURE_REQUIREMENTS, None)
-    val winners = best(candidates)
-    val kept =
-      if (top.offset == 0) winners else nativeForm(GlobalLimitExec(-1, winners, top.offset))
-    SeracProjectExec(bind(top.projectList, kept.output), kept)(new Original(top))
-  }
-
-  private def ignoresPartitions(plan: SparkPlan): Boolean = plan match {
-    case _: SeracFilterExec | _: SeracProjectExec | _: SeracHashAggregateExec =>
-      plan.children.forall(ignoresPartitions)
-    case _: SeracScanExec | _: AQEShuffleReadExec | _: ShuffleQueryStageExec => true
-    case _ => false
-  }
-
-  /** Throws unless the engine has every type and expression of the new nodes above `inputs`. */
-  private def check(native: SparkPlan, inputs: Seq[SparkPlan]): Unit = {
-    val serializer = new ExpressionSerializer(native.conf, resolveSubqueries = false)
-    def checkType(dataType: DataType): Unit = Types.toProto(dataType): Unit
-    def checkNode(node: SparkPlan): Unit = {
-      node.output.foreach(column => checkType(column.dataType))
-      if (!inputs.exists(_ eq node)) {
-        evaluated(node).foreach(serializer(_, node.children.head.output))
-        node.children.foreach(checkNode)
-      }
-    }
-    checkNode(native)
-  }
-
-  private def evaluated(node: SparkPlan): Seq[Expression] = node match {
+  /** The expressions that a native node evaluates. */
+  def evaluated(node: SparkPlan): Seq[Expression] = node match {
     case exchange: SeracExchangeExec => Partitionings.keys(exchange.outputPartitioning)
     case _: SeracScanExec => Nil
     case _ =>
@@ -119,5 +100,98 @@ private object Operators extends PredicateHelper {
         case key: SortOrder => Seq(key.child)
         case other => Seq(other)
       }
+  }
+
+  def sorted(sort: SortExec, limit: Option[Int]): SparkPlan = {
+    val keys = bind(sort.sortOrder.map(_.child), sort.child.output)
+    val order = sort.sortOrder.lazyZip(keys).map(Partitionings.reordered)
+    SeracSortExec(order, limit, sort.child)(of(sort))
+  }
+
+  private def row[T <: SparkPlan](conversion: T => SparkPlan)(implicit tag: ClassTag[T]): Row =
+    (tag.runtimeClass, conversion.asInstanceOf[SparkPlan => SparkPlan])
+
+  private def of(plan: SparkPlan) = new Original(plan)
+
+  private def attempt[T](body: => Either[String, T]): Either[String, T] =
+    try body
+    catch {
+      case unsupported: Unsupported => Left(unsupported.reason)
+      case invalid: InvalidSettingException => throw invalid
+      case NonFatal(failure) => Left(s"planning it failed: $failure")
+    }
+
+  /** Spark tests a column for null before any condition that uses it, wherever that is written. */
+  private def filtered(filter: FilterExec): SparkPlan = {
+    val (nullTests, others) = splitConjunctivePredicates(filter.condition).partition {
+      case IsNotNull(_: Attribute) => true
+      case _ => false
+    }
+    SeracFilterExec(bind(nullTests ++ others, filter.child.output), filter.child)(of(filter))
+  }
+
+  private def topK(top: TakeOrderedAndProjectExec): SparkPlan = {
+    def best(input: SparkPlan) = sorted(SortExec(top.sortOrder, false, input), Some(top.limit))
+    val candidates =
+      if (top.child.outputPartitioning.numPartitions == 1) top.child
+      else SeracExchangeExec(SinglePartition, best(top.child), ENSURE_REQUIREMENTS, None)
+    val winners = best(candidates)
+    val kept = if (top.offset == 0) winners else limited(GlobalLimitExec(-1, winners, top.offset))
+    SeracProjectExec(bind(top.projectList, kept.output), kept)(of(top))
+  }
+
+  private def limited(limit: GlobalLimitExec): SparkPlan =
+    SeracLimitExec(limit.limit, limit.offset, limit.child)(of(limit))
+
+  private def sampled(sample: SampleExec): SparkPlan = {
+    import sample.{child, lowerBound, seed, upperBound, withReplacement}
+    if (upperBound - lowerBound >= MaxSampleMean) {
+      throw new Unsupported(s"its fraction is $MaxSampleMean or more")
+    }
+    SeracSampleExec(lowerBound, upperBound, withReplacement, seed, child)(of(sample))
+  }
+
+  private def united(union: UnionExec): SparkPlan = {
+    val aligned = !union.outputPartitioning.isInstanceOf[UnknownPartitioning]
+    SeracUnionExec(aligned, union.children)(of(union))
+  }
+
+  private def coalesced(coalesce: CoalesceExec): SparkPlan = {
+    import coalesce.{child, numPartitions}
+    SeracCoalesceExec(numPartitions, runsApart = !ignoresPartitions(child), child)(of(coalesce))
+  }
+
+  private def ignoresPartitions(plan: SparkPlan): Boolean = plan match {
+    case _: SeracFilterExec | _: SeracProjectExec | _: SeracHashAggregateExec |
+        _: SeracExpandExec | _: SeracGenerateExec =>
+      plan.expressions.forall(_.deterministic) && plan.children.forall(ignoresPartitions)
+    case _: SeracScanExec | _: SeracRangeExec | _: SeracLocalTableScanExec => true
+    case _: AQEShuffleReadExec | _: ShuffleQueryStageExec => true
+    case _ => false
+  }
+
+  private def shuffled(shuffle: ShuffleExchangeExec): SparkPlan = {
+    import shuffle.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
+    SeracExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
+  }
+
+  private def local(rows: SparkPlan): SparkPlan = SeracLocalTableScanExec(rows)(of(rows))
+
+  private def requireTypes(columns: Seq[Attribute]): Unit =
+    columns.foreach(column => Types.toProto(column.dataType))
+
+  /** Throws unless the engine has every type and expression of the new nodes above `children`. */
+  private def check(native: SparkPlan, children: Seq[SparkPlan]): Unit = {
+    val serializer = new ExpressionSerializer(native.conf, resolveSubqueries = false)
+    // A conversion may leave a child out, as that of a merge join does a sort.
+    val inputs = children ++ children.flatMap(_.children)
+    def checkNode(node: SparkPlan): Unit = {
+      requireTypes(node.output)
+      if (!inputs.exists(_ eq node)) {
+        evaluated(node).foreach(serializer(_, node.children.head.output))
+        node.children.foreach(checkNode)
+      }
+    }
+    checkNode(native)
   }
 }

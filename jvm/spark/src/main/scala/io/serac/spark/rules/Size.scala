@@ -82,6 +82,9 @@ private object Size {
     val left = of(join.left)
     val right = of(join.right)
     join.joinType match {
+      case _: InnerLike if join.leftKeys.isEmpty =>
+        val pairs = left.unfilteredRows * right.unfilteredRows
+        Size(left.rows * right.rows * join.condition.fold(1.0)(selectivity), pairs, 0)
       case _: InnerLike =>
         val (many, one) =
           if (left.unfilteredRows >= right.unfilteredRows) (left, right) else (right, left)

@@ -1,0 +1,17 @@
+-- Grouping sets, several DISTINCTs and UNPIVOT, which return each row several times.
+CREATE TABLE t USING iceberg AS
+  SELECT id, nullif(id % 3, 1) k, nullif(concat('a text of some length ', id % 4), 'x') text,
+    CAST(id AS DECIMAL(30,2)) small, CAST(nullif(id, 5) * 1e20 AS DECIMAL(30,2)) large
+  FROM range(0, 40, 1, 2);
+
+-- @rerun batches
+-- @plan SeracExpand
+SELECT k, text, grouping(k), grouping_id(), sum(id), count(*) FROM t GROUP BY CUBE (k, text);
+-- @plan SeracExpand
+SELECT id, name, amount FROM t UNPIVOT INCLUDE NULLS (amount FOR name IN (small, large));
+
+-- @rerun
+SELECT k, count(*) FROM t WHERE id % 2 = 5 GROUP BY ROLLUP (k);
+-- Expansions that differ only in their sets must not be taken for each other.
+SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((k), (k, text), (k))
+UNION ALL SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((text), (k, text), (k));
