@@ -14,7 +14,8 @@ object Functions {
     "Conditions" -> LogicFunctions,
     "Numbers and casts" -> NumberFunctions,
     "Strings, JSON and hashes" -> TextFunctions,
-    "Dates and times" -> TimeFunctions
+    "Dates and times" -> TimeFunctions,
+    "Structs, arrays and maps" -> NestedFunctions
   )
 
   private val rowsByKey: Map[String, FunctionRow] =
@@ -27,7 +28,9 @@ object Functions {
   val names: Seq[String] = namesByFamily.flatMap(_._2).distinct
 
   /** False only if evaluating the expression raises no error on any row. */
-  def canFail(e: Expression): Boolean = terms(e, Set.empty).exists {
+  def canFail(e: Expression): Boolean = termCanFail(Operand(e))
+
+  private[expressions] def termCanFail(term: Term): Boolean = terms(term, Set.empty).exists {
     case native: Native => native.mode == EvalMode.ANSI
     case _: Hosted | _: Deferred => true
     case _ => false
@@ -35,14 +38,14 @@ object Functions {
 
   /** Why Spark must evaluate parts of the expression. Empty if the engine computes it all. */
   def hostReasons(e: Expression, conf: SQLConf): Seq[String] =
-    terms(e, Settings.DisabledFunctions(conf)).collect { case Hosted(reason) => reason }
+    terms(Operand(e), Settings.DisabledFunctions(conf)).collect { case Hosted(reason) => reason }
       .distinct.toSeq
 
   def isNative(e: Expression): Boolean = hostReasons(e, SQLConf.get).isEmpty
 
-  /** Every term of the expression's translation, found without recursion. */
-  private def terms(e: Expression, disabled: Set[String]): Iterator[Term] = {
-    val pending = mutable.Stack[Term](Operand(e))
+  /** Every term beneath one, found without recursion. */
+  private def terms(root: Term, disabled: Set[String]): Iterator[Term] = {
+    val pending = mutable.Stack[Term](root)
     Iterator.continually(pending).takeWhile(_.nonEmpty).map(_.pop()).tapEach {
       case Operand(_: Attribute | _: BoundReference | Constant()) =>
       case Operand(other) => pending.push(translate(other, disabled))

@@ -79,6 +79,9 @@ object Types {
     case _ => false
   }
 
+  private[expressions] def holdsFloats(t: DataType): Boolean =
+    t == FloatType || t == DoubleType || children(t).exists(holdsFloats)
+
   private def children(t: DataType): Seq[DataType] = t match {
     case StructType(fields) => fields.toSeq.map(_.dataType)
     case ArrayType(element, _) => Seq(element)

@@ -1,0 +1,197 @@
+package io.serac.spark.expressions
+
+import io.serac.proto.EvalMode
+import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin
+import org.apache.spark.sql.types._
+
+/** Structs, arrays and maps. */
+private object NestedFunctions extends Family {
+  override val rows: Seq[FunctionRow] = Seq(
+    row[CreateNamedStruct]("struct", "named_struct")(e => native("struct", e, e.valExprs)),
+    row[GetStructField]()(e => native("field", e, Seq(e.child, Literal(e.ordinal)))),
+    row[GetArrayStructFields]()(e => each(e.child, e.dataType)(GetStructField(_, e.ordinal))),
+    row[CreateArray]("array")(call("array")),
+    row[ArrayRepeat]("array_repeat")(deferred("array_repeat")),
+    row[Sequence]("sequence")(sequence),
+    row[Size]("size", "cardinality", "array_size")(size),
+    row[GetArrayItem]("get")(e => call("element", Modes.ansiIf(e.failOnError))(e)),
+    row[ElementAt]("element_at", "try_element_at")(elementAt),
+    row[ArrayContains]("array_contains", "map_contains_key")(call("array_contains")),
+    row[ArrayPosition]("array_position")(call("array_position")),
+    row[ArrayRemove]("array_remove")(call("array_remove")),
+    row[ArrayInsert]("array_append", "array_prepend")(insert),
+    row[Slice]("slice")(deferred("array_slice")),
+    row[Flatten]("flatten")(call("array_flatten")),
+    row[ArrayJoin]("array_join")(e => anyOrder(call("array_join")(e))),
+    row[SortArray]("sort_array")(sort),
+    row[ArrayMin]("array_min")(call("array_min")),
+    row[ArrayMax]("array_max")(call("array_max")),
+    row[ArrayDistinct]("array_distinct")(set("array_distinct")),
+    row[ArrayUnion]("array_union")(set("array_union")),
+    row[ArrayIntersect]("array_intersect")(set("array_intersect")),
+    row[ArrayExcept]("array_except")(set("array_except")),
+    row[ArraysOverlap]("arrays_overlap")(set("arrays_overlap")),
+    row[ArrayTransform]("transform")(higherOrder("array_transform")),
+    row[ArrayFilter]("filter", "array_compact")(higherOrder("array_filter")),
+    row[ArrayExists]("exists")(exists),
+    row[ArrayForAll]("forall")(e => anyOrder(higherOrder("array_forall")(e))),
+    row[CreateMap]("map")(e => map(e, arrayOf(e.keys, e, 0), arrayOf(e.values, e, 1))),
+    row[MapFromArrays]("map_from_arrays")(e => map(e, Operand(e.left), Operand(e.right))),
+    row[MapFromEntries]("map_from_entries")(mapFromEntries),
+    row[MapConcat]("map_concat")(mapConcat),
+    row[GetMapValue]()(call("map_value")),
+    row[MapKeys]("map_keys")(call("map_keys")),
+    row[MapValues]("map_values")(call("map_values")),
+    row[MapEntries]("map_entries")(call("map_entries")),
+    row[KnownNotContainsNull]()(onlyChild),
+    row[AssertNotNull]()(call("require_value", EvalMode.ANSI))
+  )
+
+  def concat(e: Concat): Term = anyOrder(call("array_concat")(e))
+
+  def reverse(e: Reverse): Term = call("array_reverse")(e)
+
+  /** Casts each part. */
+  def cast(e: Cast): Term = {
+    def part(value: Expression, to: DataType) =
+      CurrentOrigin.withOrigin(e.origin)(e.copy(child = value, dataType = to))
+    (e.child.dataType, e.dataType) match {
+      case (from, to) if DataType.equalsStructurally(from, to, ignoreNullability = true) =>
+        Operand(e.child)
+      case _ if e.evalMode == org.apache.spark.sql.catalyst.expressions.EvalMode.TRY =>
+        throw new Unsupported("try_cast of a nested value is not supported")
+      case (_: ArrayType, to: ArrayType) => anyOrder(each(e.child, to)(part(_, to.elementType)))
+      case (_: MapType, to: MapType) =>
+        val keys = each(MapKeys(e.child), ArrayType(to.keyType))(part(_, to.keyType))
+        val values = each(MapValues(e.child), ArrayType(to.valueType))(part(_, to.valueType))
+        anyOrder(Native("map_from_parts", to, Seq(keys, values)))
+      case (_: StructType, to: StructType) =>
+        val fields = to.indices.map(i => Operand(part(GetStructField(e.child, i), to(i).dataType)))
+        val nothing = Seq(IsNull(e.child), Literal(null, to)).map(Operand)
+        anyOrder(Native("case", to, nothing :+ Native("struct", to, fields)))
+      case (from, to) =>
+        throw new Unsupported(
+          s"a cast from ${from.simpleString} to ${to.simpleString} is not supported")
+    }
+  }
+
+  private def native(function: String, e: Expression, arguments: Seq[Expression]): Term =
+    Native(function, e.dataType, arguments.map(Operand))
+
+  private def deferred(function: String)(e: Expression): Term =
+    Deferred(call(function, EvalMode.ANSI)(e))
+
+  /** For a term that evaluates parts which Spark skips, or in another order: Spark picks the error. */
+  private def anyOrder(term: Term): Term =
+    if (Functions.termCanFail(term)) Deferred(term) else term
+
+  private def sequence(e: Sequence): Term = e.start.dataType match {
+    case ByteType | ShortType | IntegerType | LongType => deferred("sequence")(e)
+    case other => throw new Unsupported(s"a sequence of ${other.simpleString} is not supported")
+  }
+
+  private def size(e: Size): Term = {
+    val array = if (e.child.dataType.isInstanceOf[MapType]) MapKeys(e.child) else e.child
+    val length = native("array_size", e, Seq(array))
+    if (e.legacySizeOfNull) Native("coalesce", e.dataType, Seq(length, Operand(Literal(-1))))
+    else length
+  }
+
+  private def elementAt(e: ElementAt): Term = (e.left.dataType, e.right) match {
+    case (_: MapType, _) => call("map_value")(e)
+    case _ if e.defaultValueOutOfBound.isDefined =>
+      throw new Unsupported("element_at with a default is not supported")
+    case _ if e.failOnError => call("element_at", EvalMode.ANSI)(e)
+    case (_, IntegerLiteral(index)) if index != 0 => call("try_element_at")(e)
+    case _ => call("try_element_at", EvalMode.ANSI)(e)
+  }
+
+  private def insert(e: ArrayInsert): Term = {
+    val item = Native("array", e.dataType, Seq(Operand(e.itemExpr)))
+    val parts = e.posExpr match {
+      case IntegerLiteral(1) => Seq(item, Operand(e.srcArrayExpr))
+      case IntegerLiteral(-1) if !e.legacyNegativeIndex => Seq(Operand(e.srcArrayExpr), item)
+      case _ => throw new Unsupported("array_insert is supported only at either end")
+    }
+    anyOrder(Native("array_concat", e.dataType, parts))
+  }
+
+  private def elementsOf(array: Expression) = array.dataType.asInstanceOf[ArrayType].elementType
+
+  /** The engine leaves negative zeros to Spark, and cannot see those in nested elements. */
+  private def comparing(element: DataType)(term: EvalMode => Term): Term = element match {
+    case FloatType | DoubleType => Deferred(term(EvalMode.ANSI))
+    case _ if Types.holdsFloats(element) =>
+      throw new Unsupported("comparing nested floating-point elements is not supported")
+    case _ => term(EvalMode.LEGACY)
+  }
+
+  private def set(function: String)(e: Expression): Term =
+    comparing(elementsOf(e.children.head))(call(function, _)(e))
+
+  private def sort(e: SortArray): Term = comparing(elementsOf(e.base)) { mode =>
+    val sorted = Native("array_sort", e.dataType, Seq(Operand(e.base)), mode)
+    e.ascendingOrder match {
+      case Literal.TrueLiteral => sorted
+      case Literal.FalseLiteral => Native("array_reverse", e.dataType, Seq(sorted))
+      case _ => throw new Unsupported("sort_array needs a literal direction")
+    }
+  }
+
+  private def each(array: Expression, result: DataType)(body: Expression => Expression): Term = {
+    val element = BoundReference(0, elementsOf(array), nullable = true)
+    val lambda = Lambda(Seq(element.dataType, IntegerType), body(element))
+    Native("array_transform", result, Seq(Operand(array), lambda))
+  }
+
+  private def exists(e: ArrayExists): Term =
+    if (e.followThreeValuedLogic) anyOrder(higherOrder("array_exists")(e))
+    else throw new Unsupported("exists with two-valued logic is not supported")
+
+  /** Binds the lambda to an element, its index, and the outer values that it names. */
+  private def higherOrder(function: String)(e: SimpleHigherOrderFunction): Term = {
+    val lambda = e.function.asInstanceOf[LambdaFunction]
+    val own = lambda.arguments.map(_.exprId)
+    val declared = lambda.collect { case inner: LambdaFunction => inner.arguments.map(_.exprId) }
+    val captured = lambda.function.collectLeaves().distinct.filter {
+      case variable: NamedLambdaVariable => !declared.exists(_.contains(variable.exprId))
+      case leaf => leaf.isInstanceOf[Attribute] || leaf.isInstanceOf[BoundReference]
+    }
+    val body = lambda.function.transformUp {
+      case variable: NamedLambdaVariable if own.contains(variable.exprId) =>
+        BoundReference(own.indexOf(variable.exprId), variable.dataType, variable.nullable)
+      case leaf if leaf.children.isEmpty && captured.contains(leaf) =>
+        BoundReference(2 + captured.indexOf(leaf), leaf.dataType, leaf.nullable)
+    }
+    val parameters = Seq(elementsOf(e.argument), IntegerType) ++ captured.map(_.dataType)
+    Native(function, e.dataType, (e.argument +: captured).map(Operand) :+ Lambda(parameters, body))
+  }
+
+  /** The type of a map's keys (part 0) or values (part 1), as an array. */
+  private def partType(map: Expression, part: Int) = {
+    val types = map.dataType.asInstanceOf[MapType]
+    ArrayType(if (part == 0) types.keyType else types.valueType)
+  }
+
+  private def arrayOf(items: Seq[Expression], map: Expression, part: Int): Term =
+    Native("array", partType(map, part), items.map(Operand))
+
+  private def map(e: Expression, keys: Term, values: Term): Term =
+    if (Types.holdsFloats(partType(e, 0)) || !RowOrdering.isOrderable(partType(e, 0))) {
+      throw new Unsupported("making a map with such keys is not supported")
+    } else Deferred(Native("map_from_arrays", e.dataType, Seq(keys, values), EvalMode.ANSI))
+
+  private def mapFromEntries(e: MapFromEntries): Term = {
+    def part(index: Int) = each(e.child, partType(e, index))(GetStructField(_, index))
+    map(e, part(0), part(1))
+  }
+
+  private def mapConcat(e: MapConcat): Term = {
+    def part(index: Int, of: Expression => Expression) =
+      Native("array_concat", partType(e, index), e.children.map(of).map(Operand))
+    if (e.children.isEmpty) throw new Unsupported("map_concat of nothing is not supported")
+    map(e, part(0, MapKeys), part(1, MapValues))
+  }
+}
