@@ -21,7 +21,8 @@ final class SiteRunner(sites: ErrorSites) {
   /** Returns a row with the site's value for each of the rows, or null if one failed. */
   def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = {
     val expression = sites.all(site).asInstanceOf[Evaluated]
-    val project = projections.getOrElseUpdate(site, UnsafeProjection.create(expression.template))
+    val project =
+      projections.getOrElseUpdate(site, UnsafeProjection.create(expression.template.clone()))
     val row = new UnsafeRow(expression.fields)
     val results = new ByteArrayOutputStream
     val header = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN)
@@ -38,6 +39,7 @@ final class SiteRunner(sites: ErrorSites) {
     } catch {
       case NonFatal(failure) =>
         failures(site) = failure
+        projections -= site // a failure can leave an expression half way through a row
         null
     }
   }

@@ -35,7 +35,10 @@ final case class Columns(spark: SparkSession, byName: Map[String, Column]) {
 
   def trial(sql: String, mostRows: Int = 2000): Trial = {
     val parsed = spark.sessionState.sqlParser.parseExpression(sql)
-    val names = parsed.collect { case name: UnresolvedAttribute => name.nameParts.head }.distinct
+    val names = parsed.collect {
+      case name: UnresolvedAttribute => name.nameParts.head
+      case name: UnresolvedNamedLambdaVariable => name.nameParts.head
+    }.distinct
     val named = names.flatMap { name =>
       byName.get(name).orElse(byName.get(name.replaceFirst("\\d$", ""))).map(name -> _)
     }

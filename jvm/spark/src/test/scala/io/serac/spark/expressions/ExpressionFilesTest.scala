@@ -43,7 +43,7 @@ class ExpressionFilesTest {
         }
         faults ++= variants.iterator.flatMap { variant =>
           val found = TestSession.withSettings(spark, variant)(Try(check(columns, line)))
-            .fold(error => Seq(s"$error at ${error.getStackTrace.take(3).mkString(", ")}"), identity)
+            .fold(error => Seq(s"$error at ${error.getStackTrace.headOption.mkString}"), identity)
           Option.when(found.nonEmpty) {
             (s"$name:${index + 1}: $line with ${variant.values.mkString(", ")}" +: found)
               .mkString("\n  ")

@@ -6,7 +6,7 @@ import scala.util.{Failure, Success, Try, Using}
 
 import org.apache.spark.SparkThrowable
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.BindReferences
+import org.apache.spark.sql.catalyst.expressions.{BindReferences, UnsafeProjection}
 import org.apache.spark.sql.catalyst.util.{ArrayData, MapData}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.{UTF8String, VariantVal}
@@ -19,8 +19,14 @@ object TrialCheck {
     val dataType = trial.expression.dataType
     def read(row: InternalRow) = plain(field(row, 0, dataType), dataType)
     val bound = BindReferences.bindReference(trial.expression, trial.input)
-    val generated = org.apache.spark.sql.catalyst.expressions.UnsafeProjection.create(bound)
-    val expected = trial.rows.map(row => Try(read(generated(row))))
+    val buildsMaps = bound.exists(_.dataType.isInstanceOf[MapType])
+    var generated = UnsafeProjection.create(bound.clone())
+    val expected = trial.rows.map { row =>
+      val result = Try(read(generated(row)))
+      // A failure leaves Spark's map builders unusable.
+      if (result.isFailure && buildsMaps) generated = UnsafeProjection.create(bound.clone())
+      result
+    }
     val actual =
       Using.resource(new EngineRows(trial.expression, trial.input))(_.evaluate(trial.rows)(read))
     trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i), near)).take(4).map { i =>
