@@ -73,7 +73,7 @@ static Type natural_type(const ParquetField *field) {
   static const TypeKind kinds[] = {TYPE_BOOLEAN, TYPE_INT,    TYPE_LONG,   TYPE_TIMESTAMP,
                                    TYPE_FLOAT,   TYPE_DOUBLE, TYPE_BINARY, TYPE_BINARY};
   return field->annotation == ANNOTATION_DECIMAL ? T_DECIMAL(38, (uint8_t)field->scale)
-                                                 : (Type){kinds[field->physical], 0, 0};
+                                                 : (Type){.kind = kinds[field->physical]};
 }
 
 static ScanSetup *scan_flat_fields(Fixture *fixture, const char *path) {
@@ -84,7 +84,7 @@ static ScanSetup *scan_flat_fields(Fixture *fixture, const char *path) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < file->schema.field_count; i++) {
     const ParquetField *field = &file->schema.fields[i];
-    if (field->flat) {
+    if (field->primitive && !field->repeated) {
       ids[count] = file->schema.has_ids ? field->id : (int32_t)i + 1;
       types[count++] = natural_type(field);
     }

@@ -46,7 +46,7 @@ static Buffer footer_file(Fixture *fixture, Buffer footer) {
 static void errors_name_their_cause(void **state) {
   Fixture *fixture = *state;
   assert_error(scan_setup(fixture, "/no/such/file", SCHEMA(T_LONG)), "No such file");
-  assert_refused(fixture, counting_file(fixture, 9, (TestLayout){.codec = CODEC_BROTLI}), "brotli");
+  assert_refused(fixture, counting_file(fixture, 9, (TestLayout){.codec = CODEC_LZO}), "lzo");
   assert_refused(fixture, counting_file(fixture, 9, (TestLayout){.codec = 77}), "number 77");
   Buffer file = counting_file(fixture, 100, (TestLayout){.page_checksums = true});
   file.data[200]++;

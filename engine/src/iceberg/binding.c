@@ -1,45 +1,143 @@
 #include "iceberg/binding.h"
 
-static bool is_mapped_to(const IcebergColumn *column, SeracBytes name) {
-  for (uint32_t i = 0; i < column->mapped_name_count && name.data != NULL; i++) {
-    const char *mapped = column->mapped_names[i];
-    if (strlen(mapped) == name.size && memcmp(mapped, name.data, name.size) == 0) {
+#include "parquet/shredding.h"
+
+typedef struct {
+  ParquetFile *file;
+  bool has_name_mapping;
+} Binder;
+
+static bool is_mapped_to(const IcebergColumn *column, const ParquetField *field) {
+  for (uint32_t i = 0; i < column->mapped_name_count; i++) {
+    if (parquet_field_is_named(field, column->mapped_names[i])) {
       return true;
     }
   }
   return false;
 }
 
-static const ParquetField *find_field(const ParquetSchema *schema, const IcebergColumn *column,
-                                      bool has_name_mapping) {
-  for (uint32_t i = 0; i < schema->field_count; i++) {
-    const ParquetField *field = &schema->fields[i];
-    bool found = schema->has_ids    ? field->has_id && field->id == column->field_id
-                 : has_name_mapping ? is_mapped_to(column, field->name)
-                                    : (int64_t)i + 1 == column->field_id;
+/* Looks in a group, or with `group` NULL at the top level. */
+static const ParquetField *find_field(Binder binder, const ParquetField *group,
+                                      const IcebergColumn *column) {
+  const ParquetSchema *schema = &binder.file->schema;
+  const ParquetField *fields = group == NULL ? schema->fields : group->children;
+  uint32_t count = group == NULL ? schema->field_count : group->child_count;
+  for (uint32_t i = 0; i < count; i++) {
+    bool found = schema->has_ids           ? fields[i].has_id && fields[i].id == column->field_id
+                 : binder.has_name_mapping ? is_mapped_to(column, &fields[i])
+                                           : group == NULL && (int64_t)i + 1 == column->field_id;
     if (found) {
-      return field;
+      return &fields[i];
     }
   }
   return NULL;
 }
 
-static ParquetBinding bind_column(ParquetFile *file, const IcebergColumn *column,
-                                  bool has_name_mapping) {
-  const ParquetField *field = find_field(&file->schema, column, has_name_mapping);
-  if (field == NULL || column->type.kind == TYPE_NULL) {
-    if (column->required && column->initial_default.data == NULL) {
-      source_raise(&file->source, "Missing required field: %s", column->name);
-    }
-    return (ParquetBinding){
-        .constant = vector_constant(&file->arena, column->type, column->initial_default)};
+static void require_readable(Binder binder, const IcebergColumn *column, bool condition) {
+  if (!condition) {
+    source_raise(&binder.file->source,
+                 "it stores column %s as a type that cannot be read as the table's", column->name);
+  }
+}
+
+static ParquetBinding bind_constant(Binder binder, Type type, SeracBytes value) {
+  return (ParquetBinding){.constant = vector_constant(&binder.file->arena, type, value)};
+}
+
+static ParquetBinding bind_missing(Binder binder, const IcebergColumn *column) {
+  if (column->required && column->initial_default.data == NULL) {
+    source_raise(&binder.file->source, "Missing required field: %s", column->name);
+  }
+  return bind_constant(binder, column->type, column->initial_default);
+}
+
+static ParquetBinding group_binding(const IcebergColumn *column, const ParquetField *field,
+                                    Shape shape, const ParquetBinding *children) {
+  return (ParquetBinding){.field = field,
+                          .conversion.type = column->type,
+                          .shape = shape,
+                          .child_count = column->child_count,
+                          .children = children};
+}
+
+static ParquetBinding bind_field(Binder binder, const IcebergColumn *column,
+                                 const ParquetField *field);
+
+static ParquetBinding bind_value(Binder binder, const IcebergColumn *column,
+                                 const ParquetField *field);
+
+static ParquetBinding bind_struct(Binder binder, const IcebergColumn *column,
+                                  const ParquetField *group) {
+  require_readable(binder, column, !group->primitive && shape_repeated_field(group) == NULL);
+  ParquetBinding *children = ARENA_NEW(&binder.file->arena, ParquetBinding, column->child_count);
+  for (uint32_t i = 0; i < column->child_count; i++) {
+    const IcebergColumn *child = &column->children[i];
+    children[i] = bind_field(binder, child, find_field(binder, group, child));
+  }
+  if (!column->unwrap) {
+    return group_binding(column, group, SHAPE_STRUCT, children);
+  }
+  /* A stored child is already null wherever the struct is. */
+  if (children->field != NULL || vector_is_null(&children->constant, 0) || group->definition == 0) {
+    return *children;
+  }
+  return (ParquetBinding){.field = group, .constant = children->constant, .shape = SHAPE_DEFAULT};
+}
+
+static ParquetBinding bind_list(Binder binder, const IcebergColumn *column,
+                                const ParquetField *repeated, const ParquetField *element) {
+  ParquetBinding *child = ARENA_NEW(&binder.file->arena, ParquetBinding, 1);
+  *child = bind_value(binder, column->children, element);
+  return group_binding(column, repeated, SHAPE_LIST, child);
+}
+
+/* A map that stores no values has null ones. */
+static ParquetBinding bind_map(Binder binder, const IcebergColumn *column,
+                               const ParquetField *repeated) {
+  require_readable(binder, column, repeated->child_count == 1 || repeated->child_count == 2);
+  ParquetBinding *children = ARENA_NEW(&binder.file->arena, ParquetBinding, 2);
+  for (uint32_t i = 0; i < 2; i++) {
+    children[i] = bind_field(binder, &column->children[i],
+                             i < repeated->child_count ? &repeated->children[i] : NULL);
+  }
+  return group_binding(column, repeated, SHAPE_MAP, children);
+}
+
+/* Binds one value of a field, even if the field is repeated. */
+static ParquetBinding bind_value(Binder binder, const IcebergColumn *column,
+                                 const ParquetField *field) {
+  TypeKind kind = column->type.kind;
+  if (kind == TYPE_NULL || field->leaf_count == 0) {
+    return bind_constant(binder, column->type, (SeracBytes){0});
+  }
+  if (column->unwrap || kind == TYPE_STRUCT) {
+    return bind_struct(binder, column, field);
+  }
+  if (kind == TYPE_VARIANT) {
+    return shredding_bind(binder.file, field);
+  }
+  if (kind == TYPE_ARRAY || kind == TYPE_MAP) {
+    const ParquetField *repeated = shape_repeated_field(field);
+    require_readable(binder, column, repeated != NULL);
+    return kind == TYPE_MAP ? bind_map(binder, column, repeated)
+                            : bind_list(binder, column, repeated, shape_list_element(field));
   }
   Conversion conversion = conversion_choose(field, column->type, column->uuid);
-  if (conversion.kind == CONVERT_IMPOSSIBLE) {
-    source_raise(&file->source, "it stores column %s as a type that cannot be read as the table's",
-                 column->name);
-  }
+  require_readable(binder, column, conversion.kind != CONVERT_IMPOSSIBLE);
   return (ParquetBinding){.field = field, .conversion = conversion};
+}
+
+/* The field may be NULL. One that is repeated with no list around it is a list of itself. */
+static ParquetBinding bind_field(Binder binder, const IcebergColumn *column,
+                                 const ParquetField *field) {
+  if (field == NULL) {
+    return bind_missing(binder, column);
+  }
+  if (!field->repeated || field->leaf_count == 0) {
+    return bind_value(binder, column, field);
+  }
+  require_readable(binder, column, column->type.kind == TYPE_ARRAY && !column->unwrap);
+  return bind_list(binder, column, field, field);
 }
 
 const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column) {
@@ -53,16 +151,13 @@ const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column
 
 const ParquetBinding *iceberg_bind(const IcebergProjection *projection, const IcebergTask *task,
                                    ParquetFile *file) {
+  Binder binder = {file, projection->has_name_mapping};
   ParquetBinding *bindings = ARENA_NEW(&file->arena, ParquetBinding, projection->count);
   for (uint32_t i = 0; i < projection->count; i++) {
     const IcebergColumn *column = &projection->columns[i];
     const IcebergConstant *constant = iceberg_constant(task, i);
-    if (constant == NULL) {
-      bindings[i] = bind_column(file, column, projection->has_name_mapping);
-    } else {
-      bindings[i] = (ParquetBinding){
-          .constant = vector_constant(&file->arena, column->type, constant->value)};
-    }
+    bindings[i] = constant == NULL ? bind_field(binder, column, find_field(binder, NULL, column))
+                                   : bind_constant(binder, column->type, constant->value);
   }
   return bindings;
 }

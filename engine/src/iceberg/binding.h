@@ -4,8 +4,8 @@
 
 #include "parquet/reader.h"
 
-/* A top-level column of a table. */
-typedef struct {
+/* A column of a table, or a field inside one. */
+typedef struct IcebergColumn {
   int32_t field_id;
   Type type;
   const char *name;                /* for messages */
@@ -14,6 +14,9 @@ typedef struct {
   SeracBytes initial_default; /* a value; null if its data is NULL */
   bool uuid;                  /* stored as 16 bytes, read as text */
   bool required;
+  bool unwrap; /* a struct that stands for its one child, whose type it has */
+  uint32_t child_count;
+  const struct IcebergColumn *children; /* else one for each of the type's */
 } IcebergColumn;
 
 /* The columns that a scan reads. */
@@ -43,8 +46,9 @@ const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column
 
 /* A binding for each column, in the arena of the task's newly opened file. A partition's value
  * comes first; then the field with the column's id, or in a file without ids the one that the name
- * mapping or else its position names; then the initial default. Raises if a required column is
- * missing, or a field cannot be read as its column's type. */
+ * mapping or else its top-level position names; then the initial default. The fields of structs are
+ * found in the same way, and elements, keys and values by their places. Raises if a required field
+ * is missing, or one cannot be read as its type. */
 const ParquetBinding *iceberg_bind(const IcebergProjection *projection, const IcebergTask *task,
                                    ParquetFile *file);
 

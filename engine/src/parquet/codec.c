@@ -1,5 +1,6 @@
 #include "parquet/codec.h"
 
+#include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
@@ -73,6 +74,14 @@ static bool decompress_zstd(Codecs *codecs, SeracBytes input, uint8_t *output, s
   return ZSTD_decompressDCtx(codecs->zstd, output, size, input.data, input.size) == size;
 }
 
+static bool decompress_brotli(Codecs *codecs, SeracBytes input, uint8_t *output, size_t size) {
+  (void)codecs;
+  size_t made = size;
+  return BrotliDecoderDecompress(input.size, input.data, &made, output) ==
+             BROTLI_DECODER_RESULT_SUCCESS &&
+         made == size;
+}
+
 static bool decompress_lz4_raw(Codecs *codecs, SeracBytes input, uint8_t *output, size_t size) {
   (void)codecs;
   return LZ4_decompress_safe((const char *)input.data, (char *)output, (int)input.size,
@@ -128,7 +137,7 @@ static const struct {
     [CODEC_SNAPPY] = {"snappy", decompress_snappy, 32},
     [CODEC_GZIP] = {"gzip", decompress_gzip, 1040},
     [CODEC_LZO] = {"lzo", NULL, 0},
-    [CODEC_BROTLI] = {"brotli", NULL, 0},
+    [CODEC_BROTLI] = {"brotli", decompress_brotli, 1 << 22},
     [CODEC_LZ4_HADOOP] = {"lz4", decompress_lz4_hadoop, 256},
     [CODEC_ZSTD] = {"zstd", decompress_zstd, 1 << 15},
     [CODEC_LZ4_RAW] = {"lz4", decompress_lz4_raw, 256},

@@ -27,12 +27,7 @@ void column_reader_release(ColumnReader *reader) {
 
 void column_reader_open(ColumnReader *reader, ParquetFile *file, const ParquetField *field,
                         Conversion conversion) {
-  const ParquetChunk *chunk = &file->row_group.chunks[field->leaf];
-  source_require(&file->source,
-                 chunk->physical == field->physical &&
-                     chunk->value_count == file->row_group.row_count,
-                 "a column disagrees with the schema or with its row group");
-  page_stream_open(&reader->stream, &file->source, chunk);
+  page_stream_open(&reader->stream, file, field);
   reader->field = field;
   reader->conversion = conversion;
   reader->started = false;
@@ -70,7 +65,8 @@ const Vector *column_reader_dictionary(ColumnReader *reader) {
   if (!reader->started) {
     reader->started = true;
     page_stream_next(&reader->stream);
-    if (reader->stream.page.type == PAGE_DICTIONARY) {
+    if (reader->stream.page.type == PAGE_DICTIONARY &&
+        reader->conversion.kind != CONVERT_IMPOSSIBLE) {
       load_dictionary(reader);
     }
   }
@@ -97,38 +93,56 @@ static SeracBytes take(const ColumnReader *reader, SeracBytes *rest, size_t size
   return (SeracBytes){rest->data - size, size};
 }
 
-static Hybrid take_sized_runs(const ColumnReader *reader, SeracBytes *rest) {
+static Hybrid take_sized_runs(const ColumnReader *reader, SeracBytes *rest, uint32_t width) {
   uint32_t size = load32(take(reader, rest, sizeof size).data);
-  return hybrid_start(reader->stream.source, take(reader, rest, size), 1);
+  return hybrid_start(reader->stream.source, take(reader, rest, size), width);
 }
 
-/* The deprecated BIT_PACKED levels fill each byte from the top. */
-static void reverse_bits(uint8_t *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++) {
-    uint32_t reversed = 0;
-    for (uint32_t bit = 0; bit < 8; bit++) {
-      reversed = reversed << 1 | (bytes[i] >> bit & 1);
+/* The deprecated BIT_PACKED levels fill each byte from the top. Eight of them fill whole bytes, so
+ * they are turned round eight at a time, in place. A last group that is short keeps its size. */
+static void repack_from_bottom(uint8_t *bytes, size_t size, uint32_t width) {
+  for (size_t start = 0; start < size; start += width) {
+    uint64_t stored = __builtin_bswap64(load64(bytes + start));
+    uint64_t repacked = 0;
+    for (uint32_t i = 0; i < 8; i++) {
+      repacked |= stored << i * width >> (64 - width) << i * width;
     }
-    bytes[i] = (uint8_t)reversed;
+    memcpy(bytes + start, &repacked, MIN(width, size - start));
   }
+}
+
+/* Levels up to `highest`, which is not zero, as the first version of pages has them. */
+static Hybrid take_levels(ColumnReader *reader, SeracBytes *rest, uint32_t encoding,
+                          uint32_t highest) {
+  const Source *source = reader->stream.source;
+  uint32_t width = bit_width(highest);
+  if (encoding != ENCODING_BIT_PACKED) {
+    source_require(source, encoding == ENCODING_RLE, "unknown encoding of levels");
+    return take_sized_runs(reader, rest, width);
+  }
+  SeracBytes bits = take(reader, rest, ((size_t)reader->stream.page.value_count * width + 7) / 8);
+  repack_from_bottom(reader->page.data + (bits.data - reader->page.data), bits.size, width);
+  return hybrid_start_bits(source, bits, width);
 }
 
 static void start_levels(ColumnReader *reader, SeracBytes *rest) {
   const PageHeader *header = &reader->stream.page;
   const Source *source = reader->stream.source;
+  const ParquetField *field = reader->field;
   if (header->type == PAGE_DATA_V2) {
-    take(reader, rest, header->repetition_bytes);
-    reader->levels = hybrid_start(source, take(reader, rest, header->definition_bytes), 1);
-  } else if (reader->field->optional && header->level_encoding == ENCODING_BIT_PACKED) {
-    SeracBytes bits = take(reader, rest, (header->value_count + 7) / 8);
-    reverse_bits(reader->page.data, bits.size);
-    reader->levels = hybrid_start_bits(source, bits);
-  } else if (reader->field->optional) {
-    source_require(source, header->level_encoding == ENCODING_RLE, "unknown encoding of levels");
-    reader->levels = take_sized_runs(reader, rest);
+    reader->repetitions = hybrid_start(source, take(reader, rest, header->repetition_bytes),
+                                       bit_width(field->repetition));
+    reader->levels = hybrid_start(source, take(reader, rest, header->definition_bytes),
+                                  bit_width(field->definition));
+  } else if (field->definition > 0) {
+    if (field->repetition > 0) {
+      reader->repetitions =
+          take_levels(reader, rest, header->repetition_encoding, field->repetition);
+    }
+    reader->levels = take_levels(reader, rest, header->definition_encoding, field->definition);
   }
-  reader->has_levels =
-      reader->field->optional && !hybrid_repeats(&reader->levels, 1, header->value_count);
+  reader->has_levels = field->definition > 0 &&
+                       !hybrid_repeats(&reader->levels, field->definition, header->value_count);
 }
 
 static void start_values(ColumnReader *reader, SeracBytes rest) {
@@ -143,9 +157,9 @@ static void start_values(ColumnReader *reader, SeracBytes rest) {
     uint32_t width = *take(reader, &rest, 1).data;
     reader->runs = hybrid_start(source, rest, width);
   } else if (boolean && header->encoding == ENCODING_PLAIN) {
-    reader->runs = hybrid_start_bits(source, rest);
+    reader->runs = hybrid_start_bits(source, rest, 1);
   } else if (boolean && header->encoding == ENCODING_RLE) {
-    reader->runs = take_sized_runs(reader, &rest);
+    reader->runs = take_sized_runs(reader, &rest, 1);
   } else if (header->encoding == ENCODING_PLAIN) {
     reader->plain = start_plain(reader, rest);
   } else {
@@ -155,7 +169,7 @@ static void start_values(ColumnReader *reader, SeracBytes rest) {
   }
 }
 
-static void load_page(ColumnReader *reader, int64_t row) {
+void column_reader_load_page(ColumnReader *reader, int64_t row) {
   seek(reader, row);
   page_stream_read(&reader->stream, &reader->page);
   SeracBytes rest = {reader->page.data, reader->page.size};
@@ -169,6 +183,14 @@ static bool reads_runs(const ColumnReader *reader) {
   return reader->indexed || reader->field->physical == PHYSICAL_BOOLEAN;
 }
 
+void column_reader_skip_values(ColumnReader *reader, uint32_t count) {
+  if (reads_runs(reader)) {
+    hybrid_pick(&reader->runs, count, NULL, 0, NULL);
+  } else {
+    plain_skip(&reader->plain, count);
+  }
+}
+
 static void skip_rows(ColumnReader *reader, uint32_t count) {
   uint32_t value_count = reader->has_levels ? 0 : count;
   for (uint32_t done = 0; reader->has_levels && done < count; done += SKIPPED_STEP) {
@@ -176,14 +198,10 @@ static void skip_rows(ColumnReader *reader, uint32_t count) {
     uint32_t step = MIN(count - done, SKIPPED_STEP);
     hybrid_read(&reader->levels, step, levels);
     for (uint32_t i = 0; i < step; i++) {
-      value_count += levels[i] != 0;
+      value_count += levels[i] == reader->field->definition;
     }
   }
-  if (reads_runs(reader)) {
-    hybrid_pick(&reader->runs, value_count, NULL, 0, NULL);
-  } else {
-    plain_skip(&reader->plain, value_count);
-  }
+  column_reader_skip_values(reader, value_count);
 }
 
 static const uint32_t *read_runs(Hybrid *runs, Arena *arena, Pick pick) {
@@ -206,7 +224,7 @@ ALWAYS_INLINE uint32_t largest_of_body(const uint32_t *values, uint32_t count) {
 }
 CPU_KERNEL(uint32_t, largest_of, (const uint32_t *values, uint32_t count), (values, count))
 
-static Vector read_values(ColumnReader *reader, Arena *arena, Pick pick) {
+Vector column_reader_read_values(ColumnReader *reader, Arena *arena, Pick pick) {
   const Source *source = reader->stream.source;
   if (!reads_runs(reader)) {
     const void *stored = plain_read(&reader->plain, arena, pick);
@@ -232,15 +250,16 @@ static Vector read_with_nulls(ColumnReader *reader, Arena *arena, Pick pick) {
   uint32_t *ranks = ARENA_NEW(arena, uint32_t, pick.span);
   uint8_t *nulls = ARENA_NEW(arena, uint8_t, pick.span);
   hybrid_read(&reader->levels, pick.span, ranks);
+  uint32_t definition = reader->field->definition;
   uint32_t value_count = 0;
   for (uint32_t i = 0; i < pick.span; i++) {
-    uint32_t present = ranks[i] != 0;
+    uint32_t present = ranks[i] == definition;
     value_count += present;
     nulls[i] = (uint8_t)(1 - present);
     ranks[i] = value_count - (value_count > 0);
   }
   if (value_count == pick.span) {
-    return read_values(reader, arena, pick);
+    return column_reader_read_values(reader, arena, pick);
   }
   if (value_count == 0) {
     return vector_constant(arena, reader->conversion.type, (SeracBytes){0});
@@ -249,18 +268,19 @@ static Vector read_with_nulls(ColumnReader *reader, Arena *arena, Pick pick) {
     nulls[i] = nulls[pick.positions[i]];
     ranks[i] = ranks[pick.positions[i]];
   }
-  Vector vector = read_values(reader, arena, (Pick){value_count, ranks, pick.count, true});
+  Vector vector =
+      column_reader_read_values(reader, arena, (Pick){value_count, ranks, pick.count, true});
   vector.nulls = nulls;
   return vector;
 }
 
 Vector column_reader_read(ColumnReader *reader, Arena *arena, int64_t row, Pick pick) {
   if (row >= reader->end_row) {
-    load_page(reader, row);
+    column_reader_load_page(reader, row);
   }
   assert(row >= reader->next_row && row + pick.span <= reader->end_row);
   skip_rows(reader, (uint32_t)(row - reader->next_row));
   reader->next_row = row + pick.span;
   return reader->has_levels ? read_with_nulls(reader, arena, pick)
-                            : read_values(reader, arena, pick);
+                            : column_reader_read_values(reader, arena, pick);
 }

@@ -1,5 +1,7 @@
 #include "parquet/conversion.h"
 
+#include <math.h>
+
 enum {
   UUID_BYTES = 16,
   UUID_TEXT_BYTES = 36,
@@ -23,8 +25,23 @@ static ConversionKind choose_timestamp(const ParquetField *field) {
   if (field->physical == PHYSICAL_INT96) {
     return CONVERT_INT96;
   }
-  return allow(field->physical == PHYSICAL_INT64 && field->annotation != ANNOTATION_NANOS,
-               field->annotation == ANNOTATION_MILLIS ? CONVERT_MILLIS : CONVERT_NOTHING);
+  if (field->annotation == ANNOTATION_DATE) {
+    return allow(field->physical == PHYSICAL_INT32, CONVERT_DAYS);
+  }
+  return allow(field->physical == PHYSICAL_INT64,
+               field->annotation == ANNOTATION_MILLIS  ? CONVERT_MILLIS
+               : field->annotation == ANNOTATION_NANOS ? CONVERT_NANOS
+                                                       : CONVERT_NOTHING);
+}
+
+static ConversionKind choose_real(const ParquetField *field, Type type) {
+  if (field->annotation == ANNOTATION_FLOAT16) {
+    return allow(field->width == sizeof(uint16_t), CONVERT_FLOAT16);
+  }
+  if (field->physical == PHYSICAL_FLOAT) {
+    return type.kind == TYPE_FLOAT ? CONVERT_NOTHING : CONVERT_WIDEN_FLOAT;
+  }
+  return allow(field->physical == PHYSICAL_DOUBLE && type.kind == TYPE_DOUBLE, CONVERT_NOTHING);
 }
 
 static ConversionKind choose_kind(const ParquetField *field, Type type, bool uuid) {
@@ -40,11 +57,8 @@ static ConversionKind choose_kind(const ParquetField *field, Type type, bool uui
   case TYPE_LONG:
     return choose_long(field);
   case TYPE_FLOAT:
-    return allow(field->physical == PHYSICAL_FLOAT, CONVERT_NOTHING);
   case TYPE_DOUBLE:
-    return field->physical == PHYSICAL_FLOAT
-               ? CONVERT_WIDEN_FLOAT
-               : allow(field->physical == PHYSICAL_DOUBLE, CONVERT_NOTHING);
+    return choose_real(field, type);
   case TYPE_TIMESTAMP:
   case TYPE_TIMESTAMP_NTZ:
     return choose_timestamp(field);
@@ -60,7 +74,7 @@ static ConversionKind choose_kind(const ParquetField *field, Type type, bool uui
 }
 
 Conversion conversion_choose(const ParquetField *field, Type type, bool uuid) {
-  return (Conversion){allow(field->flat, choose_kind(field, type, uuid)), type};
+  return (Conversion){allow(field->primitive, choose_kind(field, type, uuid)), type};
 }
 
 /* Nanoseconds of the day, then the Julian day. Wraps as Java does, which undoes the wrapping of
@@ -81,6 +95,11 @@ static const int64_t *to_longs(ConversionKind kind, Arena *arena, const void *st
       values[i] = ((const uint32_t *)stored)[i];
     } else if (kind == CONVERT_MILLIS) {
       values[i] = (int64_t)(((const uint64_t *)stored)[i] * 1000);
+    } else if (kind == CONVERT_NANOS) {
+      int64_t nanoseconds = ((const int64_t *)stored)[i];
+      values[i] = nanoseconds / 1000 - (nanoseconds % 1000 < 0);
+    } else if (kind == CONVERT_DAYS) {
+      values[i] = (int64_t)((uint64_t)((const int32_t *)stored)[i] * MICROSECONDS_PER_DAY);
     } else {
       values[i] = int96_microseconds((const StringView *)stored + i);
     }
@@ -94,6 +113,28 @@ static const double *to_doubles(Arena *arena, const float *stored, uint32_t coun
     values[i] = stored[i];
   }
   return values;
+}
+
+/* A sign, five bits of exponent and ten of fraction. */
+static float half_value(uint32_t bits) {
+  int exponent = (int)(bits >> 10 & 31);
+  float fraction = (float)(bits & 1023);
+  if (exponent == 31 && fraction != 0) {
+    return NAN;
+  }
+  float magnitude = exponent == 31  ? INFINITY
+                    : exponent == 0 ? ldexpf(fraction, -24)
+                                    : ldexpf(1024 + fraction, exponent - 25);
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+static Vector from_halves(Type type, Arena *arena, const StringView *stored, uint32_t count) {
+  float *values = ARENA_NEW(arena, float, count);
+  for (uint32_t i = 0; i < count; i++) {
+    values[i] = half_value(load32(stored[i].inline_bytes));
+  }
+  return type.kind == TYPE_FLOAT ? vector_flat(type, values, NULL)
+                                 : vector_flat(type, to_doubles(arena, values, count), NULL);
 }
 
 static Int128 decimal_value(const Source *source, const StringView *stored) {
@@ -151,6 +192,8 @@ Vector conversion_apply(Conversion conversion, const Source *source, Arena *aren
     return vector_flat(conversion.type, stored, NULL);
   case CONVERT_WIDEN_FLOAT:
     return vector_flat(conversion.type, to_doubles(arena, stored, count), NULL);
+  case CONVERT_FLOAT16:
+    return from_halves(conversion.type, arena, stored, count);
   case CONVERT_DECIMAL_BYTES:
     return to_decimals(conversion.type, source, arena, stored, count);
   case CONVERT_UUID:

@@ -13,7 +13,10 @@ typedef enum {
   CONVERT_WIDEN_INT,
   CONVERT_WIDEN_UNSIGNED,
   CONVERT_WIDEN_FLOAT,
+  CONVERT_FLOAT16,
+  CONVERT_DAYS, /* to microseconds, as are the next three */
   CONVERT_MILLIS,
+  CONVERT_NANOS,
   CONVERT_INT96,
   CONVERT_DECIMAL_BYTES, /* big-endian two's complement */
   CONVERT_UUID,          /* to text */
@@ -25,7 +28,7 @@ typedef struct {
   Type type;
 } Conversion;
 
-/* How to read a field as a type; `uuid` asks for 16 bytes as text. */
+/* How to read a leaf as a type; `uuid` asks for 16 bytes as text. */
 Conversion conversion_choose(const ParquetField *field, Type type, bool uuid);
 
 /* Converts what plain_read gives into a flat vector without nulls. Raises about `source` if a

@@ -87,6 +87,9 @@ static void parse_chunk_metadata(Thrift *thrift, ThriftType type, ParquetChunk *
     case 5:
       chunk->value_count = thrift_integer(thrift, field.type);
       break;
+    case 6:
+      chunk->decompressed_size = (uint64_t)thrift_integer(thrift, field.type);
+      break;
     case 7:
       chunk->pages.size = (uint64_t)thrift_integer(thrift, field.type);
       break;
@@ -206,10 +209,17 @@ static Thrift read_footer(ParquetFile *file) {
   return (Thrift){footer, footer + size, false};
 }
 
-/* Arrow's C++ writer had this name until the release that fixed its order of decimals. */
-static bool misorders_decimals(SeracBytes writer) {
-  static const char name[] = "parquet-cpp version";
-  return writer.size >= strlen(name) && memcmp(writer.data, name, strlen(name)) == 0;
+static bool starts_with(SeracBytes text, const char *start) {
+  return text.size >= strlen(start) && memcmp(text.data, start, strlen(start)) == 0;
+}
+
+/* Arrow's C++ writer changed its name in release 4, which fixed its order of decimals. Release 6
+ * fixed its counts of nested nulls. */
+static void note_writer(ParquetFile *file, SeracBytes writer) {
+  file->misorders_decimals = starts_with(writer, "parquet-cpp version");
+  file->miscounts_nulls = file->misorders_decimals ||
+                          starts_with(writer, "parquet-cpp-arrow version 4.") ||
+                          starts_with(writer, "parquet-cpp-arrow version 5.");
 }
 
 void parquet_file_open(ParquetFile *file, const char *location, const char *local_path) {
@@ -219,10 +229,10 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
   Thrift schema = {footer.end, footer.end, true};
   Thrift orders = schema;
   file->row_groups = schema;
-  file->misorders_decimals = false;
+  note_writer(file, (SeracBytes){0});
   for (ThriftField field = {0}; thrift_next_field(&footer, &field);) {
     if (field.id == 6) {
-      file->misorders_decimals = misorders_decimals(thrift_binary(&footer, field.type));
+      note_writer(file, thrift_binary(&footer, field.type));
       continue;
     }
     if (field.id == 8 && field.type == THRIFT_STRUCT) {
@@ -238,7 +248,7 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
                  "its footer is malformed");
   file->schema = parquet_schema_parse(&schema, &file->arena);
   source_require(&file->source, !schema.failed,
-                 "its schema is malformed, or has over 100,000 fields");
+                 "its schema is malformed, has over 100,000 fields, or nests over 250 deep");
   parquet_schema_parse_orders(&orders, &file->schema);
   file->row_group =
       (ParquetRowGroup){.chunks = ARENA_NEW(&file->arena, ParquetChunk, file->schema.leaf_count)};

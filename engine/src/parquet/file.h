@@ -17,6 +17,7 @@ typedef struct {
   PhysicalType physical;
   uint32_t codec;
   int64_t value_count;
+  uint64_t decompressed_size;
   ByteRange pages;
   uint64_t first_offset; /* `pages.offset`, except that a dictionary offset of zero counts */
   bool all_dictionary;   /* every data page is known to use the dictionary */
@@ -40,6 +41,7 @@ typedef struct {
   Arena arena; /* lasts until the next file */
   ParquetSchema schema;
   bool misorders_decimals; /* its writer compared decimals in byte arrays wrongly */
+  bool miscounts_nulls;    /* its writer left out those of the groups above a leaf */
   Thrift row_groups;       /* those still to come */
   uint32_t row_groups_left;
   ParquetRowGroup row_group; /* the current one */

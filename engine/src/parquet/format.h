@@ -1,4 +1,4 @@
-/* Numbers that the Parquet format fixes, and the limit on a page. */
+/* Numbers that the Parquet format fixes, and the limits on a page. */
 #ifndef SERAC_PARQUET_FORMAT_H
 #define SERAC_PARQUET_FORMAT_H
 
@@ -7,6 +7,11 @@
 /* The most bytes in a page once it is decompressed, and again once its values are plain. */
 enum {
   MAX_PAGE_BYTES = 1 << 30
+};
+
+/* The most values and nulls of one nested leaf in a page, and again in a batch. */
+enum {
+  MAX_NESTED_ENTRIES = 1 << 27
 };
 
 /* Kinds of page. */

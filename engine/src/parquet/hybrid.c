@@ -8,11 +8,11 @@ Hybrid hybrid_start(const Source *source, SeracBytes runs, uint32_t width) {
       .source = source, .next = runs.data, .end = runs.data + runs.size, .width = width};
 }
 
-Hybrid hybrid_start_bits(const Source *source, SeracBytes bits) {
-  Hybrid hybrid = hybrid_start(source, bits, 1);
+Hybrid hybrid_start_bits(const Source *source, SeracBytes bits, uint32_t width) {
+  Hybrid hybrid = hybrid_start(source, bits, width);
   hybrid.packed = bits.data;
   hybrid.next = hybrid.end;
-  hybrid.length = (uint32_t)MIN(bits.size * 8, INT32_MAX);
+  hybrid.length = (uint32_t)MIN(bits.size * 8 / width, INT32_MAX);
   return hybrid;
 }
 

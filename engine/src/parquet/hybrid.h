@@ -19,8 +19,8 @@ typedef struct {
 /* Starts on runs of values of `width` bits. */
 Hybrid hybrid_start(const Source *source, SeracBytes runs, uint32_t width);
 
-/* Starts on bare bits, as if they were one packed run. */
-Hybrid hybrid_start_bits(const Source *source, SeracBytes bits);
+/* Starts on bare values of at least one bit, as if they were one packed run. */
+Hybrid hybrid_start_bits(const Source *source, SeracBytes bits, uint32_t width);
 
 /* Whether one run repeats `value` for the next `count` values, at least one. Consumes none. */
 bool hybrid_repeats(Hybrid *hybrid, uint32_t value, uint32_t count);

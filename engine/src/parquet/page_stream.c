@@ -12,12 +12,22 @@ enum {
   LOCATION_BYTES = 7, /* the fewest that an entry of the offset index takes */
 };
 
-void page_stream_open(PageStream *stream, Source *source, const ParquetChunk *chunk) {
+void page_stream_open(PageStream *stream, ParquetFile *file, const ParquetField *field) {
+  Source *source = &file->source;
+  const ParquetChunk *chunk = &file->row_group.chunks[field->leaf];
+  int64_t rows = file->row_group.row_count;
+  source_require(
+      source,
+      chunk->physical == field->physical &&
+          (field->repetition > 0 ? chunk->value_count >= rows : chunk->value_count == rows),
+      "a column disagrees with the schema or with its row group");
   source_require(source, source_holds(source, chunk->pages), "a column lies past the end");
   *stream = (PageStream){.codecs = stream->codecs,
                          .window = stream->window,
                          .source = source,
                          .chunk = chunk,
+                         .row_count = rows,
+                         .repeated = field->repetition > 0,
                          .next_offset = chunk->pages.offset};
   stream->window.bytes.size = 0;
 }
@@ -46,10 +56,9 @@ static void parse_locations(PageStream *stream, Arena *arena, Thrift *thrift, Th
         thrift_skip(thrift, field.type);
       }
     }
-    thrift_require(thrift, (i == 0 ? row == 0 : row > previous_row) &&
-                               row < stream->chunk->value_count && offset > previous_offset &&
-                               offset < chunk_end(stream));
-    locations[i] = (PageLocation){offset, stream->chunk->value_count};
+    thrift_require(thrift, (i == 0 ? row == 0 : row > previous_row) && row < stream->row_count &&
+                               offset > previous_offset && offset < chunk_end(stream));
+    locations[i] = (PageLocation){offset, stream->row_count};
     if (i > 0) {
       locations[i - 1].end_row = row;
     }
@@ -92,7 +101,9 @@ static void parse_details(Thrift *thrift, ThriftField details, PageHeader *page)
     } else if (field.id == (second_version ? 4 : 2)) {
       page->encoding = thrift_count(thrift, field.type);
     } else if (details.id == 5 && field.id == 3) {
-      page->level_encoding = thrift_count(thrift, field.type);
+      page->definition_encoding = thrift_count(thrift, field.type);
+    } else if (details.id == 5 && field.id == 4) {
+      page->repetition_encoding = thrift_count(thrift, field.type);
     } else if (second_version && field.id == 5) {
       page->definition_bytes = thrift_count(thrift, field.type);
     } else if (second_version && field.id == 6) {
@@ -106,7 +117,7 @@ static void parse_details(Thrift *thrift, ThriftField details, PageHeader *page)
 }
 
 static PageHeader parse_header(Thrift *thrift) {
-  PageHeader page = {.level_encoding = ENCODING_RLE};
+  PageHeader page = {.definition_encoding = ENCODING_RLE, .repetition_encoding = ENCODING_RLE};
   uint32_t seen = 0;
   for (ThriftField field = {0}; thrift_next_field(thrift, &field);) {
     seen |= field.id >= 1 && field.id <= 3 ? 1U << (field.id - 1) : 0;
@@ -158,9 +169,21 @@ void page_stream_next(PageStream *stream) {
                  "a column has too many values");
 }
 
+static void seek_repeated(PageStream *stream, uint32_t number) {
+  stream->next_offset = stream->locations[number].offset;
+  stream->end_row = 0;
+  while (stream->end_row == 0) {
+    page_stream_next(stream);
+  }
+  stream->first_row = number == 0 ? 0 : stream->locations[number - 1].end_row;
+  stream->end_row = stream->locations[number].end_row;
+}
+
 void page_stream_seek(PageStream *stream, int64_t row) {
   uint32_t number = stream->locations == NULL ? 0 : page_stream_locate(stream, row);
-  if (number > 0 && stream->locations[number - 1].end_row > stream->end_row) {
+  if (stream->repeated && stream->locations != NULL) {
+    seek_repeated(stream, number);
+  } else if (number > 0 && stream->locations[number - 1].end_row > stream->end_row) {
     stream->next_offset = stream->locations[number].offset;
     stream->end_row = stream->locations[number - 1].end_row;
   }

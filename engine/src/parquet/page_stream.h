@@ -15,7 +15,8 @@ typedef struct {
   uint32_t checksum;
   uint32_t value_count; /* nulls included */
   uint32_t encoding;
-  uint32_t level_encoding;
+  uint32_t definition_encoding; /* version 1 alone, as is the next */
+  uint32_t repetition_encoding;
   uint32_t repetition_bytes; /* version 2 alone, as are the rest */
   uint32_t definition_bytes;
   bool stored_raw;
@@ -28,12 +29,15 @@ typedef struct {
 } PageLocation;
 
 /* Start one as `(PageStream){.codecs = codecs, .window.bytes.context = context}`. Rows count from
- * the start of the row group. */
+ * the start of the row group. A page of a repeated leaf does not say how many rows it has, so
+ * without an offset index its values stand in for rows here. */
 typedef struct {
   Codecs *codecs;
   SourceWindow window;
   Source *source;
   const ParquetChunk *chunk;
+  int64_t row_count;
+  bool repeated;
   const PageLocation *locations; /* NULL without an offset index */
   uint32_t location_count;
   uint32_t location;    /* the latest one looked up */
@@ -43,8 +47,8 @@ typedef struct {
   int64_t end_row;
 } PageStream;
 
-/* Moves to the start of a chunk. Reads nothing. */
-void page_stream_open(PageStream *stream, Source *source, const ParquetChunk *chunk);
+/* Moves to the start of a leaf's chunk in the file's current row group. Reads nothing. */
+void page_stream_open(PageStream *stream, ParquetFile *file, const ParquetField *field);
 
 /* Reads the chunk's offset index into the arena. One that is absent or faulty is done without. */
 void page_stream_load_index(PageStream *stream, Arena *arena);

@@ -1,5 +1,6 @@
 #include "parquet/reader.h"
 
+#include "parquet/nested_reader.h"
 #include "parquet/statistics.h"
 
 /* Larger than a batch, so that a selective filter still fills batches; small enough for L2. */
@@ -9,9 +10,11 @@ enum {
 
 typedef struct {
   ColumnReader reader;
+  NestedReader nested_reader;
   bool filtered;
   bool returned;
   bool stored;          /* it is needed, and this file has it */
+  bool flat;            /* and it is one leaf, which `reader` reads */
   const Summary *pages; /* by the column index, or NULL */
   bool fetched;         /* for the whole window */
 } Column;
@@ -61,6 +64,7 @@ ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *req
   Codecs *codecs = codecs_create(context);
   for (uint32_t i = 0; i < count; i++) {
     column_reader_init(&reader->columns[i].reader, context, codecs);
+    nested_reader_init(&reader->columns[i].nested_reader, context, codecs);
     reader->columns[i].filtered = row_filter_names(reader->filter, i);
   }
   for (uint32_t i = 0; i < request->output_count; i++) {
@@ -80,6 +84,7 @@ void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const Parque
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
     column->stored = (column->filtered || column->returned) && bindings[i].field != NULL;
+    column->flat = column->stored && bindings[i].shape == SHAPE_VALUE;
   }
 }
 
@@ -90,6 +95,7 @@ int64_t parquet_reader_pruned_rows(const ParquetReader *reader) {
 void parquet_reader_release(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     column_reader_release(&reader->columns[i].reader);
+    nested_reader_release(&reader->columns[i].nested_reader);
   }
   arena_release(&reader->group_arena);
   arena_release(&reader->window_arena);
@@ -99,37 +105,62 @@ static bool uses_page_indexes(const ParquetReader *reader) {
   return reader->has_filter && reader->request.prune_pages;
 }
 
+static uint32_t leaf_count(const Column *column) {
+  return column->flat ? 1 : column->stored ? column->nested_reader.leaf_count : 0;
+}
+
+static PageStream *leaf_stream(Column *column, uint32_t leaf) {
+  return column->flat ? &column->reader.stream : &column->nested_reader.leaves[leaf].column.stream;
+}
+
 static void open_columns(ParquetReader *reader) {
-  uint32_t count = reader->request.schema.count;
-  ByteRange *ranges = ARENA_NEW(&reader->group_arena, ByteRange, (size_t)count * 3);
-  size_t range_count = 0;
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
     const ParquetBinding *binding = &reader->bindings[i];
     column->pages = NULL;
-    if (!column->stored) {
-      continue;
-    }
-    column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
-    const ParquetChunk *chunk = column->reader.stream.chunk;
-    ranges[range_count++] = chunk->pages;
-    if (uses_page_indexes(reader) && chunk->offset_index.size > 0) {
-      ranges[range_count++] = chunk->offset_index;
-    }
-    if (uses_page_indexes(reader) && column->filtered && chunk->column_index.size > 0) {
-      ranges[range_count++] = chunk->column_index;
+    if (column->flat) {
+      column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
+    } else if (column->stored) {
+      nested_reader_open(&column->nested_reader, reader->file, binding);
     }
   }
-  source_plan(&reader->file->source, ranges, range_count);
+}
+
+/* Announces what the open columns may read of the file's current row group. */
+static void plan_reads(ParquetReader *reader) {
+  size_t most = 0;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    most += (size_t)leaf_count(&reader->columns[i]) * 3;
+  }
+  ByteRange *ranges = ARENA_NEW(&reader->group_arena, ByteRange, most);
+  size_t count = 0;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    for (uint32_t leaf = 0; leaf < leaf_count(column); leaf++) {
+      const ParquetChunk *chunk = leaf_stream(column, leaf)->chunk;
+      ranges[count++] = chunk->pages;
+      if (uses_page_indexes(reader) && chunk->offset_index.size > 0) {
+        ranges[count++] = chunk->offset_index;
+      }
+      if (uses_page_indexes(reader) && column->flat && column->filtered &&
+          chunk->column_index.size > 0) {
+        ranges[count++] = chunk->column_index;
+      }
+    }
+  }
+  source_plan(&reader->file->source, ranges, count);
 }
 
 static bool statistics_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const Column *column = &reader->columns[i];
-    if (column->filtered) {
+    if (column->filtered && column->flat) {
       reader->summaries[i] =
-          column->stored ? statistics_of_chunk(reader->file, &column->reader, &reader->group_arena)
-                         : summary_of_constant(&reader->bindings[i].constant);
+          statistics_of_chunk(reader->file, &column->reader, &reader->group_arena);
+    } else if (column->filtered) {
+      reader->summaries[i] = column->stored
+                                 ? (Summary){.may_have_nulls = true, .may_have_values = true}
+                                 : summary_of_constant(&reader->bindings[i].constant);
     }
   }
   return row_filter_judge(reader->filter, reader->summaries);
@@ -139,7 +170,7 @@ static bool bloom_filters_admit(ParquetReader *reader) {
   bool found = false;
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const ParquetBinding *binding = &reader->bindings[i];
-    if (reader->columns[i].filtered && reader->columns[i].stored) {
+    if (reader->columns[i].filtered && reader->columns[i].flat) {
       reader->summaries[i].bloom_filter = bloom_filter_open(reader->file, &reader->group_arena,
                                                             binding->field, binding->conversion);
       found = found || reader->summaries[i].bloom_filter != NULL;
@@ -151,7 +182,7 @@ static bool bloom_filters_admit(ParquetReader *reader) {
 static bool dictionaries_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    if (column->stored && column->reader.stream.chunk->all_dictionary &&
+    if (column->flat && column->reader.stream.chunk->all_dictionary &&
         row_filter_tests_entries(reader->filter, i)) {
       const Vector *dictionary = column_reader_dictionary(&column->reader);
       arena_reset(&reader->window_arena);
@@ -170,10 +201,10 @@ static void load_page_indexes(ParquetReader *reader) {
   reader->judges_pages = false;
   for (uint32_t i = 0; uses_page_indexes(reader) && i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    if (column->stored) {
-      page_stream_load_index(&column->reader.stream, &reader->group_arena);
+    for (uint32_t leaf = 0; leaf < leaf_count(column); leaf++) {
+      page_stream_load_index(leaf_stream(column, leaf), &reader->group_arena);
     }
-    if (column->stored && column->filtered) {
+    if (column->flat && column->filtered) {
       column->pages = statistics_of_pages(reader->file, &column->reader, &reader->group_arena);
       reader->judges_pages = reader->judges_pages || column->pages != NULL;
     }
@@ -184,6 +215,7 @@ static void load_page_indexes(ParquetReader *reader) {
 static bool open_row_group(ParquetReader *reader) {
   arena_reset(&reader->group_arena);
   open_columns(reader);
+  plan_reads(reader);
   row_filter_revive(reader->filter);
   if (!statistics_admit(reader) ||
       (reader->request.prune_by_bloom_filter && !bloom_filters_admit(reader))) {
@@ -218,15 +250,25 @@ static uint32_t even_share(int64_t total, uint32_t most) {
   return (uint32_t)((total + parts - 1) / parts);
 }
 
+/* The furthest that one read from a row may reach. */
+static int64_t read_end(Column *column, int64_t row) {
+  return column->flat ? column_reader_page_end(&column->reader, row)
+                      : row + column->nested_reader.most_rows;
+}
+
+static Vector read_column(Column *column, Arena *arena, int64_t row, Pick pick) {
+  return column->flat ? column_reader_read(&column->reader, arena, row, pick)
+                      : nested_reader_read(&column->nested_reader, arena, row, pick);
+}
+
 static void fetch_column(void *state, uint32_t index) {
   ParquetReader *reader = state;
   Column *column = &reader->columns[index];
   if (!column->fetched) {
     uint32_t count = (uint32_t)(reader->window_end - reader->window_start);
-    reader->vectors[index] = column->stored
-                                 ? column_reader_read(&column->reader, &reader->window_arena,
-                                                      reader->window_start, pick_all(count))
-                                 : reader->bindings[index].constant;
+    reader->vectors[index] = column->stored ? read_column(column, &reader->window_arena,
+                                                          reader->window_start, pick_all(count))
+                                            : reader->bindings[index].constant;
     column->fetched = true;
   }
 }
@@ -238,7 +280,7 @@ static int64_t visit_pages(ParquetReader *reader) {
     Column *column = &reader->columns[i];
     column->fetched = false;
     if (column->stored && (column->filtered || !reader->request.late_decoding)) {
-      int64_t page_end = column_reader_page_end(&column->reader, reader->window_start);
+      int64_t page_end = read_end(column, reader->window_start);
       end = MIN(end, page_end);
     }
     if (column->pages != NULL) {
@@ -275,7 +317,7 @@ static uint32_t rows_in_common_pages(ParquetReader *reader, int64_t row) {
   for (uint32_t i = 0; i < reader->request.output_count; i++) {
     Column *column = &reader->columns[reader->request.output[i]];
     if (column->stored && !column->fetched) {
-      int64_t page_end = column_reader_page_end(&column->reader, row);
+      int64_t page_end = read_end(column, row);
       end = MIN(end, page_end);
     }
   }
@@ -316,7 +358,7 @@ static Vector read_output(ParquetReader *reader, Arena *arena, uint32_t index, u
   if (column->fetched) {
     vector = pick_rows(pick, arena, vector_slice(&reader->vectors[index], first));
   } else {
-    vector = column_reader_read(&column->reader, arena, reader->window_start + first, pick);
+    vector = read_column(column, arena, reader->window_start + first, pick);
   }
   bool flatten = vector.form == VECTOR_DICTIONARY && vector.storage != STORAGE_STRING;
   return flatten ? vector_flatten(arena, &vector, pick.count) : vector;

@@ -3,13 +3,14 @@
  * A row group is first judged by its statistics, Bloom filters and dictionaries. It is then read
  * in windows, none of which crosses a page of a filtered column. A window is judged by its pages'
  * statistics, and then filtered. Its survivors leave as dense batches, none of which crosses a
- * page of any column; the other columns are decoded only then, and only for those rows. */
+ * page of any column; the other columns are decoded only then, and only for those rows. Nested
+ * values are copied as they are packed, so their pages bound neither windows nor batches. */
 #ifndef SERAC_PARQUET_READER_H
 #define SERAC_PARQUET_READER_H
 
-#include "parquet/conversion.h"
 #include "parquet/file.h"
 #include "parquet/row_filter.h"
+#include "parquet/shape.h"
 
 /* What to read from every file. Its arrays outlive the reader. */
 typedef struct {
@@ -22,13 +23,6 @@ typedef struct {
   bool prune_by_bloom_filter;
   bool late_decoding; /* if false, every column is decoded before any row is filtered */
 } ParquetRequest;
-
-/* Where one file keeps a column. */
-typedef struct {
-  const ParquetField *field; /* NULL if every row is `constant` */
-  Conversion conversion;     /* not CONVERT_IMPOSSIBLE */
-  Vector constant;
-} ParquetBinding;
 
 /* Rows, and where in the file they lie. */
 typedef struct {

@@ -21,6 +21,8 @@ static bool order_is_usable(const ParquetFile *file, const ColumnReader *reader)
   switch (reader->conversion.kind) {
   case CONVERT_INT96:
   case CONVERT_UUID:
+  case CONVERT_FLOAT16:
+  case CONVERT_DAYS:
     return false;
   case CONVERT_DECIMAL_BYTES:
     return !file->misorders_decimals;
@@ -28,6 +30,7 @@ static bool order_is_usable(const ParquetFile *file, const ColumnReader *reader)
     return true;
   default:
     return annotation != ANNOTATION_UNSIGNED && annotation != ANNOTATION_UNORDERED &&
+           annotation != ANNOTATION_FLOAT16 &&
            !(annotation == ANNOTATION_DECIMAL && plain_gives_views(reader->field));
   }
 }
@@ -83,13 +86,19 @@ static void set_bounds(Summary *summary, const ColumnReader *reader, Arena *aren
   summary->bounded = !spoilt && scalar_compare(type, &summary->lowest, &summary->highest) <= 0;
 }
 
+static bool may_have_nulls(const ParquetFile *file, const ParquetField *field, bool counted_none) {
+  bool nested =
+      field < file->schema.fields || field >= file->schema.fields + file->schema.field_count;
+  return field->definition > 0 && (!counted_none || (nested && file->miscounts_nulls));
+}
+
 Summary statistics_of_chunk(const ParquetFile *file, const ColumnReader *reader, Arena *arena) {
   const ParquetField *field = reader->field;
   const ParquetChunk *chunk = reader->stream.chunk;
   const ParquetStatistics *statistics = &chunk->statistics;
   bool has_bounds = statistics->bounds[0].size > 0 || statistics->signed_bounds[0].size > 0;
-  Summary summary = {.may_have_nulls = field->optional && statistics->null_count != 0,
-                     .may_have_values = !field->optional || has_bounds ||
+  Summary summary = {.may_have_nulls = may_have_nulls(file, field, statistics->null_count == 0),
+                     .may_have_values = field->definition == 0 || has_bounds ||
                                         statistics->null_count != chunk->value_count};
   if (!order_is_usable(file, reader)) {
     return summary;
@@ -138,8 +147,8 @@ const Summary *statistics_of_pages(const ParquetFile *file, ColumnReader *reader
                            thrift_binary(&lists[HIGHEST_VALUES], THRIFT_BINARY)};
     bool counted = !lists[NULL_COUNTS].failed;
     /* Some writers call every page null when they have no statistics, so the count must agree. */
-    pages[i] = (Summary){.may_have_nulls =
-                             reader->field->optional && (null_page || !counted || null_count != 0),
+    pages[i] = (Summary){.may_have_nulls = may_have_nulls(file, reader->field,
+                                                          !null_page && counted && null_count == 0),
                          .may_have_values = !(null_page && counted && null_count == rows)};
     if (ordered && !null_page && !lists[NULL_PAGES].failed) {
       set_bounds(&pages[i], reader, arena, bounds);

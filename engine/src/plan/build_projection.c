@@ -1,21 +1,55 @@
 #include "plan/build_projection.h"
 
-IcebergProjection build_projection(const Builder *builder, Serac__Field *const *fields,
-                                   size_t count, bool has_name_mapping) {
+static bool types_agree(Type left, Type right) {
+  bool same = left.kind == right.kind && left.precision == right.precision &&
+              left.scale == right.scale && left.child_count == right.child_count;
+  for (uint32_t i = 0; same && i < left.child_count; i++) {
+    same = types_agree(left.children[i], right.children[i]);
+  }
+  return same;
+}
+
+static void check_children(const Builder *builder, const IcebergColumn *column) {
+  builder_require(builder, column->child_count == (column->unwrap ? 1 : column->type.child_count),
+                  "a field with its type's children");
+  for (uint32_t i = 0; i < column->child_count; i++) {
+    const IcebergColumn *child = &column->children[i];
+    builder_require(builder, column->unwrap || !child->unwrap,
+                    "no unwrapped struct inside a nested value");
+    builder_require(
+        builder, types_agree(child->type, column->unwrap ? column->type : column->type.children[i]),
+        "a field of the type that its parent gives it");
+  }
+}
+
+static const IcebergColumn *build_columns(const Builder *builder, Serac__Field *const *fields,
+                                          size_t count) {
   IcebergColumn *columns = CONTEXT_NEW(builder->context, IcebergColumn, count);
   for (size_t i = 0; i < count; i++) {
-    const Serac__Field *column = fields[i];
+    const Serac__Field *field = fields[i];
     columns[i] = (IcebergColumn){
-        .field_id = column->field_id,
-        .type = build_type(builder, column->type),
-        .name = column->name,
-        .mapped_names = (const char *const *)column->mapped_names,
-        .mapped_name_count = (uint32_t)column->n_mapped_names,
-        .initial_default = build_value(column->has_initial_default, column->initial_default),
-        .uuid = column->uuid,
-        .required = column->required};
-    builder_require(builder, !column->uuid || type_storage(columns[i].type) == STORAGE_STRING,
+        .field_id = field->field_id,
+        .type = build_type(builder, field->type),
+        .name = field->name,
+        .mapped_names = (const char *const *)field->mapped_names,
+        .mapped_name_count = (uint32_t)field->n_mapped_names,
+        .initial_default = build_value(field->has_initial_default, field->initial_default),
+        .uuid = field->uuid,
+        .required = field->required,
+        .unwrap = field->unwrap,
+        .child_count = (uint32_t)field->n_children};
+    if (field->n_children > 0) {
+      columns[i].children = build_columns(builder, field->children, field->n_children);
+    }
+    check_children(builder, &columns[i]);
+    builder_require(builder, !field->uuid || columns[i].type.kind == TYPE_STRING,
                     "a UUID column that is read as text");
   }
-  return (IcebergProjection){columns, (uint32_t)count, has_name_mapping};
+  return columns;
+}
+
+IcebergProjection build_projection(const Builder *builder, Serac__Field *const *fields,
+                                   size_t count, bool has_name_mapping) {
+  return (IcebergProjection){build_columns(builder, fields, count), (uint32_t)count,
+                             has_name_mapping};
 }
