@@ -222,13 +222,20 @@ static void note_writer(ParquetFile *file, SeracBytes writer) {
                           starts_with(writer, "parquet-cpp-arrow version 5.");
 }
 
+void parquet_file_rewind(ParquetFile *file) {
+  file->row_groups = file->row_group_list;
+  file->row_groups_left = thrift_list(&file->row_groups, THRIFT_LIST).count;
+  file->row_group.first_row = 0;
+  file->row_group.row_count = 0;
+}
+
 void parquet_file_open(ParquetFile *file, const char *location, const char *local_path) {
   arena_reset(&file->arena);
   source_open(&file->source, location, local_path);
   Thrift footer = read_footer(file);
   Thrift schema = {footer.end, footer.end, true};
   Thrift orders = schema;
-  file->row_groups = schema;
+  file->row_group_list = schema;
   note_writer(file, (SeracBytes){0});
   for (ThriftField field = {0}; thrift_next_field(&footer, &field);) {
     if (field.id == 6) {
@@ -239,11 +246,11 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
       raise_encrypted(file);
     }
     if (field.type == THRIFT_LIST && (field.id == 2 || field.id == 4 || field.id == 7)) {
-      *(field.id == 2 ? &schema : field.id == 4 ? &file->row_groups : &orders) = footer;
+      *(field.id == 2 ? &schema : field.id == 4 ? &file->row_group_list : &orders) = footer;
     }
     thrift_skip(&footer, field.type);
   }
-  file->row_groups_left = thrift_list(&file->row_groups, THRIFT_LIST).count;
+  parquet_file_rewind(file);
   source_require(&file->source, !footer.failed && !file->row_groups.failed,
                  "its footer is malformed");
   file->schema = parquet_schema_parse(&schema, &file->arena);

@@ -44,6 +44,7 @@ typedef struct {
   bool miscounts_nulls;    /* its writer left out those of the groups above a leaf */
   Thrift row_groups;       /* those still to come */
   uint32_t row_groups_left;
+  Thrift row_group_list;     /* all of them */
   ParquetRowGroup row_group; /* the current one */
 } ParquetFile;
 
@@ -55,6 +56,9 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
 
 /* Moves `row_group` to the next one, or returns false after the last. */
 bool parquet_file_next_row_group(ParquetFile *file);
+
+/* Goes back to before the first row group. */
+void parquet_file_rewind(ParquetFile *file);
 
 /* Closes the file and frees its memory. It can be opened again. */
 void parquet_file_close(ParquetFile *file);

@@ -73,21 +73,6 @@ ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *req
   return reader;
 }
 
-void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const ParquetBinding *bindings,
-                          ByteRange split) {
-  reader->file = file;
-  reader->bindings = bindings;
-  reader->split = split;
-  reader->group_rows = 0;
-  reader->survivors.row_count = 0;
-  reader->returned_count = 0;
-  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
-    Column *column = &reader->columns[i];
-    column->stored = (column->filtered || column->returned) && bindings[i].field != NULL;
-    column->flat = column->stored && bindings[i].shape == SHAPE_VALUE;
-  }
-}
-
 int64_t parquet_reader_pruned_rows(const ParquetReader *reader) {
   return reader->pruned_rows;
 }
@@ -113,19 +98,6 @@ static PageStream *leaf_stream(Column *column, uint32_t leaf) {
   return column->flat ? &column->reader.stream : &column->nested_reader.leaves[leaf].column.stream;
 }
 
-static void open_columns(ParquetReader *reader) {
-  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
-    Column *column = &reader->columns[i];
-    const ParquetBinding *binding = &reader->bindings[i];
-    column->pages = NULL;
-    if (column->flat) {
-      column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
-    } else if (column->stored) {
-      nested_reader_open(&column->nested_reader, reader->file, binding);
-    }
-  }
-}
-
 /* Announces what the open columns may read of the file's current row group. */
 static void plan_reads(ParquetReader *reader) {
   size_t most = 0;
@@ -149,6 +121,21 @@ static void plan_reads(ParquetReader *reader) {
     }
   }
   source_plan(&reader->file->source, ranges, count);
+}
+
+static void open_columns(ParquetReader *reader) {
+  arena_reset(&reader->group_arena);
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    const ParquetBinding *binding = &reader->bindings[i];
+    column->pages = NULL;
+    if (column->flat) {
+      column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
+    } else if (column->stored) {
+      nested_reader_open(&column->nested_reader, reader->file, binding);
+    }
+  }
+  plan_reads(reader);
 }
 
 static bool statistics_admit(ParquetReader *reader) {
@@ -213,9 +200,7 @@ static void load_page_indexes(ParquetReader *reader) {
 
 /* Returns false if no row of the file's current row group can pass. */
 static bool open_row_group(ParquetReader *reader) {
-  arena_reset(&reader->group_arena);
   open_columns(reader);
-  plan_reads(reader);
   row_filter_revive(reader->filter);
   if (!statistics_admit(reader) ||
       (reader->request.prune_by_bloom_filter && !bloom_filters_admit(reader))) {
@@ -225,16 +210,53 @@ static bool open_row_group(ParquetReader *reader) {
   return !reader->request.prune_by_dictionary || dictionaries_admit(reader);
 }
 
+static bool is_in_split(const ParquetReader *reader) {
+  const ParquetRowGroup *group = &reader->file->row_group;
+  return group->row_count > 0 && group->midpoint >= reader->split.offset &&
+         group->midpoint - reader->split.offset < reader->split.size;
+}
+
+/* Tells the source of each row group that statistics admit, and goes back to the first. */
+static void expect_row_groups(ParquetReader *reader) {
+  while (parquet_file_next_row_group(reader->file)) {
+    if (is_in_split(reader)) {
+      open_columns(reader);
+      if (statistics_admit(reader)) {
+        source_expect(&reader->file->source);
+      }
+    }
+  }
+  parquet_file_rewind(reader->file);
+}
+
+void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const ParquetBinding *bindings,
+                          ByteRange split) {
+  reader->file = file;
+  reader->bindings = bindings;
+  reader->split = split;
+  reader->group_rows = 0;
+  reader->survivors.row_count = 0;
+  reader->returned_count = 0;
+  for (uint32_t i = 0; i < reader->request.schema.count; i++) {
+    Column *column = &reader->columns[i];
+    column->stored = (column->filtered || column->returned) && bindings[i].field != NULL;
+    column->flat = column->stored && bindings[i].shape == SHAPE_VALUE;
+  }
+  if (source_fetches_ahead(&file->source)) {
+    expect_row_groups(reader);
+  }
+}
+
 static bool next_row_group(ParquetReader *reader) {
   reader->group_rows = 0;
   while (reader->file != NULL && parquet_file_next_row_group(reader->file)) {
     context_check_cancelled(reader->context);
     const ParquetRowGroup *group = &reader->file->row_group;
-    if (group->row_count == 0 || group->midpoint < reader->split.offset ||
-        group->midpoint - reader->split.offset >= reader->split.size) {
+    if (!is_in_split(reader)) {
       continue;
     }
     if (open_row_group(reader)) {
+      source_begin(&reader->file->source);
       reader->group_rows = group->row_count;
       reader->window_end = 0;
       return true;
