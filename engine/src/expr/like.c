@@ -1,9 +1,9 @@
-/* LIKE, whose arguments are the value, a literal pattern and a literal escape character.
+/* LIKE, whose arguments are the value, a pattern and a literal escape character.
  *
  * The pattern is cut at each % into segments. The first must match at the start and the last at
  * the end. Each of the others is matched at its leftmost place, which never needs undoing. */
-#include "expr/kernel.h"
 #include "expr/search.h"
+#include "expr/text/row.h"
 
 typedef struct {
   const uint8_t *bytes;
@@ -18,20 +18,10 @@ typedef struct {
 } Pattern;
 
 /* Spark matches a Java string, in which each malformed run has become one character. */
-static const uint8_t *skip_character(const uint8_t *text, const uint8_t *end) {
-  uint8_t first = *text++;
-  if (first < 0xC2 || first > 0xF4 || text == end) {
-    return text;
-  }
-  if ((first == 0xE0 && *text < 0xA0) || (first == 0xF0 && *text < 0x90) ||
-      (first == 0xF4 && *text > 0x8F)) {
-    return text;
-  }
-  int following = 1 + (first >= 0xE0) + (first >= 0xF0);
-  for (; following > 0 && text < end && (*text & 0xC0) == 0x80; following--) {
-    text++;
-  }
-  return text;
+ALWAYS_INLINE const uint8_t *skip_character(const uint8_t *text, const uint8_t *end) {
+  bool valid;
+  Text rest = {text, (size_t)(end - text)};
+  return text + (*text < 0x80 ? 1 : utf8_scan(rest, 0, REPAIR_AS_JAVA, &valid));
 }
 
 /* Where a match that starts at `text` ends, or NULL. */
@@ -74,67 +64,92 @@ static bool matches_end(const Segment *segment, const uint8_t *text, const uint8
   return false;
 }
 
-ALWAYS_INLINE bool like(const Call *call, const StringView *string, uint8_t *result) {
-  const Pattern *pattern = call->state;
-  const uint8_t *end = string_data(string) + string->size;
-  const uint8_t *text = match_here(&pattern->segments[0], string_data(string), end);
+ALWAYS_INLINE bool matches(const Pattern *pattern, Text string) {
+  const uint8_t *end = string.data + string.size;
+  const uint8_t *text = match_here(&pattern->segments[0], string.data, end);
   uint32_t last = pattern->count - 1;
   for (uint32_t i = 1; i < last && text != NULL; i++) {
     text = match_next(&pattern->segments[i], text, end);
   }
-  *result =
-      text != NULL && (last == 0 ? text == end : matches_end(&pattern->segments[last], text, end));
+  return text != NULL &&
+         (last == 0 ? text == end : matches_end(&pattern->segments[last], text, end));
+}
+
+static size_t pattern_bytes(Text text) {
+  return (sizeof(Segment) + 2) * (text.size + 1);
+}
+
+static bool starts_with(Text text, size_t offset, Text prefix) {
+  return text.size - offset >= prefix.size &&
+         memcmp(text.data + offset, prefix.data, prefix.size) == 0;
+}
+
+/* Fills `memory`. Returns false unless each escape comes before %, _ or another escape. */
+static bool compile(Text text, Text escape, void *memory, Pattern *pattern) {
+  Segment *segment = pattern->segments = memory;
+  uint8_t *bytes = (uint8_t *)(segment + text.size + 1);
+  bool *wild = (bool *)(bytes + text.size);
+  *segment = (Segment){.bytes = bytes, .wild = wild};
+  bool escaped = false;
+  for (size_t i = 0; i < text.size; i++) {
+    uint8_t byte = text.data[i];
+    bool is_escape = starts_with(text, i, escape);
+    if (escaped && !is_escape && byte != '%' && byte != '_') {
+      return false;
+    }
+    if (!escaped && is_escape) {
+      escaped = true;
+      i += escape.size - 1;
+    } else if (!escaped && byte == '%') {
+      *++segment = (Segment){.bytes = bytes, .wild = wild};
+    } else {
+      *wild = !escaped && byte == '_';
+      segment->has_wild |= *wild++;
+      *bytes++ = byte;
+      segment->size++;
+      escaped = false;
+    }
+  }
+  pattern->count = (uint32_t)(segment - pattern->segments) + 1;
+  return !escaped;
+}
+
+ALWAYS_INLINE bool like(const Call *call, const StringView *string, uint8_t *result) {
+  *result = matches(call->state, text_of(string));
   return true;
 }
 
 UNARY_KERNEL(like_kernel, like, STRING, BOOL)
 
-/* The host has checked that each escape comes before %, _ or another escape. */
-static const Pattern *compile(const Call *call, SeracBytes text, SeracBytes escape) {
-  Pattern *pattern = CONTEXT_NEW(call->context, Pattern, 1);
-  pattern->segments = CONTEXT_NEW(call->context, Segment, text.size + 1);
-  uint8_t *bytes = CONTEXT_NEW(call->context, uint8_t, text.size);
-  bool *wild = CONTEXT_NEW(call->context, bool, text.size);
-  Segment *segment = pattern->segments;
-  *segment = (Segment){.bytes = bytes, .wild = wild};
-  bool escaped = false;
-  for (size_t i = 0; i < text.size; i++) {
-    if (!escaped && text.size - i >= escape.size &&
-        memcmp(text.data + i, escape.data, escape.size) == 0) {
-      escaped = true;
-      i += escape.size - 1;
-    } else if (!escaped && text.data[i] == '%') {
-      *++segment = (Segment){.bytes = bytes, .wild = wild};
-    } else {
-      *wild = !escaped && text.data[i] == '_';
-      segment->has_wild |= *wild++;
-      *bytes++ = text.data[i];
-      segment->size++;
-      escaped = false;
-    }
-  }
-  call_require(call, !escaped);
-  pattern->count = (uint32_t)(segment - pattern->segments) + 1;
-  return pattern;
-}
-
-static SeracBytes literal_text(const Call *call, uint32_t index) {
-  const Expr *argument = call->expr.arguments[index];
-  call_require(call, argument->kind == EXPR_LITERAL && argument->type.kind == TYPE_STRING &&
-                         !vector_is_null(&argument->literal, 0));
-  return vector_value_bytes(&argument->literal, 0);
-}
-
+/* The pattern is a valid literal without a replacement character, so values need no repair. */
 static void prepare_like(Call *call) {
-  SeracBytes escape = literal_text(call, 2);
-  call_require(call, argument_type(call, 0).kind == TYPE_STRING && escape.size > 0 &&
-                         call->expr.type.kind == TYPE_BOOLEAN);
-  call->state = compile(call, literal_text(call, 1), escape);
-  call->operand_count = 1;
+  Text text = literal_text(call, 1);
+  Text escape = literal_text(call, 2);
+  Pattern *pattern = CONTEXT_NEW(call->context, Pattern, 1);
+  void *memory = context_allocate(call->context, pattern_bytes(text));
+  call_require(call, escape.size > 0 && compile(text, escape, memory, pattern));
+  require_signature(call, "s", STORAGE_BOOL);
+  call->state = pattern;
   call->kernel = like_kernel;
 }
 
+static Outcome like_any_pattern(Row *row, uint8_t *result) {
+  Text text = row_java_text(row, 1);
+  Text escape = row_text(row, 2);
+  Pattern pattern;
+  row->elements.size = 0;
+  void *memory = writer_extend(&row->elements, pattern_bytes(text));
+  if (escape.size == 0 || !compile(text, escape, memory, &pattern)) {
+    return ROW_FAILED;
+  }
+  *result = matches(&pattern, row_java_text(row, 0));
+  return ROW_VALUE;
+}
+
+ROW_FUNCTION(like_any_pattern, "sss", BOOL)
+
 const Function like_functions[] = {
     {"like", 3, prepare_like, 0},
+    {"like_any_pattern", 3, prepare_like_any_pattern, 0},
     {0},
 };

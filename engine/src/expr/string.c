@@ -2,39 +2,11 @@
  * and check nothing else, so invalid UTF-8 passes through. */
 #include "expr/kernel.h"
 #include "expr/search.h"
-
-static const uint64_t HIGH_BITS = 0x8080808080808080;
-
-ALWAYS_INLINE uint32_t character_size(uint8_t first) {
-  if (first < 0xC2 || first > 0xF4) {
-    return 1;
-  }
-  return 2 + (first >= 0xE0) + (first >= 0xF0);
-}
-
-/* Moves `offset` on by up to `wanted` characters, and returns how many there were. */
-ALWAYS_INLINE int64_t skip_characters(const StringView *string, uint32_t *offset, int64_t wanted) {
-  const uint8_t *bytes = string_data(string);
-  uint64_t position = *offset;
-  int64_t skipped = 0;
-  while (skipped < wanted && position < string->size) {
-    if ((load64(bytes + position) & HIGH_BITS) == 0) {
-      int64_t run = MIN(MIN(wanted - skipped, 8), (int64_t)(string->size - position));
-      position += (uint64_t)run;
-      skipped += run;
-    } else {
-      position += character_size(bytes[position]);
-      skipped++;
-    }
-  }
-  *offset = (uint32_t)MIN(position, string->size);
-  return skipped;
-}
+#include "expr/text/utf8.h"
 
 ALWAYS_INLINE bool count_characters(UNUSED const Call *call, const StringView *string,
                                     int32_t *result) {
-  uint32_t offset = 0;
-  *result = (int32_t)skip_characters(string, &offset, INT32_MAX);
+  *result = (int32_t)utf8_length(text_of(string));
   return true;
 }
 
@@ -44,7 +16,7 @@ ALWAYS_INLINE bool count_bytes(UNUSED const Call *call, const StringView *string
 }
 
 /* Whether the first `size` bytes, and perhaps a few after them, are all single characters. */
-ALWAYS_INLINE bool starts_in_ascii(const StringView *string, uint32_t size) {
+ALWAYS_INLINE bool starts_in_ascii(const StringView *string, size_t size) {
   uint64_t bits = load32(string->prefix);
   for (size_t i = sizeof string->prefix; i < size; i += 8) {
     bits |= load64(string_data(string) + i);
@@ -65,15 +37,15 @@ ALWAYS_INLINE bool substring(const Call *call, const StringView *string, int32_t
   int64_t end = start + length;
   start = MAX(start, 0);
   end = MAX(end, start);
-  uint32_t first = (uint32_t)MIN(start, string->size);
-  uint32_t last = (uint32_t)MIN(end, string->size);
+  size_t first = (size_t)MIN(start, string->size);
+  size_t last = (size_t)MIN(end, string->size);
   if (!binary && !starts_in_ascii(string, last)) {
     first = 0;
-    skip_characters(string, &first, start);
+    utf8_skip(text_of(string), &first, start);
     last = first;
-    skip_characters(string, &last, end - start);
+    utf8_skip(text_of(string), &last, end - start);
   }
-  *result = string_view(string_data(string) + first, last - first);
+  *result = string_view(string_data(string) + first, (uint32_t)(last - first));
   return true;
 }
 

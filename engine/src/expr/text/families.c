@@ -1,3 +1,26 @@
 #include "expr/call.h"
 
-const Function *const text_families[] = {NULL};
+extern const Function base64_functions[];
+extern const Function character_functions[];
+extern const Function concat_functions[];
+extern const Function find_functions[];
+extern const Function hash_functions[];
+extern const Function letter_case_functions[];
+extern const Function pad_functions[];
+extern const Function radix_functions[];
+extern const Function similarity_functions[];
+extern const Function url_functions[];
+
+const Function *const text_families[] = {
+    base64_functions,
+    character_functions,
+    concat_functions,
+    find_functions,
+    hash_functions,
+    letter_case_functions,
+    pad_functions,
+    radix_functions,
+    similarity_functions,
+    url_functions,
+    NULL,
+};

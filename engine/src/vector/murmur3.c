@@ -1,8 +1,7 @@
-#include "exec/shuffle/murmur3.h"
-
-#include <math.h>
+#include "vector/murmur3.h"
 
 #include "base/cpu.h"
+#include "vector/hash_chain.h"
 
 static const uint32_t SPARK_SEED = 42;
 static const uint32_t WORD_FIRST_FACTOR = 0xCC9E2D51;
@@ -10,12 +9,14 @@ static const uint32_t WORD_SECOND_FACTOR = 0x1B873593;
 static const uint32_t ROUND_ADDEND = 0xE6546B64;
 static const uint32_t FINISH_FIRST_FACTOR = 0x85EBCA6B;
 static const uint32_t FINISH_SECOND_FACTOR = 0xC2B2AE35;
-static const uint32_t JAVA_FLOAT_NAN = 0x7FC00000;
-static const uint64_t JAVA_DOUBLE_NAN = 0x7FF8000000000000;
+
+ALWAYS_INLINE uint32_t scramble(uint32_t word) {
+  word *= WORD_FIRST_FACTOR;
+  return (word << 15 | word >> 17) * WORD_SECOND_FACTOR;
+}
 
 ALWAYS_INLINE uint32_t mix(uint32_t hash, uint32_t word) {
-  word *= WORD_FIRST_FACTOR;
-  hash ^= (word << 15 | word >> 17) * WORD_SECOND_FACTOR;
+  hash ^= scramble(word);
   return (hash << 13 | hash >> 19) * 5 + ROUND_ADDEND;
 }
 
@@ -36,6 +37,21 @@ ALWAYS_INLINE uint32_t hash_bytes(uint32_t hash, const uint8_t *bytes, uint32_t 
     hash = mix(hash, (uint32_t)(int8_t)bytes[done]);
   }
   return finish(hash, size);
+}
+
+static uint64_t hash_step(uint64_t seed, const uint8_t *bytes, size_t size) {
+  return hash_bytes((uint32_t)seed, bytes, (uint32_t)size);
+}
+
+uint32_t murmur3_standard(const uint8_t *bytes, size_t size) {
+  uint32_t hash = 0;
+  size_t done = 0;
+  for (; done + 4 <= size; done += 4) {
+    hash = mix(hash, load32(bytes + done));
+  }
+  uint32_t tail = 0;
+  memcpy(&tail, bytes + done, size - done);
+  return finish(hash ^ scramble(tail), (uint32_t)size);
 }
 
 #ifdef CPU_AVX2
@@ -99,18 +115,6 @@ ALWAYS_INLINE void hash_integers(const void *values, uint32_t width, uint32_t co
   }
 }
 
-/* Hashes what BigInteger.toByteArray gives: the fewest big-endian bytes that keep the sign. */
-static void hash_wide_decimals(const Int128 *values, uint32_t count, uint32_t *hashes) {
-  for (uint32_t i = 0; i < count; i++) {
-    UInt128 magnitude = (UInt128)(values[i] < 0 ? ~values[i] : values[i]);
-    uint64_t high = (uint64_t)(magnitude >> 64);
-    uint32_t size = (high != 0 ? 64 + bit_width(high) : bit_width((uint64_t)magnitude)) / 8 + 1;
-    uint64_t big_endian[] = {__builtin_bswap64((uint64_t)(values[i] >> 64)),
-                             __builtin_bswap64((uint64_t)values[i])};
-    hashes[i] = hash_bytes(hashes[i], (const uint8_t *)big_endian + sizeof big_endian - size, size);
-  }
-}
-
 static void hash_strings(const StringView *strings, uint32_t count, uint32_t *hashes) {
   for (uint32_t i = 0; i < count; i++) {
     hashes[i] = hash_bytes(hashes[i], string_data(&strings[i]), strings[i].size);
@@ -125,12 +129,10 @@ static const uint32_t *booleans_as_ints(Arena *arena, const uint8_t *values, uin
   return ints;
 }
 
-/* Floats and doubles hash as their bits, with one zero and one NaN. */
 static const uint32_t *floats_as_ints(Arena *arena, const float *values, uint32_t count) {
   uint32_t *ints = ARENA_NEW(arena, uint32_t, count);
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t bits = values[i] == 0 ? 0 : load32(&values[i]);
-    ints[i] = isnan(values[i]) ? JAVA_FLOAT_NAN : bits;
+    ints[i] = hashed_float(values[i]);
   }
   return ints;
 }
@@ -138,8 +140,7 @@ static const uint32_t *floats_as_ints(Arena *arena, const float *values, uint32_
 static const uint64_t *doubles_as_longs(Arena *arena, const double *values, uint32_t count) {
   uint64_t *longs = ARENA_NEW(arena, uint64_t, count);
   for (uint32_t i = 0; i < count; i++) {
-    uint64_t bits = values[i] == 0 ? 0 : load64(&values[i]);
-    longs[i] = isnan(values[i]) ? JAVA_DOUBLE_NAN : bits;
+    longs[i] = hashed_double(values[i]);
   }
   return longs;
 }
@@ -153,8 +154,10 @@ static const int64_t *decimals_as_longs(Arena *arena, const Int128 *values, uint
 }
 
 static void hash_values(Arena *arena, const Vector *flat, uint32_t count, uint32_t *hashes) {
-  if (type_is_wide_decimal(flat->type)) {
-    hash_wide_decimals(vector_widen(arena, flat, count).values, count, hashes);
+  if (type_is_wide_decimal(flat->type) || type_is_packed(flat->type)) {
+    for (uint32_t i = 0; i < count; i++) {
+      hashes[i] = (uint32_t)hash_chain(hash_step, hashes[i], flat, i);
+    }
     return;
   }
   const void *values = flat->values;
@@ -184,7 +187,7 @@ static void hash_values(Arena *arena, const Vector *flat, uint32_t count, uint32
 }
 
 /* A null leaves its row's hash as it was. */
-static void hash_column(Arena *arena, const Vector *column, uint32_t count, uint32_t *hashes) {
+void murmur3_add_column(Arena *arena, const Vector *column, uint32_t count, uint32_t *hashes) {
   Vector flat = vector_flatten(arena, column, count);
   if (flat.nulls == NULL) {
     hash_values(arena, &flat, count, hashes);
@@ -205,7 +208,7 @@ uint32_t *murmur3_hash_rows(Arena *arena, const Vector *columns, uint32_t column
     hashes[i] = SPARK_SEED;
   }
   for (uint32_t i = 0; i < column_count; i++) {
-    hash_column(arena, &columns[i], count, hashes);
+    murmur3_add_column(arena, &columns[i], count, hashes);
   }
   return hashes;
 }
