@@ -2,15 +2,20 @@ package io.serac.spark
 
 import scala.util.control.NonFatal
 
+import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.rules.Rule
-import org.apache.spark.sql.catalyst.trees.TreeNode
 
-/** A rule that a query can do without. If it fails, the plan stands, unless strict mode is on. */
-abstract class Optimization[Plan <: TreeNode[_]] extends Rule[Plan] {
+import io.serac.spark.rules.RowPlacement
+
+/**
+ * A rule that a query can do without, and that may move rows to other partitions or reorder them.
+ * It is skipped where that would show. If it fails, the plan stands, unless strict mode is on.
+ */
+abstract class Optimization[Plan <: QueryPlan[Plan]] extends Rule[Plan] {
   protected def optimize(plan: Plan): Plan
 
   final override def apply(plan: Plan): Plan =
-    try optimize(plan)
+    try if (!Settings.Enabled(conf) || RowPlacement.mattersIn(plan)) plan else optimize(plan)
     catch {
       case invalid: InvalidSettingException => throw invalid
       case NonFatal(failure) if !Settings.Strict(conf) =>

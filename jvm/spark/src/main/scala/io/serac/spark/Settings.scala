@@ -20,6 +20,20 @@ final class Setting[T](val key: String, default: String, parse: String => T) {
 final class InvalidSettingException(message: String, cause: Throwable)
     extends IllegalArgumentException(message, cause)
 
+/** The value of a setting that can overrule a cost rule either way. */
+sealed trait When
+
+object When {
+  case object Auto extends When
+  case object Always extends When
+  case object Never extends When
+
+  def named(name: String): When =
+    Seq(Auto, Always, Never).find(_.toString.equalsIgnoreCase(name)).getOrElse {
+      throw new IllegalArgumentException("it must be auto, always or never")
+    }
+}
+
 /** Every setting that a query reads. docs/settings.md describes them. */
 object Settings {
   val Enabled: Setting[Boolean] = switch("enabled")
@@ -35,6 +49,9 @@ object Settings {
     }
   )
 
+  val JvmInput: Setting[When] = new Setting("spark.serac.jvmInput", "auto", When.named)
+
+  val PrefetchBytes: Setting[Long] = bytes("scan.prefetch.maxBytes", "64m")
   val DirectLocalRead: Setting[Boolean] = switch("scan.directLocalRead")
   val PagePruning: Setting[Boolean] = switch("scan.pagePruning.enabled")
   val DictionaryPruning: Setting[Boolean] = switch("scan.dictionaryPruning.enabled")

@@ -5,7 +5,7 @@ import java.util.{Collections, Map => JavaMap, WeakHashMap}
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.QueryPlanningTracker
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.plans.logical.{Join, JoinHint, LogicalPlan, Project, Sample}
+import org.apache.spark.sql.catalyst.plans.logical.{Join, JoinHint, LogicalPlan, Project}
 import org.apache.spark.sql.catalyst.trees.TreePattern.INNER_LIKE_JOIN
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
@@ -24,7 +24,7 @@ final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan]
     Collections.synchronizedMap(new WeakHashMap)
 
   override protected def optimize(plan: LogicalPlan): LogicalPlan =
-    if (!plan.containsPattern(INNER_LIKE_JOIN) || !isOn || !mayMoveRows(plan)) plan
+    if (!plan.containsPattern(INNER_LIKE_JOIN) || !isOn) plan
     else {
       try rewrite(plan, statisticsOfThisQuery)
       catch {
@@ -35,8 +35,7 @@ final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan]
 
   private def isOn: Boolean = {
     val settings = session.sessionState.conf
-    Settings.Enabled(settings) && Settings.JoinReorder(settings) &&
-    !(settings.cboEnabled && settings.joinReorderEnabled)
+    Settings.JoinReorder(settings) && !(settings.cboEnabled && settings.joinReorderEnabled)
   }
 
   private def statisticsOfThisQuery: TableStatistics =
@@ -77,10 +76,6 @@ private object JoinReorder {
 
   /** Below this, no order saves the time that reading manifests takes. */
   private val LargeTableRows: Double = 5e5
-
-  /** Seeded `rand` and samples depend on which partition each row is in. */
-  private def mayMoveRows(plan: LogicalPlan): Boolean =
-    !plan.isStreaming && plan.deterministic && !plan.exists(_.isInstanceOf[Sample])
 
   private def canReorder(graph: JoinGraph): Boolean =
     graph.inputs.size >= 3 &&

@@ -16,7 +16,7 @@ case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val or
   /** A scan tests conditions in any order, so it gets only those before the first that can fail. */
   override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
     val (pushed, kept) = child match {
-      case _: SeracScanExec => conditions.span(!Functions.canFail(_))
+      case scan: SeracScanExec if scan.mayFilter => conditions.span(!Functions.canFail(_))
       case _ => (Nil, conditions)
     }
     val needed = (columns ++ SeracExec.columnsOf(kept)).distinct

@@ -4,15 +4,20 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.truncatedString
-import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SQLExecution}
+import org.apache.spark.sql.connector.expressions.filter.Predicate
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream
+import org.apache.spark.sql.execution.{
+  LeafExecNode, SparkPlan, SQLExecution, StreamSourceAwareSparkPlan
+}
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.serac.Internals
 
 import io.serac.proto
 import io.serac.spark.Settings
-import io.serac.spark.source.IcebergScan
+import io.serac.spark.source.{IcebergScan, SparkTasks}
 import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /**
@@ -30,14 +35,30 @@ final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val k
   override lazy val hashCode: Int = identity.hashCode
 }
 
-/** Reads an Iceberg table. `pruning` holds Spark's dynamic partition pruning. */
+/**
+ * Reads an Iceberg table. `pruning` holds Spark's dynamic partition pruning, or the group filter of
+ * a row-level command. With `planned`, the tasks are those of the Spark node that this replaces.
+ */
 case class SeracScanExec(
     output: Seq[Attribute],
     @transient scan: IcebergScan,
     pruning: Seq[Expression],
-    @transient keyFilters: Seq[KeyFilter] = Nil
+    @transient keyFilters: Seq[KeyFilter] = Nil,
+    @transient planned: Option[SparkTasks] = None
 ) extends LeafExecNode
-    with SeracExec {
+    with SeracExec
+    with StreamSourceAwareSparkPlan {
+
+  /** Kept, because a second listing would not know the partitions that pruning had emptied. */
+  @transient private lazy val plannedTasks = planned.map(_.list(pruning))
+
+  override def getStream: Option[SparkDataStream] = planned.flatMap(_.stream)
+
+  override def outputPartitioning: Partitioning =
+    planned.fold(super.outputPartitioning)(_.partitioning)
+
+  /** A stream reports this node's output rows as its input rows. */
+  def mayFilter: Boolean = getStream.isEmpty
 
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext)
 
@@ -54,14 +75,10 @@ case class SeracScanExec(
   ): Pipeline = {
     awaitSubqueries()
     val input = stage.newInput()
-    val predicates = pruning.flatMap {
-      case DynamicPruningExpression(filter) if filter != Literal.TrueLiteral =>
-        Internals.pruningPredicate(filter)
-      case _ => None
-    }
-    val (tasks, fileCount) = scan.plan(session, stage, input, predicates)
-    reportFiles(fileCount)
-    val message = scan.message
+    val splits = plannedTasks.getOrElse(scan.tasks(session, predicates))
+    val tasks = scan.feeds(session, stage, input, splits)
+    reportFiles(IcebergScan.fileCount(splits))
+    val message = scan.message(output.map(_.dataType))
       .setInput(input)
       .addAllOutput(columns.map(Int.box).asJava)
       .addAllConditions(stage.messages(conditions))
@@ -73,6 +90,12 @@ case class SeracScanExec(
     Pipeline(
       proto.Node.newBuilder().setScan(message).build(),
       tasks).metered(stage.newSlot(metrics))
+  }
+
+  private def predicates: Seq[Predicate] = pruning.flatMap {
+    case DynamicPruningExpression(filter) if filter != Literal.TrueLiteral =>
+      Internals.pruningPredicate(filter)
+    case _ => None
   }
 
   private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {

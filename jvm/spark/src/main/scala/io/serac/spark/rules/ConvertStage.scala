@@ -3,7 +3,7 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.expressions.{
   Alias, Attribute, CreateNamedStruct, NamedExpression
 }
-import org.apache.spark.sql.catalyst.optimizer.BuildLeft
+import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
@@ -11,20 +11,22 @@ import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
-import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHashJoinExec}
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 
+import io.serac.spark.When
 import io.serac.spark.nodes._
 
 /**
  * Replaces Spark's operators by native ones. It runs last, on each stage (or on a whole plan that
  * is not adaptive), so that Spark's own rules only ever see nodes that they know.
  *
- * An operator is converted if one of its inputs is native. A native operator returns batches, so it
- * is put under a ColumnarToRowExec, which a native parent takes off again.
+ * An operator is converted if one of its inputs is native, or if [[Crossing]] finds it worth taking
+ * the JVM's rows. A native operator returns batches, so it is put under a ColumnarToRowExec, which a
+ * native parent takes off again.
  */
 object ConvertStage extends ColumnarRule {
 
-  /** Set on a broadcast of JVM rows that a native join will read. */
+  /** Set on a broadcast that a native join will read. */
   private val ForNativeJoin = TreeNodeTag[Unit]("serac.forNativeJoin")
 
   override def preColumnarTransitions: Rule[SparkPlan] = RemoveMarkers
@@ -38,55 +40,83 @@ object ConvertStage extends ColumnarRule {
         case _: V2CommandExec | _: DataWritingCommandExec => false
         case _ => !converted.supportsColumnar
       }
-      val explains = reasons.nonEmpty && mayWrap && Plans.readsIceberg(converted)
+      val explains = reasons.nonEmpty && mayWrap && Plans.concernsSerac(converted)
       if (explains) ExplainNotesExec(converted)(reasons, None) else converted
     }
   }
 
   private[rules] def convertAll(plan: SparkPlan): SparkPlan =
-    if (Plans.hasNativeScan(plan) || plan.getTagValue(ForNativeJoin).isDefined) {
-      markBroadcasts(plan)
-      convert(DeferFailingProjections(plan))
-    } else plan
-
-  private[rules] def markBroadcasts(plan: SparkPlan): Unit = plan.foreach {
-    case join: BroadcastHashJoinExec =>
-      val (build, probe) = sides(join)
-      val isJvmOnly = build.isInstanceOf[BroadcastExchangeExec] && !Plans.hasNativeScan(build)
-      if (isJvmOnly && Plans.hasNativeScan(probe) && Operators.whyNot(join).isEmpty) {
-        build.setTagValue(ForNativeJoin, ())
+    if (!isWanted(plan)) plan
+    else {
+      val converted = Availability.attempt {
+        mark(plan)
+        Right(forJvm(convert(DeferFailingProjections(plan))))
       }
-    case _ =>
+      converted.fold(declined(plan, _), identity)
+    }
+
+  /** Leaves on a plan's nodes what their conversion must know about the nodes above them. */
+  private[rules] def mark(plan: SparkPlan): Unit = if (Crossing.reachesEngine(plan)) {
+    Pins.mark(plan)
+    plan.foreach { join =>
+      val broadcasts = join.children.filter(_.isInstanceOf[BroadcastExchangeExec])
+      if (broadcasts.nonEmpty && Crossing.reachesEngine(join) && attempt(join).isRight) {
+        broadcasts.foreach(_.setTagValue(ForNativeJoin, ()))
+      }
+    }
   }
 
-  private def sides(join: BroadcastHashJoinExec): (SparkPlan, SparkPlan) =
-    if (join.buildSide == BuildLeft) (join.left, join.right) else (join.right, join.left)
+  private def isWanted(plan: SparkPlan): Boolean =
+    Crossing.reachesEngine(plan) || plan.exists(_.getTagValue(ForNativeJoin).isDefined)
 
   private def convert(plan: SparkPlan): SparkPlan = plan match {
     case scan: SeracScanExec => convertPruning(scan)
-    case _ if plan.children.isEmpty || plan.isInstanceOf[SeracExec] => plan
+    case _: SeracExec => plan
+    case _ if plan.children.isEmpty => convertLeaf(plan)
     case _ =>
-      val stock = plan.withNewChildren(plan.children.map(convert))
-      if (!isCandidate(stock)) stock
+      val inputs = plan.children.map(convert)
+      val stock = plan.withNewChildren(inputs)
+      def staying = plan.withNewChildren(plan.children.lazyZip(inputs).map { (before, after) =>
+        if (after.eq(before) || !isWanted(before)) before else forJvm(after)
+      })
+      if (plan.isInstanceOf[ColumnarToRowTransition]) stock
+      else if (!isCandidate(stock)) staying
       else {
-        val over = stock.withNewChildren(stock.children.map(nativeInput))
-        Operators.convert(over).flatMap(requireNativeBuild(over, _)) match {
-          case Right(native) => adopt(native, stock)
-          case Left(reason) =>
-            if (stock.getTagValue(Fallbacks.Reason).isEmpty)
-              stock.setTagValue(Fallbacks.Reason, reason)
-            stock
-        }
+        val over = stock.withNewChildren(inputs.map(nativeInput))
+        attempt(over).flatMap(requireNativeBuild(over, _)).fold(declined(staying, _), adopt(_, stock))
       }
   }
 
+  /** A range or local relation is converted on trial, and put back unless its reader is native. */
+  private def convertLeaf(leaf: SparkPlan): SparkPlan =
+    if (Crossing.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
+    else {
+      LateScans.convert(leaf).fold(leaf) { scan =>
+        Pins.reason(leaf).fold(adopt(convertPruning(scan), leaf))(declined(leaf, _))
+      }
+    }
+
+  private def attempt(plan: SparkPlan): Either[String, SparkPlan] =
+    Pins.reason(plan).toLeft(()).flatMap(_ => Availability.attempt(Operators.convert(plan)))
+
+  private def declined(plan: SparkPlan, reason: String): SparkPlan = {
+    if (plan.getTagValue(Fallbacks.Reason).isEmpty) plan.setTagValue(Fallbacks.Reason, reason)
+    plan
+  }
+
+  /** A converted plan as a reader in the JVM wants it. */
+  private def forJvm(plan: SparkPlan): SparkPlan =
+    if (Crossing.mode(plan.conf) == When.Always) plan else HostOnly.release(plan)
+
   private def isCandidate(plan: SparkPlan): Boolean = plan match {
-    case _: ColumnarToRowTransition | _: RowToColumnarTransition => false
+    case _: RowToColumnarTransition => false
     case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false
-    case _: ShuffledHashJoinExec => Plans.hasNativeScan(plan)
-    case _ => plan.children.exists(isNative) || plan.getTagValue(ForNativeJoin).isDefined
+    case _: ShuffledHashJoinExec => Crossing.reachesEngine(plan)
+    case _ =>
+      plan.children.exists(isNative) || Crossing.isWorthwhile(plan) ||
+      plan.getTagValue(ForNativeJoin).isDefined
   }
 
   /** How Spark packs the one row of several scalar subqueries that it has merged. */
@@ -109,12 +139,11 @@ object ConvertStage extends ColumnarRule {
     case _ => child
   }
 
-  private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] =
-    stock match {
-      case join: BroadcastHashJoinExec if NativeExchange.behind(sides(join)._1).isEmpty =>
-        Left("its broadcast side is not native")
-      case _ => Right(native)
-    }
+  private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] = {
+    val broadcasts = stock.children.filter(_.outputPartitioning.isInstanceOf[BroadcastPartitioning])
+    val allNative = broadcasts.forall(NativeExchange.behind(_).isDefined)
+    Either.cond(allNative, native, "its broadcast side is not native")
+  }
 
   private def adopt(native: SparkPlan, stock: SparkPlan): SparkPlan = {
     native.copyTagsFrom(stock)

@@ -7,20 +7,24 @@ import org.apache.spark.sql.execution.command.ExecutedCommandExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 
 import io.serac.spark.{FallbackException, Settings}
-import io.serac.spark.nodes.SeracScanExec
+import io.serac.spark.expressions.Functions
+import io.serac.spark.nodes.{NativeExchange, SeracExec}
 
 /**
- * Finds out why parts of a converted plan stay in Spark. Only first causes are named: an operator
+ * Finds out why parts of a converted plan run in Spark. Only first causes are named: an operator
  * that stays because its input did is not.
  */
 private object Fallbacks {
 
-  /** Set on an operator that has native input but was not converted. */
+  /** Set on an operator that was offered to the engine but not converted. */
   val Reason: TreeNodeTag[String] = TreeNodeTag("serac.fallback")
 
   def of(plan: SparkPlan): Seq[String] = {
     val inputs = Plans.inputs(plan)
-    val own = if (inputs.isEmpty) sourceReason(plan) else plan.getTagValue(Reason)
+    val own: Iterable[String] = plan match {
+      case _: SeracExec | _: NativeExchange => hostReasons(plan)
+      case _ => plan.getTagValue(Reason).orElse(if (inputs.isEmpty) sourceReason(plan) else None)
+    }
     (inputs.flatMap(of) ++ own.map(reason => s"${plan.nodeName}: $reason")).distinct
   }
 
@@ -33,11 +37,15 @@ private object Fallbacks {
     reasons
   }
 
-  /** Commands, and rows that the planner already holds, compute nothing, so are no fallback. */
+  private def hostReasons(native: SparkPlan): Seq[String] =
+    Operators.evaluated(native).flatMap(Functions.hostReasons(_, native.conf))
+      .map(reason => s"$reason, so Spark evaluates it")
+
+  /** Commands, and rows that the planner holds or counts out, read nothing, so are no fallback. */
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
-    case _: SeracScanExec | _: AdaptiveSparkPlanExec => None
-    case _: LocalTableScanExec | _: EmptyRelationExec | _: OneRowRelationExec => None
+    case _: AdaptiveSparkPlanExec | _: EmptyRelationExec => None
+    case _: LocalTableScanExec | _: RangeExec | _: OneRowRelationExec => None
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
-    case _ => Some(Plans.scanNote(leaf).fold("it is not an Iceberg table")(_.reason))
+    case _ => LateScans.verdict(leaf).getOrElse(Left("it is not an Iceberg table")).left.toOption
   }
 }

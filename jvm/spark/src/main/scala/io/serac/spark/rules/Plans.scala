@@ -4,10 +4,9 @@ import org.apache.spark.sql.catalyst.expressions.{DynamicPruningExpression, Lite
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, PartitioningCollection}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
-import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 
-import io.serac.spark.nodes.{NativeExchange, ScanNote, SeracScanExec}
+import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracScanExec}
 
 /** Questions that several rules ask about physical plans. */
 private object Plans {
@@ -23,16 +22,17 @@ private object Plans {
   def contains(plan: SparkPlan)(wanted: SparkPlan => Boolean): Boolean =
     wanted(plan) || inputs(plan).exists(contains(_)(wanted))
 
-  def hasNativeScan(plan: SparkPlan): Boolean = contains(plan)(_.isInstanceOf[SeracScanExec])
+  def hasNativeScan(plan: SparkPlan): Boolean = contains(plan)(isNativeScan)
 
-  /** Why a node is an Iceberg scan that stays in Spark, if it is one. */
-  def scanNote(plan: SparkPlan): Option[ScanNote] = plan match {
-    case scan: BatchScanExec => scan.runtimeFilters.collectFirst { case note: ScanNote => note }
-    case _ => None
+  /** Whether a node is a native scan, or will become one when its stage is converted. */
+  def isNativeScan(plan: SparkPlan): Boolean =
+    plan.isInstanceOf[SeracScanExec] || LateScans.verdict(plan).exists(_.isRight)
+
+  /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
+  def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
+    case _: SeracExec | _: NativeExchange => true
+    case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
-
-  def readsIceberg(plan: SparkPlan): Boolean =
-    contains(plan)(node => node.isInstanceOf[SeracScanExec] || scanNote(node).isDefined)
 
   /** Whether a scan that has not started waits for dynamic partition pruning. */
   def awaitsPruning(plan: SparkPlan): Boolean = plan.collectLeaves().exists(_.expressions.exists {

@@ -13,14 +13,14 @@ import io.serac.spark.nodes.ExplainNotesExec
  */
 object PrepareConversion extends Rule[SparkPlan] {
   override def apply(plan: SparkPlan): SparkPlan = {
-    ConvertStage.markBroadcasts(plan)
+    ConvertStage.mark(plan)
     val isUnstarted = !plan.exists(node =>
       node.isInstanceOf[QueryStageExec] || node.isInstanceOf[AdaptiveSparkPlanExec])
     if (!isUnstarted) plan
     else {
       val preview = ConvertStage.convertAll(RemoveMarkers(plan))
       val reasons = Fallbacks.permitted(preview)
-      if (!Plans.readsIceberg(plan) || plan.isInstanceOf[BroadcastExchangeExec]) plan
+      if (!Plans.concernsSerac(preview) || plan.isInstanceOf[BroadcastExchangeExec]) plan
       else {
         val notes = ExplainNotesExec(plan)(reasons, Some(preview))
         plan.logicalLink.foreach(notes.setLogicalLink)

@@ -1,15 +1,11 @@
 package io.serac.spark.rules
 
-import scala.jdk.OptionConverters._
-import scala.util.control.NonFatal
-
-import org.apache.spark.SPARK_VERSION
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{
   BloomFilterMightContain, DynamicPruning, Expression, NamedExpression
 }
 import org.apache.spark.sql.catalyst.planning.PhysicalOperation
-import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, ReturnAnswer, Sample}
+import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join, LogicalPlan, ReturnAnswer}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.connector.read.LocalScan
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
@@ -17,7 +13,6 @@ import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, DataSourceV
 import org.apache.spark.sql.execution.joins.StoragePartitionJoinParams
 import org.apache.spark.sql.serac.Internals
 
-import io.serac.core.Engine
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
 import io.serac.spark.source.IcebergScan
@@ -33,62 +28,59 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ReturnAnswer(query) =>
-      if (Settings.Enabled(conf)) judgeScans(query)
+      if (Settings.Enabled(conf)) visit(query, Needs())
       Nil
     case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation) =>
       relation.getTagValue(Verdict).toSeq.map(planScan(columns, filters, relation, _))
     case _ => Nil
   }
 
-  private def judgeScans(query: LogicalPlan): Unit = {
-    lazy val veto = whyNotQuery(query)
-    query.foreach {
-      case relation: DataSourceV2ScanRelation if isUnjudged(relation) =>
-        val verdict = veto.toLeft(()).flatMap(_ => judge(relation))
-        relation.setTagValue(Verdict, verdict.left.map(ScanNote(relation.scan.description(), _)))
-      case _ =>
-    }
+  /** Judges each scan, and pins the joins that must stay Spark's, by what is above them. */
+  private def visit(plan: LogicalPlan, above: Needs): Unit = plan match {
+    case PhysicalOperation(_, _, relation: DataSourceV2ScanRelation) =>
+      if (isUnjudged(relation)) {
+        // A grouped scan keeps Spark's node, which has no column for the file.
+        val asksForFile = above.file || (isGrouped(relation) && plan.exists(RowPlacement.asksForFile))
+        val keepsTasks = above.tasks || RowPlacement.mattersIn(plan)
+        val verdict = if (asksForFile) Left(Pins.ForFile) else judge(relation, keepsTasks)
+        relation.setTagValue(Verdict, ScanNote(relation.scan.description(), verdict))
+      }
+    case _ =>
+      if (plan.isInstanceOf[Join] && (above.order || above.file)) {
+        Pins.pin(plan, if (above.file) Pins.ForFile else Pins.ForOrder)
+      }
+      plan.children.foreach(visit(_, above.beneath(plan)))
   }
 
   private def isUnjudged(relation: DataSourceV2ScanRelation) =
     IcebergScan.isIceberg(relation.scan) && !relation.scan.isInstanceOf[LocalScan] &&
       relation.getTagValue(Verdict).isEmpty
 
-  private def whyNotQuery(query: LogicalPlan): Option[String] =
-    if (!SPARK_VERSION.startsWith(SparkVersion)) {
-      Some(s"this jar is for Spark ${SparkVersion}x, not $SPARK_VERSION")
-    } else if (query.isStreaming) {
-      Some("the query is a stream")
-    } else if (!query.deterministic || query.exists(_.isInstanceOf[Sample])) {
-      Some("the query has a sample or a non-deterministic function, which depends on Spark's own partitions and row order")
-    } else {
-      Switches.whyOff(conf, "Scan", "BatchScan").orElse(Engine.loadFailure().toScala)
-    }
+  private def isGrouped(relation: DataSourceV2ScanRelation) =
+    relation.keyGroupedPartitioning.exists(_.nonEmpty)
 
-  private def judge(relation: DataSourceV2ScanRelation): Either[String, IcebergScan] =
-    if (relation.keyGroupedPartitioning.exists(_.nonEmpty)) {
-      Left("it keeps its partitions for a storage-partitioned join")
-    } else {
-      try IcebergScan(relation.scan, relation.output)
-      catch {
-        case failure @ (NonFatal(_) | _: LinkageError) => Left(s"planning it failed: $failure")
-      }
+  private def judge(relation: DataSourceV2ScanRelation, keepsTasks: Boolean) =
+    Switches.whyOff(conf, "Scan", "BatchScan").toLeft(()).flatMap { _ =>
+      Availability.attempt(IcebergScan.ofBatch(relation.scan, relation.output, keepsTasks, conf))
     }
 
   private def planScan(
       columns: Seq[NamedExpression],
       filters: Seq[Expression],
       relation: DataSourceV2ScanRelation,
-      verdict: Either[ScanNote, IcebergScan]
+      note: ScanNote
   ): SparkPlan = {
     val (pruning, conditions) = filters.partition(_.isInstanceOf[DynamicPruning])
-    verdict match {
-      case Right(scan) =>
+    note.verdict match {
+      case Right(scan) if !isGrouped(relation) =>
         // Spark's Bloom filters only save work, and cost a second scan. Key filters replace them.
         val exact = conditions.filterNot(_.isInstanceOf[BloomFilterMightContain])
-        val node = SeracScanExec(relation.output, scan, pruning)
-        Internals.withProjectAndFilter(columns, exact, node)
-      case Left(note) =>
+        val pushed = new ScanColumns(relation.output, scan.columns)
+        val (results, tests) = (columns.map(pushed.rewrite), exact.map(pushed.rewrite))
+        val (output, read) = pushed.result(results ++ tests ++ pruning).unzip
+        val node = SeracScanExec(output, scan.copy(columns = read), pruning)
+        Internals.withProjectAndFilter(results, tests, node)
+      case _ =>
         val grouping = StoragePartitionJoinParams(relation.keyGroupedPartitioning)
         val node = BatchScanExec(
           relation.output,
@@ -103,9 +95,24 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 }
 
 private object ScanStrategy {
-  private val SparkVersion = "4.1."
-  private val Verdict = TreeNodeTag[Either[ScanNote, IcebergScan]]("serac.scan")
+  private val Verdict = TreeNodeTag[ScanNote]("serac.scan")
 
   def isNative(relation: DataSourceV2ScanRelation): Boolean =
-    relation.getTagValue(Verdict).exists(_.isRight)
+    relation.getTagValue(Verdict).exists(_.verdict.isRight)
+
+  /** What the operators above a node need of stock's: its tasks, its row order, its readers. */
+  private final case class Needs(
+      tasks: Boolean = false,
+      order: Boolean = false,
+      file: Boolean = false) {
+    def beneath(node: LogicalPlan): Needs = node match {
+      case aggregate: Aggregate if aggregate.groupingExpressions.isEmpty && this != Needs() =>
+        Needs().beneath(node)
+      case _ =>
+        Needs(
+          tasks || RowPlacement.mattersTo(node),
+          order || RowPlacement.isRepeatable(node),
+          file || RowPlacement.asksForFile(node))
+    }
+  }
 }

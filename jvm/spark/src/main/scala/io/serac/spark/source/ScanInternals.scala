@@ -9,45 +9,76 @@ import org.apache.iceberg.{
   IcebergBuild, Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table
 }
 import org.apache.iceberg.io.FileIO
-import org.apache.spark.sql.connector.read.Scan
+import org.apache.iceberg.spark.SparkReadConf
+import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 
 /** All of Serac's reflection into Iceberg, whose scan classes are package-private. */
 private final class ScanInternals(scan: Scan) {
-  private def base(name: String) =
-    scan.getClass.getClassLoader.loadClass(IcebergScan.Package + name)
+  import ScanInternals._
 
-  private def call[T](owner: String, name: String): T = {
-    val method = base(owner).getDeclaredMethod(name)
-    method.setAccessible(true)
-    method.invoke(scan).asInstanceOf[T]
-  }
+  val kind: String = scan.getClass.getSimpleName
 
-  def table: Table = call("SparkScan", "table")
+  def table: Table = field(scan, "table")
 
-  def projection: Schema = call("SparkScan", "projection")
+  def projection: Schema = field(scan, "projection")
+
+  def readConf: SparkReadConf = field(scan, "readConf")
 
   /** The scan's own FileIO, whose credentials may differ from the table's. */
-  def io: FileIO = {
-    val field = base("SparkScan").getDeclaredField("fileIO")
-    field.setAccessible(true)
-    field.get(scan).asInstanceOf[Supplier[FileIO]].get()
-  }
+  def io: FileIO =
+    if (kind == Changelog) Option(field[PlannedScan[_, _, _]](scan, "scan")).fold(table.io)(ioOf)
+    else field[Supplier[FileIO]](scan, "fileIO").get()
 
-  /** Null for a table without a snapshot. */
-  def planned: PlannedScan[_, _, _] = call("SparkPartitioningAwareScan", "scan")
+  private def ioOf(planned: PlannedScan[_, _, _]): FileIO = planned.fileIO().get()
 
-  /** Whole files. Runtime filtering changes this and `taskGroups`. */
-  def tasks: JavaList[ScanTask] = call("SparkPartitioningAwareScan", "tasks")
+  /** Whole files where the scan has them, else splits. Runtime filtering changes the answer. */
+  def tasks: Seq[ScanTask] =
+    if (kind == Changelog || kind == Staged) taskGroups.flatten
+    else call[JavaList[ScanTask]](scan, "tasks").asScala.toVector
 
-  def taskGroups: Seq[ScanTaskGroup[ScanTask]] =
-    call[JavaList[ScanTaskGroup[ScanTask]]]("SparkScan", "taskGroups").asScala.toSeq
+  /** The splits of each of stock's tasks. Runtime filtering changes the answer. */
+  def taskGroups: IndexedSeq[Seq[ScanTask]] =
+    call[JavaList[ScanTaskGroup[ScanTask]]](scan, "taskGroups").asScala.toVector.map(splits)
 }
 
 private object ScanInternals {
   private val Version = "1.12."
 
-  /** Says why the members above cannot be trusted, if they cannot. */
-  lazy val mismatch: Option[String] = Option.when(!IcebergBuild.version().startsWith(Version))(
-    s"Serac knows Iceberg ${Version}x, and this is ${IcebergBuild.version()}"
-  )
+  val Query: String = "SparkBatchQueryScan"
+  val Incremental: String = "SparkIncrementalAppendScan"
+  val Changelog: String = "SparkChangelogScan"
+  val CopyOnWrite: String = "SparkCopyOnWriteScan"
+  val Staged: String = "SparkStagedScan"
+
+  /** Says why the members of a scan cannot be trusted, if they cannot. */
+  def mismatch(scan: Scan): Option[String] = {
+    val kind = scan.getClass.getSimpleName
+    if (!IcebergBuild.version().startsWith(Version)) {
+      Some(s"Serac knows Iceberg ${Version}x, and this is ${IcebergBuild.version()}")
+    } else {
+      Option.unless(Set(Query, Incremental, Changelog, CopyOnWrite, Staged)(kind))(
+        s"$kind is not a kind of scan that Serac knows")
+    }
+  }
+
+  def splitsOf(partition: InputPartition): Seq[ScanTask] = splits(call(partition, "taskGroup"))
+
+  def splits(group: ScanTaskGroup[ScanTask]): Seq[ScanTask] = group.tasks().asScala.toVector
+
+  private def classes(owner: AnyRef): Iterator[Class[_]] =
+    Iterator.iterate[Class[_]](owner.getClass)(_.getSuperclass).takeWhile(_ != null)
+
+  private def field[T](owner: AnyRef, name: String): T = {
+    val found = classes(owner).flatMap(_.getDeclaredFields).find(_.getName == name)
+      .getOrElse(throw new NoSuchFieldException(name))
+    found.setAccessible(true)
+    found.get(owner).asInstanceOf[T]
+  }
+
+  private def call[T](owner: AnyRef, name: String): T = {
+    val found = classes(owner).flatMap(_.getDeclaredMethods).find(_.getName == name)
+      .getOrElse(throw new NoSuchMethodException(name))
+    found.setAccessible(true)
+    found.invoke(owner).asInstanceOf[T]
+  }
 }

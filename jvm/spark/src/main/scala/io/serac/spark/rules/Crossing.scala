@@ -1,0 +1,64 @@
+package io.serac.spark.rules
+
+import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
+import org.apache.spark.sql.execution.datasources.v2.{DataSourceV2ScanRelation, V2CommandExec}
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.internal.SQLConf
+
+import io.serac.spark.{Settings, When}
+import io.serac.spark.nodes.{NativeExchange, SeracExec}
+
+/** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
+private object Crossing {
+  def mode(conf: SQLConf): When = if (Settings.Enabled(conf)) Settings.JvmInput(conf) else When.Never
+
+  /** Whether to convert an operator even if all its input comes from the JVM. */
+  def isWorthwhile(plan: SparkPlan): Boolean = mode(plan.conf) match {
+    case When.Auto => gains(plan)
+    case When.Always => computes(plan)
+    case When.Never => false
+  }
+
+  private def gains(plan: SparkPlan): Boolean = plan match {
+    case _: ShuffleExchangeExec | _: SortExec | _: BaseJoinExec | _: BaseAggregateExec => true
+    case _: WindowExec | _: WindowGroupLimitExec => true
+    case _ => false
+  }
+
+  /** A broadcast is converted for its join's sake, not its own. */
+  private def computes(plan: SparkPlan): Boolean = plan match {
+    case _: V2CommandExec | _: DataWritingCommandExec | _: WriteFilesExec => false
+    case _: BroadcastExchangeExec => false
+    case _ => plan.children.nonEmpty || isGenerated(plan)
+  }
+
+  /** Whether a leaf's rows come from no file, so that the engine can make them itself. */
+  def isGenerated(leaf: SparkPlan): Boolean = leaf match {
+    case local: LocalTableScanExec => local.stream.isEmpty
+    case _: RangeExec | _: OneRowRelationExec | _: EmptyRelationExec => true
+    case _ => false
+  }
+
+  /** Whether any part of a plan is native already, or is worth converting. */
+  def reachesEngine(plan: SparkPlan): Boolean = Plans.contains(plan) {
+    case _: SeracExec | _: NativeExchange => true
+    case node => Plans.isNativeScan(node) || isWorthwhile(node)
+  }
+
+  /** Whether a join should be planned for the engine. */
+  def wants(join: Join, conf: SQLConf): Boolean = Pins.reason(join).isEmpty &&
+    (readsNativeData(join) || (mode(conf) != When.Never && Availability.whyNot.isEmpty))
+
+  private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {
+    case relation: DataSourceV2ScanRelation => ScanStrategy.isNative(relation)
+    case stage: LogicalQueryStage => Plans.hasNativeScan(stage.physicalPlan)
+    case _ => false
+  }
+}

@@ -1,0 +1,50 @@
+package io.serac.spark.rules
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
+import org.apache.spark.sql.execution.{SampleExec, SparkPlan, StreamSourceAwareSparkPlan}
+
+import io.serac.spark.nodes.Replacement
+
+/** Knows the operators whose results depend on which partition a row is in, and where in it. */
+object RowPlacement {
+
+  /** Whether the rows beneath a node must be partitioned as stock partitions them. */
+  def mattersTo(node: QueryPlan[_]): Boolean = node match {
+    case native: Replacement => mattersTo(native.original.plan)
+    case _: Sample | _: SampleExec => true
+    case source: StreamSourceAwareSparkPlan if source.getStream.isDefined => true
+    case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
+    case _ => !node.expressions.forall(_.deterministic)
+  }
+
+  /** Whether it matters to any node of a plan, finished stages included. */
+  def mattersIn(plan: QueryPlan[_]): Boolean = plan match {
+    case physical: SparkPlan => Plans.contains(physical)(mattersTo)
+    case logical: LogicalPlan => logical.exists(mattersTo)
+    case _ => false
+  }
+
+  /** Whether stock repeats a node's answer from run to run, so that even the rows' order shows. */
+  def isRepeatable(node: QueryPlan[_]): Boolean = node match {
+    case _: Sample | _: SampleExec => true
+    case _ =>
+      mentions(node) {
+        case random: Rand => !random.hideSeed
+        case random: Randn => !random.hideSeed
+        case random: RandStr => !random.hideSeed
+        case _: SparkPartitionID | _: MonotonicallyIncreasingID => true
+        case _ => false
+      }
+  }
+
+  /** Whether a node asks which file its row came from. Spark's readers tell it through the thread. */
+  def asksForFile(node: QueryPlan[_]): Boolean = mentions(node) {
+    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
+  }
+
+  private def mentions(node: QueryPlan[_])(wanted: Expression => Boolean): Boolean =
+    node.expressions.exists(e => !e.deterministic && e.exists(wanted))
+}
