@@ -7,6 +7,7 @@ typedef struct {
   uint32_t key_count;
   bool has_condition; /* the probe side's number is less than the build side's */
   bool shared;
+  uint8_t matched_before; /* a bit for each of the first build rows */
   DrawnRows probe;
   DrawnRows build;
   uint32_t output[2 * DRAWN_COLUMNS];
@@ -32,6 +33,7 @@ static Operator *join_case(Fixture *fixture, const Case *test) {
                                 drawn_source(fixture, &test->build), test->key_count);
   spec.output = test->output;
   spec.output_count = test->output_count;
+  spec.matched = (SeracBytes){&test->matched_before, 1};
   if (test->shared) {
     spec.shared = join_table_build(spec.build, (JoinTableSpec){spec.build_keys, NULL, true});
     spec.build = NULL;
@@ -58,11 +60,13 @@ static bool rows_match(const Case *test, uint32_t probe_row, uint32_t build_row)
   return true;
 }
 
-static void append_pair(RowStore *store, const Case *test, int64_t probe_row, int64_t build_row) {
+static void append_row(RowStore *store, const Case *test, int64_t probe_row, int64_t build_row,
+                       uint8_t flag) {
   Vector values[2 * DRAWN_COLUMNS];
   for (uint32_t i = 0; i < test->output_count; i++) {
     uint32_t column = test->output[i];
-    values[i] = column < test->probe.column_count
+    values[i] = column == JOIN_FLAG_COLUMN ? vector_flat(T_BOOLEAN, &flag, NULL)
+                : column < test->probe.column_count
                     ? drawn_value(&test->probe, column, probe_row)
                     : drawn_value(&test->build, column - test->probe.column_count, build_row);
   }
@@ -82,18 +86,20 @@ static const char *naive_join(Fixture *fixture, const Case *test, Schema schema)
         matched = true;
         build_matched[build] = true;
         if (kind <= JOIN_FULL_OUTER) {
-          append_pair(&store, test, probe, build);
+          append_row(&store, test, probe, build, true);
         }
       }
     }
     bool is_outer = kind == JOIN_PROBE_OUTER || kind == JOIN_FULL_OUTER;
-    if ((is_outer || join_filters_probe(kind)) && matched == (kind == JOIN_PROBE_SEMI)) {
-      append_pair(&store, test, probe, -1);
+    if (kind == JOIN_PROBE_EXISTENCE ||
+        ((is_outer || join_filters_probe(kind)) && matched == (kind == JOIN_PROBE_SEMI))) {
+      append_row(&store, test, probe, -1, matched);
     }
   }
   for (uint32_t build = 0; join_marks_build(kind) && build < test->build.row_count; build++) {
-    if (build_matched[build] == (kind == JOIN_BUILD_SEMI)) {
-      append_pair(&store, test, -1, build);
+    bool matched = build_matched[build] || (build < 8 && (test->matched_before >> build & 1));
+    if (kind == JOIN_BUILD_EXISTENCE || matched == (kind == JOIN_BUILD_SEMI)) {
+      append_row(&store, test, -1, build, matched);
     }
   }
   Batch rows = row_store_batch(&store);
@@ -125,7 +131,8 @@ static Case random_case(Fixture *fixture, JoinKind kind) {
   Case test = {.kind = kind,
                .key_count = null_aware ? 1 : key_counts[random_below(fixture, 10)],
                .has_condition = !null_aware && random_below(fixture, 2),
-               .shared = !join_marks_build(kind) && random_below(fixture, 2)};
+               .shared = random_below(fixture, 2),
+               .matched_before = (uint8_t)random_below(fixture, 256)};
   test.probe.row_count = sizes[random_below(fixture, COUNT_OF(sizes))];
   test.build.row_count = sizes[random_below(fixture, COUNT_OF(sizes))];
   for (uint32_t i = 0; i < test.key_count; i++) {
@@ -142,6 +149,9 @@ static Case random_case(Fixture *fixture, JoinKind kind) {
       test.output[test.output_count++] = i;
     }
   }
+  if (join_has_flag(kind)) {
+    test.output[test.output_count++] = JOIN_FLAG_COLUMN;
+  }
   return test;
 }
 
@@ -151,7 +161,7 @@ static void random_cases_match_the_reference(void **state) {
     Fixture *fixture = fixture_create();
     fixture->random = (uint64_t)seed << 32;
     randomize_execution(fixture);
-    Case test = random_case(fixture, (JoinKind)(seed % (JOIN_NULL_AWARE_ANTI + 1)));
+    Case test = random_case(fixture, (JoinKind)(seed % (JOIN_BUILD_EXISTENCE + 1)));
     Operator *join = join_case(fixture, &test);
     const char *actual = fixture_drain(fixture, join, false);
     if (strcmp(actual, naive_join(fixture, &test, join->schema)) != 0) {
@@ -267,7 +277,7 @@ static void computed_keys_join_and_small_strings_stay_coded(void **state) {
 
 static void run_each_kind(void *argument) {
   Fixture *fixture = argument;
-  for (JoinKind kind = JOIN_INNER; kind <= JOIN_NULL_AWARE_ANTI; kind++) {
+  for (JoinKind kind = JOIN_INNER; kind <= JOIN_BUILD_EXISTENCE; kind++) {
     Case test = random_case(fixture, kind);
     drain(join_case(fixture, &test));
   }

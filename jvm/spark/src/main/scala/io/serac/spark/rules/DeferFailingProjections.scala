@@ -36,7 +36,8 @@ private object DeferFailingProjections extends Rule[SparkPlan] with AliasHelper 
         !dropper.references.contains(alias.toAttribute) && Functions.canFail(alias.child)
       case _ => false
     }
-    if (late.isEmpty || !input.projectList.forall(_.deterministic) || !Plans.hasNativeScan(input)) {
+    val isDeterministic = input.projectList.forall(_.deterministic)
+    if (late.isEmpty || !isDeterministic || !Crossing.reachesEngine(input)) {
       dropper
     } else {
       val narrowed = ProjectExec((early ++ late.flatMap(_.references)).distinct, input.child)

@@ -4,18 +4,19 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, LogicalQueryStage}
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.serac.Internals
 
 /**
- * Where Spark would merge-join native data, plans a hash join. This must come before Spark places
+ * Where Spark would merge-join what the engine may, plans a hash join. This must come before Spark places
  * its sorts, so that it adds any that an operator above relied on. The node stays Spark's own until
  * its stage is converted, so that skew handling still knows it.
  */
 final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
-    case join: Join if !join.children.exists(isBroadcastStage) && readsNativeData(join) =>
+    case join: Join
+        if !join.children.exists(isBroadcastStage) &&
+          Crossing.wants(join, session.sessionState.conf) =>
       Internals.planner(session).JoinSelection(join).map {
         case merge: SortMergeJoinExec => asHashJoin(merge)
         case other => other
@@ -25,12 +26,6 @@ final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
 
   private def isBroadcastStage(plan: LogicalPlan): Boolean = plan match {
     case LogicalQueryStage(_, _: BroadcastQueryStageExec) => true
-    case _ => false
-  }
-
-  private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {
-    case relation: DataSourceV2ScanRelation => ScanStrategy.isNative(relation)
-    case stage: LogicalQueryStage => Plans.hasNativeScan(stage.physicalPlan)
     case _ => false
   }
 

@@ -33,7 +33,7 @@ private[spark] object Operators extends PredicateHelper {
     row[ProjectExec](p => SeracProjectExec(bind(p.projectList, p.child.output), p.child)(of(p))),
     row[ExpandExec](Generators.convert(_)),
     row[GenerateExec](Generators.convert(_)),
-    row[HashAggregateExec](Aggregates.convert(_)),
+    row[HashAggregateExec](a => GroupBeforeExpand.convert(a).getOrElse(Aggregates.convert(a))),
     row[ObjectHashAggregateExec](Aggregates.convert(_)),
     row[SortAggregateExec](Aggregates.convert(_)),
     row[WindowExec](Windows.convert(_)),
