@@ -8,6 +8,7 @@ typedef struct {
   bool hopeless; /* a runtime filter has no keys */
   ParquetFile *file;
   ParquetReader *reader;
+  RowFinisher *finisher;  /* or NULL */
   int64_t reported_bytes; /* the part of the totals that the metrics already hold */
   int64_t reported_pruned_rows;
 } Scan;
@@ -37,6 +38,9 @@ static bool start_next_task(Scan *scan) {
       return false;
     }
   } while (is_ruled_out(scan, &task));
+  if (scan->finisher != NULL) {
+    row_finisher_start(scan->finisher, task.location);
+  }
   parquet_file_open(scan->file, task.location, task.local_path);
   const ParquetBinding *bindings = iceberg_bind(&scan->projection, &task, scan->file);
   parquet_reader_start(scan->reader, scan->file, bindings, task.split);
@@ -44,7 +48,8 @@ static bool start_next_task(Scan *scan) {
 }
 
 static void report(Scan *scan) {
-  int64_t bytes = scan->file->source.bytes_read;
+  int64_t bytes = scan->file->source.bytes_read +
+                  (scan->finisher == NULL ? 0 : row_finisher_bytes_read(scan->finisher));
   int64_t pruned_rows = parquet_reader_pruned_rows(scan->reader);
   scan->base.metrics->bytes += bytes - scan->reported_bytes;
   scan->base.metrics->pruned_rows += pruned_rows - scan->reported_pruned_rows;
@@ -56,11 +61,15 @@ static bool scan_step(Operator *self, Batch *batch) {
   Scan *scan = (Scan *)self;
   ParquetRows rows = {0};
   bool more = parquet_reader_next(scan->reader, &self->scratch, &rows) || start_next_task(scan);
-  *batch = rows.batch;
+  bool needs_finishing = scan->finisher != NULL && rows.batch.row_count > 0;
+  *batch = needs_finishing ? row_finisher_apply(scan->finisher, &self->scratch, &rows) : rows.batch;
   report(scan);
   if (!more) {
     parquet_reader_release(scan->reader);
     parquet_file_close(scan->file);
+    if (scan->finisher != NULL) {
+      row_finisher_release(scan->finisher);
+    }
   }
   return more;
 }
@@ -84,4 +93,9 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
   scan->file = parquet_file_create(context);
   scan->reader = parquet_reader_create(context, request, execution->batch_rows);
   return &scan->base;
+}
+
+void scan_finish_with(Operator *self, RowFinisher *finisher) {
+  ((Scan *)self)->finisher = finisher;
+  self->schema = row_finisher_schema(finisher);
 }

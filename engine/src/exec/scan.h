@@ -2,8 +2,7 @@
 #ifndef SERAC_EXEC_SCAN_H
 #define SERAC_EXEC_SCAN_H
 
-#include "exec/operator.h"
-#include "iceberg/binding.h"
+#include "exec/deletes/row_finisher.h"
 
 /* Where a scan's splits come from. */
 typedef struct {
@@ -16,5 +15,8 @@ typedef struct {
  * operator. */
 Operator *scan_create(Execution *execution, IcebergProjection projection,
                       const ParquetRequest *request, ScanTasks tasks);
+
+/* Makes a new scan return a table's rows, not its files'. The finisher prepared its request. */
+void scan_finish_with(Operator *self, RowFinisher *finisher);
 
 #endif

@@ -1,52 +1,6 @@
-#include "base/buffer.h"
-#include "exec/scan.h"
+#include "plan/build_deletes.h"
 #include "plan/build_projection.h"
-
-/* Parses an input's chunks as FileTask messages. */
-typedef struct {
-  Builder builder;
-  uint32_t input;
-  uint32_t column_count;
-  Buffer chunk;
-  Arena arena; /* holds the current task */
-} TaskInput;
-
-static void *allocate_in_arena(void *arena, size_t size) {
-  return arena_allocate(arena, size);
-}
-
-static void leave_in_arena(void *arena, void *memory) {
-  (void)arena;
-  (void)memory;
-}
-
-static bool next_task(void *state, IcebergTask *task) {
-  TaskInput *input = state;
-  if (!buffer_read_chunk(&input->chunk, input->input)) {
-    return false;
-  }
-  arena_reset(&input->arena);
-  ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, &input->arena};
-  const Serac__FileTask *message =
-      serac__file_task__unpack(&allocator, input->chunk.size, input->chunk.data);
-  if (message == NULL) {
-    context_raise(input->builder.context, SERAC_ERROR_PLAN, "a scan's file task is malformed");
-  }
-  IcebergConstant *constants = ARENA_NEW(&input->arena, IcebergConstant, message->n_constants);
-  for (size_t i = 0; i < message->n_constants; i++) {
-    const Serac__FileTask__Constant *constant = message->constants[i];
-    builder_require(&input->builder, constant->column < input->column_count,
-                    "a partition value for one of the scan's columns");
-    constants[i] =
-        (IcebergConstant){constant->column, build_value(constant->has_value, constant->value)};
-  }
-  *task = (IcebergTask){message->location,
-                        message->local_path,
-                        {message->start, message->length},
-                        constants,
-                        (uint32_t)message->n_constants};
-  return true;
-}
+#include "plan/task_input.h"
 
 static RowConditions build_conditions(const Builder *builder, const Serac__Scan *message,
                                       Schema schema) {
@@ -67,29 +21,70 @@ static RowConditions build_conditions(const Builder *builder, const Serac__Scan 
   return (RowConditions){conditions, key_filters, (uint32_t)message->n_key_filters};
 }
 
-Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
+/* Where a key lies among the scan's own columns, or their count if it is none of them. */
+static uint32_t find_key(const Serac__Scan *message, const Serac__Field *key) {
+  uint32_t place = 0;
+  while (place < message->n_columns &&
+         (key->unwrap || message->columns[place]->field_id != key->field_id)) {
+    place++;
+  }
+  return place;
+}
+
+/* The scan's own columns, and then the keys that are not among them. */
+static RowFinisherSpec build_columns(const Builder *builder, const Serac__Scan *message) {
   Context *context = builder->context;
-  IcebergProjection projection =
-      build_projection(builder, message->columns, message->n_columns, message->has_name_mapping);
-  Type *types = CONTEXT_NEW(context, Type, projection.count);
-  for (uint32_t i = 0; i < projection.count; i++) {
-    types[i] = projection.columns[i].type;
+  Serac__Field **fields =
+      CONTEXT_NEW(context, Serac__Field *, message->n_columns + message->n_key_columns);
+  uint32_t count = 0;
+  for (; count < message->n_columns; count++) {
+    fields[count] = message->columns[count];
   }
+  uint32_t *key_places = CONTEXT_NEW(context, uint32_t, message->n_key_columns);
+  for (size_t i = 0; i < message->n_key_columns; i++) {
+    key_places[i] = find_key(message, message->key_columns[i]);
+    if (key_places[i] == message->n_columns) {
+      key_places[i] = count;
+      fields[count++] = message->key_columns[i];
+    }
+  }
+  RowFinisherSpec spec = {
+      .projection = build_projection(builder, fields, count, message->has_name_mapping),
+      .keys = build_key_columns(builder, message->key_columns, message->n_key_columns),
+      .key_places = key_places};
+  for (uint32_t i = 0; i < spec.keys.ids.count; i++) {
+    builder_require(
+        builder, spec.keys.columns[i].type.kind == spec.projection.columns[key_places[i]].type.kind,
+        "an equality key of its column's type");
+  }
+  return spec;
+}
+
+Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
+  RowFinisherSpec spec = build_columns(builder, message);
+  const IcebergColumn *columns = spec.projection.columns;
+  Type *types = CONTEXT_NEW(builder->context, Type, spec.projection.count);
+  for (uint32_t i = 0; i < spec.projection.count; i++) {
+    types[i] = columns[i].type;
+    builder_require(builder,
+                    !metadata_is_computed(&columns[i]) || metadata_has_its_type(&columns[i]),
+                    "a metadata column of the type that Iceberg gives it");
+  }
+  Schema own = {types, (uint32_t)message->n_columns};
   for (size_t i = 0; i < message->n_output; i++) {
-    builder_require(builder, message->output[i] < projection.count,
-                    "an output among the scan's columns");
+    builder_require(builder, message->output[i] < own.count, "an output among the scan's columns");
   }
-  Schema schema = {types, projection.count};
-  ParquetRequest request = {.schema = schema,
-                            .conditions = build_conditions(builder, message, schema),
+  ParquetRequest request = {.schema = {types, spec.projection.count},
+                            .conditions = build_conditions(builder, message, own),
                             .output = message->output,
                             .output_count = (uint32_t)message->n_output,
                             .prune_pages = message->prune_pages,
                             .prune_by_dictionary = message->prune_by_dictionary,
                             .prune_by_bloom_filter = message->prune_by_bloom_filter,
                             .late_decoding = message->late_decoding};
-  TaskInput *input = CONTEXT_NEW(context, TaskInput, 1);
-  *input = (TaskInput){
-      *builder, message->input, projection.count, {.context = context}, {.context = context}};
-  return scan_create(builder->execution, projection, &request, (ScanTasks){next_task, input});
+  ScanTasks tasks = task_input_create(builder, message, &spec);
+  RowFinisher *finisher = row_finisher_create(builder->execution, spec, &request);
+  Operator *scan = scan_create(builder->execution, spec.projection, &request, tasks);
+  scan_finish_with(scan, finisher);
+  return scan;
 }

@@ -16,7 +16,7 @@ struct SeracPlan {
   Serac__Plan *message;
 };
 
-/* A join table or key filter with the run that built it, whose context holds its memory. */
+/* A shared object with the run that built it, whose context holds its memory. */
 struct SeracShared {
   Run run;
   Serac__SharedBuild *message;

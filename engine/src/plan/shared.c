@@ -1,4 +1,5 @@
 /* The public calls on shared objects. */
+#include "plan/build_deletes.h"
 #include "plan/run.h"
 
 SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error) {
@@ -16,8 +17,15 @@ SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracE
 
 static void build_content(void *argument) {
   SeracShared *shared = argument;
-  Operator *input = run_build(&shared->run, shared->message->plan);
-  shared->content = build_shared(&shared->run.builder, shared->message, input);
+  const Serac__SharedBuild *message = shared->message;
+  const Builder *builder = &shared->run.builder;
+  if (message->kind == SERAC__SHARED_BUILD__KIND__DELETES) {
+    shared->content.deletes = build_shared_deletes(builder, message->deletes);
+  } else {
+    builder_require(builder, message->plan != NULL, "a plan for a shared object");
+    shared->content = build_shared(builder, message, run_build(&shared->run, message->plan));
+  }
+  context_trim(builder->context);
 }
 
 bool serac_shared_build(SeracShared *shared, SeracError *error) {

@@ -5,7 +5,7 @@ import java.util.concurrent.{ScheduledThreadPoolExecutor, TimeUnit}
 
 import io.serac.core.ObjectCache
 
-/** What the tasks of one process share: parsed plans, join tables and key filters. */
+/** What the tasks of one process share: parsed plans, join tables, key filters and deletes. */
 object ExecutorState {
 
   /** Long enough to bridge the gaps between one stage's tasks, locality waits included. */

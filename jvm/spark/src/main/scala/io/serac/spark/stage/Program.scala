@@ -35,11 +35,30 @@ sealed trait Feed extends Serializable {
 object Feed {
   final case class Chunk(input: Int, bytes: Array[Byte]) extends Feed
 
-  /** A FileTask message, and those of its files that are read through the scan's FileIO. */
-  final case class File(input: Int, task: Array[Byte], remote: Seq[Remote]) extends Feed
+  /**
+   * A FileTask message, those of its own files that are read through the scan's FileIO, in reading
+   * order, and the hosts where it is best read.
+   */
+  final case class File(
+      input: Int,
+      task: Array[Byte],
+      remote: Seq[Remote],
+      hosts: Seq[String] = Nil,
+      deletes: Seq[SharedDeletes] = Nil
+  ) extends Feed {
+    def isRemote: Boolean = remote.nonEmpty || deletes.exists(_.isRemote)
+  }
 
-  /** A part of a file that the engine will read. `size` is the whole file's, by the manifest. */
-  final case class Remote(location: String, size: Long, start: Long, length: Long)
+  /**
+   * A part of a file that the engine will read: a split of a Parquet file, or else a `blob` of
+   * exactly those bytes. `size` is the whole file's, by the manifest.
+   */
+  final case class Remote(
+      location: String,
+      size: Long,
+      start: Long,
+      length: Long,
+      blob: Boolean = false)
 
   /** A partition of the input's RDD of chunks. */
   final case class Upstream(input: Int, partition: Partition) extends Feed

@@ -22,25 +22,27 @@ private final class StageRDD[T: ClassTag](
     upstream.toSeq.map { case (input, rdd) => new FeedDependency(rdd, input, tasks) } ++
       program.shared.flatMap(_.source.dependencies).distinct
 
+  override protected def getPreferredLocations(partition: Partition): Seq[String] =
+    filesOf(partition).flatMap(_.hosts).distinct
+
   override def compute(partition: Partition, task: TaskContext): Iterator[T] = {
     val feeds = partition.asInstanceOf[Task].feeds
     val inputs = feeds.groupBy(_.input).map { case (input, parts) =>
       input -> parts.iterator.flatMap {
         case Feed.Chunk(_, bytes) => Iterator.single(bytes)
-        case Feed.File(_, message, _) => Iterator.single(message)
+        case file: Feed.File => Iterator.single(file.task)
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
     }
-    val files = feeds.toSeq.flatMap {
-      case Feed.File(input, _, remote) => remote.map(_ -> program.files(input))
-      case _ => Nil
-    }
-    results(TaskRun.inTask(program, inputs, files, task))
+    results(TaskRun.inTask(program, inputs, filesOf(partition), task))
   }
 }
 
 private object StageRDD {
   private final case class Task(index: Int, feeds: Array[Feed]) extends Partition
+
+  private def filesOf(partition: Partition): Seq[Feed.File] =
+    partition.asInstanceOf[Task].feeds.toSeq.collect { case file: Feed.File => file }
 
   private final class FeedDependency(
       rdd: RDD[Array[Byte]],

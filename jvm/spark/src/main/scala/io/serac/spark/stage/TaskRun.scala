@@ -13,7 +13,6 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.serac.core.{EngineException, NativeObject, NativeTask}
 import io.serac.spark.expressions.SiteRunner
-import io.serac.spark.source.RemoteFiles
 
 /** One run of a program, with all that it holds. */
 final class TaskRun private (program: Program, task: Option[TaskContext]) extends AutoCloseable {
@@ -26,11 +25,13 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     resource
   }
 
-  private def open(host: SparkHost): Unit = translating(sites) {
+  private def open(host: SparkHost, deletes: Seq[SharedDeletes]): Unit = translating(sites) {
     own(host)
     val plan =
       own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
-    val shared = task.fold(Seq.empty[NativeObject])(leaseShared)
+    val shared = task.toSeq.flatMap { task =>
+      obtain(task, program.shared.toSeq.map(exchanged(task)) ++ deletes.map(deleted))
+    }
     native = own(new NativeTask(plan.`object`, host, shared.asJava))
     task.foreach { task =>
       own[AutoCloseable] { () =>
@@ -41,27 +42,38 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     }
   }
 
-  /** Builds what no other task is building before it waits, so that tasks share the work. */
-  private def leaseShared(task: TaskContext): Seq[NativeObject] = {
-    def build(shared: SharedObject, budget: Budget) = {
-      val input = Map(0 -> shared.source.readAll(task))
-      Using.resource(new SparkHost(budget, input, Nil, new SiteRunner(shared.errors))) { host =>
-        translating(host.sites)(NativeObject.buildShared(shared.build, host))
+  private def exchanged(task: TaskContext)(shared: SharedObject): TaskRun.Wanted =
+    TaskRun.Wanted(
+      Option.when(program.sharesObjects)(shared.key),
+      budget => {
+        val input = Map(0 -> shared.source.readAll(task))
+        build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.errors)))
       }
-    }
-    def lease(shared: SharedObject, wait: Boolean) =
-      Option(ExecutorState.objects.lease(
-        shared.key,
-        () => build(shared, Budget.ofExecutor()),
-        wait))
-        .map(own(_).`object`)
+    )
 
-    val wanted = program.shared.toSeq
-    if (program.sharesObjects) {
-      wanted.zip(wanted.map(lease(_, wait = false))).flatMap { case (shared, ready) =>
-        ready.orElse(lease(shared, wait = true))
+  private def deleted(deletes: SharedDeletes): TaskRun.Wanted =
+    TaskRun.Wanted(
+      Option.when(deletes.build.cached)(deletes.key),
+      budget => {
+        val files = deletes.build.remote.map(_ -> program.files(deletes.input))
+        build(deletes.build.message, new SparkHost(budget, Map.empty, files, sites))
       }
-    } else wanted.map(shared => own(build(shared, Budget.ofTask(task))))
+    )
+
+  private def build(message: Array[Byte], host: SparkHost): NativeObject =
+    Using.resource(host)(_ => translating(host.sites)(NativeObject.buildShared(message, host)))
+
+  /** Builds what no other task is building before it waits, so that tasks share the work. */
+  private def obtain(task: TaskContext, wanted: Seq[TaskRun.Wanted]): Seq[NativeObject] = {
+    def attempt(wanted: TaskRun.Wanted, wait: Boolean) = wanted.key match {
+      case Some(key) =>
+        Option(ExecutorState.objects.lease(key, () => wanted.build(Budget.ofExecutor()), wait))
+          .map(own(_).`object`)
+      case None => Some(own(wanted.build(Budget.ofTask(task))))
+    }
+    wanted.zip(wanted.map(attempt(_, wait = false))).flatMap { case (shared, ready) =>
+      ready.orElse(attempt(shared, wait = true))
+    }
   }
 
   /** Turns the engine's failures into the exceptions that Spark would throw. */
@@ -102,16 +114,21 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
 object TaskRun {
   private val KillCheckPeriod = Duration.ofMillis(100)
 
+  /** A shared object that a task needs. Without a key, the task builds one for itself alone. */
+  private final case class Wanted(key: Option[Any], build: Budget => NativeObject)
+
   /** Starts a run that is closed with its task at the latest. */
   private[stage] def inTask(
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]],
-      files: Seq[(Feed.Remote, RemoteFiles)],
+      files: Seq[Feed.File],
       task: TaskContext
   ): TaskRun = {
     val run = new TaskRun(program, Some(task))
     task.addTaskCompletionListener[Unit](_ => run.close())
-    run.open(new SparkHost(Budget.ofTask(task), inputs, files, run.sites))
+    val remote = files.flatMap(file => file.remote.map(_ -> program.files(file.input)))
+    val host = new SparkHost(Budget.ofTask(task), inputs, remote, run.sites)
+    run.open(host, files.flatMap(_.deletes).distinctBy(_.id))
     run
   }
 
@@ -120,7 +137,7 @@ object TaskRun {
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
     val run = new TaskRun(program, None)
-    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Nil, run.sites))
+    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Nil, run.sites), Nil)
     finally if (run.native == null) run.close()
     run
   }

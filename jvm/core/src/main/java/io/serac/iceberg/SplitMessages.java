@@ -1,0 +1,102 @@
+package io.serac.iceberg;
+
+import com.google.protobuf.ByteString;
+import io.serac.proto.FileTask;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.ChangelogScanTask;
+import org.apache.iceberg.ContentScanTask;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Partitioning;
+import org.apache.iceberg.ScanTask;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.util.PartitionUtil;
+
+/** Describes the splits of one scan to the engine, but for their delete files. */
+public final class SplitMessages {
+  private final List<NestedField> columns;
+  private final List<EqualityKey> keys;
+  private final LocalPaths paths;
+  private final StructType partitionType; // null unless _partition is read
+
+  public SplitMessages(
+      Table table, List<NestedField> columns, List<EqualityKey> keys, LocalPaths paths) {
+    this.columns = columns;
+    this.keys = keys;
+    this.paths = paths;
+    boolean readsPartition =
+        columns.stream().anyMatch(c -> c.fieldId() == MetadataColumns.PARTITION_COLUMN_ID);
+    partitionType = readsPartition ? Partitioning.partitionType(table) : null;
+  }
+
+  public FileTask.Builder fileTask(ScanTask task) {
+    ContentScanTask<?> split = (ContentScanTask<?>) task;
+    DataFile file = ScanMessages.dataFile(task);
+    FileTask.Builder message =
+        FileTask.newBuilder()
+            .setLocation(file.location())
+            .setStart(split.start())
+            .setLength(split.length());
+    paths.of(file.location()).ifPresent(message::setLocalPath);
+    Optional.ofNullable(file.firstRowId()).ifPresent(message::setFirstRowId);
+    Optional.ofNullable(file.dataSequenceNumber()).ifPresent(message::setSequenceNumber);
+    Map<Integer, Object> constants = constants(split);
+    for (int i = 0; i < columns.size(); i++) {
+      if (constants.containsKey(columns.get(i).fieldId())) {
+        FileTask.Constant.Builder constant = FileTask.Constant.newBuilder().setColumn(i);
+        encode(columns.get(i), constants).ifPresent(constant::setValue);
+        message.addConstants(constant);
+      }
+    }
+    for (EqualityKey key : keys) {
+      NestedField field = key.field();
+      if (constants.containsKey(field.fieldId())) {
+        FileTask.KeyConstant.Builder constant =
+            FileTask.KeyConstant.newBuilder().setKeyId(field.fieldId());
+        encode(field, constants).ifPresent(constant::setValue);
+        message.addKeyConstants(constant);
+      }
+    }
+    return message;
+  }
+
+  private static Optional<ByteString> encode(NestedField field, Map<Integer, Object> constants) {
+    Type type = field.type();
+    return Optional.ofNullable(constants.get(field.fieldId())).map(v -> Values.encode(type, v));
+  }
+
+  /** The fields that have one value, perhaps null, throughout a split. */
+  private Map<Integer, Object> constants(ContentScanTask<?> split) {
+    Map<Integer, Object> constants = new HashMap<>();
+    constants.put(MetadataColumns.FILE_PATH.fieldId(), split.file().location());
+    constants.put(MetadataColumns.SPEC_ID.fieldId(), split.file().specId());
+    constants.put(ScanMessages.SPLIT_START.fieldId(), split.start());
+    constants.put(ScanMessages.SPLIT_LENGTH.fieldId(), split.length());
+    if (partitionType != null) {
+      constants.put(
+          MetadataColumns.PARTITION_COLUMN_ID,
+          partitionType.fields().isEmpty()
+              ? null
+              : PartitionUtil.coercePartition(partitionType, split.spec(), split.partition()));
+    }
+    if (split instanceof ChangelogScanTask change) {
+      constants.put(MetadataColumns.CHANGE_TYPE.fieldId(), change.operation().name());
+      constants.put(MetadataColumns.CHANGE_ORDINAL.fieldId(), change.changeOrdinal());
+      constants.put(MetadataColumns.COMMIT_SNAPSHOT_ID.fieldId(), change.commitSnapshotId());
+    }
+    List<PartitionField> fields = split.spec().fields();
+    for (int i = 0; i < fields.size(); i++) {
+      if (fields.get(i).transform().isIdentity()) {
+        constants.put(fields.get(i).sourceId(), split.partition().get(i, Object.class));
+      }
+    }
+    return constants;
+  }
+}
