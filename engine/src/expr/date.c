@@ -1,46 +1,6 @@
-/* Parts of dates, and month arithmetic, in the proleptic Gregorian calendar.
- *
- * The calendar repeats every 400 years. Within such an era, years are taken to start in March, so
- * that leap days come last and month lengths follow a line of slope 153/5. Every divisor is a
- * constant, which the compiler turns into a multiplication. */
+/* Parts of dates, and month arithmetic. */
 #include "expr/kernel.h"
-
-enum {
-  ERA_YEARS = 400,
-  ERA_DAYS = 146097,
-  FOUR_YEARS_DAYS = 1461,
-  DAYS_TO_1970 = 719468, /* from 1 March of the year 0 */
-};
-
-/* Eras added to keep every intermediate positive, even 2^31 months before the earliest date. */
-static const int64_t BIAS_ERAS = 1 << 20;
-
-typedef struct {
-  int64_t year;
-  uint32_t month; /* 1 to 12 */
-  uint32_t day;   /* 1 to 31 */
-} Civil;
-
-ALWAYS_INLINE Civil civil_from_days(int32_t days) {
-  uint64_t quarter_days = 4 * (uint64_t)(days + (DAYS_TO_1970 + BIAS_ERAS * ERA_DAYS)) + 3;
-  uint64_t century = quarter_days / ERA_DAYS;
-  uint32_t within_century = (uint32_t)(quarter_days % ERA_DAYS) | 3;
-  uint32_t year = within_century / FOUR_YEARS_DAYS;
-  uint32_t within_year = within_century % FOUR_YEARS_DAYS / 4;
-  uint32_t month = (5 * within_year + 2) / 153;
-  bool next_year = month >= 10;
-  return (Civil){(int64_t)(century * 100 + year + next_year) - BIAS_ERAS * ERA_YEARS,
-                 next_year ? month - 9 : month + 3, within_year - (153 * month + 2) / 5 + 1};
-}
-
-/* The first day of a month, which is counted from January of the year 0. */
-ALWAYS_INLINE int64_t month_start(int64_t months) {
-  uint64_t from_march = (uint64_t)(months - 2 + BIAS_ERAS * ERA_YEARS * 12);
-  uint64_t year = from_march / 12;
-  uint64_t days =
-      year * 365 + year / 4 - year / 100 + year / 400 + (153 * (from_march % 12) + 2) / 5;
-  return (int64_t)days - BIAS_ERAS * ERA_DAYS - DAYS_TO_1970;
-}
+#include "expr/time/calendar.h"
 
 typedef enum {
   PART_YEAR,
@@ -51,11 +11,6 @@ typedef enum {
   PART_DAY_OF_WEEK, /* Sunday is 1 */
   PART_WEEKDAY,     /* Monday is 0 */
 } Part;
-
-/* 1970 began on a Thursday. */
-ALWAYS_INLINE int32_t days_since_monday(int64_t days) {
-  return (int32_t)((uint64_t)(days + 3 + BIAS_ERAS * ERA_DAYS) % 7);
-}
 
 ALWAYS_INLINE bool date_part(Part part, UNUSED const Call *call, int32_t days, int32_t *result) {
   Civil civil = civil_from_days(days);
@@ -84,15 +39,11 @@ ALWAYS_INLINE bool date_part(Part part, UNUSED const Call *call, int32_t days, i
   return true;
 }
 
-/* A day that the new month lacks becomes its last. */
 ALWAYS_INLINE bool add_months(UNUSED const Call *call, int32_t days, int32_t months,
                               int32_t *result) {
-  Civil civil = civil_from_days(days);
-  int64_t month = civil.year * 12 + civil.month - 1 + months;
-  int64_t same_day = month_start(month) + civil.day - 1;
-  int64_t last_day = month_start(month + 1) - 1;
-  *result = (int32_t)MIN(same_day, last_day);
-  return *result == MIN(same_day, last_day);
+  int64_t sum = days_plus_months(days, months);
+  *result = (int32_t)sum;
+  return *result == sum;
 }
 
 #define PART_KERNEL(name, PART)                                                                    \

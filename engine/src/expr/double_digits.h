@@ -1,4 +1,4 @@
-/* The digits that Java prints for a double, which are what Spark rounds to make a decimal. */
+/* The digits that Java prints for a floating-point number. Spark rounds those, not the value. */
 #ifndef SERAC_EXPR_DOUBLE_DIGITS_H
 #define SERAC_EXPR_DOUBLE_DIGITS_H
 
@@ -6,7 +6,7 @@
 
 /* Whose Double.toString to follow. */
 typedef enum {
-  DIGITS_SHORTEST, /* Java 19 and later: the fewest digits that read back as the same double */
+  DIGITS_SHORTEST, /* Java 19 and later: the fewest digits that read back as the same value */
   DIGITS_JAVA_17,  /* sometimes one or two more */
 } DigitsRule;
 
@@ -16,7 +16,10 @@ typedef struct {
   int exponent;
 } Digits;
 
-/* The digits of a value between 1e-40 and 1e40. */
+/* The digits of a positive, finite double. */
 Digits double_digits(double value, DigitsRule rule);
+
+/* The digits of a positive, finite float. */
+Digits float_digits(float value, DigitsRule rule);
 
 #endif

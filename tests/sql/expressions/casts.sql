@@ -1,4 +1,4 @@
--- Casts among numbers and booleans.
+-- Casts among numbers, booleans and strings.
 CREATE TABLE integers (id INT, b BOOLEAN, i INT, l BIGINT) USING iceberg;
 INSERT INTO integers VALUES
   (1, true, 0, 0), (2, false, -128, 127), (3, NULL, NULL, NULL), (4, true, 128, -32769),
@@ -61,5 +61,4 @@ SELECT id, cast(d AS DECIMAL(5, 2)) FROM reals;
 SELECT id, cast(n AS DECIMAL(5, 2)), cast(w AS DECIMAL(38, 30)) FROM decimals;
 
 -- @rerun
--- @fallback cast from int to string
-SELECT string(i) FROM integers;
+SELECT id, string(f), string(d), double(string(d)), round(d, 2) FROM reals;

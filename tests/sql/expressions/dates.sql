@@ -18,5 +18,13 @@ SELECT id, date_add(d, n), date_sub(d, 1Y), d + n, add_months(d, n),
 FROM t WHERE id < 10;
 
 -- @rerun
--- @fallback interval
-SELECT d + make_ym_interval(0, n) FROM t WHERE id < 10;
+SET spark.sql.session.timeZone=America/Sao_Paulo;
+SELECT id, d + make_ym_interval(0, n), date(string(d)) + INTERVAL 14 DAYS, d - DATE'2000-01-01',
+  date_format(d + INTERVAL '25' HOUR, 'EEE d MMM yyyy HH:mm XXX'), unix_timestamp(d),
+  convert_timezone('IST', cast(d AS TIMESTAMP_NTZ)), to_date(date_format(d, 'yyyyMMdd'), 'yyyyMMdd')
+FROM t WHERE id < 10;
+
+SELECT w.start, w.end FROM (SELECT window(timestamp(d), '5 hours') AS w FROM t WHERE id < 4);
+
+-- @error CAST_INVALID_INPUT
+SELECT timestamp(string(n)) FROM t WHERE id < 4;

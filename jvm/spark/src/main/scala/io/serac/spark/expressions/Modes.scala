@@ -11,13 +11,22 @@ import org.apache.spark.sql.types._
 private object Modes {
   def ansiIf(raises: Boolean): EvalMode = if (raises) EvalMode.ANSI else EvalMode.LEGACY
 
-  def ofArithmetic(e: BinaryArithmetic): EvalMode = convert(e.evalMode, neverFails(e))
+  /** Intervals raise on overflow in every mode. */
+  def ofArithmetic(e: BinaryArithmetic): EvalMode =
+    if (isInterval(e.dataType)) EvalMode.ANSI else convert(e.evalMode, neverFails(e))
 
   def ofCast(e: Cast): EvalMode = convert(e.evalMode, alwaysFits(e.child.dataType, e.dataType))
 
+  /** For a cast that Spark lets fail even in legacy mode. */
+  def ofStrictCast(e: Cast): EvalMode =
+    if (e.evalMode == SparkMode.TRY) EvalMode.TRY else EvalMode.ANSI
+
   /** For unary minus and abs. */
   def ofSign(dataType: DataType, failOnError: Boolean): EvalMode =
-    ansiIf(failOnError && integerDigits.contains(dataType))
+    ansiIf(isInterval(dataType) || (failOnError && integerDigits.contains(dataType)))
+
+  private def isInterval(dataType: DataType): Boolean =
+    dataType.isInstanceOf[YearMonthIntervalType] || dataType.isInstanceOf[DayTimeIntervalType]
 
   private def convert(mode: SparkMode.Value, neverFails: => Boolean): EvalMode = mode match {
     case SparkMode.LEGACY => EvalMode.LEGACY
@@ -40,7 +49,9 @@ private object Modes {
   }
 
   private def alwaysFits(from: DataType, to: DataType): Boolean = (from, to) match {
-    case (_, BooleanType | FloatType | DoubleType) => true
+    case (_: StringType, _) => false
+    case (_, BooleanType | FloatType | DoubleType) | (TimestampType, LongType) => true
+    case (TimestampType, _) | (_, TimestampType) => false
     case (FloatType | DoubleType, _) => false
     case (source: DecimalType, target: DecimalType) if target.scale >= source.scale =>
       wholeDigits(from) <= wholeDigits(to)

@@ -1,0 +1,54 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.types._
+
+import io.serac.spark.expressions.Terms.{constant, relabel}
+
+/** Casts, and those among them that involve no date, timestamp or interval. */
+private object CastFunctions extends Family {
+
+  /** Java 19 changed the digits that Double.toString gives, which Spark prints and rounds. */
+  val PrintsAsJava17: Boolean = Runtime.version.feature < 19
+
+  override val rows: Seq[FunctionRow] = Seq(
+    row[Cast]("cast", "try_cast")(cast),
+    row[ToPrettyString]()(prettyString),
+    // It only changes the error, which Spark makes if the cast fails.
+    row[CheckOverflowInTableInsert]()(e => Deferred(Operand(e.child)))
+  )
+
+  private def cast(e: Cast): Term = {
+    val operand = Operand(e.child)
+    (e.child.dataType, e.dataType) match {
+      case (from, to) if from == to => operand
+      case (NullType, to) if !Functions.canFail(e.child) => Operand(Literal(null, to))
+      case (_: ArrayType | _: MapType | _: StructType, _) => NestedFunctions.cast(e)
+      case (FloatType | DoubleType, _: DecimalType) if PrintsAsJava17 =>
+        call("cast_as_java_17", Modes.ofCast(e))(e)
+      case (_: NumericType | BooleanType, _: NumericType | BooleanType) =>
+        call("cast", Modes.ofCast(e))(e)
+      case (StringType, _: NumericType | BooleanType) => call("text_to_number", Modes.ofCast(e))(e)
+      case (StringType, BinaryType) | (BinaryType, StringType) => relabel(operand, e.dataType)
+      case (ByteType | ShortType | IntegerType | LongType, BinaryType) =>
+        call("integer_to_bytes")(e)
+      case (_, StringType) => text(e, plainDecimals = e.ansiEnabled)
+      case _ => TimeCasts(e)
+    }
+  }
+
+  private def text(e: UnaryExpression with TimeZoneAwareExpression, plainDecimals: Boolean): Term =
+    e.child.dataType match {
+      case StringType => onlyChild(e)
+      case FloatType | DoubleType if PrintsAsJava17 => call("real_to_text_as_java_17")(e)
+      case _: DecimalType if plainDecimals => call("decimal_to_plain_text")(e)
+      case _: NumericType | BooleanType => call("number_to_text")(e)
+      case _ => TimeCasts.text(e)
+    }
+
+  private def prettyString(e: ToPrettyString): Term =
+    Native("coalesce", e.dataType, Seq(text(e, plainDecimals = true), constant("NULL")))
+
+  def unsupported(from: DataType, to: DataType): Unsupported =
+    new Unsupported(s"a cast from ${from.simpleString} to ${to.simpleString} is not supported")
+}

@@ -1,0 +1,107 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.types._
+
+import io.serac.proto.EvalMode
+import io.serac.spark.expressions.Terms.{constant, total}
+
+/** Rounding, functions of doubles, and bits. */
+private object MathsFunctions extends Family {
+
+  /** Beyond this many places Java's BigDecimal turns slow, and then fails. */
+  private val MaxPlaces = 1000
+
+  override val rows: Seq[FunctionRow] = Seq(
+    row[Round]("round")(e => toPlaces("round_half_up", e, e.ansiEnabled)),
+    row[BRound]("bround")(e => toPlaces("round_half_even", e, e.ansiEnabled)),
+    row[RoundCeil]("ceil", "ceiling")(toPlaces("round_ceiling", _, ansi = false)),
+    row[RoundFloor]("floor")(toPlaces("round_floor", _, ansi = false)),
+    row[Ceil]("ceil", "ceiling")(toWhole("ceil", "round_ceiling")),
+    row[Floor]("floor")(toWhole("floor", "round_floor")),
+    row[Rint]("rint")(call("rint")),
+    row[Signum]("sign", "signum")(signum),
+    row[Sqrt]("sqrt")(call("sqrt")),
+    row[Cbrt]("cbrt")(call("cbrt")),
+    row[Exp]("exp")(call("exp")),
+    row[Expm1]("expm1")(call("expm1")),
+    row[Log]("ln")(call("ln")),
+    row[Logarithm]("log")(call("log")),
+    row[Log2]("log2")(call("log2")),
+    row[Log10]("log10")(call("log10")),
+    row[Log1p]("log1p")(call("log1p")),
+    row[Pow]("pow", "power")(call("pow")),
+    row[Sin]("sin")(call("sin")),
+    row[Cos]("cos")(call("cos")),
+    row[Tan]("tan")(call("tan")),
+    row[Cot]("cot")(call("cot")),
+    row[Sec]("sec")(call("sec")),
+    row[Csc]("csc")(call("csc")),
+    row[Asin]("asin")(call("asin")),
+    row[Acos]("acos")(call("acos")),
+    row[Atan]("atan")(call("atan")),
+    row[Atan2]("atan2")(call("atan2")),
+    row[Sinh]("sinh")(call("sinh")),
+    row[Cosh]("cosh")(call("cosh")),
+    row[Tanh]("tanh")(call("tanh")),
+    row[Asinh]("asinh")(call("asinh")),
+    row[Acosh]("acosh")(call("acosh")),
+    row[Atanh]("atanh")(call("atanh")),
+    row[Hypot]("hypot")(call("hypot")),
+    row[ToDegrees]("degrees")(call("degrees")),
+    row[ToRadians]("radians")(call("radians")),
+    row[Factorial]("factorial")(call("factorial")),
+    row[WidthBucket]("width_bucket")(call("width_bucket")),
+    row[IsNaN]("isnan")(isNaN),
+    row[NaNvl]("nanvl")(call("nanvl")),
+    row[Greatest]("greatest")(extreme("greatest")),
+    row[Least]("least")(extreme("least")),
+    row[BitwiseAnd]("&")(call("bit_and")),
+    row[BitwiseOr]("|")(call("bit_or")),
+    row[BitwiseXor]("^")(call("bit_xor")),
+    row[BitwiseNot]("~")(total("bit_xor", _, constant(-1))),
+    row[BitwiseCount]("bit_count")(call("bit_count")),
+    row[BitwiseGet]("bit_get", "getbit")(call("bit_get", EvalMode.ANSI)),
+    row[ShiftLeft]("shiftleft", "<<")(call("shift_left")),
+    row[ShiftRight]("shiftright", ">>")(call("shift_right")),
+    row[ShiftRightUnsigned]("shiftrightunsigned", ">>>")(call("shift_right_unsigned"))
+  )
+
+  /** A DigitsRule, as double_digits.h numbers them. */
+  private def digitsRule: Term = constant(if (CastFunctions.PrintsAsJava17) 1 else 0)
+
+  private def toPlaces(function: String, e: RoundBase, ansi: Boolean): Term = e.right match {
+    case Literal(places: Int, _) if places >= -MaxPlaces && places <= MaxPlaces =>
+      // A decimal's type has room for the carry, unless it has reached the limit.
+      val mayOverflow = places < 0 && (e.dataType match {
+        case decimal: DecimalType => decimal.precision == DecimalType.MAX_PRECISION
+        case FloatType | DoubleType => false
+        case _ => ansi
+      })
+      Native(function, e.dataType, e.children.map(Operand) :+ digitsRule, Modes.ansiIf(mayOverflow))
+    case _ => throw new Unsupported(s"rounding needs a literal scale of at most $MaxPlaces")
+  }
+
+  private def toWhole(ofDouble: String, ofDecimal: String)(e: UnaryExpression): Term =
+    e.child.dataType match {
+      case _: DecimalType => total(ofDecimal, e, constant(0), digitsRule)
+      case DoubleType => call(ofDouble)(e)
+      case _ => onlyChild(e)
+    }
+
+  /** The argument may also be an interval. */
+  private def signum(e: Signum): Term = Native("signum", DoubleType, Seq(asDouble(e.child)))
+
+  private def isNaN(e: IsNaN): Term = {
+    val unlessNull = Native("is_nan", BooleanType, Seq(asDouble(e.child)))
+    Native("coalesce", BooleanType, Seq(unlessNull, constant(false)))
+  }
+
+  private def asDouble(e: Expression): Term = Native("cast", DoubleType, Seq(Operand(e)))
+
+  private def extreme(function: String)(e: Expression): Term = e.dataType match {
+    case _: StructType | _: ArrayType =>
+      throw new Unsupported(s"$function of nested values is not supported")
+    case _ => call(function)(e)
+  }
+}
