@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(serac C)
 
 option(SERAC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SERAC_FUZZ "Build the fuzzers too, which needs clang and SERAC_SANITIZE" OFF)
 option(SERAC_JNI "Build the library that the JVM loads" ON)
 
 set(CMAKE_C_STANDARD 17)
@@ -17,10 +18,15 @@ if(SERAC_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(SERAC_FUZZ)
+  # Unlike gcc, older clangs do not define the macro that makes arenas poison their memory.
+  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__ -Wno-error)
+  add_link_options(-fsanitize=fuzzer)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c
-                  libbrotlidec libbrotlicommon libpcre2-8 libutf8proc)
+                  libbrotlidec libbrotlicommon libpcre2-8 libutf8proc libmd)
 # Linked statically, since the JVM may already hold other copies of them.
 list(TRANSFORM LIBRARIES_LIBRARIES REPLACE "(.+)" "-l:lib\\1.a" OUTPUT_VARIABLE ARCHIVES)
 
@@ -58,15 +64,35 @@ endif()
 
 # Each *_test.c is a program; the other files in tests/ support them.
 enable_testing()
-pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(TESTING REQUIRED IMPORTED_TARGET cmocka libbrotlienc)
 file(GLOB TESTS CONFIGURE_DEPENDS tests/*_test.c)
 file(GLOB SUPPORT CONFIGURE_DEPENDS tests/*.c)
 list(FILTER SUPPORT EXCLUDE REGEX "_test\\.c$")
 add_library(test_support STATIC ${SUPPORT})
-target_link_libraries(test_support PUBLIC serac PkgConfig::CMOCKA)
+target_include_directories(test_support PUBLIC tests)
+target_link_libraries(test_support PUBLIC serac PkgConfig::TESTING)
 foreach(TEST ${TESTS})
   cmake_path(GET TEST STEM NAME)
   add_executable(${NAME} ${TEST})
   target_link_libraries(${NAME} PRIVATE test_support)
   add_test(NAME ${NAME} COMMAND ${NAME})
+endforeach()
+
+# Each *_fuzzer.c is a libFuzzer target; the other files in fuzz/ support them. They are always
+# compiled, so that they stay in step with the engine and the linter sees them.
+file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*_fuzzer.c)
+file(GLOB FUZZ_SUPPORT CONFIGURE_DEPENDS fuzz/*.c)
+list(FILTER FUZZ_SUPPORT EXCLUDE REGEX "_fuzzer\\.c$")
+add_library(fuzz_support OBJECT ${FUZZ_SUPPORT})
+target_link_libraries(fuzz_support PUBLIC test_support)
+add_custom_target(fuzzers)
+foreach(FUZZER ${FUZZERS})
+  cmake_path(GET FUZZER STEM NAME)
+  if(SERAC_FUZZ)
+    add_executable(${NAME} ${FUZZER})
+  else()
+    add_library(${NAME} OBJECT ${FUZZER})
+  endif()
+  target_link_libraries(${NAME} PRIVATE fuzz_support)
+  add_dependencies(fuzzers ${NAME})
 endforeach()

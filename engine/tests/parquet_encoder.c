@@ -1,5 +1,6 @@
 #include "parquet_encoder.h"
 
+#include <brotli/encode.h>
 #include <libdeflate.h>
 #include <lz4.h>
 #include <snappy-c.h>
@@ -96,16 +97,17 @@ void put_hybrid(Buffer *out, const uint64_t *values, uint32_t count, uint32_t wi
 }
 
 void put_levels(Buffer *out, uint32_t encoding, bool second_version, const uint64_t *levels,
-                uint32_t count) {
+                uint32_t count, uint32_t width) {
   if (encoding == ENCODING_BIT_PACKED && !second_version) {
-    uint8_t *bytes = memset(buffer_extend(out, (count + 7) / 8), 0, (count + 7) / 8);
-    for (uint32_t i = 0; i < count; i++) {
-      bytes[i / 8] |= (uint8_t)(levels[i] << (7 - i % 8));
+    size_t bits = (size_t)count * width;
+    uint8_t *bytes = memset(buffer_extend(out, (bits + 7) / 8), 0, (bits + 7) / 8);
+    for (size_t i = 0; i < bits; i++) {
+      bytes[i / 8] |= (uint8_t)((levels[i / width] >> (width - 1 - i % width) & 1) << (7 - i % 8));
     }
     return;
   }
   Buffer runs = {.context = out->context};
-  put_hybrid(&runs, levels, count, 1);
+  put_hybrid(&runs, levels, count, width);
   put_bytes(out, &runs.size, second_version ? 0 : 4);
   put_bytes(out, runs.data, runs.size);
 }
@@ -170,7 +172,7 @@ static void put_numbers(Buffer *out, PhysicalType physical, uint32_t encoding,
   if (encoding == ENCODING_DELTA_BINARY_PACKED) {
     put_deltas(out, numbers, count, physical == PHYSICAL_INT32 ? 32 : 64);
   } else if (encoding == ENCODING_RLE) {
-    put_levels(out, ENCODING_RLE, false, numbers, count);
+    put_levels(out, ENCODING_RLE, false, numbers, count, 1);
   } else {
     put_packed(out, numbers, count, count, 1);
   }
@@ -214,6 +216,9 @@ void put_compressed(Buffer *out, uint32_t codec, SeracBytes bytes) {
     snappy_compress(text, bytes.size, target, &size);
   } else if (codec == CODEC_GZIP) {
     size = compress_gzip(bytes, target, size);
+  } else if (codec == CODEC_BROTLI) {
+    BrotliEncoderCompress(1, BROTLI_MIN_WINDOW_BITS, BROTLI_MODE_GENERIC, bytes.size, bytes.data,
+                          &size, (uint8_t *)target);
   } else if (codec == CODEC_ZSTD) {
     size = ZSTD_compress(target, size, text, bytes.size, 1);
   } else if (codec == CODEC_LZ4_RAW || codec == CODEC_LZ4_HADOOP) {

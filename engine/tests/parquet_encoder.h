@@ -34,9 +34,9 @@ void put_stop(Buffer *out);
 /* Repeated runs where values repeat, and packed runs elsewhere. */
 void put_hybrid(Buffer *out, const uint64_t *values, uint32_t count, uint32_t width);
 
-/* Definition levels of 0 and 1, as a data page of either version holds them. */
+/* Levels of `width` bits, as a data page of either version holds them. */
 void put_levels(Buffer *out, uint32_t encoding, bool second_version, const uint64_t *levels,
-                uint32_t count);
+                uint32_t count, uint32_t width);
 
 /* Stored values in any encoding but the dictionary's. A boolean is one byte. */
 void put_values(Buffer *out, PhysicalType physical, uint32_t encoding, const SeracBytes *values,

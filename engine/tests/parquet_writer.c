@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "parquet/summary.h"
+#include "parquet_schema_writer.h"
 
 enum {
   BLOOM_BLOCKS = 64
@@ -138,17 +139,57 @@ static uint32_t put_dictionary(Writer *writer, uint32_t start, uint32_t end, Ser
   return count;
 }
 
+/* How many rows start among some of the column's entries. */
+static uint32_t rows_in(const Writer *writer, uint32_t start, uint32_t end) {
+  const TestLevels *levels = writer->column->levels;
+  uint32_t rows = end - start;
+  for (uint32_t entry = start; levels != NULL && entry < end; entry++) {
+    rows -= levels->repetitions[entry] != 0;
+  }
+  return rows;
+}
+
+/* The column's first entry in a row. */
+static uint32_t row_entry(const Writer *writer, uint32_t row) {
+  const TestLevels *levels = writer->column->levels;
+  for (uint32_t entry = 0; levels != NULL && entry < levels->count; entry++) {
+    if (levels->repetitions[entry] == 0 && row-- == 0) {
+      return entry;
+    }
+  }
+  return levels == NULL ? row : levels->count;
+}
+
+static void put_nested_levels(const Writer *writer, Buffer *content, const uint8_t *levels,
+                              uint32_t count, uint32_t highest) {
+  uint64_t *numbers = ARENA_NEW(&writer->fixture->arena, uint64_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    numbers[i] = levels[i];
+  }
+  if (highest > 0) {
+    put_levels(content, writer->layout.deprecated_levels ? ENCODING_BIT_PACKED : ENCODING_RLE,
+               writer->layout.second_version, numbers, count, bit_width(highest));
+  }
+}
+
 static void put_data_page(Writer *writer, uint32_t start, uint32_t end, const SeracBytes *entries,
                           uint32_t entry_count) {
   uint32_t rows = end - start;
   uint64_t *numbers = ARENA_NEW(&writer->fixture->arena, uint64_t, rows);
   Buffer content = new_buffer(writer);
   uint32_t level_encoding = writer->layout.deprecated_levels ? ENCODING_BIT_PACKED : ENCODING_RLE;
-  if (!writer->column->required) {
+  const TestLevels *levels = writer->column->levels;
+  if (levels != NULL) {
+    put_nested_levels(writer, &content, levels->repetitions + start, rows, levels->repetition);
+  }
+  uint32_t repetition_bytes = (uint32_t)content.size;
+  if (levels != NULL) {
+    put_nested_levels(writer, &content, levels->definitions + start, rows, levels->definition);
+  } else if (!writer->column->required) {
     for (uint32_t i = 0; i < rows; i++) {
       numbers[i] = !vector_is_null(&writer->values, start + i);
     }
-    put_levels(&content, level_encoding, writer->layout.second_version, numbers, rows);
+    put_levels(&content, level_encoding, writer->layout.second_version, numbers, rows, 1);
   }
   uint32_t level_bytes = (uint32_t)content.size;
   SeracBytes *values = NULL;
@@ -165,10 +206,15 @@ static void put_data_page(Writer *writer, uint32_t start, uint32_t end, const Se
     put_hybrid(&content, numbers, count, width);
   }
   if (writer->layout.second_version) {
-    uint32_t details[] = {rows, rows - count, rows, encoding, level_bytes, 0};
+    uint32_t details[] = {rows,
+                          rows - count,
+                          rows_in(writer, start, end),
+                          encoding,
+                          level_bytes - repetition_bytes,
+                          repetition_bytes};
     put_page(writer, PAGE_DATA_V2, integer_fields(writer, details, 6), content, level_bytes);
   } else {
-    uint32_t details[] = {rows, encoding, level_encoding, ENCODING_RLE};
+    uint32_t details[] = {rows, encoding, level_encoding, level_encoding};
     put_page(writer, PAGE_DATA, integer_fields(writer, details, 4), content, 0);
   }
 }
@@ -253,18 +299,30 @@ static void put_statistics(const Writer *writer, Buffer *footer, Statistics stat
   put_stop(footer);
 }
 
+/* The first entry of one of the pages that share these rows. */
+static uint32_t page_start(const Writer *writer, uint32_t start, uint32_t end, uint32_t page,
+                           uint32_t page_count) {
+  bool by_entry = writer->layout.no_page_indexes;
+  uint32_t first = by_entry ? row_entry(writer, start) : start;
+  uint32_t last = by_entry ? row_entry(writer, end) : end;
+  uint32_t place = first + (uint32_t)((uint64_t)(last - first) * page / page_count);
+  return by_entry ? place : row_entry(writer, place);
+}
+
 /* Returns the pages, and after them one that holds only the offset of their end. */
 static Page *put_pages(Writer *writer, uint32_t start, uint32_t end, uint32_t page_count) {
   SeracBytes *entries = NULL;
   uint32_t entry_count = 0;
   if (writer->column->dictionary_pages > 0) {
-    entry_count = put_dictionary(writer, start, end, &entries);
+    entry_count =
+        put_dictionary(writer, row_entry(writer, start), row_entry(writer, end), &entries);
   }
   Page *pages = ARENA_NEW(&writer->fixture->arena, Page, page_count + 1);
   for (uint32_t i = 0; i < page_count; i++) {
-    uint32_t first = start + (uint32_t)((uint64_t)(end - start) * i / page_count);
-    uint32_t last = start + (uint32_t)((uint64_t)(end - start) * (i + 1) / page_count);
-    pages[i] = (Page){writer->file.size, first - start, last - first, measure(writer, first, last)};
+    uint32_t first = page_start(writer, start, end, i, page_count);
+    uint32_t last = page_start(writer, start, end, i + 1, page_count);
+    pages[i] = (Page){writer->file.size, rows_in(writer, row_entry(writer, start), first),
+                      last - first, measure(writer, first, last)};
     put_data_page(writer, first, last, i < writer->column->dictionary_pages ? entries : NULL,
                   entry_count);
   }
@@ -272,10 +330,12 @@ static Page *put_pages(Writer *writer, uint32_t start, uint32_t end, uint32_t pa
   return pages;
 }
 
-static void put_chunk(Writer *writer, Buffer *footer, uint32_t start, uint32_t end,
+static void put_chunk(Writer *writer, Buffer *footer, uint32_t start_row, uint32_t end_row,
                       uint32_t page_count) {
   int64_t offset = (int64_t)writer->file.size;
-  const Page *pages = put_pages(writer, start, end, page_count);
+  const Page *pages = put_pages(writer, start_row, end_row, page_count);
+  uint32_t start = row_entry(writer, start_row);
+  uint32_t end = row_entry(writer, end_row);
   put_field(footer, 3, THRIFT_STRUCT);
   put_integer_field(footer, 1, THRIFT_INT32, writer->column->physical);
   put_integer_field(footer, 4, THRIFT_INT32, writer->layout.codec);
@@ -326,52 +386,13 @@ static void put_row_group(Writer *writer, Buffer *footer, Batch rows, uint32_t s
   put_stop(footer);
 }
 
-/* An element's last fields. */
-static void put_element(const Writer *writer, Buffer *footer, int name, int id, int children) {
-  put_field(footer, 4, THRIFT_BINARY);
-  put_binary(footer, (SeracBytes){(const uint8_t *)&name, 1});
-  if (children > 0) {
-    put_integer_field(footer, 5, THRIFT_INT32, children);
-  }
-  if (id > 0 && !writer->layout.no_ids) {
-    put_integer_field(footer, 9, THRIFT_INT32, id);
-  }
-  put_stop(footer);
-}
-
-static void put_schema(const Writer *writer, Buffer *footer, Batch rows) {
-  uint32_t nested = writer->layout.nested_first;
-  put_list_field(footer, 2, THRIFT_STRUCT, 1 + nested * 3 + rows.column_count);
-  put_element(writer, footer, 'T', 0, (int)(nested + rows.column_count));
-  if (nested) {
-    put_element(writer, footer, 'S', 100, 2);
-    for (int leaf = 0; leaf < 2; leaf++) {
-      put_integer_field(footer, 1, THRIFT_INT32, PHYSICAL_INT32);
-      put_element(writer, footer, 'a' + leaf, 101 + leaf, 0);
-    }
-  }
-  for (uint32_t i = 0; i < rows.column_count; i++) {
-    const TestColumn *column = &writer->layout.columns[i];
-    Type type = rows.columns[i].type;
-    uint32_t converted = type.kind == TYPE_DECIMAL ? CONVERTED_DECIMAL : column->converted;
-    put_integer_field(footer, 1, THRIFT_INT32, column->physical);
-    put_integer_field(footer, 2, THRIFT_INT32, column->width);
-    put_integer_field(footer, 3, THRIFT_INT32, !column->required);
-    if (converted != 0) {
-      put_integer_field(footer, 6, THRIFT_INT32, converted);
-      put_integer_field(footer, 7, THRIFT_INT32, type.scale);
-    }
-    put_element(writer, footer, 'a' + (int)i, (int)i + 1, 0);
-  }
-}
-
 Buffer parquet_write(Fixture *fixture, Batch rows, TestLayout layout) {
   layout.group_rows = layout.group_rows == 0 ? MAX(rows.row_count, 1) : layout.group_rows;
   layout.page_rows = layout.page_rows == 0 ? layout.group_rows : layout.page_rows;
   Writer writer = {.fixture = fixture, .layout = layout, .file.context = fixture->context};
   put_bytes(&writer.file, "PAR1", 4);
   Buffer footer = new_buffer(&writer);
-  put_schema(&writer, &footer, rows);
+  put_schema(&footer, rows, layout);
   uint32_t group_count = (rows.row_count + layout.group_rows - 1) / layout.group_rows;
   put_list_field(&footer, 4, THRIFT_STRUCT, group_count * (layout.empty_groups ? 2 : 1));
   for (uint32_t start = 0; start < rows.row_count; start += layout.group_rows) {

@@ -142,6 +142,23 @@ static void int96_reaches_past_nanosecond_range(void **state) {
                    "-62135596800000000;1;253402214404294967");
 }
 
+static void other_units_become_microseconds(void **state) {
+  Fixture *fixture = *state;
+  check_conversion(fixture, fixture_batch(fixture, SCHEMA(T_LONG), "-1;1999;2000;-1001"),
+                   (TestColumn){.physical = PHYSICAL_INT64, .nanoseconds = true}, T_TIMESTAMP,
+                   "(in $0 -2 -1 1)", "-1;1;-2");
+  check_conversion(fixture, fixture_batch(fixture, SCHEMA(T_INT), "-1;2"),
+                   (TestColumn){.physical = PHYSICAL_INT32, .converted = CONVERTED_DATE},
+                   T_TIMESTAMP, "(less $0 -5)", "-86400000000");
+}
+
+static void halves_read_as_wider_numbers(void **state) {
+  const uint16_t stored[] = {0x3C00, 0xC100, 0x0001, 0x7BFF, 0xFC00, 0x7E00};
+  check_conversion(*state, byte_rows(*state, stored, 2, COUNT_OF(stored)),
+                   (TestColumn){.physical = PHYSICAL_FIXED, .width = 2, .logical = 15}, T_DOUBLE,
+                   "(less $0 70000)", "1;-2.5;5.9604644775390625e-08;65504;-inf");
+}
+
 static void uuids_read_as_text(void **state) {
   const char *stored = "\xf0\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\xff"
                        "0000000000000000";
@@ -181,6 +198,8 @@ int main(void) {
       FIXTURE_TEST(unreadable_columns_are_named),
       FIXTURE_TEST(values_and_their_metadata_are_promoted),
       FIXTURE_TEST(int96_reaches_past_nanosecond_range),
+      FIXTURE_TEST(other_units_become_microseconds),
+      FIXTURE_TEST(halves_read_as_wider_numbers),
       FIXTURE_TEST(uuids_read_as_text),
       FIXTURE_TEST(vectors_take_their_cheapest_form),
   };

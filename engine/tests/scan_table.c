@@ -114,8 +114,8 @@ static Vector random_column(Fixture *fixture, Type type, uint32_t row_count, uin
 }
 
 static TestLayout random_layout(Fixture *fixture, const TestColumn *columns, uint32_t row_count) {
-  static const uint32_t codecs[] = {CODEC_NONE, CODEC_SNAPPY,  CODEC_GZIP,
-                                    CODEC_ZSTD, CODEC_LZ4_RAW, CODEC_LZ4_HADOOP};
+  static const uint32_t codecs[] = {CODEC_NONE,    CODEC_SNAPPY,     CODEC_GZIP,  CODEC_ZSTD,
+                                    CODEC_LZ4_RAW, CODEC_LZ4_HADOOP, CODEC_BROTLI};
   TestLayout layout = {.columns = columns};
   layout.group_rows = row_count / 4 + 1 + random_below(fixture, row_count);
   layout.page_rows = row_count / 20 + 1 + random_below(fixture, row_count / 3);
