@@ -69,14 +69,6 @@ public final class ScanMessages {
         .or(() -> whyNotKeys(table, columns, tasks));
   }
 
-  /** The same for a caller that describes no key columns. */
-  public static Optional<String> whyNot(
-      List<NestedField> columns, Collection<? extends ScanTask> tasks) {
-    return tasks.stream().allMatch(task -> !readsDataFile(task) || deletes(task).isEmpty())
-        ? whyNot(null, columns, tasks)
-        : Optional.of("the table has delete files");
-  }
-
   /** The data file of a task that {@link #whyNot} accepts. */
   public static DataFile dataFile(ScanTask task) {
     return (DataFile) ((ContentScanTask<?>) task).file();

@@ -41,6 +41,7 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
     proto.Scan.newBuilder()
       .setHasNameMapping(messages.hasNameMapping)
       .addAllColumns(described.asJava)
+      .addAllKeyColumns(SplitFeeds.keyColumns(table, fields, files.listed).asJava)
   }
 
   /** Prunes files by the predicates, then returns the splits of each task. */
@@ -54,15 +55,15 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
       tasks: IndexedSeq[Seq[ScanTask]]
   ): IndexedSeq[Seq[Feed]] = {
     val directIo = Option.when(Settings.DirectLocalRead(session.sessionState.conf))(internals.io)
-    val feeds = tasks.map(_.map(new SplitFeeds(table, fields, directIo, input).of))
-    if (feeds.exists(_.exists(_.remote.nonEmpty))) {
+    val feeds = new SplitFeeds(table, fields, directIo, input).of(session, tasks)
+    if (feeds.exists(_.exists(_.isRemote))) {
       stage.useFiles(input, RemoteFiles(session.sparkContext, internals.io))
     }
     feeds
   }
 
   private def whyNot(output: Seq[Attribute]): Option[String] =
-    ScanMessages.whyNot(fields.asJava, files.listed.asJava).toScala
+    ScanMessages.whyNot(table, fields.asJava, files.listed.asJava).toScala
       .orElse(FieldMessages.whyNot(table, fields.asJava).toScala)
       .orElse(output.find(column => !Types.isSupported(column.dataType))
         .map(column => s"column ${column.name} has the type ${column.dataType.sql}"))

@@ -6,6 +6,8 @@ import org.apache.iceberg._
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.{Scan => SparkScan, SupportsRuntimeV2Filtering}
 
+import _root_.io.serac.iceberg.ScanMessages
+
 /**
  * The files that a scan reads, as `listed` before any runtime filter. Two are equal if they give
  * the same rows, and also the same tasks unless both may be resized.
@@ -69,13 +71,13 @@ private object ScanFiles {
   /** The tasks of the other kinds decide the sizes of rewritten files, or come already split. */
   val Resizable: Set[String] = Set(ScanInternals.Query, ScanInternals.Incremental)
 
-  def dataFile(task: ScanTask): DataFile = task.asInstanceOf[ContentScanTask[DataFile]].file
+  def dataFile(task: ScanTask): DataFile = ScanMessages.dataFile(task)
 
   /** All about a task that its rows depend on, their metadata columns included. */
   private def identityOf(task: ScanTask): Any = {
     val content = task.asInstanceOf[ContentScanTask[DataFile]]
     val file = content.file
-    val deletes = task.asFileScanTask.deletes.asScala.map(d => (d.location, d.contentOffset)).toSet
+    val deletes = ScanMessages.deletes(task).asScala.map(d => (d.location, d.contentOffset)).toSet
     val change = Some(task).collect { case changed: ChangelogScanTask =>
       (changed.operation, changed.changeOrdinal, changed.commitSnapshotId)
     }

@@ -24,8 +24,6 @@ private final class SplitFeeds(
 
   private val paths = new LocalPaths(directIo.toJava)
 
-  def of(split: ScanTask): Feed.File = of(SparkSession.active, Vector(Seq(split))).head.head
-
   /** A feed for each split of each task. */
   def of(session: SparkSession, tasks: IndexedSeq[Seq[ScanTask]]): IndexedSeq[Seq[Feed.File]] = {
     val splits = tasks.flatten

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer
 import java.util.UUID
 
 import org.apache.spark.Partition
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.spark.expressions.ErrorSites
@@ -22,9 +23,15 @@ final class Program(
 }
 
 /** A join table or key filter that each executor builds from an exchange's blocks. */
-final class SharedObject(val source: BlockSet, val build: Array[Byte], val errors: ErrorSites)
-    extends Serializable {
-  def key: Any = (source.id, ByteBuffer.wrap(build))
+final class SharedObject(
+    val source: BlockSet,
+    val build: Array[Byte],
+    keys: Seq[Expression],
+    val errors: ErrorSites
+) extends Serializable {
+
+  /** A key that Spark evaluates is only a number in the message. */
+  def key: Any = (source.id, ByteBuffer.wrap(build), keys)
 }
 
 /** Part of what one task gives to one of the plan's inputs. */

@@ -83,7 +83,8 @@ final class StageBuilder(session: SparkSession) {
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
     val build =
       proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
-    shared += new SharedObject(source, build.build().toByteArray, own.serializer.errorSites)
+    val message = build.build().toByteArray
+    shared += new SharedObject(source, message, keys.map(_.canonicalized), own.serializer.errorSites)
     shared.size - 1
   }
 
