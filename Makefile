@@ -4,6 +4,7 @@
 #   make demo     compares stock Spark and Serac on a small TPC-H
 #   make test     runs test-c, test-sanitized, test-jvm and test-bench
 #   make test-arm runs the C tests for arm64 under emulation
+#   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
@@ -19,6 +20,8 @@ JAR := dist/serac-spark-4.1.jar
 LIBRARY := build/engine/libserac_jni.so
 CLASSES := jvm/spark/target/serac-spark-shaded.jar
 VENV := build/venv
+S3_SERVER := build/seaweedfs/weed
+PYICEBERG := build/pyiceberg/installed
 
 # Folders are listed too, so that deleting a file counts as a change.
 sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
@@ -26,7 +29,8 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
-.PHONY: all classes setup test test-c test-sanitized test-arm test-jvm clean FORCE
+.PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
+.PHONY: clean FORCE
 
 all: setup $(JAR)
 
@@ -62,6 +66,16 @@ $(VENV)/bench.installed: bench/requirements.txt
 	$(VENV)/bin/pip install --quiet --requirement $<
 	@touch $@
 
+s3-server: setup $(S3_SERVER)
+
+$(S3_SERVER):
+	scripts/install-seaweedfs.sh $(@D)
+
+$(PYICEBERG): tests/pyiceberg/requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --no-compile --requirement $<
+	@touch $@
+
 test: setup test-c test-sanitized test-jvm test-bench
 
 test-c: build/engine/build.ninja
@@ -83,9 +97,17 @@ test-arm: setup
 	ctest --test-dir build/engine-arm --output-on-failure --no-tests=error --parallel $$(nproc)
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
-test-jvm: $(JAR) build/spark.classpath
+test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG) build/tpcds/web_site.parquet
 	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false)
+
+test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
+	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
+	  -Dtest=TpcdsTest -DexcludedGroups=none -Dsurefire.failIfNoSpecifiedTests=false
+
+# One of the tests' TPC-DS tables, which stands for all.
+build/tpcds/web_site.parquet: $(VENV)/bench.installed
+	$(VENV)/bin/tpcgen-cli tpcds parquet --scale-factor 0.02 --overwrite --output-dir $(@D)
 
 # Generated tables and benchmark results stay.
 clean:

@@ -33,6 +33,7 @@
     <scala.version>2.13.17</scala.version>
     <iceberg.version>1.12.0</iceberg.version>
     <protobuf.version>3.25.8</protobuf.version>
+    <sqlite.version>3.50.3.0</sqlite.version>
     <junit.version>5.11.4</junit.version>
   </properties>
 

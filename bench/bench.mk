@@ -10,13 +10,14 @@ BENCH_PYTHON := PYTHONPATH=bench $(VENV)/bin/python
 BENCH := $(BENCH_PYTHON) -m serac_bench --data "$(BENCH_DATA)"
 BENCH_TOOLS := $(VENV)/bench.installed build/spark.classpath bench/target/serac-bench.jar \
   build/bench/spark-sql-tests.jar
+SUITE_TOOLS := $(if $(findstring s3,$(SUITE)),$(S3_SERVER) build/bench/iceberg-aws-bundle.jar)
 
 .PHONY: demo bench bench-data test-bench
 
 demo: setup $(JAR) $(BENCH_TOOLS)
 	@$(BENCH) --scale 0.1 --engines stock,serac --rounds 2
 
-bench: setup $(BENCH_TOOLS) \
+bench: setup $(BENCH_TOOLS) $(SUITE_TOOLS) \
     $(if $(findstring serac,$(ENGINES)),$(JAR)) \
     $(if $(findstring comet,$(ENGINES)),build/bench/comet.jar)
 	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --engines "$(ENGINES)" --queries "$(QUERIES)" \
@@ -25,7 +26,7 @@ bench: setup $(BENCH_TOOLS) \
 	  $(if $(COMET_ROUNDS),--comet-rounds "$(COMET_ROUNDS)") \
 	  $(if $(EXPLAIN),--explain)
 
-bench-data: setup $(BENCH_TOOLS)
+bench-data: setup $(BENCH_TOOLS) $(SUITE_TOOLS)
 	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --data-only
 
 test-bench: $(VENV)/bench.installed
@@ -37,6 +38,11 @@ bench/target/serac-bench.jar: pom.xml bench/pom.xml $(call sources,bench/src)
 
 build/bench/spark-sql-tests.jar: pom.xml bench/pom.xml
 	$(QUIET_MVN) --projects bench dependency:copy@queries
+	@touch $@
+
+# And the JDBC driver of the catalog that the tables on S3 are in.
+build/bench/iceberg-aws-bundle.jar: pom.xml bench/pom.xml
+	$(QUIET_MVN) --projects bench dependency:copy@s3
 	@touch $@
 
 build/bench/comet.jar: bench/pom.xml

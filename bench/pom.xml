@@ -60,6 +60,27 @@
               </artifactItems>
             </configuration>
           </execution>
+          <execution>
+            <id>s3</id>
+            <configuration>
+              <outputDirectory>${serac.root}/build/bench</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-aws-bundle</artifactId>
+                  <version>${iceberg.version}</version>
+                  <overWrite>true</overWrite>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.xerial</groupId>
+                  <artifactId>sqlite-jdbc</artifactId>
+                  <version>${sqlite.version}</version>
+                  <overWrite>true</overWrite>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

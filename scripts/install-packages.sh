@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh build|lint|fuzz|arm
+# Usage: install-packages.sh build|lint|fuzz|arm|emulator
 # Installs those Debian packages of a group that are missing.
 set -euo pipefail
 
 libraries=(
   libzstd-dev liblz4-dev libsnappy-dev libdeflate-dev libxxhash-dev libprotobuf-c-dev libcmocka-dev
-  libbrotli-dev libpcre2-dev libutf8proc-dev
+  libbrotli-dev libpcre2-dev libutf8proc-dev libmd-dev
 )
 
 case "${1:-}" in
   build)
     packages=(
-      maven cmake ninja-build gcc g++ pkg-config python3-venv
+      maven cmake ninja-build gcc g++ pkg-config python3-venv curl
       protobuf-c-compiler protobuf-compiler "${libraries[@]}"
     )
     ;;
@@ -24,8 +24,11 @@ case "${1:-}" in
   arm)
     packages=(g++-aarch64-linux-gnu qemu-user "${libraries[@]/%/:arm64}")
     ;;
+  emulator)
+    packages=(qemu-user libc6-amd64-cross)
+    ;;
   *)
-    echo "usage: $0 build|lint|fuzz|arm" >&2
+    echo "usage: $0 build|lint|fuzz|arm|emulator" >&2
     exit 2
     ;;
 esac

@@ -4,22 +4,35 @@ import argparse
 import math
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-from serac_bench import broadcast, layout, tables, tpch
+from serac_bench import broadcast, deletes, layout, s3, small_files, tables, tpcds, tpch
 from serac_bench.datasets import prepare_warehouse
-from serac_bench.engines import STOCK, parse_engines
+from serac_bench.engines import STOCK, Engine, SparkEngine, parse_engines
 from serac_bench.errors import BenchError
 from serac_bench.report import write_report
 from serac_bench.session import Session
 from serac_bench.suite import Suite
+from serac_bench.warehouse import open_warehouse
+
+# Each is given the scale factor.
+_SUITES: dict[str, Callable[[float], Suite]] = {
+    "tpch": tpch.suite,
+    "tpcds": lambda scale: tpcds.suite(scale, partitioned=False),
+    "tpcds-partitioned": lambda scale: tpcds.suite(scale, partitioned=True),
+    "broadcast": lambda _scale: broadcast.suite(),
+    "deletes": deletes.suite,
+    "small-files": lambda _scale: small_files.suite(),
+    "s3": s3.suite,
+}
 
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="serac_bench", description=__doc__)
     add = parser.add_argument
-    add("--suite", choices=["tpch", "broadcast"], default="tpch")
-    add("--scale", type=float, default=1.0, help="TPC-H's scale factor")
+    add("--suite", default="tpch", help=f"some of {', '.join(_SUITES)}, separated by commas")
+    add("--scale", type=float, default=1.0, help="the scale factor of TPC-H or TPC-DS")
     add("--engines", default="stock,serac", help="ENGINE[:KEY=VALUE...],...")
     add("--queries", default="", help="names, separated by commas (default: all)")
     add("--rounds", type=int, default=3)
@@ -37,6 +50,14 @@ def _parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def _select_suites(text: str, scale: float) -> list[Suite]:
+    names = dict.fromkeys(name.strip() for name in text.split(","))
+    for name in names:
+        if name not in _SUITES:
+            raise BenchError(f"unknown suite '{name}'; choose from {', '.join(_SUITES)}")
+    return [_SUITES[name](scale) for name in names]
+
+
 def _select_queries(suite: Suite, text: str) -> dict[str, str]:
     names = [name.strip() for name in text.split(",")] if text else list(suite.queries)
     for name in names:
@@ -45,30 +66,58 @@ def _select_queries(suite: Suite, text: str) -> dict[str, str]:
     return {name: suite.queries[name] for name in names}
 
 
-def _run(arguments: argparse.Namespace) -> None:
-    suite = tpch.suite(arguments.scale) if arguments.suite == "tpch" else broadcast.suite()
-    engines = parse_engines(arguments.engines)
-    queries = _select_queries(suite, arguments.queries)
-    warehouse = prepare_warehouse(suite, arguments.data)
+def _select_engines(suite: Suite, text: str) -> list[Engine]:
+    engines = parse_engines(text)
+    able = [each for each in engines if suite.has_plain_files or isinstance(each, SparkEngine)]
+    if not able:
+        raise BenchError(f"only Spark engines can read the tables of {suite.name}")
+    return able
+
+
+def _measure(
+    suite: Suite, engines: list[Engine], queries: dict[str, str], arguments: argparse.Namespace
+) -> str:
+    """Runs and reports one suite, and returns its failures."""
+    folder = prepare_warehouse(suite, arguments.data)
     if arguments.data_only:
-        return
+        return ""
 
     output = arguments.results / f"{suite.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     output.mkdir(parents=True, exist_ok=True)
-    session = Session(warehouse, queries, output, arguments.explain)
     rounds = {STOCK.name: arguments.stock_rounds, "comet": arguments.comet_rounds}
     results = []
-    for engine in engines:
-        results.append(session.measure(engine, rounds.get(engine.name) or arguments.rounds))
-        # After each engine, so that an interrupted run keeps what it measured.
-        write_report(suite.title, results, output)
+    with open_warehouse(folder, suite.s3_latency) as warehouse:
+        session = Session(warehouse, queries, output, arguments.explain)
+        for engine in engines:
+            results.append(session.measure(engine, rounds.get(engine.name) or arguments.rounds))
+            # After each engine, so that an interrupted run keeps what it measured.
+            write_report(suite.title, results, output, suite.reference_query)
 
     print(f"\n{suite.title}: best round in seconds\n\n{tables.best_times(results)}\n")
     print(f"The full report and the chart are in {output}")
-    if failures := tables.list_failures(results):
-        raise BenchError(f"queries failed or gave wrong answers:\n{failures}")
-    if len(engines) > 1:
+    failures = tables.list_failures(results)
+    if len(engines) > 1 and not failures:
         print(f"Every answer agrees with {engines[0].name}.")
+    return failures
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    # All choices are checked before the first suite starts.
+    runs = [
+        (
+            suite,
+            _select_engines(suite, arguments.engines),
+            _select_queries(suite, arguments.queries),
+        )
+        for suite in _select_suites(arguments.suite, arguments.scale)
+    ]
+    failures = [
+        f"{suite.title}:\n{failed}"
+        for suite, engines, queries in runs
+        if (failed := _measure(suite, engines, queries, arguments))
+    ]
+    if failures:
+        raise BenchError("\n".join(["queries failed or gave wrong answers", *failures]))
 
 
 if __name__ == "__main__":

@@ -3,26 +3,28 @@
 import os
 import shlex
 import sys
-from pathlib import Path
 
 from serac_bench import layout
 from serac_bench.engines import CORES, Engine, SparkEngine
+from serac_bench.warehouse import Warehouse
 
 
-def runner_command(engine: Engine, warehouse: Path) -> list[str]:
+def runner_command(engine: Engine, warehouse: Warehouse) -> list[str]:
     """The command, still without its last argument: the file of statements."""
     if isinstance(engine, SparkEngine):
         return _spark_command(engine, warehouse)
-    return [sys.executable, "-m", "serac_bench.duckdb_runner", str(warehouse)]
+    return [sys.executable, "-m", "serac_bench.duckdb_runner", str(warehouse.folder)]
 
 
-def _spark_command(engine: SparkEngine, warehouse: Path) -> list[str]:
-    class_path = [layout.SPARK_CLASSPATH.read_text().strip(), *map(str, engine.class_path)]
+def _spark_command(engine: SparkEngine, warehouse: Warehouse) -> list[str]:
+    jars = engine.class_path + warehouse.class_path
+    class_path = [layout.SPARK_CLASSPATH.read_text().strip(), *map(str, jars)]
     command = [
         "java",
         f"@{layout.SPARK_JVM_OPTIONS}",
         f"-Xmx{engine.heap_gib}g",
         "-Dfile.encoding=UTF-8",
+        "-Daws.disableEc2Metadata=true",
         f"-Dlog4j2.configurationFile={layout.SPARK_LOGGING.as_uri()}",
         *shlex.split(os.environ.get("BENCH_JAVA_OPTIONS", "")),
         *("-cp", os.pathsep.join(class_path)),
@@ -38,14 +40,12 @@ def _spark_command(engine: SparkEngine, warehouse: Path) -> list[str]:
     return [*command, str(layout.RUNNER_JAR)]
 
 
-def _common_settings(warehouse: Path) -> dict[str, str]:
+def _common_settings(warehouse: Warehouse) -> dict[str, str]:
     return {
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
         "spark.sql.defaultCatalog": "bench",
         "spark.sql.catalog.bench": "org.apache.iceberg.spark.SparkCatalog",
-        "spark.sql.catalog.bench.type": "hadoop",
-        "spark.sql.catalog.bench.warehouse": str(warehouse),
         "spark.sql.catalog.bench.default-namespace": layout.NAMESPACE,
-    }
+    } | {f"spark.sql.catalog.bench.{key}": value for key, value in warehouse.catalog.items()}

@@ -1,4 +1,4 @@
-"""Writes a suite's tables, once, with stock Spark into a Hadoop catalog."""
+"""Writes a suite's tables, once, with stock Spark."""
 
 import fcntl
 import shutil
@@ -10,6 +10,7 @@ from serac_bench.errors import BenchError
 from serac_bench.processes import run_statements
 from serac_bench.protocol import Failure
 from serac_bench.suite import Suite
+from serac_bench.warehouse import open_warehouse
 
 
 def prepare_warehouse(suite: Suite, data: Path) -> Path:
@@ -37,10 +38,24 @@ def _write_tables(suite: Suite, warehouse: Path) -> None:
     scratch = warehouse / "scratch"
     scratch.mkdir(parents=True)
     tables = suite.generate(scratch)
-    statements = [f"CREATE TABLE {name} USING iceberg AS {rows}" for name, rows in tables.items()]
-    outcomes = run_statements(runner_command(STOCK, warehouse), statements, warehouse / "load.log")
-    for table, outcome in zip(tables, outcomes, strict=True):
-        if isinstance(outcome, Failure):
-            raise BenchError(f"cannot write {table} in {warehouse}: {outcome.error}")
-        print(f"  {table:<16}{outcome.seconds:8.1f} s", flush=True)
+    steps = {name: _create_statement(suite, name, rows) for name, rows in tables.items()} | {
+        f"change {number}": change for number, change in enumerate(suite.changes, 1)
+    }
+    with open_warehouse(warehouse, None if suite.s3_latency is None else 0) as opened:
+        command = runner_command(STOCK, opened)
+        outcomes = run_statements(command, list(steps.values()), warehouse / "load.log")
+        for step, outcome in zip(steps, outcomes, strict=True):
+            if isinstance(outcome, Failure):
+                raise BenchError(f"cannot write {step} in {warehouse}: {outcome.error}")
+            print(f"  {step:<24}{outcome.seconds:8.1f} s", flush=True)
     shutil.rmtree(scratch)
+
+
+def _create_statement(suite: Suite, table: str, rows: str) -> str:
+    clauses = [f"CREATE TABLE {table} USING iceberg"]
+    if table in suite.partitioning:
+        clauses.append(f"PARTITIONED BY ({suite.partitioning[table]})")
+    if table in suite.properties:
+        pairs = (f"'{key}' = '{value}'" for key, value in suite.properties[table].items())
+        clauses.append(f"TBLPROPERTIES ({', '.join(pairs)})")
+    return f"{' '.join(clauses)} AS {rows}"

@@ -25,7 +25,7 @@ def _connect(warehouse: Path, scratch: str) -> duckdb.DuckDBPyConnection:
     connection.execute("SET enable_progress_bar = false")
     # Each table is written once, so every file in its folder is live.
     for table in (warehouse / layout.NAMESPACE).iterdir():
-        files = sorted(map(str, table.glob("data/*.parquet")))
+        files = sorted(map(str, table.glob("data/**/*.parquet")))
         connection.read_parquet(files).create_view(table.name)
     return connection
 

@@ -11,7 +11,9 @@ from serac_bench import chart, tables
 from serac_bench.results import EngineResult, QueryResult, speedup
 
 
-def write_report(title: str, engines: Sequence[EngineResult], folder: Path) -> None:
+def write_report(
+    title: str, engines: Sequence[EngineResult], folder: Path, reference_query: str | None = None
+) -> None:
     """The first engine is the baseline of the ratios."""
     document = {
         "suite": title,
@@ -20,7 +22,7 @@ def write_report(title: str, engines: Sequence[EngineResult], folder: Path) -> N
         "engines": {engine.name: _describe_engine(engine, engines[0]) for engine in engines},
     }
     (folder / "results.json").write_text(json.dumps(document, indent=2) + "\n")
-    (folder / "results.md").write_text(tables.full_report(title, engines))
+    (folder / "results.md").write_text(tables.full_report(title, engines, reference_query))
     chart.draw(title, engines, [folder / "chart.svg", folder / "chart.png"])
 
 

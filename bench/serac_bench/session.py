@@ -9,13 +9,14 @@ from serac_bench.engines import Engine, SparkEngine
 from serac_bench.processes import run_statements
 from serac_bench.protocol import Failure, Outcome, Success
 from serac_bench.results import EngineResult, QueryResult
+from serac_bench.warehouse import Warehouse
 
 
 @dataclass
 class Session:
     """One run of the benchmark."""
 
-    warehouse: Path
+    warehouse: Warehouse
     queries: dict[str, str]
     output: Path
     print_plans: bool

@@ -7,15 +7,34 @@ from serac_bench.results import EngineResult, QueryResult, speedup
 
 def best_times(engines: Sequence[EngineResult]) -> str:
     """Each query's best round, and for later engines the speed relative to the first."""
-    header = ["Query", *(engine.name for engine in engines)]
     rows = []
     for name, (baseline, *others) in _results_by_query(engines).items():
         cells = ["failed" if baseline.problem else f"{baseline.best:.2f}"]
         rows.append([name, *cells, *(_time_and_speedup(other, baseline) for other in others)])
-    return _format(header, rows)
+    return _format(_header(engines), rows)
 
 
-def full_report(title: str, engines: Sequence[EngineResult]) -> str:
+def comparisons(engines: Sequence[EngineResult], reference_query: str | None) -> list[str]:
+    """Headings and tables: each query against each Comet, and against the reference query."""
+    sections = []
+    for index, engine in enumerate(engines):
+        if engine.name.startswith("comet"):
+            rows = [
+                [name, *(_ratio(result, results[index]) for result in results)]
+                for name, results in _results_by_query(engines).items()
+            ]
+            sections += [f"## Times as fast as {engine.name}", _format(_header(engines), rows)]
+    if reference_query is not None and reference_query in engines[0].queries:
+        rows = [
+            [name, *(_ratio(each.queries[reference_query], each.queries[name]) for each in engines)]
+            for name in engines[0].queries
+        ]
+        heading = f"## Times as long as the same engine takes for {reference_query}"
+        sections += [heading, _format(_header(engines), rows)]
+    return sections
+
+
+def full_report(title: str, engines: Sequence[EngineResult], reference_query: str | None) -> str:
     """Every table, and what failed."""
     rounds = ", ".join(f"{engine.name} {engine.rounds}" for engine in engines)
     sections = [
@@ -23,6 +42,7 @@ def full_report(title: str, engines: Sequence[EngineResult]) -> str:
         f"Rounds: {rounds}.",
         f"## Best round in seconds (times as fast as {engines[0].name})",
         best_times(engines),
+        *comparisons(engines, reference_query),
         "## Total: the row's engine is this many times as fast as the column's",
         _total_ratios(engines),
         "## Median round in seconds (slowest minus fastest)",
@@ -43,6 +63,10 @@ def list_failures(engines: Sequence[EngineResult]) -> str:
         for name, result in engine.queries.items()
         if result.problem
     )
+
+
+def _header(engines: Sequence[EngineResult]) -> list[str]:
+    return ["Query", *(engine.name for engine in engines)]
 
 
 def _results_by_query(engines: Sequence[EngineResult]) -> dict[str, list[QueryResult]]:
@@ -73,7 +97,7 @@ def _per_query(engines: Sequence[EngineResult], cell: Callable[[QueryResult], st
         [name, *("failed" if result.problem else cell(result) for result in results)]
         for name, results in _results_by_query(engines).items()
     ]
-    return _format(["Query", *(engine.name for engine in engines)], rows)
+    return _format(_header(engines), rows)
 
 
 def _format(header: list[str], rows: list[list[str]]) -> str:

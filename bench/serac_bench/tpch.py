@@ -16,13 +16,23 @@ def suite(scale: float) -> Suite:
     """The 22 queries at a scale factor."""
     with zipfile.ZipFile(layout.QUERIES_JAR) as jar:
         queries = {f"q{n}": jar.read(f"tpch/q{n}.sql").decode() for n in range(1, 23)}
-    return Suite(f"tpch-sf{scale:g}", f"TPC-H SF{scale:g}", queries, partial(_generate, scale))
-
-
-def _generate(scale: float, scratch: Path) -> dict[str, str]:
-    generator = Path(sys.executable).with_name("tpchgen-cli")
-    subprocess.run(
-        [generator, "parquet", "--scale-factor", str(scale), "--output-dir", scratch], check=True
+    return Suite(
+        f"tpch-sf{scale:g}", f"TPC-H SF{scale:g}", queries, partial(generate, scale, _TABLES)
     )
+
+
+def generate(scale: float, tables: tuple[str, ...], scratch: Path) -> dict[str, str]:
+    """Generates some tables' rows, and returns the query that reads each."""
+    generator = Path(sys.executable).with_name("tpchgen-cli")
+    options = ["--scale-factor", str(scale), "--tables", ",".join(tables)]
+    subprocess.run([generator, "parquet", *options, "--output-dir", scratch], check=True)
     folder = str(scratch).replace("`", "``")
-    return {table: f"SELECT * FROM parquet.`{folder}/{table}.parquet`" for table in _TABLES}
+    return {table: f"SELECT * FROM parquet.`{folder}/{table}.parquet`" for table in tables}
+
+
+def summary_of_lineitem(table: str) -> str:
+    """An aggregate that reads five columns of every row of a copy of lineitem."""
+    return (
+        "SELECT l_returnflag, l_linestatus, count(*), sum(l_quantity), sum(l_extendedprice), "
+        f"max(l_shipdate) FROM {table} GROUP BY l_returnflag, l_linestatus"
+    )

@@ -8,6 +8,19 @@ def engine(name, first, second):
     return EngineResult(name, 3, {}, {"q1": first, "q2": second})
 
 
+def test_queries_are_compared_with_comet_and_with_the_reference(tmp_path):
+    engines = [
+        engine("comet", QueryResult([4]), QueryResult([6])),
+        engine("serac", QueryResult([1]), QueryResult([3])),
+    ]
+    write_report("Suite", engines, tmp_path, reference_query="q1")
+
+    markdown = (tmp_path / "results.md").read_text()
+    against_comet, against_q1 = markdown.split("## Times as")[1:]
+    assert "| q2    | 1.00x | 2.00x |" in against_comet
+    assert "| q2    | 1.50x | 3.00x |" in against_q1
+
+
 def test_totals_ratios_and_failures(tmp_path):
     engines = [
         engine("stock", QueryResult([9, 4, 5], 10), QueryResult([2, 3, 8], 20)),

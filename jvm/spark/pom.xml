@@ -14,6 +14,8 @@
   <description>The Spark plugin. The Makefile adds the engine to this module's jar.</description>
 
   <properties>
+    <!-- Tests with this tag have targets of their own in the Makefile. -->
+    <excludedGroups>long</excludedGroups>
     <javac.warnings>-Werror</javac.warnings>
   </properties>
 
@@ -47,6 +49,18 @@
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>${junit.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>${sqlite.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -136,7 +150,7 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Only the TPC-H queries: on the class path this jar would register its mock sources. -->
+        <!-- Only the TPC queries: on the class path this jar would register its mock sources. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -153,7 +167,7 @@
                   <artifactId>spark-sql_2.13</artifactId>
                   <version>${spark.version}</version>
                   <classifier>tests</classifier>
-                  <includes>tpch/*.sql</includes>
+                  <includes>tpch/*.sql,tpcds/*.sql</includes>
                   <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
                 </artifactItem>
               </artifactItems>

@@ -48,7 +48,10 @@ public final class QueryRunner {
     long shuffledBefore = meter.bytesWritten();
     try {
       long start = System.nanoTime();
-      Dataset<Row> query = spark.sql(statement);
+      Dataset<Row> query =
+          EqualityDeletes.matches(statement)
+              ? EqualityDeletes.run(spark, statement)
+              : spark.sql(statement);
       Row[] rows = (Row[]) query.collect();
       double seconds = (System.nanoTime() - start) / 1e9;
       return new Success(

@@ -6,12 +6,11 @@ import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.util.SerializationUtil
 import org.apache.spark.SparkContext
 import org.apache.spark.broadcast.Broadcast
-import org.apache.spark.network.util.JavaUtils
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.SmallObject
 
 import io.serac.iceberg.{Fetcher, FilePart, FileReader}
-import io.serac.spark.Setting
+import io.serac.spark.Settings
 
 /** A scan's FileIO, sent to each executor once, and never as part of a plan. */
 final class RemoteFiles private (io: Broadcast[RemoteFiles.Packed], val prefetchBytes: Long)
@@ -21,8 +20,6 @@ final class RemoteFiles private (io: Broadcast[RemoteFiles.Packed], val prefetch
 }
 
 object RemoteFiles {
-  private val PrefetchBytes =
-    new Setting("spark.serac.scan.prefetch.maxBytes", "64m", JavaUtils.byteStringAsBytes)
 
   /**
    * Packed by Iceberg, which knows how to carry a Hadoop configuration; Kryo does not. Tasks in the
@@ -48,5 +45,5 @@ object RemoteFiles {
   }
 
   def apply(spark: SparkContext, io: FileIO): RemoteFiles =
-    new RemoteFiles(spark.broadcast(new Packed(io)), PrefetchBytes(SQLConf.get))
+    new RemoteFiles(spark.broadcast(new Packed(io)), Settings.PrefetchBytes(SQLConf.get))
 }
