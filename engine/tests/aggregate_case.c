@@ -26,7 +26,8 @@ Operator *merge_partial(Fixture *fixture, const Case *test, Operator *partial) {
 void add_measure(Fixture *fixture, Case *test, MeasureFunction function, Type type) {
   uint32_t column = test->rows.column_count - 1;
   Expr *argument = expr_column(fixture->context, test->rows.pools[column].type, column);
-  test->measures[test->measure_count++] = (Measure){function, type, argument, EVAL_LEGACY, 0};
+  test->measures[test->measure_count++] =
+      (Measure){.function = function, .type = type, .argument = argument};
 }
 
 static int compare_keys(const Case *test, uint32_t left, uint32_t right) {

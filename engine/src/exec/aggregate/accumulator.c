@@ -1,5 +1,101 @@
 #include "exec/aggregate/accumulator.h"
 
+typedef struct {
+  uint8_t *bytes;
+  size_t capacity;
+} Room;
+
+static const AccumulatorFunctions *sum_functions(const Measure *measure) {
+  if (measure->type.kind == TYPE_DECIMAL) {
+    return &DECIMAL_SUM_FUNCTIONS;
+  }
+  if (measure->type.kind == TYPE_DOUBLE) {
+    return &DOUBLE_SUM_FUNCTIONS;
+  }
+  return measure->type.kind == TYPE_LONG && measure->mode != EVAL_TRY ? &LONG_SUM_FUNCTIONS
+                                                                      : &CHECKED_SUM_FUNCTIONS;
+}
+
+static const AccumulatorFunctions *functions_of(const Measure *measure) {
+  switch (measure->function) {
+  case MEASURE_COUNT:
+    return &COUNT_FUNCTIONS;
+  case MEASURE_SUM:
+    return sum_functions(measure);
+  case MEASURE_MIN:
+  case MEASURE_MAX:
+    return measure->others.count == 0 ? &EXTREME_FUNCTIONS : &PICK_FUNCTIONS;
+  case MEASURE_BIT_AND:
+  case MEASURE_BIT_OR:
+  case MEASURE_BIT_XOR:
+    return &BIT_FUNCTIONS;
+  case MEASURE_MOMENTS:
+  case MEASURE_CO_MOMENTS:
+    return &MOMENT_FUNCTIONS;
+  default:
+    return &PICK_FUNCTIONS;
+  }
+}
+
+void accumulator_init(Accumulator *self, Context *context, const Measure *measure, bool has_keys) {
+  *self = (Accumulator){.functions = functions_of(measure),
+                        .measure = measure,
+                        .has_keys = has_keys,
+                        .strings.context = context};
+  for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+    self->arrays[array].bytes.context = context;
+  }
+}
+
+size_t accumulator_bytes(const Accumulator *self) {
+  size_t bytes = self->strings.capacity - self->strings.available;
+  for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+    bytes += self->arrays[array].bytes.size;
+  }
+  return bytes;
+}
+
+void accumulator_clear(Accumulator *self) {
+  self->total_bound = 0;
+  self->recent_bound = 0;
+  arena_reset(&self->strings);
+  for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+    self->arrays[array].bytes.size = 0;
+  }
+}
+
+void accumulator_release(Accumulator *self) {
+  arena_release(&self->strings);
+  for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+    buffer_release(&self->arrays[array].bytes);
+  }
+}
+
+void accumulator_own_string(Accumulator *self, GroupArray *rooms, uint32_t group,
+                            StringView *string) {
+  if (string->size <= STRING_INLINE_BYTES) {
+    return;
+  }
+  Room *room = GROUP_ARRAY(rooms, Room, (size_t)group + 1) + group;
+  if (string->size > room->capacity) {
+    room->capacity = MAX(string->size, room->capacity * 2);
+    room->bytes = arena_allocate(&self->strings, room->capacity);
+  }
+  string->pointer = memcpy(room->bytes, string->pointer, string->size);
+}
+
+Vector narrowed_integers(Arena *arena, Type type, const int64_t *values, const uint8_t *nulls,
+                         uint32_t count) {
+  if (type_storage(type) == STORAGE_INT64) {
+    return vector_flat(type, values, nulls);
+  }
+  int32_t *narrow = ARENA_NEW(arena, int32_t, count);
+  for (size_t i = 0; i < count; i++) {
+    narrow[i] = (int32_t)values[i];
+  }
+  return vector_flat(type, narrow, nulls);
+}
+
 void *group_array(GroupArray *array, size_t width, size_t count) {
   array->width = width;
   if (width * count > array->bytes.size) {

@@ -77,12 +77,17 @@ static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batc
 static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
   const AggregateSpec *spec = &self->spec;
   Arena *arena = &self->base.scratch;
-  Vector *columns = ARENA_NEW(arena, Vector, self->base.schema.count);
+  Vector *columns = ARENA_NEW(arena, Vector, self->evaluated.count);
   for (uint32_t i = 0; i < spec->keys.count; i++) {
     columns[i] = expr_evaluate(spec->keys.items[i], arena, batch);
   }
+  Vector *next = columns + spec->keys.count;
   for (uint32_t i = 0; i < spec->measure_count; i++) {
-    columns[spec->keys.count + i] = evaluate_argument(&spec->measures[i], arena, batch);
+    const Measure *measure = &spec->measures[i];
+    *next++ = evaluate_argument(measure, arena, batch);
+    for (uint32_t other = 0; other < measure->others.count; other++) {
+      *next++ = expr_evaluate(measure->others.items[other], arena, batch);
+    }
   }
   return columns;
 }
@@ -213,26 +218,39 @@ static bool aggregate_step(Operator *base, Batch *batch) {
   return true;
 }
 
+static void append_type(Buffer *types, Type type) {
+  *(Type *)buffer_extend(types, sizeof type) = type;
+}
+
+static Schema schema_of(const Buffer *types) {
+  return (Schema){(const Type *)types->data, (uint32_t)(types->size / sizeof(Type))};
+}
+
 Operator *aggregate_create(Operator *input, AggregateSpec spec) {
-  uint32_t column_count = spec.keys.count + spec.measure_count;
-  Type *types = CONTEXT_NEW(input->context, Type, column_count);
-  Type *evaluated = CONTEXT_NEW(input->context, Type, column_count);
+  Buffer types = {.context = input->context};
+  Buffer evaluated = {.context = input->context};
   for (uint32_t i = 0; i < spec.keys.count; i++) {
-    types[i] = spec.keys.items[i]->type;
-    evaluated[i] = types[i];
+    append_type(&types, spec.keys.items[i]->type);
+    append_type(&evaluated, spec.keys.items[i]->type);
   }
   for (uint32_t i = 0; i < spec.measure_count; i++) {
     const Measure *measure = &spec.measures[i];
-    types[spec.keys.count + i] = measure->type;
-    evaluated[spec.keys.count + i] =
-        measure->function == MEASURE_COUNT ? COUNTED_TYPE : measure->argument->type;
+    for (uint32_t column = 0; column < measure_columns(measure); column++) {
+      append_type(&types, measure->type);
+    }
+    append_type(&evaluated,
+                measure->function == MEASURE_COUNT ? COUNTED_TYPE : measure->argument->type);
+    for (uint32_t other = 0; other < measure->others.count; other++) {
+      append_type(&evaluated, measure->others.items[other]->type);
+    }
   }
-  Aggregate *self = operator_create(input->execution, sizeof *self, (Schema){types, column_count},
-                                    aggregate_step);
+  Schema schema = schema_of(&types);
+  Aggregate *self = operator_create(input->execution, sizeof *self, schema, aggregate_step);
   self->input = input;
   self->spec = spec;
-  self->evaluated = (Schema){evaluated, column_count};
+  self->evaluated = schema_of(&evaluated);
   self->progress.next_stock_bytes = CACHED_BYTES;
-  group_table_init(&self->table, input->execution, &self->spec, (Schema){types, spec.keys.count});
+  group_table_init(&self->table, input->execution, &self->spec,
+                   (Schema){schema.types, spec.keys.count});
   return &self->base;
 }

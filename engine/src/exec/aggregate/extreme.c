@@ -1,59 +1,12 @@
 /* MIN and MAX. Of values that tie, such as 0.0 and -0.0, the first is kept, as Spark keeps it. */
-#include <math.h>
-
 #include "exec/aggregate/accumulator.h"
+#include "exec/aggregate/value_order.h"
 
 enum {
   BEST, /* in the type's widest storage */
   SEEN, /* uint8_t: 1 once the group has a value */
-  ROOMS /* Room, for long strings */
+  ROOMS /* for long strings */
 };
-
-/* Memory for one group's string, which each better one reuses if it can. */
-typedef struct {
-  uint8_t *bytes;
-  size_t capacity;
-} Room;
-
-static Storage state_storage(Type type) {
-  return type_is_wide_decimal(type) ? STORAGE_INT128 : type_storage(type);
-}
-
-ALWAYS_INLINE bool real_is_less(double left, double right) {
-  return !isnan(left) && !(left >= right);
-}
-
-ALWAYS_INLINE bool is_less(Storage storage, const void *left, const void *right) {
-  switch (storage) {
-  case STORAGE_BOOL:
-    return *(const uint8_t *)left < *(const uint8_t *)right;
-  case STORAGE_INT32:
-    return *(const int32_t *)left < *(const int32_t *)right;
-  case STORAGE_INT64:
-    return *(const int64_t *)left < *(const int64_t *)right;
-  case STORAGE_INT128:
-    return *(const Int128 *)left < *(const Int128 *)right;
-  case STORAGE_FLOAT:
-    return real_is_less(*(const float *)left, *(const float *)right);
-  case STORAGE_DOUBLE:
-    return real_is_less(*(const double *)left, *(const double *)right);
-  default:
-    return string_compare(left, right) < 0;
-  }
-}
-
-static void own_string(Accumulator *self, const Grouping *rows, uint32_t group) {
-  StringView *string = (StringView *)self->arrays[BEST].bytes.data + group;
-  if (string->size <= STRING_INLINE_BYTES) {
-    return;
-  }
-  Room *room = GROUP_ARRAY(&self->arrays[ROOMS], Room, rows->group_count) + group;
-  if (string->size > room->capacity) {
-    room->capacity = MAX(string->size, room->capacity * 2);
-    room->bytes = arena_allocate(&self->strings, room->capacity);
-  }
-  string->pointer = memcpy(room->bytes, string->pointer, string->size);
-}
 
 /* In large groups a better value is rare, and a branch is well predicted. In small ones it is not,
  * so there every row writes either its value or the old one. */
@@ -68,7 +21,8 @@ ALWAYS_INLINE void keep_best(Accumulator *self, Grouping rows, Vector flat, Stor
     const uint8_t *value = (const uint8_t *)flat.values + i * width;
     uint8_t *best = bests + group * width;
     bool present = flat.nulls == NULL || !flat.nulls[i];
-    bool better = is_max ? is_less(storage, best, value) : is_less(storage, value, best);
+    bool better =
+        is_max ? value_is_less(storage, best, value) : value_is_less(storage, value, best);
     better = (better | !seen[group]) & present;
     if (branch_free) {
       uint64_t old_bits = 0;
@@ -82,7 +36,7 @@ ALWAYS_INLINE void keep_best(Accumulator *self, Grouping rows, Vector flat, Stor
       memcpy(best, value, width);
       seen[group] = 1;
       if (storage == STORAGE_STRING) {
-        own_string(self, &rows, group);
+        accumulator_own_string(self, &self->arrays[ROOMS], group, (StringView *)best);
       }
     }
   }
@@ -99,7 +53,7 @@ ALWAYS_INLINE void add_of_storage(Accumulator *self, const Grouping *rows, Vecto
 
 static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Vector flat = vector_flatten(rows->arena, argument, rows->count);
-  switch (state_storage(self->measure->type)) {
+  switch (widest_storage(self->measure->type)) {
   case STORAGE_BOOL:
     add_of_storage(self, rows, flat, STORAGE_BOOL);
     break;
@@ -125,7 +79,7 @@ static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argumen
 
 static Vector extreme_result(Accumulator *self, GroupRange groups) {
   Type type = self->measure->type;
-  size_t width = storage_width(state_storage(type));
+  size_t width = storage_width(widest_storage(type));
   uint32_t end = groups.first + groups.count;
   const void *bests =
       (uint8_t *)group_array(&self->arrays[BEST], width, end) + width * groups.first;

@@ -4,31 +4,16 @@ enum {
   INDEX_BYTES_PER_GROUP = 16
 };
 
-static const AccumulatorFunctions *functions_of(const Measure *measure) {
-  if (measure->function != MEASURE_SUM) {
-    return measure->function == MEASURE_COUNT ? &COUNT_FUNCTIONS : &EXTREME_FUNCTIONS;
-  }
-  if (measure->type.kind == TYPE_DECIMAL) {
-    return &DECIMAL_SUM_FUNCTIONS;
-  }
-  return measure->type.kind == TYPE_LONG ? &LONG_SUM_FUNCTIONS : &DOUBLE_SUM_FUNCTIONS;
-}
-
 void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
                       Schema keys) {
   Context *context = execution->context;
-  *table = (GroupTable){.spec = spec, .row_counts.bytes.context = context};
+  *table =
+      (GroupTable){.spec = spec, .column_count = keys.count, .row_counts.bytes.context = context};
   grouper_init(&table->grouper, execution, keys);
   table->accumulators = CONTEXT_NEW(context, Accumulator, spec->measure_count);
   for (uint32_t i = 0; i < spec->measure_count; i++) {
-    Accumulator *accumulator = &table->accumulators[i];
-    *accumulator = (Accumulator){.functions = functions_of(&spec->measures[i]),
-                                 .measure = &spec->measures[i],
-                                 .has_keys = keys.count > 0,
-                                 .strings.context = context};
-    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      accumulator->arrays[array].bytes.context = context;
-    }
+    accumulator_init(&table->accumulators[i], context, &spec->measures[i], keys.count > 0);
+    table->column_count += measure_columns(&spec->measures[i]);
     table->counts_rows |= spec->measures[i].function == MEASURE_COUNT;
   }
 }
@@ -37,11 +22,7 @@ size_t group_table_bytes(const GroupTable *table) {
   size_t bytes = row_store_bytes(&table->grouper.index.keys) + table->row_counts.bytes.size +
                  (size_t)group_table_count(table) * INDEX_BYTES_PER_GROUP;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
-    const Accumulator *accumulator = &table->accumulators[i];
-    bytes += accumulator->strings.capacity - accumulator->strings.available;
-    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      bytes += accumulator->arrays[array].bytes.size;
-    }
+    bytes += accumulator_bytes(&table->accumulators[i]);
   }
   return bytes;
 }
@@ -52,7 +33,8 @@ static void accumulate(GroupTable *table, Grouping *rows, const Vector *columns)
   }
   const Vector *arguments = columns + table->spec->keys.count;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
-    table->accumulators[i].functions->add(&table->accumulators[i], rows, &arguments[i]);
+    table->accumulators[i].functions->add(&table->accumulators[i], rows, arguments);
+    arguments += measure_arguments(&table->spec->measures[i]);
   }
   finish_additions(rows);
 }
@@ -109,44 +91,41 @@ void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, cons
 
 static Batch with_results(GroupTable *table, const Vector *keys, GroupRange groups) {
   uint32_t key_count = table->spec->keys.count;
-  uint32_t column_count = key_count + table->spec->measure_count;
-  Vector *columns = ARENA_NEW(groups.arena, Vector, column_count);
+  Vector *columns = ARENA_NEW(groups.arena, Vector, table->column_count);
   memcpy(columns, keys, sizeof(Vector) * key_count);
   if (table->counts_rows) {
     groups.row_counts =
         GROUP_ARRAY(&table->row_counts, int64_t, groups.first + groups.count) + groups.first;
   }
+  Vector *next = columns + key_count;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     Accumulator *accumulator = &table->accumulators[i];
-    columns[key_count + i] = accumulator->functions->result(accumulator, groups);
+    for (groups.column = 0; groups.column < measure_columns(accumulator->measure);
+         groups.column++) {
+      *next++ = accumulator->functions->result(accumulator, groups);
+    }
   }
-  return (Batch){columns, column_count, groups.count, NULL};
+  return (Batch){columns, table->column_count, groups.count, NULL};
 }
 
 Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count) {
   Batch stored = row_store_batch(&table->grouper.index.keys);
   const Vector *keys = keys_slice(arena, stored.columns, stored.column_count, first);
-  return with_results(table, keys, (GroupRange){arena, first, count, NULL});
+  return with_results(table, keys, (GroupRange){arena, first, count, NULL, 0});
 }
 
 Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, uint32_t count) {
   const uint32_t *ids = fill_ascending(ARENA_NEW(arena, uint32_t, count), 0, count);
   accumulate(table, &(Grouping){.arena = arena, .ids = ids, .count = count, .group_count = count},
              columns);
-  return with_results(table, columns, (GroupRange){arena, 0, count, NULL});
+  return with_results(table, columns, (GroupRange){arena, 0, count, NULL, 0});
 }
 
 void group_table_clear(GroupTable *table) {
   grouper_clear(&table->grouper);
   table->row_counts.bytes.size = 0;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
-    Accumulator *accumulator = &table->accumulators[i];
-    accumulator->total_bound = 0;
-    accumulator->recent_bound = 0;
-    arena_reset(&accumulator->strings);
-    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      accumulator->arrays[array].bytes.size = 0;
-    }
+    accumulator_clear(&table->accumulators[i]);
   }
 }
 
@@ -157,10 +136,7 @@ void group_table_destroy(GroupTable *table) {
   grouper_destroy(&table->grouper);
   buffer_release(&table->row_counts.bytes);
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
-    arena_release(&table->accumulators[i].strings);
-    for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
-      buffer_release(&table->accumulators[i].arrays[array].bytes);
-    }
+    accumulator_release(&table->accumulators[i]);
   }
   context_free(table->grouper.index.context, table->accumulators);
   table->accumulators = NULL;

@@ -1,9 +1,10 @@
-/* Groups with their measures. Rows come as one vector for each key, then one for each measure's
- * argument, and go out as the keys and the measures. */
+/* Groups with their measures. Rows come as one vector for each key, then one for each argument of
+ * each measure, and go out as the keys and the measures. */
 #ifndef SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
 #define SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
 
 #include "exec/aggregate/accumulator.h"
+#include "exec/aggregate/aggregate.h"
 #include "exec/aggregate/grouper.h"
 
 /* A table. Without keys it always has one group. */
@@ -11,6 +12,7 @@ typedef struct {
   const AggregateSpec *spec;
   Grouper grouper;
   Accumulator *accumulators;
+  uint32_t column_count; /* of the rows that go out */
   bool counts_rows;
   GroupArray row_counts; /* int64_t by group */
 } GroupTable;

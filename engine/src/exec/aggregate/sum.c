@@ -7,7 +7,8 @@
 enum {
   SUMS,      /* int64_t or double; of a decimal, the part added since the last fold */
   WIDE_SUMS, /* Int128, the rest of a decimal; empty until it is needed */
-  CARRIES,   /* int64_t, without keys: how often the wide sum has wrapped, upwards less downwards */
+  CARRIES,   /* int64_t, if checked at the end: the wide sum's wraps upwards less downwards */
+  FAILED,    /* uint8_t, of a checked sum: 1 once it has overflowed */
   FOLDED_GROUPS_PER_ROW = 4 /* folding more groups than this may cost more than it saves */
 };
 
@@ -78,6 +79,36 @@ static Vector plain_result(Accumulator *self, GroupRange groups) {
 
 const AccumulatorFunctions LONG_SUM_FUNCTIONS = {long_sum_add, plain_result};
 
+/* For the sums that are too rare to need a bound: those of ints, and those under TRY. */
+static void checked_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+  Integers integers = vector_integers(rows->arena, argument, rows->count);
+  const int64_t *values = zero_nulls(rows->arena, integers, rows->count);
+  int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, rows->group_count);
+  uint8_t *failed = GROUP_ARRAY(&self->arrays[FAILED], uint8_t, rows->group_count);
+  size_t width = storage_width(type_storage(self->measure->type));
+  for (size_t i = 0; i < rows->count; i++) {
+    int64_t *sum = &sums[rows->ids[i]];
+    int64_t next = 0;
+    bool fails = __builtin_add_overflow(*sum, values[i], &next) ||
+                 (width == sizeof(int32_t) && next != (int32_t)next);
+    if (UNLIKELY(fails && self->measure->mode == EVAL_ANSI)) {
+      SeracBytes operands[] = {{(const uint8_t *)sum, width}, {(const uint8_t *)&values[i], width}};
+      context_raise_value(rows->arena->context, self->measure->site, operands, 2);
+    }
+    failed[rows->ids[i]] |= fails;
+    *sum = next;
+  }
+}
+
+static Vector checked_sum_result(Accumulator *self, GroupRange groups) {
+  uint32_t end = groups.first + groups.count;
+  const int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, end) + groups.first;
+  const uint8_t *failed = GROUP_ARRAY(&self->arrays[FAILED], uint8_t, end) + groups.first;
+  return narrowed_integers(groups.arena, self->measure->type, sums, failed, groups.count);
+}
+
+const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {checked_sum_add, checked_sum_result};
+
 /* Adds in the order of the rows, as Spark does: any other could cancel differently. A sum starts
  * at +0.0 and so is never -0.0, which makes adding +0.0 for a null harmless. */
 static void double_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
@@ -147,17 +178,16 @@ static void add_decimals_checked(Accumulator *self, const Grouping *rows, const 
   }
 }
 
-static void add_decimals_with_carry(Accumulator *self, const Vector *wide, uint32_t count) {
-  int64_t *carries = GROUP_ARRAY(&self->arrays[CARRIES], int64_t, 1);
-  Int128 *stored = (Int128 *)self->arrays[WIDE_SUMS].bytes.data;
+static void add_decimals_with_carry(Accumulator *self, const Grouping *rows, const Vector *wide) {
+  int64_t *carries = GROUP_ARRAY(&self->arrays[CARRIES], int64_t, rows->group_count);
+  Int128 *sums = (Int128 *)self->arrays[WIDE_SUMS].bytes.data;
   const Int128 *values = wide->values;
-  Int128 sum = *stored;
-  for (uint32_t i = 0; i < count; i++) {
-    if (!vector_is_null(wide, i) && __builtin_add_overflow(sum, values[i], &sum)) {
-      *carries += values[i] < 0 ? -1 : 1;
+  for (uint32_t i = 0; i < rows->count; i++) {
+    Int128 *sum = &sums[rows->ids[i]];
+    if (!vector_is_null(wide, i) && __builtin_add_overflow(*sum, values[i], sum)) {
+      carries[rows->ids[i]] += values[i] < 0 ? -1 : 1;
     }
   }
-  *stored = sum;
 }
 
 static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
@@ -170,10 +200,10 @@ static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
   }
   fold(self, rows->group_count);
   Vector wide = vector_widen(rows->arena, argument, rows->count);
-  if (self->has_keys) {
+  if (self->has_keys && !self->measure->checks_at_end) {
     add_decimals_checked(self, rows, &wide);
   } else {
-    add_decimals_with_carry(self, &wide, rows->count);
+    add_decimals_with_carry(self, rows, &wide);
   }
 }
 
@@ -184,14 +214,17 @@ static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
   }
   const Int128 *wide_sums =
       GROUP_ARRAY(&self->arrays[WIDE_SUMS], Int128, groups.first + groups.count) + groups.first;
-  bool wrapped =
-      self->arrays[CARRIES].bytes.size > 0 && load64(self->arrays[CARRIES].bytes.data) != 0;
+  const int64_t *carries = NULL;
+  if (self->arrays[CARRIES].bytes.size > 0) {
+    carries =
+        GROUP_ARRAY(&self->arrays[CARRIES], int64_t, groups.first + groups.count) + groups.first;
+  }
   Int128 limit = power_of_ten(narrow.type.precision);
   Int128 *sums = ARENA_NEW(groups.arena, Int128, groups.count);
   uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     Int128 sum = wide_sums[i] + ((const int64_t *)narrow.values)[i];
-    nulls[i] = wrapped || sum >= limit || sum <= -limit;
+    nulls[i] = (carries != NULL && carries[i] != 0) || sum >= limit || sum <= -limit;
     sums[i] = nulls[i] ? 0 : sum;
   }
   bool any_null = memchr(nulls, 1, groups.count) != NULL;

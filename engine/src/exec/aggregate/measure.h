@@ -1,0 +1,47 @@
+/* What aggregates compute for each group, and windows for each frame. */
+#ifndef SERAC_EXEC_AGGREGATE_MEASURE_H
+#define SERAC_EXEC_AGGREGATE_MEASURE_H
+
+#include "expr/expr.h"
+
+/* Numbered as Aggregate.Measure.Function in aggregate.proto, which defines them. */
+typedef enum {
+  MEASURE_COUNT,
+  MEASURE_SUM,
+  MEASURE_MIN,
+  MEASURE_MAX,
+  MEASURE_MIN_BY,
+  MEASURE_MAX_BY,
+  MEASURE_FIRST,
+  MEASURE_LAST,
+  MEASURE_BIT_AND,
+  MEASURE_BIT_OR,
+  MEASURE_BIT_XOR,
+  MEASURE_MOMENTS,
+  MEASURE_CO_MOMENTS,
+} MeasureFunction;
+
+/* The fields are those of the message. */
+typedef struct {
+  MeasureFunction function;
+  Type type;
+  Expr *argument; /* NULL to count all rows */
+  EvalMode mode;
+  uint32_t site;
+  ExprList others;
+  uint32_t extra_columns; /* after the first */
+  bool merges;
+  bool checks_at_end;
+} Measure;
+
+/* How many vectors the measure takes: one even to count all rows. */
+static inline uint32_t measure_arguments(const Measure *measure) {
+  return 1 + measure->others.count;
+}
+
+/* How many vectors the measure returns. */
+static inline uint32_t measure_columns(const Measure *measure) {
+  return 1 + measure->extra_columns;
+}
+
+#endif

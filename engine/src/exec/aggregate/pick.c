@@ -1,0 +1,78 @@
+/* The measures that keep one row's value: the first, the last, or the best by a second argument. */
+#include "exec/aggregate/pick.h"
+
+#include "exec/aggregate/accumulator.h"
+
+enum {
+  VALUES, /* in the type's widest storage */
+  VALUE_ROOMS,
+  KEYS, /* likewise; empty for FIRST and LAST */
+  KEY_ROOMS,
+  HELD /* uint8_t: one of the next three */
+};
+
+enum {
+  HELD_NOTHING,
+  HELD_NULL,
+  HELD_VALUE
+};
+
+/* Copies a row of a flat vector to a group's place in an array, which its rooms follow. */
+ALWAYS_INLINE void keep(Accumulator *self, uint32_t array, uint32_t group, const Vector *flat,
+                        uint32_t row) {
+  size_t width = storage_width(flat->storage);
+  void *place = self->arrays[array].bytes.data + group * width;
+  memcpy(place, (const uint8_t *)flat->values + row * width, width);
+  if (flat->storage == STORAGE_STRING) {
+    accumulator_own_string(self, &self->arrays[array + 1], group, place);
+  }
+}
+
+static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
+  MeasureFunction function = self->measure->function;
+  bool is_ordered = function < MEASURE_FIRST;
+  Vector value = widest_vector(rows->arena, &arguments[0], rows->count);
+  Vector key = {0};
+  if (self->measure->others.count > 0) {
+    key = is_ordered ? widest_vector(rows->arena, &arguments[1], rows->count) : arguments[1];
+  }
+  group_array(&self->arrays[VALUES], storage_width(value.storage), rows->group_count);
+  size_t key_width = storage_width(key.storage);
+  const uint8_t *keys =
+      is_ordered ? group_array(&self->arrays[KEYS], key_width, rows->group_count) : NULL;
+  uint8_t *held = GROUP_ARRAY(&self->arrays[HELD], uint8_t, rows->group_count);
+  for (uint32_t i = 0; i < rows->count; i++) {
+    uint32_t group = rows->ids[i];
+    if (vector_is_null(&key, i) || (held[group] != HELD_NOTHING && function == MEASURE_FIRST)) {
+      continue;
+    }
+    if (is_ordered) {
+      if (held[group] != HELD_NOTHING &&
+          !later_key_wins(function, key.storage, keys + group * key_width, vector_value(&key, i))) {
+        continue;
+      }
+      keep(self, KEYS, group, &key, i);
+    }
+    held[group] = vector_is_null(&value, i) ? HELD_NULL : HELD_VALUE;
+    keep(self, VALUES, group, &value, i);
+  }
+}
+
+static Vector pick_result(Accumulator *self, GroupRange groups) {
+  Type type = self->measure->type;
+  size_t width = storage_width(widest_storage(type));
+  uint32_t end = groups.first + groups.count;
+  const void *values =
+      (uint8_t *)group_array(&self->arrays[VALUES], width, end) + width * groups.first;
+  const uint8_t *held = GROUP_ARRAY(&self->arrays[HELD], uint8_t, end) + groups.first;
+  uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
+  for (size_t i = 0; i < groups.count; i++) {
+    nulls[i] = held[i] != HELD_VALUE;
+  }
+  if (type_is_wide_decimal(type)) {
+    return narrowest_decimals(groups.arena, type, values, nulls, groups.count);
+  }
+  return vector_flat(type, values, nulls);
+}
+
+const AccumulatorFunctions PICK_FUNCTIONS = {pick_add, pick_result};

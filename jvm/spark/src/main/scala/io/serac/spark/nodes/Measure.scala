@@ -1,0 +1,53 @@
+package io.serac.spark.nodes
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.types.DataType
+
+import io.serac.proto
+import io.serac.proto.Aggregate.Measure.Function
+import io.serac.spark.expressions.Types
+import io.serac.spark.stage.StageBuilder
+
+/** One of the engine's measures; see aggregate.proto. */
+case class Measure(
+    function: Function,
+    children: Seq[Expression],
+    dataType: DataType,
+    mode: proto.EvalMode = proto.EvalMode.LEGACY,
+    columns: Int = 1,
+    merges: Boolean = false,
+    checksAtEnd: Boolean = false
+) extends Expression
+    with Unevaluable {
+  override def nullable: Boolean = function != Function.COUNT
+
+  /** References to its columns, given the number of the first. */
+  def columnsFrom(first: Int): Seq[Expression] =
+    (first until first + columns).map(BoundReference(_, dataType, nullable))
+
+  /** The children must be bound. */
+  def message(stage: StageBuilder): proto.Aggregate.Measure = {
+    val arguments = children.map(stage.serializer(_, Nil))
+    val message = proto.Aggregate.Measure
+      .newBuilder()
+      .setFunction(function)
+      .setType(Types.toProto(dataType))
+      .addAllOthers(arguments.drop(1).asJava)
+      .setMode(mode)
+      .setColumns(columns)
+      .setMerges(merges)
+      .setChecksAtEnd(checksAtEnd)
+    arguments.headOption.foreach(message.setArgument)
+    if (mode == proto.EvalMode.ANSI) {
+      val operand = BoundReference(0, dataType, nullable = false)
+      message.setSite(
+        stage.serializer.site(Add(operand, operand, NumericEvalContext(EvalMode.ANSI))))
+    }
+    message.build()
+  }
+
+  override protected def withNewChildrenInternal(newChildren: IndexedSeq[Expression]): Expression =
+    copy(children = newChildren)
+}
