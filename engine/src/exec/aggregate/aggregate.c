@@ -15,6 +15,7 @@ enum {
   MOST_MOVED_BYTES = 4 << 20, /* moving a larger table into partitions may never be repaid */
   LARGE_BYTES = 96 << 20,
   WAITING_BYTES = 256 << 20,
+  MOST_TRIAL_DOUBLINGS = 4,
   PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
 };
 
@@ -51,6 +52,7 @@ typedef struct {
   uint32_t returned_groups;
   Progress progress;
   int64_t rows_to_pass;
+  uint32_t trial_doublings; /* keys that come round in a long cycle show only in a long trial */
 } Aggregate;
 
 static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batch *batch) {
@@ -104,6 +106,7 @@ static void take_stock(Aggregate *self, size_t bytes) {
     if (self->spec.pass_through &&
         group_table_count(&self->table) > POOR_REDUCTION * (double)progress->rows) {
       self->rows_to_pass = (int64_t)progress->rows * PASSED_PER_GROUPED_ROW;
+      self->trial_doublings = MIN(self->trial_doublings + 2, MOST_TRIAL_DOUBLINGS);
     }
   } else if (is_large && execution->tables.partitioning && bytes <= MOST_MOVED_BYTES &&
              self->table.grouper.index.layout != GROUPS_ASCENDING) {
@@ -205,7 +208,7 @@ static bool aggregate_step(Operator *base, Batch *batch) {
     break;
   case AGGREGATE_FLUSHING:
     if (!return_groups(self, batch)) {
-      self->progress = (Progress){.next_stock_bytes = CACHED_BYTES};
+      self->progress = (Progress){.next_stock_bytes = CACHED_BYTES << self->trial_doublings};
       self->state = AGGREGATE_PASSING;
     }
     break;
