@@ -5,6 +5,7 @@
 #   make test     runs test-c, test-sanitized, test-jvm and test-bench
 #   make test-arm runs the C tests for arm64 under emulation
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
+#   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
@@ -113,4 +114,4 @@ build/tpcds/web_site.parquet: $(VENV)/bench.installed
 clean:
 	rm -rf build dist target jvm/*/target bench/target
 
-include bench/bench.mk scripts/lint.mk
+include bench/bench.mk scripts/fuzz.mk scripts/lint.mk

@@ -1,11 +1,14 @@
 package io.serac.spark.source
 
+import java.nio.ByteBuffer
+
 import scala.jdk.CollectionConverters._
 
 import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.util.SerializationUtil
-import org.apache.spark.SparkContext
+import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.serializer.JavaSerializer
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.SmallObject
 
@@ -34,9 +37,13 @@ object RemoteFiles {
     @transient private var copy: FileIO = _
 
     def io: FileIO = synchronized {
-      if (original == null && copy == null) copy = SerializationUtil.deserializeFromBytes[FileIO](bytes)
+      if (original == null && copy == null) copy = unpack()
       if (original == null) copy else original
     }
+
+    /** The FileIO's class may come from a jar that Iceberg's own class loader does not see. */
+    private def unpack(): FileIO = new JavaSerializer(new SparkConf(false)).newInstance()
+      .deserialize[FileIO](ByteBuffer.wrap(bytes), Thread.currentThread.getContextClassLoader)
 
     override def close(): Unit = synchronized {
       Option(copy).foreach(_.close())

@@ -26,7 +26,7 @@ private final class TaskFiles(budget: Budget, files: Seq[(Feed.Remote, RemoteFil
     val store = stores(location)
     def parts = files.collect {
       case (file, _) if stores(file.location) eq store =>
-        new FilePart(file.location, file.size, file.start, file.length, false)
+        new FilePart(file.location, file.size, file.start, file.length, file.blob)
     }
     readers.getOrElseUpdate(store, store.newReader(parts, fetcher))
   }
