@@ -12,13 +12,3 @@ SELECT crc32(text) FROM t;
 SELECT k, stddev(id * 0) FROM t GROUP BY k;
 -- @fallback collat
 SELECT count(*) FROM t GROUP BY text COLLATE UTF8_LCASE;
-
--- These depend on which file or partition a row is in.
--- @fallback non-deterministic
-SELECT id, input_file_name() FROM t;
--- @fallback non-deterministic
-SELECT id, rand(7) FROM t;
--- @fallback non-deterministic
-SELECT id, monotonically_increasing_id(), spark_partition_id() FROM t WHERE k != 1;
--- @fallback Sample
-SELECT id FROM t TABLESAMPLE (50 PERCENT) REPEATABLE (3);

@@ -8,9 +8,9 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.serac.Internals
 
 /**
- * Where Spark would merge-join what the engine may, plans a hash join. This must come before Spark places
- * its sorts, so that it adds any that an operator above relied on. The node stays Spark's own until
- * its stage is converted, so that skew handling still knows it.
+ * Where Spark would merge-join what the engine may, plans a hash join. This must come before Spark
+ * places its sorts, so that it adds any that an operator above relied on. The node stays Spark's
+ * own until its stage is converted, so that skew handling still knows it.
  */
 final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {

@@ -5,6 +5,7 @@ import java.util.concurrent.{CompletableFuture, ExecutionException, TimeoutExcep
 import scala.concurrent.Future
 import scala.jdk.FutureConverters._
 
+import org.apache.spark.TaskContext
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -40,7 +41,10 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
     SQLExecution.withThreadLocalCaptured(session, SeracBroadcastExchangeExec.threads) {
       sparkContext.addJobTag(jobTag)
       sparkContext.setInterruptOnCancel(true)
-      val collected = encodedRows(_ => Partitionings.single).map(_._2).collect()
+      val rows = encodedRows(_ => Partitionings.single)
+      val collected =
+        sparkContext.runJob(rows, SeracBroadcastExchangeExec.BlocksOfTask, rows.partitions.indices)
+          .flatten
       val bytes = runtimeStatistics.sizeInBytes.toLong
       if (bytes >= conf.maxBroadcastTableSizeInBytes) {
         throw QueryExecutionErrors
@@ -82,6 +86,16 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
 }
 
 object SeracBroadcastExchangeExec {
+  private type Blocks = Iterator[(Int, Array[Byte])]
+
+  /** For a lambda, Spark would parse class files in every job, which outlasts a small broadcast. */
+  private object BlocksOfTask
+      extends ((TaskContext, Blocks) => Array[Array[Byte]])
+      with Serializable {
+    override def apply(task: TaskContext, blocks: Blocks): Array[Array[Byte]] =
+      blocks.map(_._2).toArray
+  }
+
   private val threads = ThreadUtils.newDaemonCachedThreadPool(
     "serac-broadcast",
     StaticSQLConf.BROADCAST_EXCHANGE_MAX_THREAD_THRESHOLD.defaultValue.get
