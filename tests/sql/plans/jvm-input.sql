@@ -21,6 +21,11 @@ SELECT /*+ MERGE(a) */ a.id, b.text FROM plain a JOIN orc b ON a.id = b.k WHERE 
 -- @noplan SeracFilter
 -- @noplan SeracProject
 SELECT id + 1 FROM orc WHERE k = 2;
+-- So do a broadcast join and an aggregate without groups, which store none of the rows.
+-- @fallback orc
+-- @noplan SeracBroadcastHashJoin
+-- @noplan SeracHashAggregate
+SELECT sum(a.id) FROM orc a JOIN plain b ON a.k = b.id;
 -- @anyplan
 -- @noplan Serac
 SELECT id + 1 FROM range(10) WHERE id % 2 = 0;

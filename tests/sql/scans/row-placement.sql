@@ -13,15 +13,15 @@ SELECT id FROM t WHERE id > 700 AND rand(3) < 0.5;
 SELECT k, count(*), sum(id) FROM t TABLESAMPLE (30 PERCENT) REPEATABLE (3) GROUP BY k;
 
 -- Groups and matches come in another order from the engine, so these stay in Spark.
--- @rerun aqe
 -- @fallback row order
 -- @mixed
 SELECT k, total, rand(1) FROM (SELECT k, sum(id) total FROM t GROUP BY k);
+SET spark.sql.adaptive.enabled=false;
 -- @fallback row order
 -- @mixed
 SELECT /*+ MERGE(a) */ a.id, monotonically_increasing_id() FROM t a JOIN t b ON a.id = b.id + 1;
+RESET spark.sql.adaptive.enabled;
 
--- @rerun
 -- Nobody can tell which row got which value of an unseeded function.
 -- @mixed
 -- @plan SeracBroadcastHashJoin

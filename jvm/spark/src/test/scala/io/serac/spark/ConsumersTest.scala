@@ -41,9 +41,8 @@ class ConsumersTest {
         assertTrue(text.contains(node), text)
       }
       assertFalse(text.contains("Serac fallback"), text)
-      assertTrue(explain(
-        mode,
-        s"SELECT md5(name) FROM ($Query)").contains("Serac fallback: Project"))
+      val random = explain(mode, s"SELECT rand(), name FROM ($Query)")
+      assertTrue(random.contains("Serac fallback: Project"), random)
     }
   }
 
@@ -93,9 +92,31 @@ class ConsumersTest {
   }
 
   @Test
-  def aPlanOverOtherSourcesIsLeftAsItIs(): Unit = inBothModes {
-    val query = spark.sql("SELECT id % 3, count(*) FROM range(100) GROUP BY 1")
-    assertEquals(3, query.collect().length)
+  def aPlanThatGainsNothingIsLeftAsItIs(): Unit = inBothModes {
+    val query = spark.sql("SELECT max(id % 3) FROM range(100) WHERE id > 5")
+    assertEquals(Seq(Row(2L)), query.collect().toSeq)
     assertEquals(Nil, Plans.nodes(query).filter(_.getClass.getName.contains("serac")))
+  }
+
+  @Test
+  def objectOperatorsHaveNativePlansBeneathAndAbove(): Unit = inBothModes {
+    import spark.implicits._
+    val halves = spark.table("facts").select("v").as[Long].map(_ / 450).groupBy("value").count()
+    assertEquals(Set(Row(0L, 450L), Row(1L, 450L)), halves.collect().toSet)
+    val names = Plans.nodes(halves).map(_.nodeName)
+    assertTrue(Seq("SeracScan", "MapElements", "SeracHashAggregate").forall(names.contains))
+  }
+
+  @Test
+  def sparksOwnFilesAreWrittenAndReadAroundNativeOperators(): Unit = inBothModes {
+    val expected = stockRows("SELECT name, count(*) FROM kinds GROUP BY name").toSet
+    for (format <- Seq("csv", "json")) {
+      val folder = TestSession.newFolder().resolve("kinds").toString
+      spark.table("kinds").repartition(2).write.format(format).save(folder)
+      val read = spark.read.format(format).schema("k LONG, name STRING").load(folder)
+      val counts = read.groupBy("name").count()
+      assertEquals(expected, counts.collect().toSet)
+      assertTrue(Plans.nodes(counts).exists(_.nodeName == "SeracHashAggregate"))
+    }
   }
 }

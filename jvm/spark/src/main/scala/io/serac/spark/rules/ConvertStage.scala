@@ -3,7 +3,6 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.expressions.{
   Alias, Attribute, CreateNamedStruct, NamedExpression
 }
-import org.apache.spark.sql.catalyst.plans.physical.BroadcastPartitioning
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
@@ -58,11 +57,13 @@ object ConvertStage extends ColumnarRule {
   /** Leaves on a plan's nodes what their conversion must know about the nodes above them. */
   private[rules] def mark(plan: SparkPlan): Unit = if (Crossing.reachesEngine(plan)) {
     Pins.mark(plan)
-    plan.foreach { join =>
-      val broadcasts = join.children.filter(_.isInstanceOf[BroadcastExchangeExec])
-      if (broadcasts.nonEmpty && Crossing.reachesEngine(join) && attempt(join).isRight) {
-        broadcasts.foreach(_.setTagValue(ForNativeJoin, ()))
-      }
+    plan.foreach {
+      case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
+        val mayBeNative = Crossing.isWorthwhile(join) || Crossing.reachesEngine(probe) ||
+          probe.collectLeaves().forall(Crossing.isGenerated)
+        val isAccepted = mayBeNative && Pins.reason(join).isEmpty && Operators.whyNot(join).isEmpty
+        if (isAccepted) build.setTagValue(ForNativeJoin, ())
+      case _ =>
     }
   }
 
@@ -114,6 +115,8 @@ object ConvertStage extends ColumnarRule {
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false
     case _: ShuffledHashJoinExec => Crossing.reachesEngine(plan)
+    case Joins.Broadcasting(_: SeracStageBroadcastExec, _) => true // may be too large for Spark's
+    case Joins.Broadcasting(_, probe) => isNative(probe) || Crossing.isWorthwhile(plan)
     case _ =>
       plan.children.exists(isNative) || Crossing.isWorthwhile(plan) ||
       plan.getTagValue(ForNativeJoin).isDefined
@@ -139,11 +142,12 @@ object ConvertStage extends ColumnarRule {
     case _ => child
   }
 
-  private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] = {
-    val broadcasts = stock.children.filter(_.outputPartitioning.isInstanceOf[BroadcastPartitioning])
-    val allNative = broadcasts.forall(NativeExchange.behind(_).isDefined)
-    Either.cond(allNative, native, "its broadcast side is not native")
-  }
+  private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] =
+    stock match {
+      case Joins.Broadcasting(build, _) if NativeExchange.behind(build).isEmpty =>
+        Left("its broadcast side is not native")
+      case _ => Right(native)
+    }
 
   private def adopt(native: SparkPlan, stock: SparkPlan): SparkPlan = {
     native.copyTagsFrom(stock)

@@ -1,6 +1,7 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
@@ -26,8 +27,15 @@ private object Crossing {
     case When.Never => false
   }
 
+  /**
+   * Crossing costs about what writing the row out does. So it pays where Spark would store, hash or
+   * send the row anyway, and not where the row would stay in the variables of generated code.
+   */
   private def gains(plan: SparkPlan): Boolean = plan match {
-    case _: ShuffleExchangeExec | _: SortExec | _: BaseJoinExec | _: BaseAggregateExec => true
+    case Joins.Broadcasting(_, _) => false
+    case aggregate: BaseAggregateExec => aggregate.groupingExpressions.nonEmpty
+    case shuffle: ShuffleExchangeExec => shuffle.outputPartitioning != SinglePartition
+    case _: SortExec | _: BaseJoinExec => true
     case _: WindowExec | _: WindowGroupLimitExec => true
     case _ => false
   }

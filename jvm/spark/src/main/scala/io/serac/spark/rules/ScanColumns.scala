@@ -17,6 +17,8 @@ private final class ScanColumns(output: Seq[Attribute], columns: Seq[ScanColumn]
   def rewrite[E <: Expression](expression: E): E = expression.transformDown {
     case field @ StructPath(column) => attribute(column, field)
     case name: InputFileName => attribute(ScanColumn.file, name)
+    case start: InputFileBlockStart => attribute(ScanColumn.splitStart, start)
+    case length: InputFileBlockLength => attribute(ScanColumn.splitLength, length)
   }.asInstanceOf[E]
 
   /** The scan's columns, once all of `uses` have been rewritten. */

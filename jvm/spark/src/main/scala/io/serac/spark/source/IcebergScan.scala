@@ -59,7 +59,7 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
     if (feeds.exists(_.exists(_.isRemote))) {
       stage.useFiles(input, RemoteFiles(session.sparkContext, internals.io))
     }
-    feeds
+    if (internals.readConf.localityEnabled) Locality.hint(internals.io, tasks, feeds) else feeds
   }
 
   private def whyNot(output: Seq[Attribute]): Option[String] =

@@ -5,7 +5,7 @@ import scala.jdk.CollectionConverters._
 import org.apache.iceberg.MetadataColumns
 import org.apache.iceberg.types.Types.NestedField
 
-import io.serac.iceberg.FieldMessages
+import io.serac.iceberg.{FieldMessages, ScanMessages}
 
 /** A column of a scan: a top-level field, or what a path of positions in structs leads to. */
 final case class ScanColumn(field: NestedField, path: Seq[Int] = Nil) {
@@ -19,4 +19,6 @@ final case class ScanColumn(field: NestedField, path: Seq[Int] = Nil) {
 
 object ScanColumn {
   def file: ScanColumn = ScanColumn(MetadataColumns.FILE_PATH)
+  def splitStart: ScanColumn = ScanColumn(ScanMessages.SPLIT_START)
+  def splitLength: ScanColumn = ScanColumn(ScanMessages.SPLIT_LENGTH)
 }
