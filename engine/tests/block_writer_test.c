@@ -11,7 +11,7 @@
 #include "exec/shuffle/block.h"
 #include "exec/shuffle/block_source.h"
 #include "exec/shuffle/block_writer.h"
-#include "exec/shuffle/murmur3.h"
+#include "vector/murmur3.h"
 #include "vector/store.h"
 
 static char folder[] = "/tmp/serac-shuffle-XXXXXX";

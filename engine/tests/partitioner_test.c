@@ -1,8 +1,8 @@
 #include "varied_rows.h"
 
 #include "base/cpu.h"
-#include "exec/shuffle/murmur3.h"
 #include "exec/shuffle/partitioner.h"
+#include "vector/murmur3.h"
 
 #define KIND(kind) ((Type){kind, 0, 0})
 

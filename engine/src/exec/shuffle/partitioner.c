@@ -1,7 +1,7 @@
 #include "exec/shuffle/partitioner.h"
 
-#include "exec/shuffle/murmur3.h"
 #include "exec/sort/sort.h"
+#include "vector/murmur3.h"
 
 /* Replaces signed hashes with their non-negative remainders. A multiple of the divisor lifts each
  * above zero. Times the divisor's reciprocal, modulo 2^64, that leaves the quotient's fraction,

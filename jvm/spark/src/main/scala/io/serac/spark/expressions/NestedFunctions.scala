@@ -102,7 +102,10 @@ private object NestedFunctions extends Family {
   private def elementAt(e: ElementAt): Term = (e.left.dataType, e.right) match {
     case (_: MapType, _) => call("map_value")(e)
     case _ if e.defaultValueOutOfBound.isDefined =>
-      throw new Unsupported("element_at with a default is not supported")
+      e.left match {
+        case split: StringSplitSQL if !e.failOnError => SearchFunctions.splitPart(split, e.right)
+        case _ => throw new Unsupported("element_at with a default is not supported")
+      }
     case _ if e.failOnError => call("element_at", EvalMode.ANSI)(e)
     case (_, IntegerLiteral(index)) if index != 0 => call("try_element_at")(e)
     case _ => call("try_element_at", EvalMode.ANSI)(e)

@@ -28,6 +28,9 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
   }
   private val sites = new SiteRunner(serializer.errorSites)
 
+  /** How many batches Spark has evaluated something for. */
+  var hostCalls: Int = 0
+
   /** Gives `read` each row's result in turn. Starts again after a row that fails. */
   def evaluate[T](rows: IndexedSeq[InternalRow])(read: InternalRow => T): IndexedSeq[Try[T]] = {
     val results = collection.mutable.ArrayBuffer.empty[Try[T]]
@@ -62,7 +65,9 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
         (method.getName, arguments) match {
           case ("reserve", Array(bytes)) => bytes
           case ("nextChunk", _) => chunks.nextOption().orNull
-          case ("evaluate", Array(site: Integer, bytes: Array[Byte])) => sites.evaluate(site, bytes)
+          case ("evaluate", Array(site: Integer, bytes: Array[Byte])) =>
+            hostCalls += 1
+            sites.evaluate(site, bytes)
           case _ => null
         }
     ).asInstanceOf[Host]

@@ -31,9 +31,11 @@ class ExpressionFilesTest {
 
   private def run(name: String, path: Path): Unit = {
     var columns = standard
+    var allNative = false
     val settings = mutable.LinkedHashMap("spark.sql.ansi.enabled" -> Seq("true", "false"))
     val faults = mutable.Buffer.empty[String]
     Files.readAllLines(path).asScala.zipWithIndex.foreach {
+      case ("-- @native", _) => allNative = true
       case (s"--$_" | "", _) =>
       case (s"LET $definition", _) => columns = columns.define(definition)
       case (s"SET $key=$values", _) => settings(key) = values.split(',').toSeq
@@ -42,7 +44,7 @@ class ExpressionFilesTest {
           case (all, (key, values)) => all.flatMap(some => values.map(some.updated(key, _)))
         }
         faults ++= variants.iterator.flatMap { variant =>
-          val found = TestSession.withSettings(spark, variant)(Try(check(columns, line)))
+          val found = TestSession.withSettings(spark, variant)(Try(check(columns, line, allNative)))
             .fold(error => Seq(s"$error at ${error.getStackTrace.headOption.mkString}"), identity)
           Option.when(found.nonEmpty) {
             (s"$name:${index + 1}: $line with ${variant.values.mkString(", ")}" +: found)
@@ -53,12 +55,14 @@ class ExpressionFilesTest {
     assertTrue(faults.isEmpty, () => faults.mkString("\n", "\n", ""))
   }
 
-  private def check(columns: Columns, line: String): Seq[String] = {
+  private def check(columns: Columns, line: String, allNative: Boolean): Seq[String] = {
     val trial = columns.trial(line.stripPrefix("HOST ").stripPrefix("NEAR "))
     (Functions.hostReasons(trial.expression, SQLConf.get), line.startsWith("HOST ")) match {
       case (Seq(), true) => Seq("the engine computes all of it")
       case (reasons @ Seq(_, _*), false) => reasons
-      case _ => TrialCheck.differences(trial, near = line.startsWith("NEAR "))
+      case _ =>
+        TrialCheck.differences(trial, near = line.startsWith("NEAR ")) ++
+          (if (allNative) TrialCheck.deferredRows(trial) else Nil)
     }
   }
 }

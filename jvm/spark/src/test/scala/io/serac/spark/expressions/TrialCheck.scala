@@ -37,6 +37,19 @@ object TrialCheck {
     }.toSeq
   }
 
+  /** Describes the first few rows that have a value, but that the engine leaves to Spark. */
+  def deferredRows(trial: Trial): Seq[String] =
+    Using.resource(new EngineRows(trial.expression, trial.input)) { engine =>
+      def defers(rows: IndexedSeq[InternalRow]) = {
+        engine.hostCalls = 0
+        engine.evaluate(rows)(_ => ()).exists(_.isSuccess) && engine.hostCalls > 0
+      }
+      val suspects = if (defers(trial.rows)) trial.rows else Nil
+      suspects.iterator.filter(row => defers(Vector(row))).take(4)
+        .map(row => s"Spark evaluated ${row.toSeq(trial.input.map(_.dataType)).mkString(", ")}")
+        .toSeq
+    }
+
   private def field(row: InternalRow, index: Int, dataType: DataType) =
     if (row.isNullAt(index)) null else row.get(index, dataType)
 

@@ -1,1 +1,0 @@
-#include "vector/murmur3.h"
