@@ -107,10 +107,13 @@ static double positive_power(double x, double y) {
 }
 
 double strict_pow(double x, double y) {
+  if (y == 0) {
+    return 1; /* even for a signalling NaN */
+  }
   if (fabs(x) == 1 && !isfinite(y)) {
     return NAN;
   }
-  if (!isfinite(x) || !isfinite(y) || x == 0 || y == 0 || fabs(x) == 1) {
+  if (!isfinite(x) || !isfinite(y) || x == 0 || fabs(x) == 1) {
     return pow(x, y); /* C specifies these results exactly */
   }
   if (y == 2 || y == 0.5) {

@@ -11,8 +11,8 @@ private object IntervalFunctions extends Family {
     row[MakeDTInterval]("make_dt_interval")(partial("make_day_time", _)),
     row[MultiplyYMInterval]()(scale("scale_up")),
     row[MultiplyDTInterval]()(scale("scale_up")),
-    row[DivideYMInterval]()(scale("scale_down")),
-    row[DivideDTInterval]()(scale("scale_down")),
+    row[DivideYMInterval]()(divide),
+    row[DivideDTInterval]()(divide),
     row[ExtractANSIIntervalYears]()(part(TimeUnits.Year.size, 0)),
     row[ExtractANSIIntervalMonths]()(part(1, TimeUnits.Year.size)),
     row[ExtractANSIIntervalDays]()(part(TimeUnits.Day.size, 0)),
@@ -24,6 +24,12 @@ private object IntervalFunctions extends Family {
   private def scale(function: String)(e: BinaryExpression): Term = {
     TimeUnits.requireNarrow(e.right)
     partial(function, e)
+  }
+
+  /** On overflow, Spark's generated code and its interpreter raise different errors. */
+  private def divide(e: BinaryExpression): Term = e.right match {
+    case Literal(divisor: Number, _) if divisor.doubleValue > 0 => scale("scale_down")(e)
+    case _ => Deferred(scale("scale_down")(e))
   }
 
   private def part(unit: Long, within: Long)(e: Expression): Term =
