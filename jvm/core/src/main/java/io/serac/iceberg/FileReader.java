@@ -15,13 +15,15 @@ import org.apache.iceberg.io.FileIO;
 
 /**
  * Serves the engine's byte ranges through a table's FileIO. Whenever a file is opened, the footers
- * of the next ones are fetched, or all of them if they are small. It belongs to the task's thread.
+ * of the next ones are fetched, or all of them if they are small. Whenever one is closed, the
+ * parts of the next ones that match what was read of it are. It belongs to the task's thread.
  */
 public final class FileReader implements Closeable {
   /** The number of files fetched ahead grows from few, so that a LIMIT wastes little. */
   private static final int FIRST_FILES_AHEAD = 4;
 
   private static final int MAX_FILES_AHEAD = 64;
+  private static final int FILES_GUESSED_AHEAD = 8;
 
   private final FileIO io;
   private final List<FilePart> parts;
@@ -125,7 +127,11 @@ public final class FileReader implements Closeable {
 
   /** Closes a file, if it is open. */
   public void close(String location) {
-    Optional.ofNullable(open.remove(location)).ifPresent(FetchedFile::close);
+    FetchedFile file = open.remove(location);
+    if (file != null) {
+      file.close();
+      ahead.values().stream().limit(FILES_GUESSED_AHEAD).forEach(next -> next.fetchLike(file));
+    }
   }
 
   @Override

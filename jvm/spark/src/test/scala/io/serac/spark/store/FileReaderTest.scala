@@ -106,11 +106,31 @@ class FileReaderTest extends Fetcher.Task {
   }
 
   @Test
+  def whatOneFileGaveIsGuessedOfTheNext(): Unit = {
+    val parts = Seq(2000000, 3000000, 2000000).map(newFile)
+    val watch = WatchedFileIO.start()
+    val guessed = new CountDownLatch(2)
+    def isGuess(request: Request) = request.location != parts.head.location && request.offset < 1e6
+    watch.before = request => if (isGuess(request)) guessed.countDown()
+    withReader(parts) { reader =>
+      for ((part, offset) <- parts.zip(Seq(500000, 760000, 1200000))) {
+        reader.open(part.location)
+        assertTrue(reader.fetch(part.location, offset, part.size.toInt / 10))
+        checkRead(reader, part.location, offset, part.size.toInt / 10)
+        reader.close(part.location)
+        await(guessed)
+      }
+    }
+    val counts = parts.map(part => watch.requests.count(_.location == part.location))
+    assertEquals(Seq(2, 2, 3), counts, "a footer and a range of each, and one wrong guess")
+  }
+
+  @Test
   def aBlobIsFetchedAlone(): Unit = {
     val file = newFile(5000)
     val watch = WatchedFileIO.start()
-    withReader(Seq(new FilePart(file.location, 5000, 700, 90, true))) { reader =>
-      assertEquals(5000L, reader.open(file.location))
+    withReader(Seq(new FilePart(file.location, 600, 700, 90, true))) { reader =>
+      assertEquals(790L, reader.open(file.location), "the manifest's size is stale")
       checkRead(reader, file.location, 700, 90)
     }
     assertEquals(Seq(Request(file.location, 700, 90, ahead = true)), watch.requests)
