@@ -4,6 +4,7 @@
 
 typedef struct {
   ParquetFile *file;
+  const IcebergTask *task;
   bool has_name_mapping;
 } Binder;
 
@@ -66,13 +67,22 @@ static ParquetBinding bind_field(Binder binder, const IcebergColumn *column,
 static ParquetBinding bind_value(Binder binder, const IcebergColumn *column,
                                  const ParquetField *field);
 
+static ParquetBinding bind_member(Binder binder, const IcebergColumn *column,
+                                  const ParquetField *group) {
+  for (uint32_t i = 0; i < binder.task->nested_constant_count; i++) {
+    if (binder.task->nested_constants[i].field_id == column->field_id) {
+      return bind_constant(binder, column->type, binder.task->nested_constants[i].value);
+    }
+  }
+  return bind_field(binder, column, find_field(binder, group, column));
+}
+
 static ParquetBinding bind_struct(Binder binder, const IcebergColumn *column,
                                   const ParquetField *group) {
   require_readable(binder, column, !group->primitive && shape_repeated_field(group) == NULL);
   ParquetBinding *children = ARENA_NEW(&binder.file->arena, ParquetBinding, column->child_count);
   for (uint32_t i = 0; i < column->child_count; i++) {
-    const IcebergColumn *child = &column->children[i];
-    children[i] = bind_field(binder, child, find_field(binder, group, child));
+    children[i] = bind_member(binder, &column->children[i], group);
   }
   if (!column->unwrap) {
     return group_binding(column, group, SHAPE_STRUCT, children);
@@ -151,7 +161,7 @@ const IcebergConstant *iceberg_constant(const IcebergTask *task, uint32_t column
 
 const ParquetBinding *iceberg_bind(const IcebergProjection *projection, const IcebergTask *task,
                                    ParquetFile *file) {
-  Binder binder = {file, projection->has_name_mapping};
+  Binder binder = {file, task, projection->has_name_mapping};
   ParquetBinding *bindings = ARENA_NEW(&file->arena, ParquetBinding, projection->count);
   for (uint32_t i = 0; i < projection->count; i++) {
     const IcebergColumn *column = &projection->columns[i];

@@ -32,6 +32,12 @@ typedef struct {
   SeracBytes value; /* null if its data is NULL */
 } IcebergConstant;
 
+/* The same, for a source inside a struct. */
+typedef struct {
+  int32_t field_id;
+  SeracBytes value;
+} IcebergNestedConstant;
+
 /* A split of a data file. */
 typedef struct {
   const char *location;
@@ -39,6 +45,8 @@ typedef struct {
   ByteRange split;
   const IcebergConstant *constants;
   uint32_t constant_count;
+  uint32_t nested_constant_count;
+  const IcebergNestedConstant *nested_constants;
 } IcebergTask;
 
 /* The partition value that a task gives a column, or NULL. */
