@@ -1,0 +1,254 @@
+/* Scans of files that have deletes, and their metadata columns. */
+#include "iceberg/reserved_ids.h"
+#include "parquet_writer.h"
+#include "scan_support.h"
+#include "vector_writer.h"
+
+static const uint32_t PLACES[] = {0, 1, 2};
+static const int32_t IDS[] = {1, 2, 3};
+
+/* A scan whose first columns may be keys. */
+typedef struct {
+  ScanSetup *setup;
+  uint32_t key_count;
+  SplitFacts facts;
+} Case;
+
+static KeyColumns keys_of(const Case *test) {
+  return (KeyColumns){test->setup->columns, {IDS, test->key_count}};
+}
+
+static Operator *start(Case *test) {
+  ScanSetup *setup = test->setup;
+  ParquetRequest asked = setup->request;
+  RowFinisherSpec spec = {{.columns = setup->columns, .count = asked.schema.count},
+                          keys_of(test),
+                          PLACES,
+                          &test->facts};
+  RowFinisher *finisher = row_finisher_create(&setup->fixture->execution, spec, &setup->request);
+  Operator *scan = scan_setup_start(setup);
+  scan_finish_with(scan, finisher);
+  setup->request = asked;
+  return scan;
+}
+
+static const char *rows_of(Case *test) {
+  return fixture_drain(test->setup->fixture, start(test), false);
+}
+
+static DeleteFile local_file(const char *path) {
+  return (DeleteFile){.location = path, .local_path = path};
+}
+
+static const char *save(Fixture *fixture, Batch rows, uint32_t page_rows) {
+  TestColumn columns[3];
+  for (uint32_t i = 0; i < rows.column_count; i++) {
+    static const PhysicalType physical[] = {[STORAGE_INT32] = PHYSICAL_INT32,
+                                            [STORAGE_INT64] = PHYSICAL_INT64,
+                                            [STORAGE_FLOAT] = PHYSICAL_FLOAT,
+                                            [STORAGE_DOUBLE] = PHYSICAL_DOUBLE,
+                                            [STORAGE_STRING] = PHYSICAL_BYTES};
+    Storage storage = rows.columns[i].storage;
+    columns[i] = (TestColumn){physical[storage], .dictionary_pages = storage == STORAGE_STRING};
+  }
+  TestLayout layout = {.columns = columns, .page_rows = page_rows, .group_rows = page_rows * 5};
+  return parquet_save(fixture, rows, layout);
+}
+
+static const char *save_table(Fixture *fixture, Schema schema, const char *table) {
+  return save(fixture, fixture_batch(fixture, schema, table), 0);
+}
+
+static DeleteFile save_positions(Fixture *fixture, const char *table) {
+  TestLayout layout = {
+      .columns = (TestColumn[]){{.physical = PHYSICAL_BYTES}, {.physical = PHYSICAL_INT64}},
+      .elements = (TestElement[]){{"table", REQUIRED, 2, 0, 0},
+                                  {"path", REQUIRED, 0, FIELD_DELETED_PATH, 0},
+                                  {"pos", REQUIRED, 0, FIELD_DELETED_POSITION, 0}},
+      .element_count = 3};
+  for (size_t i = 0; i < 2; i++) {
+    ((TestColumn *)layout.columns)[i].required = true;
+  }
+  Batch rows = fixture_batch(fixture, SCHEMA(T_STRING, T_LONG), table);
+  return local_file(parquet_save(fixture, rows, layout));
+}
+
+/* The rows that are left once the first files of a shared group apply. */
+static const char *rows_sharing(Case *test, DeleteGroup group, uint32_t file_count) {
+  Fixture *fixture = test->setup->fixture;
+  DeleteSet set;
+  delete_set_load(&set, &fixture->execution, delete_reader_create(fixture->context, keys_of(test)),
+                  &group, NULL);
+  test->facts.deletes = (DeleteList){.shared = &(DeleteUse){&set, file_count}, .shared_count = 1};
+  const char *rows = rows_of(test);
+  test->facts.deletes = (DeleteList){0};
+  return rows;
+}
+
+static const char *left_by_keys(Fixture *fixture, Schema schema, const char *data,
+                                const char *keys) {
+  Case test = {.setup = scan_setup(fixture, save_table(fixture, schema, data), schema),
+               .key_count = schema.count};
+  DeleteFile file = local_file(save_table(fixture, schema, keys));
+  test.facts.deletes.own = &(DeleteGroup){&file, 1, {IDS, schema.count}};
+  test.facts.deletes.own_count = 1;
+  return rows_of(&test);
+}
+
+static void null_matches_only_null(void **state) {
+  assert_string_equal(left_by_keys(*state, SCHEMA(T_INT), "0;null;1;2", "0;2"), "null;1");
+  assert_string_equal(left_by_keys(*state, SCHEMA(T_INT), "0;null;1;2", "2;null"), "0;1");
+  assert_string_equal(left_by_keys(*state, SCHEMA(T_INT), "null;null", "null"), "");
+  assert_string_equal(left_by_keys(*state, SCHEMA(T_STRING, T_LONG),
+                                   "|0;null|0;|null;null|null;a rather long key|1;x|1",
+                                   "null|0;|null;a rather long key|1;x|2"),
+                      "|0;null|null;x|1");
+}
+
+static void floats_compare_by_their_bits_but_for_nan(void **state) {
+  const Type types[] = {T_FLOAT, T_DOUBLE};
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    assert_string_equal(left_by_keys(*state, SCHEMA(types[i]), "0;-0;nan;1.5;null", "-nan;-0"),
+                        "0;1.5;null");
+  }
+}
+
+static void only_the_newest_files_of_a_group_apply(void **state) {
+  Fixture *fixture = *state;
+  const Type types[] = {T_LONG, T_STRING};
+  for (size_t i = 0; i < COUNT_OF(types); i++) {
+    Schema schema = {&types[i], 1};
+    Case test = {.setup = scan_setup(fixture, save_table(fixture, schema, "1;2;3;4;null"), schema),
+                 .key_count = 1};
+    DeleteFile files[] = {local_file(save_table(fixture, schema, "3;9")),
+                          local_file(save_table(fixture, schema, "1;3;null")),
+                          local_file(save_table(fixture, schema, "1;4;3"))};
+    DeleteGroup group = {files, COUNT_OF(files), {IDS, 1}};
+    assert_string_equal(rows_sharing(&test, group, 1), "1;2;4;null");
+    assert_string_equal(rows_sharing(&test, group, 2), "2;4");
+    assert_string_equal(rows_sharing(&test, group, 3), "2");
+  }
+}
+
+static void positions_affect_only_the_file_that_they_name(void *argument) {
+  Fixture *fixture = argument;
+  Case test = {
+      .setup = scan_setup(fixture, save_table(fixture, SCHEMA(T_INT), "0;1;2;3;4"), SCHEMA(T_INT))};
+  test.setup->tasks[0].location = "b";
+  DeleteFile files[] = {save_positions(fixture, "b|9000000000000;b|3;a|0;bb|2;b|1;b|3"),
+                        save_positions(fixture, "a|2;b|4")};
+  DeleteGroup group = {.files = files, .file_count = COUNT_OF(files)};
+  assert_string_equal(rows_sharing(&test, group, 1), "0;2;4");
+  assert_string_equal(rows_sharing(&test, group, 2), "0;2");
+  test.facts.deletes = (DeleteList){.own = &group, .own_count = 1};
+  assert_string_equal(rows_of(&test), "0;2");
+}
+
+static void position_deletes_survive_any_failed_allocation(void **state) {
+  (void)state;
+  fixture_fail_each_allocation(positions_affect_only_the_file_that_they_name);
+}
+
+static void read_rows(void *test) {
+  rows_of(test);
+}
+
+static void a_bad_position_delete_file_is_named(void **state) {
+  Fixture *fixture = *state;
+  Case test = {.setup =
+                   scan_setup(fixture, save_table(fixture, SCHEMA(T_INT), "0"), SCHEMA(T_INT))};
+  test.setup->tasks[0].location = "b";
+  DeleteFile files[] = {save_positions(fixture, "b|-1"), local_file("/no/such/file"),
+                        local_file(save_table(fixture, SCHEMA(T_INT), "1"))};
+  const char *causes[] = {"negative position", "No such file", "file_path"};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    test.facts.deletes =
+        (DeleteList){.own = &(DeleteGroup){.files = &files[i], .file_count = 1}, .own_count = 1};
+    assert_false(context_try(fixture->context, read_rows, &test));
+    assert_non_null(strstr(context_error(fixture->context)->message, files[i].location));
+    assert_non_null(strstr(context_error(fixture->context)->message, causes[i]));
+  }
+}
+
+static const char *save_multiples(Fixture *fixture, uint32_t count, int64_t factor) {
+  int64_t *values = CONTEXT_NEW(fixture->context, int64_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    values[i] = i * factor;
+  }
+  Vector column = vector_flat(T_LONG, values, NULL);
+  return save(fixture, (Batch){&column, 1, count, NULL}, 3001);
+}
+
+/* Row n holds n, so the value says what the position must be. */
+static void masks_line_up_past_skipped_rows(void **state) {
+  enum {
+    ROWS = 120000
+  };
+  Fixture *fixture = *state;
+  Positions deleted = positions_draw(fixture, 9, 3000);
+  Buffer blob = vector_write(fixture, deleted, true);
+  const char *path = save_temporary(fixture, (SeracBytes){blob.data, blob.size});
+  DeleteFile vector = {path, path, true, {0, blob.size}, deleted.count};
+  DeleteFile keys = local_file(save_multiples(fixture, ROWS / 5, 5));
+  DeleteGroup groups[] = {{.files = &vector, .file_count = 1}, {&keys, 1, {IDS, 1}}};
+  Case test = {scan_setup(fixture, save_multiples(fixture, ROWS, 1), SCHEMA(T_LONG, T_LONG)),
+               1,
+               {.deletes = {.own = groups, .own_count = COUNT_OF(groups)}}};
+  test.setup->columns[1].field_id = FIELD_POSITION;
+  scan_setup_where(test.setup, "(and (less 20000 $0) (not (in $0 20011 40001 77777)))");
+  scan_setup_where(test.setup, "(less $1 110000)");
+  bool *absent = CONTEXT_NEW(fixture->context, bool, ROWS);
+  for (size_t i = 0; i < deleted.count && deleted.items[i] < ROWS; i++) {
+    absent[deleted.items[i]] = true;
+  }
+  absent[20011] = absent[40001] = absent[77777] = true;
+  int64_t expected = 20000;
+  Operator *scan = start(&test);
+  for (const Batch *batch = operator_next(scan); batch != NULL; batch = operator_next(scan)) {
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+      do {
+        expected++;
+      } while (absent[expected] || expected % 5 == 0);
+      assert_int_equal(load64(vector_value(&batch->columns[0], row)), expected);
+      assert_int_equal(load64(vector_value(&batch->columns[1], row)), expected);
+    }
+  }
+  do {
+    expected++;
+  } while (expected < 110000 && (absent[expected] || expected % 5 == 0));
+  assert_int_equal(expected, 110000);
+}
+
+static void lineage_is_inherited_per_row_before_filtering(void **state) {
+  Fixture *fixture = *state;
+  TestLayout layout = {
+      .columns = (TestColumn[]){{.physical = PHYSICAL_INT64}, {.physical = PHYSICAL_INT64}},
+      .elements = (TestElement[]){{"table", REQUIRED, 2, 0, 0},
+                                  {"id", OPTIONAL, 0, FIELD_ROW_ID, 0},
+                                  {"sequence", OPTIONAL, 0, FIELD_SEQUENCE_NUMBER, 0}},
+      .element_count = 3};
+  Schema schema = SCHEMA(T_LONG, T_LONG);
+  const char *path =
+      parquet_save(fixture, fixture_batch(fixture, schema, "7|null;null|2;8|3"), layout);
+  Case test = {.setup = scan_setup(fixture, path, schema)};
+  test.setup->columns[0].field_id = FIELD_ROW_ID;
+  test.setup->columns[1].field_id = FIELD_SEQUENCE_NUMBER;
+  assert_string_equal(rows_of(&test), "null|null;null|null;null|null");
+  test.facts.lineage = (Lineage){true, true, 100, 9};
+  assert_string_equal(rows_of(&test), "7|9;101|2;8|3");
+  scan_setup_where(test.setup, "(less 50 $0)");
+  assert_string_equal(rows_of(&test), "101|2");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(null_matches_only_null),
+      FIXTURE_TEST(floats_compare_by_their_bits_but_for_nan),
+      FIXTURE_TEST(only_the_newest_files_of_a_group_apply),
+      FIXTURE_TEST(position_deletes_survive_any_failed_allocation),
+      FIXTURE_TEST(a_bad_position_delete_file_is_named),
+      FIXTURE_TEST(masks_line_up_past_skipped_rows),
+      FIXTURE_TEST(lineage_is_inherited_per_row_before_filtering),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
