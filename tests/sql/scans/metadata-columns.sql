@@ -1,13 +1,13 @@
 -- Metadata columns, in results, conditions and join keys.
 CREATE TABLE t USING iceberg TBLPROPERTIES ('write.parquet.row-group-size-bytes' = '4096')
   AS SELECT id, string(nullif(id % 3, 0)) part, decimal(id % 2) amount FROM range(0, 900, 1, 1);
--- Before version 3 no row has a lineage.
-SELECT id, _file, _pos, _spec_id, _partition, _deleted, _row_id, _last_updated_sequence_number
-FROM t WHERE id % 100 = 7;
+SELECT id, _file, _pos, _spec_id, _partition, _deleted FROM t WHERE id % 100 = 7;
 
 ALTER TABLE t ADD PARTITION FIELD part;
 ALTER TABLE t ADD PARTITION FIELD amount;
 ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3');
+-- No row has a lineage until the next commit.
+SELECT count(id), count(_row_id), count(_last_updated_sequence_number) FROM t;
 INSERT INTO t SELECT id, string(nullif(id % 3, 0)), id % 2 FROM range(900, 1200, 1, 1);
 -- Rewritten files store their rows' ids, and a null sequence number where a row changed.
 UPDATE t SET id = -id WHERE id % 50 = 0 AND id >= 900;

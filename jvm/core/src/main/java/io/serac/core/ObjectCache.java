@@ -14,6 +14,7 @@ import java.util.function.Supplier;
  */
 public final class ObjectCache {
   private final Map<Object, Entry> entries = new HashMap<>();
+  private long madeCount;
 
   private static final class Entry {
     private NativeObject object; // null while it is being made
@@ -78,6 +79,8 @@ public final class ObjectCache {
     entry.object = object;
     if (object == null) {
       entries.remove(key);
+    } else {
+      madeCount++;
     }
     notifyAll();
   }
@@ -92,6 +95,11 @@ public final class ObjectCache {
           .removeIf(e -> e.users == 0 && latest - e.idleSinceNanos >= 0 && expired.add(e.object));
     }
     expired.forEach(NativeObject::close);
+  }
+
+  /** Returns how many objects have ever been made. */
+  public synchronized long madeCount() {
+    return madeCount;
   }
 
   /** Returns how many objects are held. */

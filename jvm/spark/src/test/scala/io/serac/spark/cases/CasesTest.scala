@@ -5,15 +5,20 @@ import java.nio.file.{Files, Path}
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
+import org.apache.iceberg.BaseMetadataTable
+import org.apache.iceberg.spark.source.SparkTable
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.junit.jupiter.api.{DynamicTest, TestFactory}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse}
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable
 
-import io.serac.spark.support.{Checks, Outcome, TestSession}
+import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 
 /**
- * Runs the scripts in the folder that SERAC_CASES names, with Serac on and fallbacks allowed.
+ * Runs the scripts in the folder that SERAC_CASES names, with Serac on. Operators may fall back,
+ * but no scan of an Iceberg data table may.
  *
  * A line is a statement, a comment, or `!` and one of [[TableSteps]]. A line `--> ANSWER` follows a
  * statement with its rows as sorted text, or with `error`.
@@ -47,10 +52,20 @@ class CasesTest {
     val outcome = Outcome.of(spark, sql, TestSession.Lenient)
     if (expected == "error") {
       Checks.failed("Serac", outcome)
+      checkScans(sql, TestSession.withSettings(spark, TestSession.Lenient)(Plans.nodes(spark.sql(sql))))
     } else {
-      val rows = Checks.succeeded("Serac", outcome).rows.map(_.toSeq.map(text).mkString(", "))
+      val answer = Checks.succeeded("Serac", outcome)
+      val rows = answer.rows.map(_.toSeq.map(text).mkString(", "))
       assertEquals(expected, rows.sorted.mkString("; "), sql)
+      checkScans(sql, answer.nodes)
     }
+  }
+
+  private def checkScans(sql: String, nodes: Seq[SparkPlan]): Unit = {
+    val inSpark = nodes.collect { case scan: BatchScanExec => scan.table }.collect {
+      case table: SparkTable if !table.table.isInstanceOf[BaseMetadataTable] => table.name
+    }
+    assertEquals(Nil, inSpark, s"tables that Spark scans for $sql")
   }
 
   private def text(value: Any): String = value match {

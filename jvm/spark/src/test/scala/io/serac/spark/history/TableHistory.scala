@@ -1,0 +1,142 @@
+package io.serac.spark.history
+
+import scala.util.Random
+
+import io.serac.spark.history.Step.{DeleteEqual, Sql, Table}
+
+/** Draws the steps of a table's life from a seed. It runs none of them, and checks nothing. */
+final class TableHistory private (random: Random) {
+  private var version = pick(Seq(1, 2, 2, 3))
+  private var rowCount = 0
+  private var nameCount = 0
+  private var partitionField = Option.empty[String]
+  private var columns = Seq(
+    primitive().copy(kind = "INT"),
+    primitive(),
+    primitive(),
+    Column("s", "struct", Seq(primitive().copy(pinned = true), primitive()), pinned = true),
+    Column("l", "array", Seq(primitive().copy(pinned = true), primitive()))
+  )
+
+  private def pick[T](choices: Seq[T]): T = choices(random.nextInt(choices.size))
+
+  private def newName(): String = {
+    nameCount += 1
+    s"c$nameCount"
+  }
+
+  private def primitive() = Column(newName(), pick(Column.Primitives))
+
+  private def condition = Column.condition(random, columns)
+
+  /** Narrow enough to leave most rows. */
+  private def fewRows = s"$condition AND id % ${2 + random.nextInt(3)} = 0"
+
+  private def alter(change: String) = Sql(s"ALTER TABLE $Table $change")
+
+  private def create(): Step = Sql(
+    s"""CREATE TABLE $Table (id BIGINT, ${columns.map(c => s"${c.name} ${c.sqlType}").mkString(", ")})
+      USING iceberg TBLPROPERTIES ('format-version' = '$version', $mergeOnRead,
+      'write.delete.granularity' = '${pick(Seq("file", "partition"))}',
+      'write.parquet.row-group-size-bytes' = '2048', 'write.parquet.page-row-limit' = '60',
+      'read.split.target-size' = '${pick(Seq(8192, 16384))}', 'read.split.open-file-cost' = '1')""")
+
+  private def mergeOnRead = {
+    val mode = if (version == 1) "copy-on-write" else "merge-on-read"
+    s"'write.delete.mode' = '$mode', 'write.update.mode' = '$mode'"
+  }
+
+  private def insert(): Step = {
+    val start = rowCount
+    rowCount += 300 + random.nextInt(600)
+    val values = columns.map(column => s"${column.value(random)} ${column.name}").mkString(", ")
+    Sql(s"INSERT INTO $Table BY NAME SELECT id, $values FROM range($start, $rowCount, 1, 2)")
+  }
+
+  private def update(): Step = {
+    val column = pick(columns)
+    Sql(s"UPDATE $Table SET ${column.name} = ${column.value(random)} WHERE $fewRows")
+  }
+
+  private def upgrade(): Step = {
+    version += 1
+    alter(s"SET TBLPROPERTIES ('format-version' = '$version', $mergeOnRead)")
+  }
+
+  private def deleteEqual(): Step = {
+    val names = random.shuffle("id" +: columns.filter(_.children.isEmpty).map(_.name))
+    val keys = names.take(1 + random.nextInt(2)).mkString(", ")
+    val every = if (keys.contains("id")) 5 else 150
+    DeleteEqual(
+      s"SELECT $keys FROM $Table WHERE id % $every = ${random.nextInt(every)}",
+      Option.when(random.nextBoolean())(random.nextInt(100)))
+  }
+
+  private def changeSchema(): Step = {
+    val parent = pick(None +: None +: columns.filter(_.children.nonEmpty).map(Some(_)))
+    val prefix = parent.fold("")(_.prefix)
+    val siblings = parent.fold(columns)(_.children)
+    val old = pick(siblings)
+    val others = siblings.filter(_ != old)
+    def replaced(column: Column) = siblings.map(sibling => if (sibling == old) column else sibling)
+    val (change, after) = random.nextInt(6) match {
+      case 0 | 1 if Column.Promotions.contains(old.kind) =>
+        val wider = old.copy(kind = Column.Promotions(old.kind))
+        (s"ALTER COLUMN $prefix${old.name} TYPE ${wider.kind}", replaced(wider))
+      case 0 | 2 if !old.pinned => (s"DROP COLUMN $prefix${old.name}", others)
+      case 3 =>
+        val renamed = old.copy(name = newName())
+        (s"RENAME COLUMN $prefix${old.name} TO ${renamed.name}", replaced(renamed))
+      case 4 => (s"ALTER COLUMN $prefix${old.name} FIRST", old +: others)
+      case _ =>
+        val added = primitive()
+        (s"ADD COLUMN $prefix${added.name} ${added.kind}", siblings :+ added)
+    }
+    columns = parent.fold(after)(p => columns.map(c => if (c == p) c.copy(children = after) else c))
+    alter(change)
+  }
+
+  /** A column is partitioned by once at most, and is pinned from then on. */
+  private def changePartitions(): Step = {
+    val free = columns.filter(column => column.children.isEmpty && !column.pinned)
+    if (partitionField.nonEmpty) {
+      val dropped = partitionField.get
+      partitionField = None
+      alter(s"DROP PARTITION FIELD $dropped")
+    } else if (free.isEmpty) {
+      insert()
+    } else {
+      val source = pick(free)
+      val isHashable = source.kind != "FLOAT" && source.kind != "DOUBLE"
+      val transform =
+        if (isHashable && random.nextBoolean()) s"bucket(3, ${source.name})" else source.name
+      columns = columns.map(column => if (column == source) column.copy(pinned = true) else column)
+      partitionField = Some(newName())
+      alter(s"ADD PARTITION FIELD $transform AS ${partitionField.get}")
+    }
+  }
+
+  private def any(): Step = random.nextInt(16) match {
+    case 0 | 1 | 2 | 3 | 4 if version == 1 => upgrade()
+    case 0 if version == 2 => upgrade()
+    case 0 | 1 | 2 => deleteEqual()
+    case 3 | 4 | 5 => Sql(s"DELETE FROM $Table WHERE $fewRows")
+    case 6 => update()
+    case 7 | 8 | 9 => insert()
+    case 10 | 11 => changePartitions()
+    case _ => changeSchema()
+  }
+
+  private def entry(step: Step) = TableHistory.Entry(step, columns, version)
+
+  private def draw(length: Int): Seq[TableHistory.Entry] =
+    Seq(entry(create()), entry(insert())) ++ Seq.fill(length - 2)(entry(any()))
+}
+
+object TableHistory {
+
+  /** A step, with the table's format version and its columns but for `id` afterwards. */
+  final case class Entry(step: Step, columns: Seq[Column], version: Int)
+
+  def apply(seed: Long, length: Int): Seq[Entry] = new TableHistory(new Random(seed)).draw(length)
+}

@@ -1,0 +1,75 @@
+package io.serac.spark.history
+
+import scala.jdk.CollectionConverters._
+import scala.util.Random
+
+import org.apache.iceberg.spark.{Spark3Util, SparkSQLProperties}
+import org.apache.spark.sql.SparkSession
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
+
+import io.serac.spark.Settings
+import io.serac.spark.support.{Checks, Outcome, TestSession}
+
+/**
+ * Stock builds random tables, and both engines read them, as they are and as they were.
+ * `SERAC_HISTORIES`, or the property `serac.histories`, gives other seeds, such as `1-200`.
+ */
+class TableHistoryTest {
+  private val Table = "ice.db.t"
+  private val Steps = 14
+
+  /** Stock's cache keeps equality keys in the types of the first query that read them. */
+  private val Stock = TestSession.Stock + (SparkSQLProperties.EXECUTOR_CACHE_ENABLED -> "false")
+  private val Variants = Seq(
+    Map.empty[String, String],
+    Map(Settings.BatchRows.key -> "37"),
+    Map(Settings.DirectLocalRead.key -> "false"),
+    Map(SparkSQLProperties.EXECUTOR_CACHE_DELETE_FILES_ENABLED -> "false")
+  )
+
+  @TestFactory
+  def readsAgreeWithStock(): java.util.List[DynamicTest] = {
+    val asked = sys.props.get("serac.histories").orElse(sys.env.get("SERAC_HISTORIES"))
+    val bounds = asked.getOrElse("1-3").split('-').map(_.toInt)
+    (bounds.head to bounds.last)
+      .map(seed => DynamicTest.dynamicTest(s"seed $seed", () => check(seed * 7919L))).asJava
+  }
+
+  private def check(seed: Long): Unit = {
+    val spark = TestSession.fresh()
+    val history = TableHistory(seed, Steps)
+    val random = new Random(~seed)
+    try {
+      val snapshots = history.flatMap { entry =>
+        TestSession.withSettings(spark, Stock)(entry.step.run(spark, Table))
+        Option(Spark3Util.loadIcebergTable(spark, Table).currentSnapshot).map(_.snapshotId -> entry)
+      }.distinctBy(_._1)
+      compare(spark, random, s"SELECT * FROM $Table")
+      Seq.fill(3)(read(random, Table, history.last)).foreach(compare(spark, random, _))
+      for ((id, entry) <- random.shuffle(snapshots).take(2)) {
+        compare(spark, random, read(random, s"$Table VERSION AS OF $id", entry))
+      }
+    } catch {
+      case failure @ (_: Exception | _: AssertionError) =>
+        throw new AssertionError(s"$failure\nafter\n${history.map(_.step).mkString("\n")}", failure)
+    }
+  }
+
+  private def read(random: Random, source: String, entry: TableHistory.Entry): String = {
+    val metadata = Seq("_pos", "_file", "_spec_id", "_row_id", "_last_updated_sequence_number")
+    val fields = entry.columns.filter(_.children.nonEmpty).map(c => s"${c.name}.${c.children.last.name}")
+    val columns = random.shuffle(entry.columns.map(_.name) ++ fields ++ metadata :+ "id").take(3)
+    val conditions = Seq.fill(1 + random.nextInt(2))(Column.condition(random, entry.columns))
+    val output = if (random.nextInt(5) == 0) "count(*), sum(id)" else columns.mkString(", ")
+    s"SELECT $output FROM $source WHERE ${conditions.mkString(if (random.nextBoolean()) " AND " else " OR ")}"
+  }
+
+  private def compare(spark: SparkSession, random: Random, sql: String): Unit = {
+    val settings = TestSession.Strict ++ Variants(random.nextInt(Variants.size))
+    val stock = Checks.succeeded(s"stock on $sql", Outcome.of(spark, sql, Stock))
+    val serac = Checks.succeeded(s"Serac on $sql", Outcome.of(spark, sql, settings))
+    try Checks.sameAnswer(sql, stock, serac)
+    catch { case failure: AssertionError => throw new AssertionError(s"$sql: $failure", failure) }
+    Checks.check(serac.named("SeracScan").nonEmpty, s"no native scan in $sql:\n${serac.planText}")
+  }
+}
