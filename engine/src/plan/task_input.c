@@ -69,6 +69,18 @@ static void set_constants(TaskInput *input, const Serac__FileTask *message, Iceb
   task->constant_count = count;
 }
 
+static void set_nested_constants(Arena *arena, const Serac__FileTask *message, IcebergTask *task) {
+  IcebergNestedConstant *constants =
+      ARENA_NEW(arena, IcebergNestedConstant, message->n_nested_constants);
+  for (size_t i = 0; i < message->n_nested_constants; i++) {
+    const Serac__FileTask__KeyConstant *constant = message->nested_constants[i];
+    constants[i] = (IcebergNestedConstant){constant->key_id,
+                                           build_value(constant->has_value, constant->value)};
+  }
+  task->nested_constants = constants;
+  task->nested_constant_count = (uint32_t)message->n_nested_constants;
+}
+
 static bool next_task(void *state, IcebergTask *task) {
   TaskInput *input = state;
   if (!buffer_read_chunk(&input->chunk, input->input)) {
@@ -89,6 +101,7 @@ static bool next_task(void *state, IcebergTask *task) {
                         .local_path = message->local_path,
                         .split = {message->start, message->length}};
   set_constants(input, message, task);
+  set_nested_constants(&input->arena, message, task);
   return true;
 }
 

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.ChangelogScanTask;
 import org.apache.iceberg.ContentScanTask;
 import org.apache.iceberg.DataFile;
@@ -22,6 +23,7 @@ import org.apache.iceberg.util.PartitionUtil;
 /** Describes the splits of one scan to the engine, but for their delete files. */
 public final class SplitMessages {
   private final List<NestedField> columns;
+  private final List<NestedField> members; // of the columns that are structs, at any depth
   private final List<EqualityKey> keys;
   private final LocalPaths paths;
   private final StructType partitionType; // null unless _partition is read
@@ -29,6 +31,11 @@ public final class SplitMessages {
   public SplitMessages(
       Table table, List<NestedField> columns, List<EqualityKey> keys, LocalPaths paths) {
     this.columns = columns;
+    this.members =
+        columns.stream()
+            .filter(column -> column.fieldId() != MetadataColumns.PARTITION_COLUMN_ID)
+            .flatMap(SplitMessages::membersOf)
+            .toList();
     this.keys = keys;
     this.paths = paths;
     boolean readsPartition =
@@ -56,15 +63,28 @@ public final class SplitMessages {
       }
     }
     for (EqualityKey key : keys) {
-      NestedField field = key.field();
-      if (constants.containsKey(field.fieldId())) {
-        FileTask.KeyConstant.Builder constant =
-            FileTask.KeyConstant.newBuilder().setKeyId(field.fieldId());
-        encode(field, constants).ifPresent(constant::setValue);
-        message.addKeyConstants(constant);
-      }
+      byId(key.field(), constants).ifPresent(message::addKeyConstants);
+    }
+    for (NestedField member : members) {
+      byId(member, constants).ifPresent(message::addNestedConstants);
     }
     return message;
+  }
+
+  private static Stream<NestedField> membersOf(NestedField field) {
+    return field.type() instanceof StructType struct
+        ? struct.fields().stream().flatMap(f -> Stream.concat(Stream.of(f), membersOf(f)))
+        : Stream.empty();
+  }
+
+  private static Optional<FileTask.KeyConstant> byId(
+      NestedField field, Map<Integer, Object> constants) {
+    if (!constants.containsKey(field.fieldId())) {
+      return Optional.empty();
+    }
+    FileTask.KeyConstant.Builder constant = FileTask.KeyConstant.newBuilder();
+    encode(field, constants).ifPresent(constant::setValue);
+    return Optional.of(constant.setKeyId(field.fieldId()).build());
   }
 
   private static Optional<ByteString> encode(NestedField field, Map<Integer, Object> constants) {
