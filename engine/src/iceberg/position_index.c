@@ -56,6 +56,10 @@ static uint32_t end_of_path(const Vector *paths, uint32_t start, uint32_t count)
     while (end < count && paths->indices[end] == paths->indices[start]) {
       end++;
     }
+  } else {
+    while (end < count && string_equal(vector_value(paths, end), vector_value(paths, start))) {
+      end++;
+    }
   }
   return end;
 }
