@@ -243,6 +243,20 @@ static void pairs_after_a_match_never_raise(void **state) {
   }
 }
 
+static void a_second_match_fails_only_after_the_rows_before_it(void **state) {
+  Fixture *fixture = *state;
+  Operator *probe = fixture_source(fixture, fixture_batch(fixture, SCHEMA(T_INT), "1;3;2;1"));
+  Operator *build = fixture_source(fixture, fixture_batch(fixture, SCHEMA(T_INT), "2;1;2"));
+  JoinSpec spec = join_on_first(fixture, JOIN_PROBE_SINGLE, probe, build, 1);
+  spec.output = (const uint32_t[]){0, 1};
+  spec.output_count = 2;
+  spec.site = 7;
+  Operator *join = join_create(spec);
+  assert_string_equal(fixture_format(fixture, operator_next(join)), "1|1;3|null;2|2");
+  assert_false(context_try(fixture->context, drain, join));
+  assert_int_equal(context_error(fixture->context)->site, 7);
+}
+
 static void an_empty_build_side_leaves_the_probe_side_unread(void **state) {
   Fixture *fixture = *state;
   const JoinKind kinds[] = {JOIN_INNER, JOIN_PROBE_SEMI, JOIN_BUILD_OUTER, JOIN_BUILD_ANTI};
@@ -308,6 +322,7 @@ int main(void) {
       cmocka_unit_test(random_cases_match_the_reference),
       FIXTURE_TEST(large_tables_find_every_row_in_each_layout),
       FIXTURE_TEST(pairs_after_a_match_never_raise),
+      FIXTURE_TEST(a_second_match_fails_only_after_the_rows_before_it),
       FIXTURE_TEST(an_empty_build_side_leaves_the_probe_side_unread),
       FIXTURE_TEST(computed_keys_join_and_small_strings_stay_coded),
       cmocka_unit_test(every_failed_allocation_is_a_clean_error),

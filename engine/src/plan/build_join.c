@@ -43,8 +43,9 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
                    .build = build,
                    .output = message->output,
                    .output_count = (uint32_t)message->n_output,
-                   .matched = {message->matched.data, message->matched.len}};
-  builder_require(builder, spec.kind <= JOIN_BUILD_EXISTENCE, "a known kind of join");
+                   .matched = {message->matched.data, message->matched.len},
+                   .site = message->site};
+  builder_require(builder, spec.kind <= JOIN_PROBE_SINGLE, "a known kind of join");
   spec.probe_keys =
       build_expressions(builder, message->probe_keys, message->n_probe_keys, probe->schema);
   if (build != NULL) {

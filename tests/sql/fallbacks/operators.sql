@@ -2,13 +2,13 @@
 CREATE TABLE t USING iceberg AS SELECT id, id % 3 k, string(id % 4) text FROM range(0, 30, 1, 3);
 
 -- @rerun aqe
--- @fallback Window
-SELECT id, sum(id) OVER (PARTITION BY k ORDER BY id) FROM t;
+-- @fallback json_tuple
+SELECT id, json_tuple(concat('{"k":', k, '}'), 'k') FROM t;
 
 -- @rerun
--- @fallback crc32
-SELECT crc32(text) FROM t;
--- @fallback stddev
-SELECT k, stddev(id * 0) FROM t GROUP BY k;
+-- @fallback sentences
+SELECT sentences(text) FROM t;
+-- @fallback histogram_numeric
+SELECT k, histogram_numeric(id * 0, 2) FROM t GROUP BY k;
 -- @fallback collat
 SELECT count(*) FROM t GROUP BY text COLLATE UTF8_LCASE;

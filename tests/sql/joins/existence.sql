@@ -10,3 +10,10 @@ SELECT id, EXISTS (SELECT 1 FROM u WHERE u.k = t.k AND u.id < t.id) FROM t;
 -- @rerun
 -- @plan SeracBroadcastNestedLoopJoin
 SELECT * FROM t WHERE id = 29 OR k NOT IN (SELECT k FROM u WHERE id < 5);
+
+-- A scalar subquery that may have several rows fails only where it has.
+-- @rerun batches shuffled
+SELECT id, (SELECT u.k FROM u WHERE u.k = t.k AND u.id > t.id + 80) FROM t WHERE id > 1;
+-- @rerun batches
+-- @error SCALAR_SUBQUERY_TOO_MANY_ROWS
+SELECT id, (SELECT u.id FROM u WHERE u.k = t.k) FROM t;

@@ -7,6 +7,8 @@ CREATE TABLE t USING iceberg AS
 -- @rerun batches
 -- @plan SeracExpand
 SELECT k, text, grouping(k), grouping_id(), sum(id), count(*) FROM t GROUP BY CUBE (k, text);
+SELECT k, count(DISTINCT text), sum(DISTINCT id % 7), count(DISTINCT text, id % 2), max(large)
+FROM t WHERE id % 5 != 0 GROUP BY k;
 -- @plan SeracExpand
 SELECT id, name, amount FROM t UNPIVOT INCLUDE NULLS (amount FOR name IN (small, large));
 
@@ -17,4 +19,5 @@ SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((k), (k, text), (k))
 UNION ALL SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((text), (k, text), (k));
 -- No set has all the keys, and a key is also a measure's argument.
 SELECT k, text, avg(k), min(text) FROM t GROUP BY GROUPING SETS (k, text);
-SELECT k, id % 2, avg(k), avg(small), min(text), count(DISTINCT text) FROM t GROUP BY ROLLUP (k, id % 2);
+SELECT k, id % 2, avg(k), avg(small), min(text), count(DISTINCT text)
+FROM t GROUP BY ROLLUP (k, id % 2);

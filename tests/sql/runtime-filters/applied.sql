@@ -27,6 +27,13 @@ SELECT * FROM (SELECT k, sum(id) total FROM fact GROUP BY k) JOIN few USING (k);
 SELECT * FROM (SELECT id, k FROM fact UNION ALL SELECT k, other FROM fact) JOIN few USING (k);
 -- @plan keyFilters=
 SELECT * FROM (SELECT /*+ REPARTITION(3, other) */ id, k, other FROM fact) JOIN few USING (k);
+-- A window's partitions can be dropped whole, but no other rows can.
+-- @plan keyFilters=
+SELECT * FROM (SELECT k, id, rank() OVER (PARTITION BY k ORDER BY id) place FROM fact)
+JOIN few USING (k) WHERE place <= 2;
+-- @noplan keyFilters=
+SELECT * FROM (SELECT k, id, rank() OVER (PARTITION BY other ORDER BY id) place FROM fact)
+JOIN few USING (k);
 
 -- A filter that rejects nothing, and one that rejects everything.
 SELECT count(*), sum(fact.id) FROM fact JOIN dim USING (k);

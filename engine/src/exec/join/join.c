@@ -10,6 +10,7 @@ typedef enum {
   JOIN_PROBING,
   JOIN_PAIRING,
   JOIN_RETURNING_BUILD_ROWS,
+  JOIN_FAILING, /* the rows before a second match have gone out */
   JOIN_FINISHED
 } JoinState;
 
@@ -27,6 +28,7 @@ typedef struct {
   Arena probe_arena; /* lasts as long as `probe` */
   Candidates candidates;
   uint32_t answered_row; /* outer joins: the latest row of `probe` that has gone out, or NO_ID */
+  uint32_t paired_row;   /* the same, for JOIN_PROBE_SINGLE to find a second match by */
   uint8_t *matched;      /* by build row; by id until the end, if there is no condition */
   uint32_t next_build_row;
 } Join;
@@ -34,7 +36,7 @@ typedef struct {
 static const Type FLAG_TYPE = {.kind = TYPE_BOOLEAN};
 
 static bool keeps_absent_probe_rows(JoinKind kind) {
-  return kind == JOIN_PROBE_OUTER || kind == JOIN_FULL_OUTER;
+  return kind == JOIN_PROBE_OUTER || kind == JOIN_FULL_OUTER || kind == JOIN_PROBE_SINGLE;
 }
 
 static void build_table(Join *self) {
@@ -198,6 +200,7 @@ static void probe_batch(Join *self, Batch *batch) {
   self->candidates =
       candidates_from_ids(index, arena, self->probe, ids, keeps_absent_probe_rows(self->spec.kind));
   self->answered_row = NO_ID;
+  self->paired_row = NO_ID;
   self->state = self->candidates.count > 0 ? JOIN_PAIRING : JOIN_PROBING;
 }
 
@@ -269,6 +272,18 @@ static Batch gather_pairs(Join *self, Pairs pairs) {
   return (Batch){columns, self->spec.output_count, pairs.count, NULL};
 }
 
+/* The error waits for the next step, which a LIMIT may never take. */
+static void stop_at_second_match(Join *self, Pairs *pairs) {
+  for (uint32_t i = 0; i < pairs->count; i++) {
+    if (pairs->probe_rows[i] == self->paired_row) {
+      pairs->count = i;
+      self->state = JOIN_FAILING;
+      return;
+    }
+    self->paired_row = pairs->probe_rows[i];
+  }
+}
+
 static void pair_rows(Join *self, Batch *batch) {
   Arena *arena = &self->base.scratch;
   Pairs pairs = candidates_next(&self->candidates, &self->table->index, arena,
@@ -289,6 +304,9 @@ static void pair_rows(Join *self, Batch *batch) {
     if (self->matched != NULL) {
       mark(self, pairs.build_rows, pairs.count);
     }
+  }
+  if (self->spec.kind == JOIN_PROBE_SINGLE) {
+    stop_at_second_match(self, &pairs);
   }
   *batch = gather_pairs(self, pairs);
 }
@@ -350,6 +368,8 @@ static bool join_step(Operator *base, Batch *batch) {
   case JOIN_RETURNING_BUILD_ROWS:
     return_build_rows(self, batch);
     break;
+  case JOIN_FAILING:
+    context_raise_value(base->context, self->spec.site, NULL, 0);
   case JOIN_FINISHED:
     release(self);
     return false;

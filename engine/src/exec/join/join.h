@@ -16,7 +16,8 @@ typedef enum {
   JOIN_BUILD_ANTI,
   JOIN_NULL_AWARE_ANTI,
   JOIN_PROBE_EXISTENCE,
-  JOIN_BUILD_EXISTENCE
+  JOIN_BUILD_EXISTENCE,
+  JOIN_PROBE_SINGLE
 } JoinKind;
 
 /* The output column that says whether a row has a match. */
@@ -34,6 +35,7 @@ typedef struct {
   const uint32_t *output;
   uint32_t output_count;
   SeracBytes matched; /* a bit for each build row that counts as matched from the start */
+  uint32_t site;
 } JoinSpec;
 
 /* Whether a kind returns probe rows alone. */

@@ -4,6 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
+import org.apache.spark.sql.serac.TooManyRows
 
 import io.serac.proto
 import io.serac.proto.Join.Kind
@@ -27,6 +28,7 @@ trait NativeJoin extends BinaryExecNode with Replacement {
       .setKind(kind)
       .addAllOutput(columns.map(column => Int.box(position(column))).asJava)
     condition.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
+    if (kind == Kind.PROBE_SINGLE) join.setSite(stage.serializer.site(TooManyRows()))
     join
   }
 

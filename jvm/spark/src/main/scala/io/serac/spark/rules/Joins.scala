@@ -33,7 +33,8 @@ private object Joins {
    * join promises its probe side's order, so one that has an order stays as it is.
    */
   def convert(join: ShuffledHashJoinExec): SparkPlan = {
-    val chosen = if (join.outputOrdering.isEmpty) join.copy(buildSide = smallerSide(join)) else join
+    val isFixed = join.outputOrdering.nonEmpty || join.joinType == LeftSingle
+    val chosen = if (isFixed) join else join.copy(buildSide = smallerSide(join))
     hashed(chosen, kindOf(join.joinType, chosen.buildSide), broadcast = false, join)
   }
 
@@ -58,7 +59,8 @@ private object Joins {
 
   def convert(join: CartesianProductExec): SparkPlan = {
     val side = smallerSide(join)
-    SeracCartesianProductExec(side == BuildLeft, boundCondition(join, side), join.left, join.right)(
+    val condition = boundCondition(join, side)
+    SeracCartesianProductExec(side == BuildLeft, condition, join.left, join.right)(
       new Original(join))
   }
 
@@ -92,6 +94,7 @@ private object Joins {
       case LeftSemi => if (buildsLeft) Kind.BUILD_SEMI else Kind.PROBE_SEMI
       case LeftAnti => if (buildsLeft) Kind.BUILD_ANTI else Kind.PROBE_ANTI
       case _: ExistenceJoin => if (buildsLeft) Kind.BUILD_EXISTENCE else Kind.PROBE_EXISTENCE
+      case LeftSingle if !buildsLeft => Kind.PROBE_SINGLE
       case other =>
         throw new Unsupported(s"${other.getClass.getSimpleName.stripSuffix("$")} is not native")
     }

@@ -1,11 +1,12 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
-import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, RightOuter}
+import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, LeftSingle, RightOuter}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 
 import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
 
@@ -46,9 +47,11 @@ private final class KeyPath(entersBroadcasts: Boolean) {
       Seq(copied(
         aggregate.resultExpressions,
         column).flatMap(copied(aggregate.groupingExpressions, _)))
+    case window: WindowExec => Seq(among(window.partitionSpec, column))
+    case top: WindowGroupLimitExec => Seq(among(top.partitionSpec, column))
     case union: UnionExec =>
       union.children.map(child => Some(child.output(position(union, column))))
-    case join: BaseJoinExec if join.joinType != FullOuter =>
+    case join: BaseJoinExec if join.joinType != FullOuter && join.joinType != LeftSingle =>
       val isInner = join.joinType.isInstanceOf[InnerLike]
       val keepsRight = join.joinType == RightOuter
       Seq((join.left, isInner || !keepsRight), (join.right, isInner || keepsRight)).map {
@@ -57,6 +60,9 @@ private final class KeyPath(entersBroadcasts: Boolean) {
       }
     case _ => Nil
   }
+
+  private def among(keys: Seq[Expression], column: Attribute): Option[Attribute] =
+    Option.when(keys.exists(column.semanticEquals))(column)
 
   private def position(plan: SparkPlan, column: Attribute): Int =
     plan.output.indexWhere(_.exprId == column.exprId)
