@@ -155,6 +155,26 @@ static void long_rows_make_short_batches(void **state) {
   assert_in_range(operator_next(scan)->row_count, 1, 6);
 }
 
+static void long_dictionary_entries_make_short_batches(void **state) {
+  static const TestElement elements[] = {{"table", REQUIRED, 1, 0, 0}, {"l", REPEATED, 0, 1, 0}};
+  static const IcebergColumn element = {.type.kind = TYPE_STRING, .name = "element"};
+  Fixture *fixture = *state;
+  size_t size = 1 << 20;
+  Vector text = vector_constant(&fixture->arena, T_STRING,
+                                (SeracBytes){arena_allocate_zeroed(&fixture->arena, size), size});
+  const uint8_t *ones = memset(arena_allocate(&fixture->arena, ROWS), 1, ROWS);
+  TestLevels levels = {ROWS, arena_allocate_zeroed(&fixture->arena, ROWS), ones, 1, 1};
+  TestColumn column = {.physical = PHYSICAL_BYTES, .dictionary_pages = 1, .levels = &levels};
+  TestLayout layout = {
+      .columns = &column, .elements = elements, .element_count = 2, .no_statistics = true};
+  ScanSetup *setup =
+      scan_bytes(fixture, parquet_write(fixture, (Batch){&text, 1, ROWS, NULL}, layout),
+                 (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = &element.type});
+  setup->columns[0].child_count = 1;
+  setup->columns[0].children = &element;
+  assert_in_range(operator_next(scan_setup_start(setup))->row_count, 1, 8);
+}
+
 static void a_list_is_not_read_as_its_element(void **state) {
   assert_error(scan_bytes(*state, list_file(*state, 2, 2, (TestLayout){0}), T_INT),
                "cannot be read as");
@@ -193,6 +213,7 @@ int main(void) {
       FIXTURE_TEST(a_leaf_beneath_structs_is_pruned),
       FIXTURE_TEST(nesting_has_a_limit),
       FIXTURE_TEST(long_rows_make_short_batches),
+      FIXTURE_TEST(long_dictionary_entries_make_short_batches),
       FIXTURE_TEST(a_list_is_not_read_as_its_element),
       FIXTURE_TEST(pages_without_survivors_are_not_read),
   };

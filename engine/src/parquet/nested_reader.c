@@ -58,12 +58,28 @@ void nested_reader_open(NestedReader *reader, ParquetFile *file, const ParquetBi
   reader->binding = binding;
   reader->leaf_count = 0;
   add_leaves(reader, file, binding);
-  double bytes = 1;
-  for (uint32_t i = 0; i < reader->leaf_count; i++) {
-    const ParquetChunk *chunk = reader->leaves[i].column.stream.chunk;
-    bytes += (double)chunk->decompressed_size + (double)chunk->value_count * ENTRY_BYTES;
+  reader->most_rows = 0;
+}
+
+/* Packing copies a dictionary's entry for each use. */
+static double bytes_per_row(ColumnReader *leaf) {
+  const ParquetChunk *chunk = leaf->stream.chunk;
+  uint32_t entry_count = column_reader_dictionary(leaf)->entry_count;
+  size_t entry_bytes =
+      ENTRY_BYTES + (entry_count == 0 ? 0 : leaf->dictionary_page.size / entry_count);
+  return ((double)chunk->decompressed_size + (double)chunk->value_count * (double)entry_bytes) /
+         (double)leaf->stream.row_count;
+}
+
+uint32_t nested_reader_most_rows(NestedReader *reader) {
+  if (reader->most_rows == 0) {
+    double bytes = 0;
+    for (uint32_t i = 0; i < reader->leaf_count; i++) {
+      bytes += bytes_per_row(&reader->leaves[i].column);
+    }
+    reader->most_rows = (uint32_t)(1 + READ_BYTES / bytes);
   }
-  reader->most_rows = (uint32_t)(1 + READ_BYTES * (double)file->row_group.row_count / bytes);
+  return reader->most_rows;
 }
 
 Vector nested_reader_read(NestedReader *reader, Arena *arena, int64_t row, Pick pick) {

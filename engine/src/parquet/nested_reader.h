@@ -16,7 +16,7 @@ typedef struct {
   LeafReader *leaves; /* in the binding's order, depth first */
   uint32_t leaf_count;
   uint32_t prepared_count; /* of the leaves, with those of earlier files */
-  uint32_t most_rows;      /* in one read, so that rows of the average size fill about 8 MiB */
+  uint32_t most_rows;      /* zero until it is first asked for */
 } NestedReader;
 
 /* Prepares a reader. */
@@ -24,6 +24,9 @@ void nested_reader_init(NestedReader *reader, Context *context, Codecs *codecs);
 
 /* Moves to the file's current row group. Reads nothing. */
 void nested_reader_open(NestedReader *reader, ParquetFile *file, const ParquetBinding *binding);
+
+/* How many rows of the average size fill about 8 MiB; at least one. Reads the dictionaries. */
+uint32_t nested_reader_most_rows(NestedReader *reader);
 
 /* At least one row, picked from those from `row` on, which come after all earlier reads. The result
  * is flat, and lies in the arena. */

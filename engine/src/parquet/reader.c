@@ -1,7 +1,7 @@
 #include "parquet/reader.h"
 
-#include "parquet/nested_reader.h"
 #include "parquet/statistics.h"
+#include "parquet/stored_column.h"
 
 /* Larger than a batch, so that a selective filter still fills batches; small enough for L2. */
 enum {
@@ -9,12 +9,10 @@ enum {
 };
 
 typedef struct {
-  ColumnReader reader;
-  NestedReader nested_reader;
+  StoredColumn reader;
   bool filtered;
   bool returned;
   bool stored;          /* it is needed, and this file has it */
-  bool flat;            /* and it is one leaf, which `reader` reads */
   const Summary *pages; /* by the column index, or NULL */
   bool fetched;         /* for the whole window */
 } Column;
@@ -63,8 +61,7 @@ ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *req
                       .vectors = CONTEXT_NEW(context, Vector, count)};
   Codecs *codecs = codecs_create(context);
   for (uint32_t i = 0; i < count; i++) {
-    column_reader_init(&reader->columns[i].reader, context, codecs);
-    nested_reader_init(&reader->columns[i].nested_reader, context, codecs);
+    stored_column_init(&reader->columns[i].reader, context, codecs);
     reader->columns[i].filtered = row_filter_names(reader->filter, i);
   }
   for (uint32_t i = 0; i < request->output_count; i++) {
@@ -79,8 +76,7 @@ int64_t parquet_reader_pruned_rows(const ParquetReader *reader) {
 
 void parquet_reader_release(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
-    column_reader_release(&reader->columns[i].reader);
-    nested_reader_release(&reader->columns[i].nested_reader);
+    stored_column_release(&reader->columns[i].reader);
   }
   arena_release(&reader->group_arena);
   arena_release(&reader->window_arena);
@@ -90,31 +86,23 @@ static bool uses_page_indexes(const ParquetReader *reader) {
   return reader->has_filter && reader->request.prune_pages;
 }
 
-static uint32_t leaf_count(const Column *column) {
-  return column->flat ? 1 : column->stored ? column->nested_reader.leaf_count : 0;
-}
-
-static PageStream *leaf_stream(Column *column, uint32_t leaf) {
-  return column->flat ? &column->reader.stream : &column->nested_reader.leaves[leaf].column.stream;
-}
-
 /* Announces what the open columns may read of the file's current row group. */
 static void plan_reads(ParquetReader *reader) {
   size_t most = 0;
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
-    most += (size_t)leaf_count(&reader->columns[i]) * 3;
+    most += (size_t)stored_column_chunk_count(&reader->columns[i].reader) * 3;
   }
   ByteRange *ranges = ARENA_NEW(&reader->group_arena, ByteRange, most);
   size_t count = 0;
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    for (uint32_t leaf = 0; leaf < leaf_count(column); leaf++) {
-      const ParquetChunk *chunk = leaf_stream(column, leaf)->chunk;
+    for (uint32_t leaf = 0; leaf < stored_column_chunk_count(&column->reader); leaf++) {
+      const ParquetChunk *chunk = stored_column_stream(&column->reader, leaf)->chunk;
       ranges[count++] = chunk->pages;
       if (uses_page_indexes(reader) && chunk->offset_index.size > 0) {
         ranges[count++] = chunk->offset_index;
       }
-      if (uses_page_indexes(reader) && column->flat && column->filtered &&
+      if (uses_page_indexes(reader) && column->reader.flat && column->filtered &&
           chunk->column_index.size > 0) {
         ranges[count++] = chunk->column_index;
       }
@@ -124,16 +112,13 @@ static void plan_reads(ParquetReader *reader) {
 }
 
 static void open_columns(ParquetReader *reader) {
+  static const ParquetBinding unread;
   arena_reset(&reader->group_arena);
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    const ParquetBinding *binding = &reader->bindings[i];
     column->pages = NULL;
-    if (column->flat) {
-      column_reader_open(&column->reader, reader->file, binding->field, binding->conversion);
-    } else if (column->stored) {
-      nested_reader_open(&column->nested_reader, reader->file, binding);
-    }
+    stored_column_open(&column->reader, reader->file,
+                       column->stored ? &reader->bindings[i] : &unread);
   }
   plan_reads(reader);
 }
@@ -141,9 +126,9 @@ static void open_columns(ParquetReader *reader) {
 static bool statistics_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const Column *column = &reader->columns[i];
-    if (column->filtered && column->flat) {
+    if (column->filtered && column->reader.flat) {
       reader->summaries[i] =
-          statistics_of_chunk(reader->file, &column->reader, &reader->group_arena);
+          statistics_of_chunk(reader->file, &column->reader.leaf, &reader->group_arena);
     } else if (column->filtered) {
       reader->summaries[i] = column->stored
                                  ? (Summary){.may_have_nulls = true, .may_have_values = true}
@@ -157,7 +142,7 @@ static bool bloom_filters_admit(ParquetReader *reader) {
   bool found = false;
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const ParquetBinding *binding = &reader->bindings[i];
-    if (reader->columns[i].filtered && reader->columns[i].flat) {
+    if (reader->columns[i].filtered && reader->columns[i].reader.flat) {
       reader->summaries[i].bloom_filter = bloom_filter_open(reader->file, &reader->group_arena,
                                                             binding->field, binding->conversion);
       found = found || reader->summaries[i].bloom_filter != NULL;
@@ -169,9 +154,9 @@ static bool bloom_filters_admit(ParquetReader *reader) {
 static bool dictionaries_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    if (column->flat && column->reader.stream.chunk->all_dictionary &&
+    if (column->reader.flat && column->reader.leaf.stream.chunk->all_dictionary &&
         row_filter_tests_entries(reader->filter, i)) {
-      const Vector *dictionary = column_reader_dictionary(&column->reader);
+      const Vector *dictionary = column_reader_dictionary(&column->reader.leaf);
       arena_reset(&reader->window_arena);
       if (dictionary->entry_count > 0 &&
           !row_filter_admits_dictionary(reader->filter, &reader->window_arena, i, dictionary,
@@ -188,11 +173,11 @@ static void load_page_indexes(ParquetReader *reader) {
   reader->judges_pages = false;
   for (uint32_t i = 0; uses_page_indexes(reader) && i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
-    for (uint32_t leaf = 0; leaf < leaf_count(column); leaf++) {
-      page_stream_load_index(leaf_stream(column, leaf), &reader->group_arena);
+    for (uint32_t leaf = 0; leaf < stored_column_chunk_count(&column->reader); leaf++) {
+      page_stream_load_index(stored_column_stream(&column->reader, leaf), &reader->group_arena);
     }
-    if (column->flat && column->filtered) {
-      column->pages = statistics_of_pages(reader->file, &column->reader, &reader->group_arena);
+    if (column->reader.flat && column->filtered) {
+      column->pages = statistics_of_pages(reader->file, &column->reader.leaf, &reader->group_arena);
       reader->judges_pages = reader->judges_pages || column->pages != NULL;
     }
   }
@@ -240,7 +225,6 @@ void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const Parque
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
     column->stored = (column->filtered || column->returned) && bindings[i].field != NULL;
-    column->flat = column->stored && bindings[i].shape == SHAPE_VALUE;
   }
   if (source_fetches_ahead(&file->source)) {
     expect_row_groups(reader);
@@ -272,25 +256,15 @@ static uint32_t even_share(int64_t total, uint32_t most) {
   return (uint32_t)((total + parts - 1) / parts);
 }
 
-/* The furthest that one read from a row may reach. */
-static int64_t read_end(Column *column, int64_t row) {
-  return column->flat ? column_reader_page_end(&column->reader, row)
-                      : row + column->nested_reader.most_rows;
-}
-
-static Vector read_column(Column *column, Arena *arena, int64_t row, Pick pick) {
-  return column->flat ? column_reader_read(&column->reader, arena, row, pick)
-                      : nested_reader_read(&column->nested_reader, arena, row, pick);
-}
-
 static void fetch_column(void *state, uint32_t index) {
   ParquetReader *reader = state;
   Column *column = &reader->columns[index];
   if (!column->fetched) {
     uint32_t count = (uint32_t)(reader->window_end - reader->window_start);
-    reader->vectors[index] = column->stored ? read_column(column, &reader->window_arena,
-                                                          reader->window_start, pick_all(count))
-                                            : reader->bindings[index].constant;
+    reader->vectors[index] = column->stored
+                                 ? stored_column_read(&column->reader, &reader->window_arena,
+                                                      reader->window_start, pick_all(count))
+                                 : reader->bindings[index].constant;
     column->fetched = true;
   }
 }
@@ -302,11 +276,11 @@ static int64_t visit_pages(ParquetReader *reader) {
     Column *column = &reader->columns[i];
     column->fetched = false;
     if (column->stored && (column->filtered || !reader->request.late_decoding)) {
-      int64_t page_end = read_end(column, reader->window_start);
+      int64_t page_end = stored_column_reach(&column->reader, reader->window_start);
       end = MIN(end, page_end);
     }
     if (column->pages != NULL) {
-      reader->summaries[i] = column->pages[column->reader.stream.location];
+      reader->summaries[i] = column->pages[column->reader.leaf.stream.location];
     }
   }
   return end;
@@ -339,7 +313,7 @@ static uint32_t rows_in_common_pages(ParquetReader *reader, int64_t row) {
   for (uint32_t i = 0; i < reader->request.output_count; i++) {
     Column *column = &reader->columns[reader->request.output[i]];
     if (column->stored && !column->fetched) {
-      int64_t page_end = read_end(column, row);
+      int64_t page_end = stored_column_reach(&column->reader, row);
       end = MIN(end, page_end);
     }
   }
@@ -380,7 +354,7 @@ static Vector read_output(ParquetReader *reader, Arena *arena, uint32_t index, u
   if (column->fetched) {
     vector = pick_rows(pick, arena, vector_slice(&reader->vectors[index], first));
   } else {
-    vector = read_column(column, arena, reader->window_start + first, pick);
+    vector = stored_column_read(&column->reader, arena, reader->window_start + first, pick);
   }
   bool flatten = vector.form == VECTOR_DICTIONARY && vector.storage != STORAGE_STRING;
   return flatten ? vector_flatten(arena, &vector, pick.count) : vector;
