@@ -137,8 +137,7 @@ static Outcome like_any_pattern(Row *row, uint8_t *result) {
   Text text = row_java_text(row, 1);
   Text escape = row_text(row, 2);
   Pattern pattern;
-  row->elements.size = 0;
-  void *memory = writer_extend(&row->elements, pattern_bytes(text));
+  void *memory = writer_extend(&row->scratch, pattern_bytes(text));
   if (escape.size == 0 || !compile(text, escape, memory, &pattern)) {
     return ROW_FAILED;
   }

@@ -3,7 +3,7 @@
 
 #include "expr/text/row.h"
 
-void write_digits(Writer *out, uint64_t value, uint32_t radix) {
+void write_in_radix(Writer *out, uint64_t value, uint32_t radix) {
   uint8_t digits[64];
   size_t first = sizeof digits;
   do {
@@ -14,7 +14,7 @@ void write_digits(Writer *out, uint64_t value, uint32_t radix) {
 }
 
 static Outcome digits_of_long(Row *row, StringView *result) {
-  write_digits(&row->out, (uint64_t)row_long(row, 0), (uint32_t)row->call->variant);
+  write_in_radix(&row->out, (uint64_t)row_long(row, 0), (uint32_t)row->call->variant);
   return row_written(row, result);
 }
 
@@ -79,7 +79,7 @@ static Outcome convert_base(Row *row, StringView *result) {
   } else if (negative) {
     value = high ? UINT64_MAX : -value;
   }
-  write_digits(&row->out, value, (uint32_t)to);
+  write_in_radix(&row->out, value, (uint32_t)to);
   return row_written(row, result);
 }
 

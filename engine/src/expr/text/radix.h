@@ -17,6 +17,6 @@ ALWAYS_INLINE uint32_t digit_value(uint8_t byte) {
 }
 
 /* Appends a number's digits, with capital letters. */
-void write_digits(Writer *out, uint64_t value, uint32_t radix);
+void write_in_radix(Writer *out, uint64_t value, uint32_t radix);
 
 #endif

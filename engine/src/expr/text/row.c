@@ -8,6 +8,7 @@ Row row_start(const Invocation *invocation) {
                .call = invocation->call,
                .arena = arena,
                .out = writer_start(arena, 64),
+               .scratch = writer_start(arena, 64),
                .elements = writer_start(arena, sizeof(StringView))};
 }
 

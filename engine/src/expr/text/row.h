@@ -21,7 +21,8 @@ typedef struct {
   Arena *arena;
   size_t index;
   Writer out;      /* empty at the start of each row */
-  Writer elements; /* the views in all the arrays so far; aligned scratch for other results */
+  Writer scratch;  /* aligned, and empty at the start of each row */
+  Writer elements; /* the views in all the arrays so far */
 } Row;
 
 /* Where an operand's value lies. */
@@ -84,6 +85,7 @@ ALWAYS_INLINE void run_row(Invocation *invocation, Row *row, RowScalar scalar, v
     return;
   }
   row->out.size = 0;
+  row->scratch.size = 0;
   Outcome outcome = scalar(row, result);
   if (UNLIKELY(outcome == ROW_FAILED)) {
     invocation_fail(invocation, row->index);

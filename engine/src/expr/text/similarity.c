@@ -21,8 +21,7 @@ static int64_t distance_within(Row *row, Text across, Text down, int64_t thresho
   if (MAX(width - height, height - width) > threshold) {
     return -1;
   }
-  row->elements.size = 0;
-  Column *columns = (Column *)writer_extend(&row->elements, sizeof(Column) * (size_t)(width + 1));
+  Column *columns = (Column *)writer_extend(&row->scratch, sizeof(Column) * (size_t)(width + 1));
   size_t offset = 0;
   for (int64_t x = 0; x <= width; x++) {
     columns[x] = (Column){x == 0 ? 0 : next_character(across, &offset), (uint32_t)x};

@@ -6,7 +6,11 @@ private object TextFunctions extends Family {
     StringFunctions,
     LetterCaseFunctions,
     SearchFunctions,
+    RegexFunctions,
     EncodingFunctions,
-    HashFunctions
+    JsonFunctions,
+    VariantFunctions,
+    HashFunctions,
+    TransformFunctions
   ).flatMap(_.rows)
 }
