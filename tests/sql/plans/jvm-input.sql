@@ -32,6 +32,18 @@ SELECT id + 1 FROM range(10) WHERE id % 2 = 0;
 -- @plan SeracRange
 SELECT id % 3, sum(id) FROM range(100) WHERE id % 2 = 0 GROUP BY 1;
 
+-- A native broadcast prunes the partitions of Spark's own scan.
+CREATE TABLE spark_catalog.default.jvm_parts USING parquet PARTITIONED BY (k)
+  AS SELECT id, k FROM orc;
+CREATE TABLE picks USING iceberg AS SELECT id, id % 2 odd FROM range(0, 5, 1, 1);
+-- @rerun aqe
+-- @mixed
+-- @plan dynamicpruning
+SELECT k, sum(p.id) FROM spark_catalog.default.jvm_parts p JOIN picks ON k = picks.id
+WHERE odd = 1 GROUP BY k;
+-- @rerun
+DROP TABLE spark_catalog.default.jvm_parts;
+
 -- Above an operator that fell back.
 CREATE TABLE t USING iceberg AS SELECT * FROM orc;
 SET spark.serac.disabledOperators=Filter;

@@ -17,3 +17,12 @@ SELECT * FROM t VERSION AS OF 'side';
 SELECT id, count(*) FROM t GROUP BY id
 UNION ALL SELECT id, count(*) FROM t VERSION AS OF 'first' GROUP BY id
 UNION ALL SELECT id, count(*) FROM t VERSION AS OF 'side' GROUP BY id;
+
+-- These snapshots have the same data files, and differ only in their deletes.
+ALTER TABLE t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');
+INSERT INTO t SELECT id, 'e', 0 FROM range(10, 14, 1, 1);
+ALTER TABLE t CREATE TAG whole;
+DELETE FROM t WHERE id % 10 = 2 AND id > 9;
+-- @rerun
+SELECT id, count(*) FROM t GROUP BY id
+UNION ALL SELECT id, count(*) FROM t VERSION AS OF 'whole' GROUP BY id;

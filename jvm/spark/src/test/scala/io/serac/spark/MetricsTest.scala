@@ -33,6 +33,19 @@ class MetricsTest {
     total(run(sql, settings: _*), "SeracScan", "prunedRows")
 
   @Test
+  def conditionsOnFieldsOfStructsPruneAndOtherFieldsAreNotRead(): Unit = {
+    TestSession.setUp(
+      spark,
+      """CREATE TABLE nested USING iceberg TBLPROPERTIES ('write.parquet.page-row-limit' = '500')
+        AS SELECT named_struct('id', id, 'wide', sha2(string(id), 256)) s FROM range(0, 9000, 1, 1)"""
+    )
+    assertTrue(pruned("SELECT s.wide FROM nested WHERE s.id = 4321") >= 8000)
+    def bytes(field: String) =
+      total(run(s"SELECT count(DISTINCT s.$field) FROM nested"), "SeracScan", "outputBytes")
+    assertTrue(bytes("id") * 4 < bytes("wide"))
+  }
+
+  @Test
   def everyNodeReportsRowsBytesAndTime(): Unit = {
     val answer =
       run("SELECT triple, sum(id) FROM groups JOIN chosen ON digit = pick GROUP BY 1 ORDER BY 2")

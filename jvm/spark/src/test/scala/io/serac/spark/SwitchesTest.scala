@@ -1,8 +1,14 @@
 package io.serac.spark
 
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.execution.{LeafExecNode, SortExec}
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 
+import io.serac.spark.rules.ConvertStage
 import io.serac.spark.support.{Answer, Checks, Outcome, Plans, TestSession}
 
 /** The settings that turn Serac, or a part of it, off, and strict mode. */
@@ -72,11 +78,32 @@ class SwitchesTest {
   }
 
   @Test
+  def aFailureInPlanningIsAFallback(): Unit = {
+    SparkSession.setActiveSession(spark)
+    val sort = SortExec(Nil, global = false, SwitchesTest.BrokenLeaf())
+    val converted = TestSession.withSettings(spark, TestSession.Lenient) {
+      ConvertStage.postColumnarTransitions(sort)
+    }
+    assertEquals(Seq(sort), converted.children)
+    assertTrue(converted.simpleString(10).contains("planning it failed"), converted.nodeName)
+  }
+
+  @Test
   def invalidSettingIsNamed(): Unit = {
     val settings = TestSession.Lenient + (Settings.BatchRows.key -> "many")
     val messages = Checks.failed("Serac", Outcome.of(spark, Query, settings)).messages
     assertTrue(
       messages.contains(s"'many' is not a valid value for ${Settings.BatchRows.key}"),
       messages)
+  }
+}
+
+private object SwitchesTest {
+
+  /** As a node of another library, built for another Spark, would behave. */
+  final case class BrokenLeaf() extends LeafExecNode {
+    override def output: Seq[Attribute] = Nil
+    override def supportsRowBased: Boolean = throw new AbstractMethodError("supportsRowBased")
+    override protected def doExecute(): RDD[InternalRow] = sparkContext.emptyRDD
   }
 }

@@ -1,5 +1,7 @@
 package io.serac.spark.nodes
 
+import scala.collection.concurrent.TrieMap
+
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression, SortOrder}
@@ -109,7 +111,11 @@ final class Original(
   def partitioning: Partitioning = plan.outputPartitioning
   def ordering: Seq[SortOrder] = plan.outputOrdering
 
-  def details(maxFields: Int): String = described.simpleString(maxFields).dropWhile(_.isLetter)
+  /** Spark prints the whole plan several times over whenever a stage finishes. */
+  @transient private lazy val printed = TrieMap.empty[Int, String]
+
+  def details(maxFields: Int): String =
+    printed.getOrElseUpdate(maxFields, described.simpleString(maxFields).dropWhile(_.isLetter))
 }
 
 /** A native node in the place of one of Spark's. */

@@ -13,9 +13,12 @@ private object Availability {
   private val SparkVersion = "4.1."
 
   /** Loads the engine, so it is asked only once there is something to run. */
-  def whyNot: Option[String] =
-    if (SPARK_VERSION.startsWith(SparkVersion)) Engine.loadFailure().toScala
-    else Some(s"this jar is for Spark ${SparkVersion}x, not $SPARK_VERSION")
+  lazy val whyNot: Option[String] =
+    if (!SPARK_VERSION.startsWith(SparkVersion)) {
+      Some(s"this jar is for Spark ${SparkVersion}x, not $SPARK_VERSION")
+    } else if (getClass.getResource("/org/apache/iceberg/Table.class") == null) {
+      Some("Iceberg, which every native task uses, is not on the class path")
+    } else Engine.loadFailure().toScala
 
   /** Runs a step of planning. Whatever goes wrong in it becomes the reason for a fallback. */
   def attempt[T](step: => Either[String, T]): Either[String, T] =

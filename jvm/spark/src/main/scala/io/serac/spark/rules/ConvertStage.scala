@@ -45,7 +45,7 @@ object ConvertStage extends ColumnarRule {
   }
 
   private[rules] def convertAll(plan: SparkPlan): SparkPlan =
-    if (!isWanted(plan)) plan
+    if (!isWanted(plan) || Crossing.isContinuous(plan)) plan
     else {
       val converted = Availability.attempt {
         mark(plan)

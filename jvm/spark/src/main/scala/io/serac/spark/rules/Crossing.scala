@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
-import org.apache.spark.sql.execution.datasources.v2.{DataSourceV2ScanRelation, V2CommandExec}
+import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
@@ -51,6 +51,12 @@ private object Crossing {
   def isGenerated(leaf: SparkPlan): Boolean = leaf match {
     case local: LocalTableScanExec => local.stream.isEmpty
     case _: RangeExec | _: OneRowRelationExec | _: EmptyRelationExec => true
+    case _ => false
+  }
+
+  /** Whether a plan handles each row as it arrives, and so must not wait for a batch to fill. */
+  def isContinuous(plan: SparkPlan): Boolean = plan.exists {
+    case _: ContinuousScanExec | _: RealTimeStreamScanExec => true
     case _ => false
   }
 

@@ -3,12 +3,17 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan, StreamSourceAwareSparkPlan}
+import org.apache.spark.sql.execution.adaptive.QueryStageExec
 
 import io.serac.spark.nodes.Replacement
 
 /** Knows the operators whose results depend on which partition a row is in, and where in it. */
 object RowPlacement {
+
+  /** Every rule asks at every re-plan, and a stage never changes. */
+  private val Matters = TreeNodeTag[Boolean]("serac.placementMatters")
 
   /** Whether the rows beneath a node must be partitioned as stock partitions them. */
   def mattersTo(node: QueryPlan[_]): Boolean = node match {
@@ -21,7 +26,13 @@ object RowPlacement {
 
   /** Whether it matters to any node of a plan, finished stages included. */
   def mattersIn(plan: QueryPlan[_]): Boolean = plan match {
-    case physical: SparkPlan => Plans.contains(physical)(mattersTo)
+    case stage: QueryStageExec =>
+      stage.getTagValue(Matters).getOrElse {
+        val matters = mattersIn(stage.plan)
+        stage.setTagValue(Matters, matters)
+        matters
+      }
+    case physical: SparkPlan => mattersTo(physical) || Plans.inputs(physical).exists(mattersIn)
     case logical: LogicalPlan => logical.exists(mattersTo)
     case _ => false
   }
