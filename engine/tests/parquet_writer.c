@@ -372,7 +372,8 @@ static void put_row_group(Writer *writer, Buffer *footer, Batch rows, uint32_t s
   uint32_t page_count = (end - start + writer->layout.page_rows - 1) / writer->layout.page_rows;
   put_list_field(footer, 1, THRIFT_STRUCT, nested_leaves + rows.column_count);
   for (uint32_t leaf = 0; leaf < nested_leaves; leaf++) {
-    writer->column = &(TestColumn){.physical = PHYSICAL_INT32, .required = true};
+    static const TestColumn filler = {.physical = PHYSICAL_INT32, .required = true};
+    writer->column = &filler;
     writer->values = vector_constant(&writer->fixture->arena, T_INT,
                                      (SeracBytes){(const uint8_t *)&leaf, sizeof leaf});
     put_chunk(writer, footer, start, end, page_count);

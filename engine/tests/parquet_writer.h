@@ -33,9 +33,9 @@ typedef struct {
 
 /* The levels of a leaf, whose vector then has a row for each entry. */
 typedef struct {
-  uint32_t count;
   const uint8_t *repetitions;
   const uint8_t *definitions;
+  uint32_t count;
   uint8_t repetition; /* the highest */
   uint8_t definition;
 } TestLevels;

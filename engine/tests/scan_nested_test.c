@@ -163,7 +163,7 @@ static void long_dictionary_entries_make_short_batches(void **state) {
   Vector text = vector_constant(&fixture->arena, T_STRING,
                                 (SeracBytes){arena_allocate_zeroed(&fixture->arena, size), size});
   const uint8_t *ones = memset(arena_allocate(&fixture->arena, ROWS), 1, ROWS);
-  TestLevels levels = {ROWS, arena_allocate_zeroed(&fixture->arena, ROWS), ones, 1, 1};
+  TestLevels levels = {arena_allocate_zeroed(&fixture->arena, ROWS), ones, ROWS, 1, 1};
   TestColumn column = {.physical = PHYSICAL_BYTES, .dictionary_pages = 1, .levels = &levels};
   TestLayout layout = {
       .columns = &column, .elements = elements, .element_count = 2, .no_statistics = true};

@@ -54,7 +54,7 @@ static Vector parse_leaf(Arena *arena, const char *text, bool integers, TestLeve
     views[count] = string_view(bytes, size);
     numbers[count] = load32(bytes);
   }
-  *levels = (TestLevels){count, repetitions, definitions, levels->repetition, levels->definition};
+  *levels = (TestLevels){repetitions, definitions, count, levels->repetition, levels->definition};
   return integers ? vector_flat(T_INT, numbers, nulls) : vector_flat(T_STRING, views, nulls);
 }
 

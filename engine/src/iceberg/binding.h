@@ -6,11 +6,11 @@
 
 /* A column of a table, or a field inside one. */
 typedef struct IcebergColumn {
-  int32_t field_id;
   Type type;
   const char *name;                /* for messages */
   const char *const *mapped_names; /* its names in the table's name mapping */
   uint32_t mapped_name_count;
+  int32_t field_id;
   SeracBytes initial_default; /* a value; null if its data is NULL */
   bool uuid;                  /* stored as 16 bytes, read as text */
   bool required;
