@@ -7,7 +7,9 @@ from serac_bench import tpch
 from serac_bench.suite import Suite
 
 _FORMAT_VERSIONS = {"clean": "2", "position": "2", "vector": "3", "equality": "2"}
-_KEY = "l_orderkey, l_linenumber"
+# At scale factor 1, a tenth of the suppliers is 1,000 keys. With the 600,000 that the primary key
+# would need, Comet takes minutes or more.
+_KEY = "l_suppkey"
 # Scattered, so that every page has deleted rows and none can be skipped.
 _DELETED = f"pmod(xxhash64({_KEY}), 10) = 0"
 
@@ -26,7 +28,8 @@ def suite(scale: float) -> Suite:
         changes=(
             f"DELETE FROM lineitem_position WHERE {_DELETED}",
             f"DELETE FROM lineitem_vector WHERE {_DELETED}",
-            f"DELETE EQUAL lineitem_equality SELECT {_KEY} FROM lineitem_clean WHERE {_DELETED}",
+            "DELETE EQUAL lineitem_equality "
+            f"SELECT DISTINCT {_KEY} FROM lineitem_clean WHERE {_DELETED}",
         ),
         reference_query="clean",
     )
