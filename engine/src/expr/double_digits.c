@@ -161,7 +161,7 @@ static Digits divide(const Division *division) {
 
 /* The tangent to log10 at 1.5 gives the first digit's exponent, or one more. */
 static int estimate_exponent(Binary binary) {
-  int leading = (int)bit_width(binary.mantissa) - 1;
+  int leading = 63 - __builtin_clzll(binary.mantissa);
   double fraction = (double)binary.mantissa / (double)((uint64_t)1 << leading);
   return (int)floor((fraction - 1.5) * 0.289529654 + 0.176091259 +
                     (binary.exponent + leading) * 0.301029995663981);

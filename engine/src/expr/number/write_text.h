@@ -30,7 +30,10 @@ ALWAYS_INLINE int64_t operand_integer(const Invocation *invocation, uint32_t ind
 
 /* Writes a C string without its end. */
 ALWAYS_INLINE uint8_t *write_word(uint8_t *text, const char *word) {
-  return mempcpy(text, word, strlen(word));
+  while (*word != 0) {
+    *text++ = (uint8_t)*word++;
+  }
+  return text;
 }
 
 /* Writes digits, after as many zeros as make at least `width`. */

@@ -23,9 +23,20 @@ static uint8_t *write_day_time(uint8_t *text, uint64_t micros, int64_t first, in
   return last == UNIT_SECOND ? write_micros(text, (uint32_t)micros) : text;
 }
 
-static const char *const UNIT_NAMES[UNIT_YEAR + 1] = {
-    [UNIT_SECOND] = "SECOND", [UNIT_MINUTE] = "MINUTE", [UNIT_HOUR] = "HOUR",
-    [UNIT_DAY] = "DAY",       [UNIT_MONTH] = "MONTH",   [UNIT_YEAR] = "YEAR"};
+static const char *unit_name(int64_t unit) {
+  switch (unit) {
+  case UNIT_SECOND:
+    return "SECOND";
+  case UNIT_MINUTE:
+    return "MINUTE";
+  case UNIT_HOUR:
+    return "HOUR";
+  case UNIT_DAY:
+    return "DAY";
+  default:
+    return unit == UNIT_MONTH ? "MONTH" : "YEAR";
+  }
+}
 
 static uint8_t *write_interval(const Invocation *invocation, uint32_t row, uint8_t *text) {
   int64_t value = operand_integer(invocation, 0, row);
@@ -34,8 +45,8 @@ static uint8_t *write_interval(const Invocation *invocation, uint32_t row, uint8
   uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
   text = write_word(text, value < 0 ? "INTERVAL '-" : "INTERVAL '");
   text = (first >= UNIT_MONTH ? write_months : write_day_time)(text, magnitude, first, last);
-  text = write_word(write_word(text, "' "), UNIT_NAMES[first]);
-  return first == last ? text : write_word(write_word(text, " TO "), UNIT_NAMES[last]);
+  text = write_word(write_word(text, "' "), unit_name(first));
+  return first == last ? text : write_word(write_word(text, " TO "), unit_name(last));
 }
 
 static void format_interval_kernel(Invocation *invocation) {
@@ -49,8 +60,8 @@ static void prepare_format_interval(Call *call) {
   for (uint32_t i = 1; i <= 2; i++) {
     const Expr *unit = call->expr.arguments[i];
     call_require(call, unit->kind == EXPR_LITERAL && unit->type.kind == TYPE_INT &&
-                           load32(unit->literal.values) <= UNIT_YEAR &&
-                           UNIT_NAMES[load32(unit->literal.values)] != NULL);
+                           load32(unit->literal.values) >= UNIT_SECOND &&
+                           load32(unit->literal.values) <= UNIT_YEAR);
   }
   call->kernel = format_interval_kernel;
 }
