@@ -31,7 +31,7 @@ static Outcome url_decode(Row *row, StringView *result) {
   for (size_t i = 0; i < text.size; i++) {
     uint8_t byte = text.data[i];
     if (byte != '%') {
-      write_byte(&row->out, byte == '+' ? ' ' : byte);
+      write_byte(&row->scratch, byte == '+' ? ' ' : byte);
       continue;
     }
     uint8_t high = i + 1 < text.size ? text.data[i + 1] : 0;
@@ -39,11 +39,11 @@ static Outcome url_decode(Row *row, StringView *result) {
     if (digit_value(high) >= 16 || digit_value(low) >= 16) {
       return row_flag(row, 1) || may_be_digit(high) || low >= 0x80 ? ROW_FAILED : ROW_NULL;
     }
-    write_byte(&row->out, (uint8_t)(digit_value(high) << 4 | digit_value(low)));
+    write_byte(&row->scratch, (uint8_t)(digit_value(high) << 4 | digit_value(low)));
     i += 2;
   }
-  StringView decoded = writer_finish(&row->out);
-  return row_viewed(utf8_repair(row->arena, text_of(&decoded), REPAIR_AS_JAVA), result);
+  write_text(&row->out, utf8_repair(row->arena, writer_text(&row->scratch), REPAIR_AS_JAVA));
+  return row_written(row, result);
 }
 
 ROW_FUNCTION(url_encode, "s", STRING)
