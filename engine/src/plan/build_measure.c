@@ -1,5 +1,6 @@
 #include "plan/build_measure.h"
 
+#include "exec/aggregate/cardinality.h"
 #include "exec/aggregate/moments.h"
 
 static bool is_integer(Type type) {
@@ -43,6 +44,42 @@ static bool are_moments(const Measure *measure) {
          takes(measure, measure->merges ? columns : variables, TYPE_DOUBLE);
 }
 
+static bool is_number(Type type) {
+  return type_storage(type) != STORAGE_BOOL && type_storage(type) != STORAGE_STRING;
+}
+
+static bool has_summary_result(const Measure *measure) {
+  Type type = measure->type;
+  Type element = type.kind == TYPE_ARRAY ? type.children[0] : type;
+  if (measure->function <= MEASURE_SET) {
+    return type.kind == TYPE_ARRAY && element.kind == measure->value_type.kind;
+  }
+  if (measure->function == MEASURE_MODE) {
+    return type.kind == measure->value_type.kind;
+  }
+  return is_number(element) && element.kind != TYPE_DECIMAL &&
+         (type.kind == TYPE_ARRAY || measure->parameter_count == 1);
+}
+
+static bool is_summary(const Measure *measure) {
+  return measure->extra_columns == 0 &&
+         takes(measure, 1, measure->merges ? TYPE_BINARY : measure->value_type.kind) &&
+         (measure->function <= MEASURE_MODE || is_number(measure->value_type)) &&
+         (measure->finishes ? has_summary_result(measure) : measure->type.kind == TYPE_BINARY);
+}
+
+static bool is_sketch(const Measure *measure) {
+  if (measure->index_bits < LEAST_INDEX_BITS || measure->index_bits > MOST_INDEX_BITS) {
+    return false;
+  }
+  uint32_t words = sketch_words(measure->index_bits);
+  bool has_tables = measure->parameter_count > 1 && measure->parameter_count % 2 == 1;
+  return measure->type.kind == TYPE_LONG &&
+         takes(measure, measure->merges ? words : 1, TYPE_LONG) &&
+         measure_columns(measure) == (measure->finishes ? 1 : words) &&
+         (has_tables || !measure->finishes);
+}
+
 static bool is_well_typed(const Measure *measure) {
   uint32_t others = measure->others.count;
   if (measure->function < MEASURE_MOMENTS && measure->extra_columns != 0) {
@@ -69,8 +106,10 @@ static bool is_well_typed(const Measure *measure) {
   case MEASURE_MOMENTS:
   case MEASURE_CO_MOMENTS:
     return are_moments(measure);
+  case MEASURE_CARDINALITY:
+    return is_sketch(measure);
   default:
-    return false;
+    return measure->function < MEASURE_CARDINALITY && is_summary(measure);
   }
 }
 
@@ -84,7 +123,21 @@ Measure build_measure(const Builder *builder, const Serac__Aggregate__Measure *m
                          build_expressions(builder, message->others, message->n_others, input),
                      .extra_columns = message->columns - 1,
                      .merges = message->merges,
-                     .checks_at_end = message->checks_at_end};
+                     .checks_at_end = message->checks_at_end,
+                     .finishes = message->finishes,
+                     .descending = message->descending,
+                     .parameters = message->parameters,
+                     .parameter_count = (uint32_t)message->n_parameters,
+                     .relative_error = message->relative_error,
+                     .index_bits = message->index_bits};
+  if (message->value_type != NULL) {
+    measure.value_type = build_type(builder, message->value_type);
+  }
+  if (measure.value_type.kind == TYPE_DECIMAL) {
+    Expr *value = expr_column(builder->context, measure.value_type, 0);
+    measure.to_double = expr_call(builder->context, "cast", (Type){.kind = TYPE_DOUBLE},
+                                  (ExprList){&value, 1}, EVAL_LEGACY, 0);
+  }
   if (message->argument != NULL) {
     measure.argument = build_expression(builder, message->argument, input);
   }

@@ -37,7 +37,7 @@ static bool takes_columns(const Measure *measure) {
   for (uint32_t i = 0; i < measure->others.count; i++) {
     are_columns &= measure->others.items[i]->kind == EXPR_COLUMN;
   }
-  return are_columns && !measure->merges;
+  return are_columns && !measure->merges && (measure->function < MEASURE_LIST || measure->finishes);
 }
 
 static WindowFunction build_function(const Builder *builder, const Serac__Window__Function *message,

@@ -24,6 +24,8 @@ SELECT avg(huge) FROM t WHERE k = 2;
 -- Only the merge of two files' sums overflows.
 -- @error ansi ARITHMETIC_OVERFLOW
 SELECT sum(big) FROM t WHERE k = 3;
+-- @error ansi NUMERIC_VALUE_OUT_OF_RANGE
+SELECT sum(huge) FROM t WHERE k = 3;
 
 -- These come close, and fit.
 SELECT sum(big), sum(huge) FROM t WHERE k = 2;

@@ -32,6 +32,17 @@ static const AccumulatorFunctions *functions_of(const Measure *measure) {
   case MEASURE_MOMENTS:
   case MEASURE_CO_MOMENTS:
     return &MOMENT_FUNCTIONS;
+  case MEASURE_LIST:
+  case MEASURE_SET:
+    return &COLLECT_FUNCTIONS;
+  case MEASURE_MODE:
+  case MEASURE_PERCENTILE:
+  case MEASURE_PERCENTILE_DISC:
+    return &FREQUENCY_FUNCTIONS;
+  case MEASURE_QUANTILES:
+    return &QUANTILE_FUNCTIONS;
+  case MEASURE_CARDINALITY:
+    return &CARDINALITY_FUNCTIONS;
   default:
     return &PICK_FUNCTIONS;
   }

@@ -39,9 +39,9 @@ struct Accumulator {
   const Measure *measure;
   bool has_keys;
   GroupArray arrays[ACCUMULATOR_ARRAYS]; /* each kind says what they hold; unused ones stay empty */
-  Arena strings;
-  UInt128 total_bound;   /* no sum has ever been larger in magnitude */
-  uint64_t recent_bound; /* nor is any 64-bit part of one now */
+  Arena strings;                         /* and lists */
+  UInt128 total_bound;                   /* no sum has ever been larger in magnitude */
+  uint64_t recent_bound;                 /* nor is any 64-bit part of one now */
 };
 
 extern const AccumulatorFunctions COUNT_FUNCTIONS;
@@ -53,6 +53,10 @@ extern const AccumulatorFunctions EXTREME_FUNCTIONS;
 extern const AccumulatorFunctions PICK_FUNCTIONS;
 extern const AccumulatorFunctions BIT_FUNCTIONS;
 extern const AccumulatorFunctions MOMENT_FUNCTIONS;
+extern const AccumulatorFunctions COLLECT_FUNCTIONS;
+extern const AccumulatorFunctions FREQUENCY_FUNCTIONS;
+extern const AccumulatorFunctions QUANTILE_FUNCTIONS;
+extern const AccumulatorFunctions CARDINALITY_FUNCTIONS;
 
 /* Starts with no groups. The measure is not copied. */
 void accumulator_init(Accumulator *self, Context *context, const Measure *measure, bool has_keys);
@@ -91,6 +95,9 @@ void *group_array(GroupArray *array, size_t width, size_t count);
 
 /* group_array, by type. */
 #define GROUP_ARRAY(array, type, count) ((type *)group_array(array, sizeof(type), count))
+
+/* Raises if a decimal sum that is checked at the end, and has overflowed, is in ANSI mode. */
+void decimal_sum_overflowed(Context *context, const Measure *measure, Int128 sum, int64_t carries);
 
 /* Decimals as a flat vector, 64 bits wide if they all fit. */
 Vector narrowest_decimals(Arena *arena, Type type, const Int128 *values, const uint8_t *nulls,

@@ -19,6 +19,13 @@ typedef enum {
   MEASURE_BIT_XOR,
   MEASURE_MOMENTS,
   MEASURE_CO_MOMENTS,
+  MEASURE_LIST,
+  MEASURE_SET,
+  MEASURE_MODE,
+  MEASURE_PERCENTILE,
+  MEASURE_PERCENTILE_DISC,
+  MEASURE_QUANTILES,
+  MEASURE_CARDINALITY,
 } MeasureFunction;
 
 /* The fields are those of the message. */
@@ -32,6 +39,14 @@ typedef struct {
   uint32_t extra_columns; /* after the first */
   bool merges;
   bool checks_at_end;
+  bool finishes;
+  bool descending;
+  Type value_type;
+  Expr *to_double; /* if that is a decimal: a cast of column 0 */
+  const double *parameters;
+  double relative_error;
+  uint32_t parameter_count;
+  uint32_t index_bits;
 } Measure;
 
 /* How many vectors the measure takes: one even to count all rows. */

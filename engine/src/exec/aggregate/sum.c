@@ -207,6 +207,14 @@ static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
   }
 }
 
+void decimal_sum_overflowed(Context *context, const Measure *measure, Int128 sum, int64_t carries) {
+  if (measure->mode == EVAL_ANSI) {
+    Int128 shown = carries == 0 ? sum : (carries < 0 ? OVERFLOWED : ~OVERFLOWED);
+    context_raise_value(context, measure->site,
+                        &(SeracBytes){(const uint8_t *)&shown, sizeof shown}, 1);
+  }
+}
+
 static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
   Vector narrow = plain_result(self, groups);
   if (self->arrays[WIDE_SUMS].bytes.size == 0) {
@@ -226,6 +234,9 @@ static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
     Int128 sum = wide_sums[i] + ((const int64_t *)narrow.values)[i];
     nulls[i] = (carries != NULL && carries[i] != 0) || sum >= limit || sum <= -limit;
     sums[i] = nulls[i] ? 0 : sum;
+    if (nulls[i] && carries != NULL) {
+      decimal_sum_overflowed(groups.arena->context, self->measure, sum, carries[i]);
+    }
   }
   bool any_null = memchr(nulls, 1, groups.count) != NULL;
   return narrowest_decimals(groups.arena, narrow.type, sums, any_null ? nulls : NULL, groups.count);

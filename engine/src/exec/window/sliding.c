@@ -85,7 +85,8 @@ ALWAYS_INLINE void *fold_frames(FoldKind kind, Sliding *stored, const Measure *m
   return totals;
 }
 
-static Vector exact_sums(const Slice *slice, Type type, const ExactFold *folds) {
+static Vector exact_sums(const Slice *slice, const Measure *measure, const ExactFold *folds) {
+  Type type = measure->type;
   if (type.kind == TYPE_LONG) {
     int64_t *wrapped = ARENA_NEW(slice->arena, int64_t, slice->count);
     for (size_t i = 0; i < slice->count; i++) {
@@ -99,6 +100,9 @@ static Vector exact_sums(const Slice *slice, Type type, const ExactFold *folds) 
   for (size_t i = 0; i < slice->count; i++) {
     nulls[i] = folds[i].carries != 0 || folds[i].sum >= limit || folds[i].sum <= -limit;
     sums[i] = nulls[i] ? 0 : folds[i].sum;
+    if (nulls[i]) {
+      decimal_sum_overflowed(slice->arena->context, measure, folds[i].sum, folds[i].carries);
+    }
   }
   bool any_null = memchr(nulls, 1, slice->count) != NULL;
   return narrowest_decimals(slice->arena, type, sums, any_null ? nulls : NULL, slice->count);
@@ -155,8 +159,7 @@ static void evaluate_sum(Sliding *self, const Measure *measure, const Slice *sli
     spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, measure, slice, frames),
                    result);
   } else if (measure->type.kind == TYPE_DECIMAL || measure->mode == EVAL_LEGACY) {
-    *result =
-        exact_sums(slice, measure->type, fold_frames(FOLD_EXACT, self, measure, slice, frames));
+    *result = exact_sums(slice, measure, fold_frames(FOLD_EXACT, self, measure, slice, frames));
   } else {
     *result = checked_sums(slice, measure, fold_frames(FOLD_CHECKED, self, measure, slice, frames));
   }

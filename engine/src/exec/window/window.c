@@ -5,6 +5,7 @@
 
 #include "exec/window/boundaries.h"
 #include "exec/window/positions.h"
+#include "exec/window/regrouping.h"
 #include "exec/window/sliding.h"
 
 /* Partitions, or groups of peers. */
@@ -20,6 +21,7 @@ typedef struct {
   int32_t dense_rank;
   Positions positions;
   Sliding sliding;
+  Regrouping regrouping;
 } FunctionState;
 
 typedef struct {
@@ -93,6 +95,8 @@ static void evaluate(const WindowFunction *function, FunctionState *state, const
     *results = slice_ranking(slice, function, &state->dense_rank);
   } else if (measure == MEASURE_COUNT || measure == MEASURE_FIRST || measure == MEASURE_LAST) {
     *results = positions_evaluate(&state->positions, function, slice, frames[function->frame]);
+  } else if (measure >= MEASURE_LIST) {
+    *results = regrouping_evaluate(&state->regrouping, slice, frames[function->frame]);
   } else {
     sliding_evaluate(&state->sliding, &function->measure, slice, frames[function->frame], results);
   }
@@ -134,6 +138,7 @@ static void release(Window *self) {
     buffer_release(&self->states[i].positions.before);
     buffer_release(&self->states[i].positions.rows);
     buffer_release(&self->states[i].sliding.heads);
+    regrouping_release(&self->states[i].regrouping);
   }
 }
 
@@ -197,6 +202,7 @@ Operator *window_create(Operator *input, WindowSpec spec) {
   Buffer empty = {.context = context};
   for (uint32_t i = 0; i < spec.function_count; i++) {
     self->states[i] = (FunctionState){.positions = {empty, empty}, .sliding.heads = empty};
+    regrouping_init(&self->states[i].regrouping, context, &spec.functions[i].measure);
   }
   return &self->base;
 }

@@ -3,12 +3,20 @@ package io.serac.spark.nodes
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{DataType, DecimalType}
 
 import io.serac.proto
 import io.serac.proto.Aggregate.Measure.Function
 import io.serac.spark.expressions.Types
 import io.serac.spark.stage.StageBuilder
+
+/** The settings of the measures from LIST on. */
+case class Summary(
+    valueType: DataType,
+    parameters: Seq[Double] = Nil,
+    descending: Boolean = false,
+    relativeError: Double = 0,
+    indexBits: Int = 0)
 
 /** One of the engine's measures; see aggregate.proto. */
 case class Measure(
@@ -18,7 +26,9 @@ case class Measure(
     mode: proto.EvalMode = proto.EvalMode.LEGACY,
     columns: Int = 1,
     merges: Boolean = false,
-    checksAtEnd: Boolean = false
+    checksAtEnd: Boolean = false,
+    finishes: Boolean = false,
+    summary: Option[Summary] = None
 ) extends Expression
     with Unevaluable {
   override def nullable: Boolean = function != Function.COUNT
@@ -40,12 +50,26 @@ case class Measure(
       .setMerges(merges)
       .setChecksAtEnd(checksAtEnd)
     arguments.headOption.foreach(message.setArgument)
-    if (mode == proto.EvalMode.ANSI) {
-      val operand = BoundReference(0, dataType, nullable = false)
-      message.setSite(
-        stage.serializer.site(Add(operand, operand, NumericEvalContext(EvalMode.ANSI))))
+    summary.foreach { settings =>
+      message
+        .setFinishes(finishes)
+        .setValueType(Types.toProto(settings.valueType))
+        .addAllParameters(settings.parameters.map(Double.box).asJava)
+        .setDescending(settings.descending)
+        .setRelativeError(settings.relativeError)
+        .setIndexBits(settings.indexBits)
     }
+    if (mode == proto.EvalMode.ANSI) message.setSite(stage.serializer.site(overflow))
     message.build()
+  }
+
+  /** What fails as Spark's sum does, on the operands that the engine reports. */
+  private def overflow: Expression = {
+    val operand = BoundReference(0, dataType, nullable = false)
+    dataType match {
+      case decimal: DecimalType => CheckOverflowInSum(operand, decimal, false, null)
+      case _ => Add(operand, operand, NumericEvalContext(EvalMode.ANSI))
+    }
   }
 
   override protected def withNewChildrenInternal(newChildren: IndexedSeq[Expression]): Expression =

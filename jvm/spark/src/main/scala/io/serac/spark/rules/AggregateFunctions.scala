@@ -61,7 +61,14 @@ private object AggregateFunctions {
     row[RegrSXY]("regr_sxy")(moments),
     row[RegrR2]("regr_r2")(moments),
     row[RegrSlope]("regr_slope")((_, call) => line(call)),
-    row[RegrIntercept]("regr_intercept")((_, call) => line(call))
+    row[RegrIntercept]("regr_intercept")((_, call) => line(call)),
+    row[CollectList]("collect_list", "array_agg")(Summaries.list),
+    row[CollectSet]("collect_set")(Summaries.set),
+    row[Mode]("mode")(Summaries.mode),
+    row[Percentile]("percentile", "median", "percentile_cont")(Summaries.percentile),
+    row[PercentileDisc]("percentile_disc")(Summaries.discretePercentile),
+    row[ApproximatePercentile]("percentile_approx", "approx_percentile")(Summaries.quantiles),
+    row[HyperLogLogPlusPlus]("approx_count_distinct")(Summaries.cardinality)
   )
 
   val names: Seq[String] = rows.flatMap(_.sqlNames)
@@ -101,8 +108,10 @@ private object AggregateFunctions {
       mode: EvalMode.Value = EvalMode.LEGACY): Expression = {
     val isInterval =
       total.isInstanceOf[YearMonthIntervalType] || total.isInstanceOf[DayTimeIntervalType]
+    val isDecimal = total.isInstanceOf[DecimalType]
     val overflow =
-      if (total != LongType && !isInterval) proto.EvalMode.LEGACY
+      if (isDecimal && call.finishes && mode == EvalMode.ANSI) proto.EvalMode.ANSI
+      else if (total != LongType && !isInterval) proto.EvalMode.LEGACY
       else if (mode == EvalMode.TRY) proto.EvalMode.TRY
       else if (mode == EvalMode.ANSI || isInterval) proto.EvalMode.ANSI
       else proto.EvalMode.LEGACY

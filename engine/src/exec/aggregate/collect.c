@@ -1,0 +1,41 @@
+/* LIST and SET. Spark's buffer is an unsafe row whose one field is the array. */
+#include "exec/aggregate/bag.h"
+
+static Type holding(TypeKind kind, const Type *child) {
+  return (Type){.kind = kind, .child_count = 1, .children = child};
+}
+
+static void collect_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+  if (!self->measure->merges) {
+    bags_add(self, rows, argument, NULL);
+    return;
+  }
+  Type array = holding(TYPE_ARRAY, &self->measure->value_type);
+  Vector buffers = *argument;
+  buffers.type = holding(TYPE_STRUCT, &array);
+  Vector arrays = unpack_field(rows->arena, &buffers, rows->count, 0);
+  Elements elements = unpack_elements(rows->arena, &arrays, rows->count);
+  uint32_t total = elements.offsets[rows->count];
+  uint32_t *ids = ARENA_NEW(rows->arena, uint32_t, total);
+  for (size_t row = 0; row < rows->count; row++) {
+    for (size_t i = elements.offsets[row]; i < elements.offsets[row + 1]; i++) {
+      ids[i] = rows->ids[row];
+    }
+  }
+  Grouping each = {
+      .arena = rows->arena, .ids = ids, .count = total, .group_count = rows->group_count};
+  bags_add(self, &each, &elements.values, NULL);
+}
+
+static Vector collect_result(Accumulator *self, GroupRange groups) {
+  Type array = holding(TYPE_ARRAY, &self->measure->value_type);
+  Vector result =
+      pack_arrays(groups.arena, array, bags_contents(self, groups).elements, NULL, groups.count);
+  if (!self->measure->finishes) {
+    result = pack_structs(groups.arena, holding(TYPE_STRUCT, &array), &result, NULL, groups.count);
+  }
+  result.type = self->measure->type;
+  return result;
+}
+
+const AccumulatorFunctions COLLECT_FUNCTIONS = {collect_add, collect_result};

@@ -1,0 +1,184 @@
+/* MODE and the exact percentiles. Spark's buffer has an unsafe row of each value and its count,
+ * after the row's size, and ends with a size of -1. */
+#include "exec/aggregate/bag.h"
+
+static const int32_t END_SIZE = -1;
+
+static Type row_type(const Accumulator *self, Type fields[2]) {
+  fields[0] = self->measure->value_type;
+  fields[1] = (Type){.kind = TYPE_LONG};
+  return (Type){.kind = TYPE_STRUCT, .child_count = 2, .children = fields};
+}
+
+/* Returns the number of rows in a buffer, and views them unless `rows` is NULL. */
+static uint32_t split_buffer(const Accumulator *self, const StringView *buffer, StringView *rows) {
+  const uint8_t *next = string_data(buffer);
+  const uint8_t *end = next + buffer->size;
+  for (uint32_t count = 0;; count++) {
+    int32_t size = 0;
+    summary_require(self, end - next >= (ptrdiff_t)sizeof size);
+    next = get_big_endian(next, &size, sizeof size);
+    if (size == END_SIZE) {
+      return count;
+    }
+    summary_require(self, size > 0 && size <= end - next);
+    if (rows != NULL) {
+      rows[count] = string_view(next, (uint32_t)size);
+    }
+    next += size;
+  }
+}
+
+static void merge_buffers(Accumulator *self, const Grouping *rows, const Vector *buffers) {
+  size_t total = 0;
+  for (uint32_t i = 0; i < rows->count; i++) {
+    total += split_buffer(self, vector_value(buffers, i), NULL);
+  }
+  StringView *views = ARENA_NEW(rows->arena, StringView, total);
+  uint32_t *ids = ARENA_NEW(rows->arena, uint32_t, total);
+  Grouping each = {.arena = rows->arena, .ids = ids, .group_count = rows->group_count};
+  for (uint32_t i = 0; i < rows->count; i++) {
+    uint32_t count = split_buffer(self, vector_value(buffers, i), views + each.count);
+    while (count-- > 0) {
+      ids[each.count++] = rows->ids[i];
+    }
+  }
+  Type fields[2];
+  Vector structs = vector_flat(row_type(self, fields), views, NULL);
+  Vector values = unpack_field(rows->arena, &structs, each.count, 0);
+  bags_add(self, &each, &values, unpack_field(rows->arena, &structs, each.count, 1).values);
+}
+
+static void frequency_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+  if (self->measure->merges) {
+    merge_buffers(self, rows, argument);
+  } else {
+    bags_add(self, rows, argument, NULL);
+  }
+}
+
+static Vector buffers_of(const Accumulator *self, GroupRange groups, BagContents contents) {
+  const uint32_t *offsets = contents.elements.offsets;
+  Type fields[2];
+  Type type = row_type(self, fields);
+  Vector columns[] = {contents.elements.values, vector_flat(fields[1], contents.counts, NULL)};
+  const StringView *rows =
+      pack_structs(groups.arena, type, columns, NULL, offsets[groups.count]).values;
+  StringView *buffers = ARENA_NEW(groups.arena, StringView, groups.count);
+  for (size_t group = 0; group < groups.count; group++) {
+    size_t size = sizeof END_SIZE;
+    for (size_t i = offsets[group]; i < offsets[group + 1]; i++) {
+      size += sizeof rows[i].size + rows[i].size;
+    }
+    uint8_t *start = summary_allocate(groups.arena, size);
+    uint8_t *next = start;
+    for (size_t i = offsets[group]; i < offsets[group + 1]; i++) {
+      next = put_big_endian(next, &rows[i].size, sizeof rows[i].size);
+      next = mempcpy(next, string_data(&rows[i]), rows[i].size);
+    }
+    put_big_endian(next, &END_SIZE, sizeof END_SIZE);
+    buffers[group] = string_view(start, (uint32_t)size);
+  }
+  return vector_flat(self->measure->type, buffers, NULL);
+}
+
+static Vector modes_of(const Measure *measure, GroupRange groups, BagContents contents,
+                       const uint8_t *nulls) {
+  const uint32_t *offsets = contents.elements.offsets;
+  if (offsets[groups.count] == 0) {
+    return vector_flatten(groups.arena,
+                          (Vector[]){vector_constant(groups.arena, measure->type, (SeracBytes){0})},
+                          groups.count);
+  }
+  uint32_t *bests = ARENA_NEW(groups.arena, uint32_t, groups.count);
+  for (size_t group = 0; group < groups.count; group++) {
+    uint32_t best = nulls[group] ? 0 : offsets[group];
+    for (uint32_t i = offsets[group]; i < offsets[group + 1]; i++) {
+      best = contents.counts[i] + measure->descending > contents.counts[best] ? i : best;
+    }
+    bests[group] = best;
+  }
+  Vector modes = vector_take(groups.arena, &contents.elements.values, bests, groups.count);
+  modes.nulls = nulls;
+  return modes;
+}
+
+/* One group's distinct values, ascending. */
+typedef struct {
+  const double *values;
+  const int64_t *ends; /* of each value's rows, counted from the group's first */
+  uint32_t count;
+  bool descending;
+} Distribution;
+
+/* Which value the row at a position has. */
+static uint32_t value_at(Distribution distribution, int64_t position) {
+  if (distribution.descending) {
+    position = distribution.ends[distribution.count - 1] - 1 - position;
+  }
+  uint32_t low = 0;
+  for (uint32_t high = distribution.count - 1; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (distribution.ends[middle] <= position) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+static double percentile_of(Distribution distribution, bool is_discrete, double share) {
+  const double *values = distribution.values;
+  int64_t total = distribution.ends[distribution.count - 1];
+  if (is_discrete) {
+    return values[value_at(distribution, MAX((int64_t)ceil((double)total * share), 1) - 1)];
+  }
+  double position = (double)(total - 1) * share;
+  uint32_t lower = value_at(distribution, (int64_t)floor(position));
+  uint32_t higher = value_at(distribution, (int64_t)ceil(position));
+  if (lower == higher) {
+    return values[lower];
+  }
+  return (ceil(position) - position) * values[lower] +
+         (position - floor(position)) * values[higher];
+}
+
+static Vector percentiles_of(const Measure *measure, GroupRange groups, BagContents contents,
+                             const uint8_t *nulls) {
+  const uint32_t *offsets = contents.elements.offsets;
+  uint32_t total = offsets[groups.count];
+  uint32_t each = measure->parameter_count;
+  const double *values = summary_doubles(measure, groups.arena, &contents.elements.values, total);
+  int64_t *ends = ARENA_NEW(groups.arena, int64_t, total);
+  double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
+  for (size_t group = 0; group < groups.count; group++) {
+    uint32_t first = offsets[group];
+    for (size_t i = first; i < offsets[group + 1]; i++) {
+      ends[i] = contents.counts[i] + (i == first ? 0 : ends[i - 1]);
+    }
+    Distribution distribution = {values + first, ends + first, offsets[group + 1] - first,
+                                 measure->descending};
+    for (size_t i = 0; i < each && !nulls[group]; i++) {
+      results[group * each + i] = percentile_of(
+          distribution, measure->function == MEASURE_PERCENTILE_DISC, measure->parameters[i]);
+    }
+  }
+  return summary_percentiles(measure, groups, results, each, nulls);
+}
+
+static Vector frequency_result(Accumulator *self, GroupRange groups) {
+  BagContents contents = bags_contents(self, groups);
+  if (!self->measure->finishes) {
+    return buffers_of(self, groups, contents);
+  }
+  uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
+  for (size_t i = 0; i < groups.count; i++) {
+    nulls[i] = contents.elements.offsets[i] == contents.elements.offsets[i + 1];
+  }
+  return self->measure->function == MEASURE_MODE
+             ? modes_of(self->measure, groups, contents, nulls)
+             : percentiles_of(self->measure, groups, contents, nulls);
+}
+
+const AccumulatorFunctions FREQUENCY_FUNCTIONS = {frequency_add, frequency_result};

@@ -1,0 +1,230 @@
+/* QUANTILES: Greenwald and Khanna's summary. It is compressed at the same moments as Spark's and by
+ * the same thresholds, since those decide which values it keeps. Spark's buffer is a threshold, the
+ * relative error, the number of values, and the number of samples, which follow. */
+#include <stdlib.h>
+
+#include "exec/aggregate/summary.h"
+
+enum {
+  SUMMARIES, /* Summary */
+  MOST_PENDING = 50000,
+  HEADER_BYTES = 24
+};
+
+/* Only Spark reads it. */
+static const int32_t COMPRESS_THRESHOLD = 10000;
+
+typedef struct {
+  double value;
+  int64_t gap;  /* its least rank, less that of the sample before */
+  int64_t span; /* its greatest rank, less its least */
+} Sample;
+
+typedef struct {
+  List pending;  /* double */
+  List samples;  /* Sample */
+  int64_t total; /* the values that the samples stand for */
+} Summary;
+
+static double tolerance(const Accumulator *self, int64_t total) {
+  return 2 * self->measure->relative_error * (double)total;
+}
+
+static void store_samples(Accumulator *self, Summary *summary, const Sample *samples,
+                          size_t count) {
+  summary->samples.count = 0;
+  list_reserve(&summary->samples, &self->strings, sizeof *samples, count);
+  memcpy(summary->samples.items, samples, sizeof *samples * count);
+  summary->samples.count = (uint32_t)count;
+}
+
+/* Folds samples into their successors where the tolerance allows, and stores those that are left.
+ * The first is dropped if it is not below the rest, which takes a NaN. */
+static void store_compressed(Accumulator *self, Summary *summary, Sample *samples, size_t count) {
+  double most = tolerance(self, summary->total);
+  size_t kept = count - 1;
+  for (size_t i = kept; i-- > 1;) {
+    if ((double)(samples[i].gap + samples[kept].gap + samples[kept].span) < most) {
+      samples[kept].gap += samples[i].gap;
+    } else {
+      samples[--kept] = samples[i];
+    }
+  }
+  if (count > 1 && samples[0].value <= samples[kept].value) {
+    samples[--kept] = samples[0];
+  }
+  store_samples(self, summary, samples + kept, count - kept);
+}
+
+static int compare_doubles(const void *left, const void *right) {
+  return java_compare(*(const double *)left, *(const double *)right);
+}
+
+static void insert_pending(Accumulator *self, Arena *arena, Summary *summary) {
+  double *pending = summary->pending.items;
+  size_t pending_count = summary->pending.count;
+  if (pending_count == 0) {
+    return;
+  }
+  qsort(pending, pending_count, sizeof *pending, compare_doubles);
+  const Sample *old = summary->samples.items;
+  size_t old_count = summary->samples.count;
+  Sample *samples = ARENA_NEW(arena, Sample, old_count + pending_count);
+  size_t count = 0;
+  size_t taken = 0;
+  for (size_t i = 0; i < pending_count; i++) {
+    while (taken < old_count && old[taken].value <= pending[i]) {
+      samples[count++] = old[taken++];
+    }
+    summary->total++;
+    bool is_extreme = count == 0 || (taken == old_count && i + 1 == pending_count);
+    int64_t span = is_extreme ? 0 : (int64_t)tolerance(self, summary->total);
+    samples[count++] = (Sample){pending[i], 1, span};
+  }
+  while (taken < old_count) {
+    samples[count++] = old[taken++];
+  }
+  summary->pending.count = 0;
+  store_compressed(self, summary, samples, count);
+}
+
+/* Where the two overlap, each sample takes on the other summary's uncertainty. */
+static void merge_summary(Accumulator *self, Arena *arena, Summary *summary, const Summary *other) {
+  const Sample *left = summary->samples.items;
+  const Sample *right = other->samples.items;
+  size_t left_count = summary->samples.count;
+  size_t right_count = other->samples.count;
+  int64_t left_doubt = (int64_t)tolerance(self, summary->total);
+  int64_t right_doubt = (int64_t)tolerance(self, other->total);
+  summary->total += other->total;
+  if (left_count == 0) {
+    store_samples(self, summary, right, right_count);
+    return;
+  }
+  Sample *samples = ARENA_NEW(arena, Sample, left_count + right_count);
+  for (size_t i = 0, j = 0; i < left_count || j < right_count;) {
+    Sample *sample = &samples[i + j];
+    if (j == right_count || (i < left_count && left[i].value < right[j].value)) {
+      *sample = left[i++];
+      sample->span += j > 0 && j < right_count ? right_doubt : 0;
+    } else {
+      *sample = right[j++];
+      sample->span += i > 0 && i < left_count ? left_doubt : 0;
+    }
+  }
+  store_compressed(self, summary, samples, left_count + right_count);
+}
+
+static Summary read_buffer(const Accumulator *self, Arena *arena, const StringView *buffer) {
+  Summary summary = {0};
+  uint32_t *count = &summary.samples.count;
+  summary_require(self, buffer->size >= HEADER_BYTES);
+  const uint8_t *next = string_data(buffer) + sizeof COMPRESS_THRESHOLD + sizeof(double);
+  next = get_big_endian(next, &summary.total, sizeof summary.total);
+  next = get_big_endian(next, count, sizeof *count);
+  summary_require(self, buffer->size == HEADER_BYTES + sizeof(Sample) * *count);
+  uint8_t *samples = arena_allocate(arena, sizeof(Sample) * *count);
+  for (size_t done = 0; done < sizeof(Sample) * *count; done += sizeof(int64_t)) {
+    next = get_big_endian(next, samples + done, sizeof(int64_t));
+  }
+  summary.samples.items = samples;
+  return summary;
+}
+
+static StringView write_buffer(const Accumulator *self, Arena *arena, const Summary *summary) {
+  size_t sample_bytes = sizeof(Sample) * summary->samples.count;
+  uint8_t *start = summary_allocate(arena, HEADER_BYTES + sample_bytes);
+  uint8_t *next = put_big_endian(start, &COMPRESS_THRESHOLD, sizeof COMPRESS_THRESHOLD);
+  next = put_big_endian(next, &self->measure->relative_error, sizeof(double));
+  next = put_big_endian(next, &summary->total, sizeof summary->total);
+  next = put_big_endian(next, &summary->samples.count, sizeof summary->samples.count);
+  for (size_t done = 0; done < sample_bytes; done += sizeof(int64_t)) {
+    next = put_big_endian(next, (const uint8_t *)summary->samples.items + done, sizeof(int64_t));
+  }
+  return string_view(start, (uint32_t)(next - start));
+}
+
+static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+  Summary *summaries = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, rows->group_count);
+  if (self->measure->merges) {
+    for (uint32_t i = 0; i < rows->count; i++) {
+      Summary other = read_buffer(self, rows->arena, vector_value(argument, i));
+      if (other.samples.count > 0) {
+        merge_summary(self, rows->arena, &summaries[rows->ids[i]], &other);
+      }
+    }
+    return;
+  }
+  const double *values = summary_doubles(self->measure, rows->arena, argument, rows->count);
+  for (uint32_t i = 0; i < rows->count; i++) {
+    List *pending = &summaries[rows->ids[i]].pending;
+    if (!vector_is_null(argument, i)) {
+      list_reserve(pending, &self->strings, sizeof(double), pending->count + 1);
+      ((double *)pending->items)[pending->count++] = values[i];
+    }
+    if (pending->count == MOST_PENDING) {
+      insert_pending(self, rows->arena, &summaries[rows->ids[i]]);
+    }
+  }
+}
+
+/* Answers the shares in ascending `order`. Each search goes on from where the last one ended. */
+static void query(const Summary *summary, const Measure *measure, const uint32_t *order,
+                  double *results) {
+  const Sample *samples = summary->samples.items;
+  int64_t widest = 0;
+  for (size_t i = 0; i < summary->samples.count; i++) {
+    widest = MAX(widest, samples[i].gap + samples[i].span);
+  }
+  int64_t error = widest / 2;
+  size_t index = 0;
+  int64_t least = samples[0].gap;
+  for (size_t i = 0; i < measure->parameter_count; i++) {
+    int64_t rank = (int64_t)ceil(measure->parameters[order[i]] * (double)summary->total);
+    while (index + 1 < summary->samples.count &&
+           (least + samples[index].span - error > rank || rank > least + error)) {
+      least += samples[++index].gap;
+    }
+    results[order[i]] = samples[index].value;
+  }
+}
+
+static int compare_shares(const void *left, const void *right, void *shares) {
+  return java_compare(((double *)shares)[load32(left)], ((double *)shares)[load32(right)]);
+}
+
+static Vector quantiles_of(const Measure *measure, GroupRange groups, const Summary *summaries) {
+  uint32_t each = measure->parameter_count;
+  uint32_t *order = ARENA_NEW(groups.arena, uint32_t, each);
+  for (uint32_t i = 0; i < each; i++) {
+    order[i] = i;
+  }
+  qsort_r(order, each, sizeof *order, compare_shares, (void *)measure->parameters);
+  double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
+  uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
+  for (size_t i = 0; i < groups.count; i++) {
+    nulls[i] = summaries[i].samples.count == 0;
+    if (!nulls[i]) {
+      query(&summaries[i], measure, order, results + i * each);
+    }
+  }
+  return summary_percentiles(measure, groups, results, each, nulls);
+}
+
+static Vector quantile_result(Accumulator *self, GroupRange groups) {
+  Summary *summaries =
+      GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, groups.first + groups.count) + groups.first;
+  for (size_t i = 0; i < groups.count; i++) {
+    insert_pending(self, groups.arena, &summaries[i]);
+  }
+  if (self->measure->finishes) {
+    return quantiles_of(self->measure, groups, summaries);
+  }
+  StringView *buffers = ARENA_NEW(groups.arena, StringView, groups.count);
+  for (size_t i = 0; i < groups.count; i++) {
+    buffers[i] = write_buffer(self, groups.arena, &summaries[i]);
+  }
+  return vector_flat(self->measure->type, buffers, NULL);
+}
+
+const AccumulatorFunctions QUANTILE_FUNCTIONS = {quantile_add, quantile_result};

@@ -1,0 +1,59 @@
+/* What the measures whose state grows have in common: lists in an accumulator's arena, buffers in
+ * Java's byte order, and percentiles as results. */
+#ifndef SERAC_EXEC_AGGREGATE_SUMMARY_H
+#define SERAC_EXEC_AGGREGATE_SUMMARY_H
+
+#include <math.h>
+
+#include "exec/aggregate/accumulator.h"
+
+/* One group's items. All zeros is empty. */
+typedef struct {
+  void *items;
+  uint32_t count;
+  uint32_t capacity;
+} List;
+
+/* Makes room for `capacity` items in all. Outgrown room lasts as long as the arena. */
+void list_reserve(List *list, Arena *arena, size_t width, size_t capacity);
+
+/* Orders doubles as Java's Double.compare does: -0.0 before 0.0, and all NaNs last. */
+static inline int java_compare(double left, double right) {
+  if (left == right) {
+    return (signbit(right) != 0) - (signbit(left) != 0);
+  }
+  if (isnan(left) || isnan(right)) {
+    return (isnan(left) != 0) - (isnan(right) != 0);
+  }
+  return left < right ? -1 : 1;
+}
+
+/* Writes an integer or a double of `size` bytes in big-endian order, and returns its end. */
+static inline uint8_t *put_big_endian(uint8_t *place, const void *value, size_t size) {
+  for (size_t i = 0; i < size; i++) {
+    place[i] = ((const uint8_t *)value)[size - 1 - i];
+  }
+  return place + size;
+}
+
+/* Reads one, and returns its end. */
+static inline const uint8_t *get_big_endian(const uint8_t *place, void *value, size_t size) {
+  put_big_endian(value, place, size);
+  return place + size;
+}
+
+/* Memory for a buffer that becomes one binary value. */
+uint8_t *summary_allocate(Arena *arena, size_t size);
+
+/* Raises unless the condition, which concerns a buffer being merged, holds. */
+void summary_require(const Accumulator *self, bool condition);
+
+/* The first `count` rows, of the measure's value type, as doubles. */
+const double *summary_doubles(const Measure *measure, Arena *arena, const Vector *values,
+                              uint32_t count);
+
+/* `each` doubles for every group, as values or arrays of the measure's type. */
+Vector summary_percentiles(const Measure *measure, GroupRange groups, const double *values,
+                           uint32_t each, const uint8_t *nulls);
+
+#endif
