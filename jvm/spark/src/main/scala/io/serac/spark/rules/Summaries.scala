@@ -19,7 +19,7 @@ private object Summaries {
     columns(Function.LIST, call, function.dataType, Summary(function.child.dataType))
 
   def set(function: CollectSet, call: AggregateCall): Seq[Expression] = {
-    if (function.child.dataType.existsRecursively(_ == BinaryType)) {
+    if (function.child.dataType == BinaryType) {
       throw new Unsupported("collect_set of binary values is not native")
     }
     columns(Function.SET, call, function.dataType, Summary(function.child.dataType))
