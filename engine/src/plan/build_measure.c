@@ -121,7 +121,7 @@ Measure build_measure(const Builder *builder, const Serac__Aggregate__Measure *m
                      .site = message->site,
                      .others =
                          build_expressions(builder, message->others, message->n_others, input),
-                     .extra_columns = message->columns - 1,
+                     .extra_columns = MAX(message->columns, 1) - 1,
                      .merges = message->merges,
                      .checks_at_end = message->checks_at_end,
                      .finishes = message->finishes,

@@ -13,7 +13,7 @@ import io.serac.spark.expressions.Unsupported
 import io.serac.spark.nodes.{Measure, Original, SeracHashAggregateExec, SeracSortExec}
 
 /**
- * Composes SQL's aggregates from the engine's measures. Partial buffers are exactly Spark's, so
+ * Converts hash and sort aggregates. Partial buffers are exactly Spark's, serialized ones too, so
  * either half of an aggregate may run on either engine.
  */
 object Aggregates {

@@ -25,6 +25,7 @@ private trait Measures {
     case _ => count(Measures.marker(values.map(IsNotNull(_): Expression).reduce(And)))
   }
 
+  /** Whether there is such a row. */
   final def any(values: Expression*): Expression = GreaterThan(count(values: _*), Literal(0L))
 }
 

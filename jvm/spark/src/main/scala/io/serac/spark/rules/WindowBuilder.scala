@@ -35,6 +35,7 @@ private final class WindowBuilder(child: Seq[Attribute], orderSpec: Seq[SortOrde
     }.sum
   }
 
+  /** Measures over a frame. `number` says which row FIRST and LAST return. */
   def over(frame: Frame, number: Int = 1): Measures = (measure: Measure) =>
     measure.columnsFrom(
       add(Framed(measure.copy(children = measure.children.map(input)), frame, number)))
