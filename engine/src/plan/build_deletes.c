@@ -76,8 +76,10 @@ DeleteList build_delete_list(const Builder *builder, Arena *arena, const Serac__
 
 const SharedDeletes *build_shared_deletes(const Builder *builder,
                                           const Serac__SharedDeletes *message) {
-  builder_require(builder, message != NULL, "a group of deletes to share");
   Context *context = builder->context;
+  if (message == NULL) {
+    context_raise(context, SERAC_ERROR_PLAN, "shared deletes are not described");
+  }
   builder->execution->tables = (TableOptions){true, true, true, true};
   Arena arena = {.context = context};
   KeyColumns keys = build_key_columns(builder, message->key_columns, message->n_key_columns);
