@@ -7,7 +7,7 @@ ALTER TABLE t ADD PARTITION FIELD part;
 ALTER TABLE t ADD PARTITION FIELD amount;
 ALTER TABLE t SET TBLPROPERTIES ('format-version' = '3');
 -- No row has a lineage until the next commit.
-SELECT count(id), count(_row_id), count(_last_updated_sequence_number) FROM t;
+SELECT id, _row_id, _last_updated_sequence_number FROM t WHERE id % 100 = 7;
 INSERT INTO t SELECT id, string(nullif(id % 3, 0)), id % 2 FROM range(900, 1200, 1, 1);
 -- Rewritten files store their rows' ids, and a null sequence number where a row changed.
 UPDATE t SET id = -id WHERE id % 50 = 0 AND id >= 900;

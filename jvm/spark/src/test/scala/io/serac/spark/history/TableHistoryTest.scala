@@ -56,7 +56,9 @@ class TableHistoryTest {
   }
 
   private def read(random: Random, source: String, entry: TableHistory.Entry): String = {
-    val metadata = Seq("_pos", "_file", "_spec_id", "_row_id", "_last_updated_sequence_number")
+    val lineage =
+      if (entry.version >= 3) Seq("_row_id", "_last_updated_sequence_number") else Seq("id", "_pos")
+    val metadata = Seq("_pos", "_file", "_spec_id") ++ lineage
     val fields = entry.columns.filter(_.children.nonEmpty).map(c => s"${c.name}.${c.children.last.name}")
     val columns = random.shuffle(entry.columns.map(_.name) ++ fields ++ metadata :+ "id").take(3)
     val conditions = Seq.fill(1 + random.nextInt(2))(Column.condition(random, entry.columns))
