@@ -11,11 +11,11 @@ static void require_columns(const Builder *builder, const uint32_t *columns, siz
 }
 
 Operator *build_expand(const Builder *builder, const Serac__Expand *message, Operator *input) {
-  builder_require(builder, message->choices > 0 && message->n_columns % message->choices == 0,
+  size_t width = message->n_columns / MAX(message->choices, 1);
+  builder_require(builder, message->choices > 0 && width * message->choices == message->n_columns,
                   "choices of one width");
   require_columns(builder, message->columns, message->n_columns, input->schema);
-  ExpandSpec spec = {message->columns, (uint32_t)(message->n_columns / message->choices),
-                     message->choices, message->keeps_order};
+  ExpandSpec spec = {message->columns, (uint32_t)width, message->choices, message->keeps_order};
   for (size_t i = spec.width; i < message->n_columns; i++) {
     Type type = input->schema.types[spec.columns[i]];
     Type before = input->schema.types[spec.columns[i - spec.width]];

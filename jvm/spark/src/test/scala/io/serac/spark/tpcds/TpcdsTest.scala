@@ -19,7 +19,7 @@ class TpcdsTest {
       (layout, tables) <- Seq("unpartitioned" -> plain, "partitioned" -> partitioned)
     } yield DynamicTest.dynamicTest(s"$name, $layout", () => statement.check(tables): Unit)
     val coverage = DynamicTest.dynamicTest(
-      "most statements return values",
+      "most statements return rows",
       () => assertTrue(statements.count(_._2.stock.rows.nonEmpty) >= 75))
     (comparisons :+ coverage).asJava
   }
