@@ -99,7 +99,10 @@ static void malformed_joins_are_refused(void **state) {
        .probe_keys = by_text,
        .n_output = 1,
        .output = (uint32_t[]){2}},
-      {.kind = SERAC__JOIN__KIND__FULL_OUTER, .n_probe_keys = 1, .probe_keys = by_text}};
+      {.n_probe_keys = 1,
+       .probe_keys = by_text,
+       .n_output = 1,
+       .output = (uint32_t[]){UINT32_MAX}}};
   for (uint32_t i = 0; i < COUNT_OF(joins); i++) {
     assert_refused((Run){.fixture = fixture, .shared = table, .join = &joins[i]});
   }
