@@ -1,5 +1,6 @@
 -- The fuzzer's building blocks. It replaces a column by any line of that column's type, or by a
--- literal. Arguments that set a result's size use `n`, which is never replaced by another line.
+-- literal. Sizes use `n`, which is never replaced by another line. So does element_at, since stock
+-- reads outside the array at the least int.
 b AND b2
 b OR b2
 NOT b
@@ -52,7 +53,7 @@ hour(ts)
 datediff(day, day2)
 size(words)
 ints[i]
-try_element_at(ints, i)
+try_element_at(ints, n)
 lookup[s]
 pair.a
 array_max(ints)
@@ -127,7 +128,7 @@ date_format(ts, 'yyyy-MM-dd HH:mm')
 get_json_object('{"a":[' || s || ']}', '$.a[0]')
 array_join(words, s)
 pair.b
-element_at(words, i)
+element_at(words, n)
 if(b, s, s2)
 binary(s)
 unhex(s)

@@ -79,8 +79,8 @@ object Columns {
   val Folder = TestSession.Root.resolve("tests/expressions")
 
   /** Those of columns.sql. */
-  def standard(spark: SparkSession): Columns =
+  def standard(spark: SparkSession, edit: String => String = identity): Columns =
     Files.readAllLines(Folder.resolve("columns.sql")).asScala
-      .collect { case s"LET $definition" => definition }
+      .collect { case s"LET $definition" => edit(definition) }
       .foldLeft(Columns(spark, Map.empty))(_.define(_))
 }

@@ -20,7 +20,8 @@ import io.serac.spark.support.{Answer, Checks, Failure, Outcome, TestSession}
 class FuzzTest {
   private val length = sys.props.get("serac.fuzz").orElse(sys.env.get("SERAC_FUZZ")).fold(1)(_.toInt)
   private val spark = TestSession.fresh()
-  private val columns = Columns.standard(spark)
+  // Stock's substring reads past the end of a string that ends within a character.
+  private val columns = Columns.standard(spark, _.replace("X'E282'", "X'E28261'"))
   private val grammar = new Grammar(columns)
   private val Zones = Seq("UTC", "America/Los_Angeles", "America/Sao_Paulo", "Asia/Kathmandu")
 
