@@ -1,0 +1,9 @@
+package io.serac.spark.rules
+
+/** What the planner's tables hold, for the manual. */
+object NativeNames {
+  val byKind: Seq[(String, Seq[String])] = Seq(
+    "Operators" -> Operators.names,
+    "Aggregates" -> Aggregates.names,
+    "Window functions" -> Windows.names)
+}
