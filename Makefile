@@ -5,6 +5,8 @@
 #   make test     runs test-c, test-sanitized, test-jvm and test-bench
 #   make test-arm runs the C tests for arm64 under emulation
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
+#   make conformance runs Spark's own SQL golden files with Serac on
+#   make docs     rewrites the manual's table of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make lint     checks format and style; `make format` applies the formatters
@@ -31,7 +33,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
 .PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
-.PHONY: clean FORCE
+.PHONY: conformance docs clean FORCE
 
 all: setup $(JAR)
 
@@ -105,6 +107,21 @@ test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG) build/tpcds/web
 test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
 	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  -Dtest=TpcdsTest -DexcludedGroups=none -Dsurefire.failIfNoSpecifiedTests=false
+
+# FILES is a regular expression for the files' names, such as 'subquery/.*'.
+conformance: setup $(JAR) build/golden/sql-tests
+	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
+	  -Dtest=ConformanceTest -Dsurefire.failIfNoSpecifiedTests=false \
+	  '-Dserac.golden=$(CURDIR)/build/golden' '-Dserac.goldenFiles=$(FILES)'
+
+build/golden/sql-tests: build/bench/spark-sql-tests.jar
+	mkdir -p $(@D)
+	cd $(@D) && jar --extract --file "$(CURDIR)/$<" sql-tests test-data/postgresql
+	@touch $@
+
+docs: setup $(JAR)
+	$(QUIET_MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
+	  -Dtest=DocsTest -Dsurefire.failIfNoSpecifiedTests=false -Dserac.writeDocs
 
 # One of the tests' TPC-DS tables, which stands for all.
 build/tpcds/web_site.parquet: $(VENV)/bench.installed

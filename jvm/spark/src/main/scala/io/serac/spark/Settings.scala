@@ -38,6 +38,8 @@ object When {
 object Settings {
   val Enabled: Setting[Boolean] = switch("enabled")
   val Strict: Setting[Boolean] = new Setting("spark.serac.strict", "false", _.toBoolean)
+  val InexactMaths: Setting[Boolean] =
+    new Setting("spark.serac.inexactMaths", "false", _.toBoolean)
   val DisabledOperators: Setting[Set[String]] = names("disabledOperators")
   val DisabledFunctions: Setting[Set[String]] = names("disabledFunctions")
   val BatchRows: Setting[Int] = new Setting(

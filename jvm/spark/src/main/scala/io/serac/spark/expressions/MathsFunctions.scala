@@ -1,9 +1,11 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
 import io.serac.proto.EvalMode
+import io.serac.spark.Settings
 import io.serac.spark.expressions.Terms.{constant, total}
 
 /** Rounding, functions of doubles, and bits. */
@@ -22,7 +24,7 @@ private object MathsFunctions extends Family {
     row[Rint]("rint")(call("rint")),
     row[Signum]("sign", "signum")(signum),
     row[Sqrt]("sqrt")(call("sqrt")),
-    row[Cbrt]("cbrt")(call("cbrt")),
+    row[Cbrt]("cbrt")(inexact("cbrt")),
     row[Exp]("exp")(call("exp")),
     row[Expm1]("expm1")(call("expm1")),
     row[Log]("ln")(call("ln")),
@@ -31,23 +33,23 @@ private object MathsFunctions extends Family {
     row[Log10]("log10")(call("log10")),
     row[Log1p]("log1p")(call("log1p")),
     row[Pow]("pow", "power")(call("pow")),
-    row[Sin]("sin")(call("sin")),
-    row[Cos]("cos")(call("cos")),
-    row[Tan]("tan")(call("tan")),
-    row[Cot]("cot")(call("cot")),
-    row[Sec]("sec")(call("sec")),
-    row[Csc]("csc")(call("csc")),
-    row[Asin]("asin")(call("asin")),
-    row[Acos]("acos")(call("acos")),
-    row[Atan]("atan")(call("atan")),
-    row[Atan2]("atan2")(call("atan2")),
+    row[Sin]("sin")(inexact("sin")),
+    row[Cos]("cos")(inexact("cos")),
+    row[Tan]("tan")(inexact("tan")),
+    row[Cot]("cot")(inexact("cot")),
+    row[Sec]("sec")(inexact("sec")),
+    row[Csc]("csc")(inexact("csc")),
+    row[Asin]("asin")(inexact("asin")),
+    row[Acos]("acos")(inexact("acos")),
+    row[Atan]("atan")(inexact("atan")),
+    row[Atan2]("atan2")(inexact("atan2")),
     row[Sinh]("sinh")(call("sinh")),
     row[Cosh]("cosh")(call("cosh")),
-    row[Tanh]("tanh")(call("tanh")),
+    row[Tanh]("tanh")(inexact("tanh")),
     row[Asinh]("asinh")(call("asinh")),
     row[Acosh]("acosh")(call("acosh")),
     row[Atanh]("atanh")(call("atanh")),
-    row[Hypot]("hypot")(call("hypot")),
+    row[Hypot]("hypot")(inexact("hypot")),
     row[ToDegrees]("degrees")(call("degrees")),
     row[ToRadians]("radians")(call("radians")),
     row[Factorial]("factorial")(call("factorial")),
@@ -66,6 +68,11 @@ private object MathsFunctions extends Family {
     row[ShiftRight]("shiftright", ">>")(call("shift_right")),
     row[ShiftRightUnsigned]("shiftrightunsigned", ">>>")(call("shift_right_unsigned"))
   )
+
+  /** The C library's result can differ from Java's in the last bit. */
+  private def inexact(function: String)(e: Expression): Term =
+    if (Settings.InexactMaths(SQLConf.get)) call(function)(e)
+    else throw new Unsupported(s"$function is native only with ${Settings.InexactMaths.key}")
 
   /** A DigitsRule, as double_digits.h numbers them. */
   private def digitsRule: Term = constant(if (CastFunctions.PrintsAsJava17) 1 else 0)
