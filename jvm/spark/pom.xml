@@ -185,7 +185,7 @@
             <exclude>com.google.protobuf:protobuf-javalite</exclude>
           </classpathDependencyExcludes>
           <!-- Tests are too short to repay the optimizing compiler. -->
-          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${serac.root}/scripts/spark-jvm.options"</argLine>
+          <argLine>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${serac.root}/scripts/spark-jvm.options"</argLine>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <serac.root>${serac.root}</serac.root>

@@ -4,7 +4,9 @@ import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, Li
 
 /** Spark's own expressions that a plan refers to by site number. [[SiteRunner]] evaluates them. */
 final class ErrorSites private[expressions] (private[expressions] val all: Array[ErrorSites.Site])
-    extends Serializable
+    extends Serializable {
+  def anyEvaluated: Boolean = all.exists(_.isInstanceOf[ErrorSites.Evaluated])
+}
 
 private[expressions] object ErrorSites {
   sealed trait Site

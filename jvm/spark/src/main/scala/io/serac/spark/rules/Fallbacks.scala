@@ -45,6 +45,7 @@ private object Fallbacks {
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
     case _: AdaptiveSparkPlanExec | _: EmptyRelationExec => None
     case _: LocalTableScanExec | _: RangeExec | _: OneRowRelationExec => None
+    case _: UnionLoopExec => Some("the operator is not native")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
     case _ => LateScans.verdict(leaf).getOrElse(Left("it is not an Iceberg table")).left.toOption
   }

@@ -4,7 +4,6 @@ import java.nio.ByteBuffer
 import java.util.UUID
 
 import org.apache.spark.Partition
-import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.spark.expressions.ErrorSites
@@ -23,15 +22,13 @@ final class Program(
 }
 
 /** A join table or key filter that each executor builds from an exchange's blocks. */
-final class SharedObject(
-    val source: BlockSet,
-    val build: Array[Byte],
-    keys: Seq[Expression],
-    val errors: ErrorSites
-) extends Serializable {
+final class SharedObject(val source: BlockSet, val build: Array[Byte], val errors: ErrorSites)
+    extends Serializable {
 
-  /** A key that Spark evaluates is only a number in the message. */
-  def key: Any = (source.id, ByteBuffer.wrap(build), keys)
+  /** A key that Spark evaluates is only a number in the message, so equal bytes prove nothing. */
+  private val own = Option.when(errors.anyEvaluated)(UUID.randomUUID())
+
+  def key: Any = (source.id, ByteBuffer.wrap(build), own)
 }
 
 /** Part of what one task gives to one of the plan's inputs. */

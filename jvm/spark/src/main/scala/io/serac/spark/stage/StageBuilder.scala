@@ -83,8 +83,7 @@ final class StageBuilder(session: SparkSession) {
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
     val build =
       proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
-    val message = build.build().toByteArray
-    shared += new SharedObject(source, message, keys.map(_.canonicalized), own.serializer.errorSites)
+    shared += new SharedObject(source, build.build().toByteArray, own.serializer.errorSites)
     shared.size - 1
   }
 

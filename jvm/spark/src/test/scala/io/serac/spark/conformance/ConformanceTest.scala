@@ -24,6 +24,7 @@ class ConformanceTest {
     val sessions = new GoldenSession(folder)
     val files = GoldenFile.all(folder).filter(file => filter.forall(file.name.matches))
     val verdicts = files.flatMap { file =>
+      println(s"${java.time.LocalTime.now.withNano(0)} ${file.name}")
       sessions.run(file) { spark =>
         file.statements.map { statement =>
           val place = s"${file.name}:${statement.number}"

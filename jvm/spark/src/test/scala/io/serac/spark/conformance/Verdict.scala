@@ -24,8 +24,12 @@ object Verdict {
   private final case class Run(printed: Printed, isNative: Boolean, refusal: Option[String])
 
   def of(spark: SparkSession, statement: GoldenStatement): Verdict = {
-    val isQuery = Try(spark.sessionState.sqlParser.parseQuery(statement.sql)).isSuccess &&
-      !statement.sql.matches("(?is).*\\binsert\\s+(into|overwrite)\\b.*")
+    val isQuery = Try(spark.sessionState.sqlParser.parsePlan(statement.sql)).toOption.exists {
+      !_.exists {
+        case _: Command | _: ParsedStatement | _: CompoundBody => true
+        case node => node.nodeName.contains("ExecuteImmediate") || node.nodeName.contains("WithUnres")
+      }
+    }
     def attempt(settings: Map[String, String]) = run(spark, statement.sql, settings, isQuery)
     val first = attempt(if (isQuery) TestSession.Strict else TestSession.Lenient)
     val serac = if (first.refusal.isEmpty) first.printed else attempt(TestSession.Lenient).printed

@@ -35,6 +35,8 @@ object TestSession {
   private lazy val shared = SparkSession.builder()
     .config(ApplicationSettings)
     .config("spark.sql.warehouse.dir", newFolder().toString)
+    // Otherwise tasks ask the driver for each class that generated code might name.
+    .config("spark.sql.artifact.isolation.enabled", "false")
     .getOrCreate()
 
   def newFolder(): Path = Files.createTempDirectory(scratch, "folder")
