@@ -13,7 +13,9 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** A field that equality deletes compare: a column, and the positions that lead into its structs. */
+/**
+ * A field that equality deletes compare: a column, and the positions that lead into its structs.
+ */
 public record EqualityKey(NestedField column, List<Integer> path) {
 
   public NestedField field() {

@@ -11,7 +11,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Runs one task's reads ahead of time, on threads that the process shares, within the task's memory.
+ * Runs one task's reads ahead of time, on threads that the process shares, within the task's
+ * memory.
  *
  * <p>A fetch fills an array of its own, which the task's thread later copies from. So no other
  * thread ever holds an address of the engine's, and a fetch that nobody wants any more can be left

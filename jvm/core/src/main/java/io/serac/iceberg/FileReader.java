@@ -15,8 +15,8 @@ import org.apache.iceberg.io.FileIO;
 
 /**
  * Serves the engine's byte ranges through a table's FileIO. Whenever a file is opened, the footers
- * of the next ones are fetched, or all of them if they are small. Whenever one is closed, the
- * parts of the next ones that match what was read of it are. It belongs to the task's thread.
+ * of the next ones are fetched, or all of them if they are small. Whenever one is closed, the parts
+ * of the next ones that match what was read of it are. It belongs to the task's thread.
  */
 public final class FileReader implements Closeable {
   /** The number of files fetched ahead grows from few, so that a LIMIT wastes little. */

@@ -36,7 +36,8 @@ class DeleteFilesTest {
       // One file: Iceberg prunes deletes by bounds, which leave NaN out.
       """INSERT INTO t SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 1, 'a', float(0)),
         (2, 2, 'b', float('-0.0')), (3, 3, NULL, float(1)), (4, 4, 'd', float('NaN')),
-        (5, 5, 'e', float(2)), (6, 6, 'f', float(3))""")
+        (5, 5, 'e', float(2)), (6, 6, 'f', float(3))"""
+    )
     delete("SELECT 5 n")
     delete("SELECT string(NULL) text, 3 n")
     delete("SELECT explode(array(float('-0.0'), float('NaN'))) real")
@@ -44,7 +45,8 @@ class DeleteFilesTest {
       "ALTER TABLE t ALTER COLUMN n TYPE BIGINT",
       "ALTER TABLE t DROP COLUMN text",
       "ALTER TABLE t ADD COLUMN late INT FIRST",
-      "INSERT INTO t VALUES (7, 7, 5, float('NaN')), (8, 8, 6, 0)")
+      "INSERT INTO t VALUES (7, 7, 5, float('NaN')), (8, 8, 6, 0)"
+    )
     delete("SELECT int(NULL) late, 6L n")
     assertEquals(Seq(1, 7, 8), ids("SELECT id FROM t"))
     Checks.nativeLikeStock(spark, "SELECT real, n, _deleted FROM t", CacheOff)
@@ -55,7 +57,8 @@ class DeleteFilesTest {
   def keysInsideStructs(): Unit = {
     setUp(
       "CREATE TABLE t (id INT, s STRUCT<v: INT, k: STRING>) USING iceberg",
-      "INSERT INTO t VALUES (1, (1, 'a')), (2, (2, 'b')), (3, (3, NULL)), (4, (4, 'd'))")
+      "INSERT INTO t VALUES (1, (1, 'a')), (2, (2, 'b')), (3, (3, NULL)), (4, (4, 'd'))"
+    )
     delete("SELECT named_struct('k', explode) s FROM explode(array('b', NULL)) keys(explode)")
     assertEquals(Seq(1, 4), ids("SELECT id FROM t"))
     assertEquals(Seq(1, 4), ids("SELECT s.v FROM t"))
@@ -98,13 +101,15 @@ class DeleteFilesTest {
     setUp(
       """CREATE TABLE t USING iceberg TBLPROPERTIES ('format-version' = '3',
         'write.delete.mode' = 'merge-on-read') AS SELECT int(id) id FROM range(0, 99, 1, 1)""",
-      "DELETE FROM t WHERE id % 9 = 0")
+      "DELETE FROM t WHERE id % 9 = 0"
+    )
     failsNamingTheFile("checksum") { file =>
       Files.delete(file.resolveSibling(s".${file.getFileName}.crc"))
       val bytes = Files.readAllBytes(file)
       Files.write(file, bytes.updated(44, (bytes(44) ^ 1).toByte))
     }
-    failsNamingTheFile("does not hold")(file => Files.write(file, Files.readAllBytes(file).take(30)))
+    failsNamingTheFile("does not hold")(file =>
+      Files.write(file, Files.readAllBytes(file).take(30)))
   }
 
   private def failsNamingTheFile(cause: String)(damage: Path => Unit): Unit = {
@@ -113,7 +118,8 @@ class DeleteFilesTest {
     damage(file)
     for (direct <- Seq("true", "false")) {
       val settings = TestSession.Strict + (Settings.DirectLocalRead.key -> direct)
-      val messages = Checks.failed("Serac", Outcome.of(spark, "SELECT id FROM t", settings)).messages
+      val messages =
+        Checks.failed("Serac", Outcome.of(spark, "SELECT id FROM t", settings)).messages
       assertTrue(messages.contains(file.getFileName.toString), messages)
       assertTrue(direct == "false" || messages.contains(cause), messages)
     }

@@ -23,7 +23,8 @@ class DocsTest {
     }
     val table = ("| Kind | Native |" +: "|---|---|" +: rows).mkString("\n")
     val text = Files.readString(page("compatibility.md"))
-    val current = text.take(text.indexOf(Start) + Start.length) + table + text.drop(text.indexOf(End))
+    val current = text.take(text.indexOf(Start) + Start.length) + table +
+      text.drop(text.indexOf(End))
     if (sys.props.contains("serac.writeDocs")) Files.writeString(page("compatibility.md"), current)
     else assertEquals(current, text, "run `make docs`")
   }

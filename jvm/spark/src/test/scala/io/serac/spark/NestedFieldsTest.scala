@@ -29,7 +29,8 @@ class NestedFieldsTest {
   private def run(statements: String*): Unit = TestSession.setUp(spark, statements: _*)
 
   private def create(columns: String, properties: String = ""): Unit =
-    run(s"CREATE TABLE t ($columns) USING iceberg TBLPROPERTIES ('format-version' = '3'$properties)")
+    run(
+      s"CREATE TABLE t ($columns) USING iceberg TBLPROPERTIES ('format-version' = '3'$properties)")
 
   private def table: Table = Spark3Util.loadIcebergTable(spark, "ice.db.t")
 
@@ -107,7 +108,9 @@ class NestedFieldsTest {
     create("id INT")
     def reason(depth: Int, leaf: Type) = {
       val nested = (1 to depth).foldLeft(leaf)((inner, id) => Types.ListType.ofOptional(id, inner))
-      FieldMessages.whyNot(table, java.util.List.of(NestedField.optional(0, "c", nested))).orElse("")
+      FieldMessages.whyNot(
+        table,
+        java.util.List.of(NestedField.optional(0, "c", nested))).orElse("")
     }
     assertEquals("", reason(32, Types.IntegerType.get))
     assertEquals("column c nests more than 32 deep", reason(33, Types.IntegerType.get))

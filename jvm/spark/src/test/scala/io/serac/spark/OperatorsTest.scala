@@ -57,7 +57,9 @@ class OperatorsTest {
       JOIN t b ON a.id = third(b.id) AND fifth(a.id + b.id) != 2
       LEFT JOIN t c ON fifth(a.id) = fifth(c.id)"""
     val (rows, nodes) = run(TestSession.Lenient)(spark.sql(sql))
-    assertEquals(run(TestSession.Stock)(spark.sql(sql))._1.sortBy(_.toString), rows.sortBy(_.toString))
+    assertEquals(
+      run(TestSession.Stock)(spark.sql(sql))._1.sortBy(_.toString),
+      rows.sortBy(_.toString))
     Checks.check(nodes.count(_.nodeName == "SeracBroadcastHashJoin") == 2, nodes.mkString("\n"))
   }
 }

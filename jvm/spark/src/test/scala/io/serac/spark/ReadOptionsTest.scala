@@ -40,23 +40,27 @@ class ReadOptionsTest {
   }
 
   @Test
-  def tasksPreferTheHostsOfTheirBlocks(): Unit = TestSession.withSettings(spark, TestSession.Strict) {
-    def hosts(options: (String, String)*) = {
-      val scan = read("t", options: _*).queryExecution.executedPlan.collectLeaves().head
-      assertEquals("SeracScan", scan.nodeName)
-      val rdd = scan.executeColumnar()
-      rdd.preferredLocations(rdd.partitions.head).toList
+  def tasksPreferTheHostsOfTheirBlocks(): Unit =
+    TestSession.withSettings(spark, TestSession.Strict) {
+      def hosts(options: (String, String)*) = {
+        val scan = read("t", options: _*).queryExecution.executedPlan.collectLeaves().head
+        assertEquals("SeracScan", scan.nodeName)
+        val rdd = scan.executeColumnar()
+        rdd.preferredLocations(rdd.partitions.head).toList
+      }
+      assertEquals(Nil, hosts())
+      assertEquals(List("localhost"), hosts("locality" -> "true"))
     }
-    assertEquals(Nil, hosts())
-    assertEquals(List("localhost"), hosts("locality" -> "true"))
-  }
 
   @Test
   def aUsersSplittingBeatsTaskSizing(): Unit = {
     def tasks(engine: Map[String, String], options: (String, String)*) =
-      TestSession.withSettings(spark, engine)(read("t", options: _*).queryExecution.toRdd.getNumPartitions)
+      TestSession.withSettings(
+        spark,
+        engine)(read("t", options: _*).queryExecution.toRdd.getNumPartitions)
     assertTrue(tasks(TestSession.Strict) < tasks(TestSession.Stock))
-    for (option <- Seq("split-size" -> "8388608", "file-open-cost" -> "67108864", "lookback" -> "1")) {
+    for (option <-
+        Seq("split-size" -> "8388608", "file-open-cost" -> "67108864", "lookback" -> "1")) {
       assertTrue(tasks(TestSession.Stock, option) > 1)
       assertEquals(tasks(TestSession.Stock, option), tasks(TestSession.Strict, option), option._1)
     }

@@ -14,7 +14,9 @@ import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 /** Commands that rewrite a table read it natively, and leave the rows and files that stock does. */
 class RowLevelTest {
   private val spark = TestSession.fresh()
-  TestSession.setUp(spark, "CREATE TABLE source USING iceberg AS SELECT id * 450 id FROM range(1, 7, 2, 1)")
+  TestSession.setUp(
+    spark,
+    "CREATE TABLE source USING iceberg AS SELECT id * 450 id FROM range(1, 7, 2, 1)")
 
   /** Each names rows in few of a file's row groups, in files that bounds alone cannot pick. */
   private def commands(table: String) = Seq(

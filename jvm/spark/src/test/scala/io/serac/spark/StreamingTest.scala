@@ -17,20 +17,27 @@ class StreamingTest extends AdaptiveSparkPlanHelper {
 
   private def source = spark.readStream.option("streaming-max-files-per-micro-batch", 1).table("t")
 
-  private def append(): Unit = TestSession.setUp(spark, "INSERT INTO t FROM range(20, 26, 1, 1) SELECT id")
+  private def append(): Unit =
+    TestSession.setUp(spark, "INSERT INTO t FROM range(20, 26, 1, 1) SELECT id")
 
   /** Runs to the table's end. Returns each batch's input rows, and the last one's node names. */
   private def drain(stream: => DataFrame, mode: String, engine: Map[String, String]) =
     TestSession.withSettings(spark, engine) {
       val query = stream.writeStream.format("iceberg").outputMode(mode)
-        .option("checkpointLocation", checkpoint).trigger(Trigger.AvailableNow()).toTable("ice.db.sink")
+        .option(
+          "checkpointLocation",
+          checkpoint).trigger(Trigger.AvailableNow()).toTable("ice.db.sink")
       query.awaitTermination()
       val plan = query.asInstanceOf[StreamingQueryWrapper].streamingQuery.lastExecution.executedPlan
-      (query.recentProgress.map(_.numInputRows).toList, collect(plan) { case node => node.nodeName })
+      (
+        query.recentProgress.map(_.numInputRows).toList,
+        collect(plan) { case node => node.nodeName })
     }
 
   private def sink: Seq[Row] =
-    TestSession.withSettings(spark, TestSession.Stock)(spark.sql("SELECT * FROM sink ORDER BY 1").collect().toSeq)
+    TestSession.withSettings(
+      spark,
+      TestSession.Stock)(spark.sql("SELECT * FROM sink ORDER BY 1").collect().toSeq)
 
   @Test
   def aStreamIsRateLimitedCountedAndResumed(): Unit = {
@@ -51,7 +58,9 @@ class StreamingTest extends AdaptiveSparkPlanHelper {
     append()
     val (counts, nodes) = drain(counted, "complete", TestSession.Lenient)
     assertEquals(List(6L), counts)
-    assertTrue(Seq("SeracScan", "Exchange", "StateStoreSave").forall(nodes.contains), nodes.toString)
+    assertTrue(
+      Seq("SeracScan", "Exchange", "StateStoreSave").forall(nodes.contains),
+      nodes.toString)
     assertEquals(Seq(Row(0L, 7L), Row(1L, 7L), Row(2L, 6L), Row(3L, 6L)), sink)
   }
 }

@@ -5,15 +5,17 @@ import scala.collection.mutable
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
 
-/** An expression that Spark evaluates: `template`, bound to the `arguments` that the engine sends. */
+/**
+ * An expression that Spark evaluates: `template`, bound to the `arguments` that the engine sends.
+ */
 private final case class HostCall(template: Expression, arguments: Seq[Expression])
 
 private object HostCall {
 
   /**
-   * The engine computes the largest parts of `e` that cannot fail. A part that can stays with Spark,
-   * which alone knows the rows that reach it. Throws [[Unsupported]] with `reason` if the expression
-   * needs more than a row's values.
+   * The engine computes the largest parts of `e` that cannot fail. A part that can stays with
+   * Spark, which alone knows the rows that reach it. Throws [[Unsupported]] with `reason` if the
+   * expression needs more than a row's values.
    */
   def of(e: Expression, reason: String, resolveSubqueries: Boolean): HostCall = {
     val arguments = mutable.LinkedHashMap.empty[Expression, BoundReference]

@@ -29,11 +29,13 @@ private object JsonFunctions extends Family {
     // The classes of the instructions are private, but they print what they hold.
     val steps = parsed.getOrElse(throw invalid).map(_.toString).grouped(2).map {
       case Seq("Key", s"Named($name)") => constant(name)
-      case Seq("Subscript", s"Index($index)") => constant(index.toIntOption.getOrElse(throw invalid))
+      case Seq("Subscript", s"Index($index)") =>
+        constant(index.toIntOption.getOrElse(throw invalid))
       case Seq("Subscript", "Wildcard") => constant(EveryElement)
       case _ => throw invalid
     }
-    val function = if (CastFunctions.PrintsAsJava17) "get_json_object_as_java_17" else "get_json_object"
+    val function =
+      if (CastFunctions.PrintsAsJava17) "get_json_object_as_java_17" else "get_json_object"
     Deferred(Native(function, e.dataType, Operand(e.json) +: steps.toSeq, EvalMode.ANSI))
   }
 }

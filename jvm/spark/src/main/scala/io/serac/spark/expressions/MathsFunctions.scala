@@ -80,11 +80,12 @@ private object MathsFunctions extends Family {
   private def toPlaces(function: String, e: RoundBase, ansi: Boolean): Term = e.right match {
     case Literal(places: Int, _) if places >= -MaxPlaces && places <= MaxPlaces =>
       // A decimal's type has room for the carry, unless it has reached the limit.
-      val mayOverflow = places < 0 && (e.dataType match {
-        case decimal: DecimalType => decimal.precision == DecimalType.MAX_PRECISION
-        case FloatType | DoubleType => false
-        case _ => ansi
-      })
+      val mayOverflow = places < 0 &&
+        (e.dataType match {
+          case decimal: DecimalType => decimal.precision == DecimalType.MAX_PRECISION
+          case FloatType | DoubleType => false
+          case _ => ansi
+        })
       Native(function, e.dataType, e.children.map(Operand) :+ digitsRule, Modes.ansiIf(mayOverflow))
     case _ => throw new Unsupported(s"rounding needs a literal scale of at most $MaxPlaces")
   }

@@ -83,7 +83,9 @@ private object NestedFunctions extends Family {
   private def deferred(function: String)(e: Expression): Term =
     Deferred(call(function, EvalMode.ANSI)(e))
 
-  /** For a term that evaluates parts which Spark skips, or in another order: Spark picks the error. */
+  /**
+   * For a term that evaluates parts which Spark skips, or in another order: Spark picks the error.
+   */
   private def anyOrder(term: Term): Term =
     if (Functions.termCanFail(term)) Deferred(term) else term
 

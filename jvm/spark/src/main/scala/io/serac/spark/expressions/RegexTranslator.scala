@@ -7,8 +7,8 @@ import scala.util.Try
 import scala.util.matching.Regex
 
 /**
- * Rewrites one valid Java pattern for PCRE2. Flags, classes and anchors are all spelled out, so that
- * only the structure, on which the two agree, is left to PCRE2's own syntax.
+ * Rewrites one valid Java pattern for PCRE2. Flags, classes and anchors are all spelled out, so
+ * that only the structure, on which the two agree, is left to PCRE2's own syntax.
  */
 private final class RegexTranslator(pattern: String) {
   import RegexTranslator._
@@ -35,7 +35,8 @@ private final class RegexTranslator(pattern: String) {
       hasLoops,
       hasWordBoundary,
       seesHalves || hasWordBoundary || hasLookahead && whole.least == 0,
-      looksBeforeRegion = hasLineEnd || hasWordBoundary)
+      looksBeforeRegion = hasLineEnd || hasWordBoundary
+    )
   }
 
   private def decline(what: String): Nothing =
@@ -215,7 +216,9 @@ private final class RegexTranslator(pattern: String) {
 
 private object RegexTranslator {
 
-  /** Part of a pattern, which matches `least` to `most` characters and compiles to about `bytes`. */
+  /**
+   * Part of a pattern, which matches `least` to `most` characters and compiles to about `bytes`.
+   */
   private final case class Piece(
       pcre: String,
       least: Double,
@@ -240,7 +243,8 @@ private object RegexTranslator {
     branches.map(_.least).min,
     branches.map(_.most).max,
     branches.map(_.bytes + GroupBytes).sum,
-    if (branches.size == 1) branches.head.plainText else None)
+    if (branches.size == 1) branches.head.plainText else None
+  )
 
   /** These keep a pattern within PCRE2's limits, with generous guesses at what it compiles to. */
   private val MostBytes = 60000d

@@ -104,7 +104,9 @@ object Types {
       } else {
         buffer(16).putLong(unscaled.longValue).putLong(unscaled.shiftRight(64).longValue).array
       }
-    case (number: Number, ByteType | ShortType | IntegerType | DateType | _: YearMonthIntervalType) =>
+    case (
+          number: Number,
+          ByteType | ShortType | IntegerType | DateType | _: YearMonthIntervalType) =>
       buffer(4).putInt(number.intValue).array
     case (number: Number, LongType | TimestampType | TimestampNTZType | _: DayTimeIntervalType) =>
       buffer(8).putLong(number.longValue).array

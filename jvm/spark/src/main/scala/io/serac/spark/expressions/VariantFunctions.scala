@@ -46,7 +46,11 @@ private object VariantFunctions extends Family {
         val name = if (CastFunctions.PrintsAsJava17) "variant_get_as_java_17" else "variant_get"
         (name, constant(e.failOnError) +: ScalarTypes.map(conversion(_, e)))
     }
-    Deferred(Native(function, e.dataType, Operand(e.child) +: (settings ++ steps(e)), EvalMode.ANSI))
+    Deferred(Native(
+      function,
+      e.dataType,
+      Operand(e.child) +: (settings ++ steps(e)),
+      EvalMode.ANSI))
   }
 
   private def steps(e: VariantGet): Seq[Term] = {

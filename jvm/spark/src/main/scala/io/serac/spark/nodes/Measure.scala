@@ -34,8 +34,10 @@ case class Measure(
   override def nullable: Boolean = function != Function.COUNT
 
   /** References to its columns, given the number of the first. */
-  def columnsFrom(first: Int): Seq[Expression] =
-    (first until first + columns).map(BoundReference(_, dataType, nullable))
+  def columnsFrom(first: Int): Seq[Expression] = (first until first + columns).map(BoundReference(
+    _,
+    dataType,
+    nullable))
 
   /** The children must be bound. */
   def message(stage: StageBuilder): proto.Aggregate.Measure = {

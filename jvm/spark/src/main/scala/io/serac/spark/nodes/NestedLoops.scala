@@ -35,7 +35,8 @@ case class SeracBroadcastNestedLoopJoinExec(
       stage,
       message(stage, columns).setMatched(ByteString.copyFrom(matchedBuildRows.toByteArray)),
       Pipeline(StageBuilder.blockSource(stage.newInput(), probe.output), IndexedSeq(Nil)),
-      Nil)
+      Nil
+    )
     def withBuildRows(pairs: Pipeline) =
       SeracUnionExec.combine(stage, Seq(pairs, buildRows), aligned = false)
     val joined = kind match {

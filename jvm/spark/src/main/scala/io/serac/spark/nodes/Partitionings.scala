@@ -40,7 +40,8 @@ object Partitionings {
       case _ if count == 1 => single
       case _: HashPartitioning => start(Kind.HASH, count).addAllHashKeys(stage.messages(bound))
       case RangePartitioning(ordering, _) =>
-        val order = ordering.lazyZip(bound).map((key, value) => reordered(key, NestedOrder.key(value)))
+        val order =
+          ordering.lazyZip(bound).map((key, value) => reordered(key, NestedOrder.key(value)))
         start(Kind.RANGE, count)
           .addAllRangeKeys(SeracSortExec.keys(stage, order))
           .addAllRangeBounds(stage.messages(bounds(order, count, child, session)))

@@ -71,7 +71,8 @@ object SeracWindowExec {
       functions: Seq[WindowColumns]): Window.Builder = {
     val frames = functions.collect { case framed: Framed => framed.frame }.distinct
     val frameMessages = frames.map { case Frame(lower, upper) =>
-      Window.Frame.newBuilder().setLower(lower.message(stage)).setUpper(upper.message(stage)).build()
+      Window.Frame.newBuilder().setLower(lower.message(stage)).setUpper(upper.message(
+        stage)).build()
     }
     val functionMessages = functions.map {
       case Ranked(ranking, buckets) =>

@@ -161,7 +161,9 @@ private object AggregateFunctions {
   private def extremeBy(function: Function, ofKey: Function, call: AggregateCall): Buffer = {
     val (value, key) = (call.values.head, call.values(1))
     val best = call.measures.column(function, value.dataType, value, NestedOrder.key(key))
-    Seq(best, if (call.finishes) Literal(null, key.dataType) else extremeOf(ofKey, key, call.measures))
+    Seq(
+      best,
+      if (call.finishes) Literal(null, key.dataType) else extremeOf(ofKey, key, call.measures))
   }
 
   private def pick(function: Function, ignoreNulls: Boolean, call: AggregateCall): Buffer = {

@@ -20,8 +20,8 @@ import io.serac.spark.nodes._
  * is not adaptive), so that Spark's own rules only ever see nodes that they know.
  *
  * An operator is converted if one of its inputs is native, or if [[Crossing]] finds it worth taking
- * the JVM's rows. A native operator returns batches, so it is put under a ColumnarToRowExec, which a
- * native parent takes off again.
+ * the JVM's rows. A native operator returns batches, so it is put under a ColumnarToRowExec, which
+ * a native parent takes off again.
  */
 object ConvertStage extends ColumnarRule {
 
@@ -84,7 +84,9 @@ object ConvertStage extends ColumnarRule {
       else if (!isCandidate(stock)) staying
       else {
         val over = stock.withNewChildren(inputs.map(nativeInput))
-        attempt(over).flatMap(requireNativeBuild(over, _)).fold(declined(staying, _), adopt(_, stock))
+        attempt(over).flatMap(requireNativeBuild(over, _)).fold(
+          declined(staying, _),
+          adopt(_, stock))
       }
   }
 

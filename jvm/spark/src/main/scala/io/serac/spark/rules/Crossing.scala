@@ -18,7 +18,8 @@ import io.serac.spark.nodes.{NativeExchange, SeracExec}
 
 /** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
 private object Crossing {
-  def mode(conf: SQLConf): When = if (Settings.Enabled(conf)) Settings.JvmInput(conf) else When.Never
+  def mode(conf: SQLConf): When =
+    if (Settings.Enabled(conf)) Settings.JvmInput(conf) else When.Never
 
   /** Whether to convert an operator even if all its input comes from the JVM. */
   def isWorthwhile(plan: SparkPlan): Boolean = mode(plan.conf) match {

@@ -36,7 +36,8 @@ private object GroupBeforeExpand {
     val keys = sets.flatten.collect { case key: Attribute => key }.distinctBy(_.exprId)
     val applies = keys.nonEmpty && sets.flatten.forall(isColumnOrLiteral) &&
       sets.exists(set => keys.forall(key => set.exists(key.semanticEquals))) &&
-      calls.forall(call => ignoresOrder(call) && call.references.forall(unchanged contains _.exprId))
+      calls.forall(call =>
+        ignoresOrder(call) && call.references.forall(unchanged contains _.exprId))
     Option.when(applies) {
       val buffers = calls.flatMap(_.aggregateFunction.inputAggBufferAttributes)
       val groups = Aggregates.convert(aggregate.copy(

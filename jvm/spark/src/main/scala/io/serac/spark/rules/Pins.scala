@@ -33,7 +33,8 @@ private object Pins {
         _,
         (file && !isShuffle) || RowPlacement.asksForFile(node),
         (order && !isOneRow(node)) || RowPlacement.isRepeatable(node),
-        (state && !isShuffle) || node.isInstanceOf[StatefulOperator]))
+        (state && !isShuffle) || node.isInstanceOf[StatefulOperator]
+      ))
     }
     walk(plan, file = false, order = false, state = false)
   }

@@ -50,7 +50,9 @@ object RowPlacement {
       }
   }
 
-  /** Whether a node asks which file its row came from. Spark's readers tell it through the thread. */
+  /**
+   * Whether a node asks which file its row came from. Spark's readers tell it through the thread.
+   */
   def asksForFile(node: QueryPlan[_]): Boolean = mentions(node) {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
     case _ => false

@@ -40,7 +40,8 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
     case PhysicalOperation(_, _, relation: DataSourceV2ScanRelation) =>
       if (isUnjudged(relation)) {
         // A grouped scan keeps Spark's node, which has no column for the file.
-        val asksForFile = above.file || (isGrouped(relation) && plan.exists(RowPlacement.asksForFile))
+        val asksForFile = above.file ||
+          (isGrouped(relation) && plan.exists(RowPlacement.asksForFile))
         val keepsTasks = above.tasks || RowPlacement.mattersIn(plan)
         val verdict = if (asksForFile) Left(Pins.ForFile) else judge(relation, keepsTasks)
         relation.setTagValue(Verdict, ScanNote(relation.scan.description(), verdict))

@@ -84,7 +84,8 @@ private object Summaries {
         columns = if (call.finishes) 1 else words,
         merges = call.merges,
         finishes = call.finishes,
-        summary = Some(Summary(LongType, if (call.finishes) tables else Nil, indexBits = bits))))
+        summary = Some(Summary(LongType, if (call.finishes) tables else Nil, indexBits = bits))
+      ))
   }
 
   private def shares(percentages: Expression): Seq[Double] = percentages.eval() match {

@@ -50,7 +50,8 @@ object Windows {
           .map(Partitionings.reordered),
         ranked(limit.rankLikeFunction),
         limit.limit,
-        limit.child)(new Original(limit))
+        limit.child
+      )(new Original(limit))
     case _ => throw new Unsupported("the operator is not native")
   }
 
@@ -106,7 +107,8 @@ object Windows {
     } else if (function.ignoreNulls) {
       val distance = math.abs(math.max(offset, -Int.MaxValue))
       val value =
-        if (offset > 0) nth(Function.FIRST, function, window.over(Frame(rows(1), unbounded), distance))
+        if (offset > 0)
+          nth(Function.FIRST, function, window.over(Frame(rows(1), unbounded), distance))
         else nth(Function.LAST, function, window.over(Frame(unbounded, rows(-1)), distance))
       default.fold(value)(other => Coalesce(Seq(value, other)))
     } else {

@@ -29,7 +29,9 @@ sealed abstract class SparkTasks(node: DataSourceV2ScanExecBase) {
 
 object SparkTasks {
 
-  /** Grouped, padded and replicated as Spark decided for a storage-partitioned join or aggregate. */
+  /**
+   * Grouped, padded and replicated as Spark decided for a storage-partitioned join or aggregate.
+   */
   final class Grouped(node: BatchScanExec) extends SparkTasks(node) {
     override def list(pruning: Seq[Expression]): IndexedSeq[Seq[ScanTask]] =
       node.copy(runtimeFilters = pruning).inputRDD.partitions.toIndexedSeq.map {

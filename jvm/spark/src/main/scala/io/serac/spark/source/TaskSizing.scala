@@ -15,7 +15,9 @@ import io.serac.spark.Settings
 private object TaskSizing {
   private val SmallestTaskBytes = 8L << 20
 
-  /** Far below Iceberg's 4 MiB: the engine opens a file quickly, and fetches the next ones ahead. */
+  /**
+   * Far below Iceberg's 4 MiB: the engine opens a file quickly, and fetches the next ones ahead.
+   */
   private val FileCostBytes = 256L << 10
 
   private val Parallelism = "spark.sql.iceberg.read.adaptive-split-size.parallelism"

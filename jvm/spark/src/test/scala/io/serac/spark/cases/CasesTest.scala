@@ -14,17 +14,22 @@ import org.junit.jupiter.api.{DynamicTest, TestFactory}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse}
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable
 
+import io.serac.spark.FallbackException
 import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 
 /**
- * Runs the scripts in the folder that SERAC_CASES names, with Serac on. Operators may fall back,
- * but no scan of an Iceberg data table may.
+ * Runs the scripts in the folder that SERAC_CASES names, in strict mode. A statement over a
+ * metadata table, JSON files or a collation may fall back, but not in the scan of an Iceberg data
+ * table.
  *
  * A line is a statement, a comment, or `!` and one of [[TableSteps]]. A line `--> ANSWER` follows a
  * statement with its rows as sorted text, or with `error`.
  */
 @EnabledIfEnvironmentVariable(named = "SERAC_CASES", matches = ".+")
 class CasesTest {
+  private val MayFallBack =
+    """(?i)\bt\.(\w*files|partitions|snapshots)\b|json\.|COLLATE""".r.unanchored
+
   @TestFactory
   def cases(): java.util.List[DynamicTest] = {
     val paths =
@@ -49,10 +54,14 @@ class CasesTest {
   }
 
   private def check(spark: SparkSession, sql: String, expected: String): Unit = {
-    val outcome = Outcome.of(spark, sql, TestSession.Lenient)
+    val mode = if (MayFallBack.matches(sql)) TestSession.Lenient else TestSession.Strict
+    val outcome = Outcome.of(spark, sql, mode)
     if (expected == "error") {
-      Checks.failed("Serac", outcome)
-      checkScans(sql, TestSession.withSettings(spark, TestSession.Lenient)(Plans.nodes(spark.sql(sql))))
+      val causes = Checks.failed("Serac", outcome).causes
+      assertEquals(Nil, causes.filter(_.isInstanceOf[FallbackException]).toList)
+      checkScans(
+        sql,
+        TestSession.withSettings(spark, TestSession.Lenient)(Plans.nodes(spark.sql(sql))))
     } else {
       val answer = Checks.succeeded("Serac", outcome)
       val rows = answer.rows.map(_.toSeq.map(text).mkString(", "))

@@ -45,7 +45,11 @@ object TableSteps {
    * fields. It is global, which needs an unpartitioned spec, or else for the nth partition that has
    * data, counted round and round.
    */
-  def deleteEqual(spark: SparkSession, name: String, query: String, partition: Option[Int]): Unit = {
+  def deleteEqual(
+      spark: SparkSession,
+      name: String,
+      query: String,
+      partition: Option[Int]): Unit = {
     val table = Spark3Util.loadIcebergTable(spark, name)
     val keys = spark.sql(query)
     val schema = SparkSchemaUtil.convert(table.schema, keys.schema)
@@ -62,7 +66,8 @@ object TableSteps {
         EncryptedFiles.plainAsEncryptedOutput(table.io.newOutputFile(path)),
         spec,
         values)
-    Using.resource(writer)(_ => keys.collect().foreach(row => writer.write(record(schema.asStruct, row))))
+    Using.resource(writer)(_ =>
+      keys.collect().foreach(row => writer.write(record(schema.asStruct, row))))
     table.newRowDelta.addDeletes(writer.toDeleteFile).commit()
     spark.catalog.refreshTable(name)
   }

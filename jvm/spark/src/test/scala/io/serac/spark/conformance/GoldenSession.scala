@@ -29,7 +29,10 @@ final class GoldenSession(folder: Path) {
       .split(' ').map(_ + " INT") ++ Seq("stringu1", "stringu2", "string4").map(_ + " STRING"))
       .mkString(", ")
   private val Samples =
-    Seq(("aggtest", "agg", "a INT, b FLOAT"), ("onek", "onek", Wisconsin), ("tenk1", "tenk", Wisconsin))
+    Seq(
+      ("aggtest", "agg", "a INT, b FLOAT"),
+      ("onek", "onek", Wisconsin),
+      ("tenk1", "tenk", Wisconsin))
 
   private val root = TestSession.fresh().newSession()
 
@@ -37,7 +40,9 @@ final class GoldenSession(folder: Path) {
     root.read.schema(columns).option("sep", "\t")
       .csv(folder.resolve(s"test-data/postgresql/$file.data").toString).write.saveAsTable(table)
   }
-  root.range(1, 101, 1, 1).selectExpr("int(id) key", "string(id) value").write.saveAsTable("testdata")
+  root.range(1, 101, 1, 1).selectExpr(
+    "int(id) key",
+    "string(id) value").write.saveAsTable("testdata")
 
   private val standing = tables
 
@@ -60,7 +65,8 @@ final class GoldenSession(folder: Path) {
       "udf",
       arguments => {
         val text = Seq(Cast(arguments.head, StringType))
-        val same = ScalaUDF((value: String) => value, StringType, text, Seq(None), None, Some("udf"))
+        val same =
+          ScalaUDF((value: String) => value, StringType, text, Seq(None), None, Some("udf"))
         Cast(same, arguments.head.dataType)
       },
       "scala_udf"

@@ -11,8 +11,8 @@ import io.serac.spark.FallbackException
 import io.serac.spark.support.{Failure, Plans, TestSession}
 
 /**
- * How one statement fared. `golden` says that it gave the file's answer; if it did not, `difference`
- * compares it with stock under the same settings.
+ * How one statement fared. `golden` says that it gave the file's answer; if it did not,
+ * `difference` compares it with stock under the same settings.
  */
 final case class Verdict(
     golden: Boolean,
@@ -27,7 +27,8 @@ object Verdict {
     val isQuery = Try(spark.sessionState.sqlParser.parsePlan(statement.sql)).toOption.exists {
       !_.exists {
         case _: Command | _: ParsedStatement | _: CompoundBody => true
-        case node => node.nodeName.contains("ExecuteImmediate") || node.nodeName.contains("WithUnres")
+        case node => node.nodeName.contains("ExecuteImmediate") ||
+          node.nodeName.contains("WithUnres")
       }
     }
     def attempt(settings: Map[String, String]) = run(spark, statement.sql, settings, isQuery)
@@ -43,7 +44,11 @@ object Verdict {
     Verdict(golden, difference, isQuery && !serac.failed && serac.text.nonEmpty, fallback)
   }
 
-  private def run(spark: SparkSession, sql: String, settings: Map[String, String], isQuery: Boolean) =
+  private def run(
+      spark: SparkSession,
+      sql: String,
+      settings: Map[String, String],
+      isQuery: Boolean) =
     TestSession.withSettings(spark, settings) {
       try {
         val query = spark.sql(sql)
@@ -62,7 +67,9 @@ object Verdict {
           val name = causes.collectFirst {
             case known: SparkThrowable if known.getCondition != null => known.getCondition
           }.getOrElse(causes.last.getClass.getName)
-          val refusal = causes.collectFirst { case refused: FallbackException => refused.getMessage }
+          val refusal = causes.collectFirst { case refused: FallbackException =>
+            refused.getMessage
+          }
           Run(Printed("", name, failed = true), isNative = false, refusal)
       }
     }
@@ -76,7 +83,8 @@ object Verdict {
   /** Equal, but for floating-point numbers within 1e-9. */
   private def alike(stock: Printed, serac: Printed): Boolean = {
     def cells(printed: Printed) = printed.text.split("[\t\n]", -1).toSeq
-    stock == serac || stock.schema == serac.schema && stock.schema.contains("double") &&
+    stock == serac ||
+    stock.schema == serac.schema && stock.schema.contains("double") &&
     cells(stock).corresponds(cells(serac)) { (one, other) =>
       one == other || one.contains('.') && one.toDoubleOption.zip(other.toDoubleOption).exists {
         case (left, right) => math.abs(left - right) < 1e-9 * math.abs(left)

@@ -48,31 +48,36 @@ class DrawnValuesTest {
       "struct(string(x), string(float(x)), double(string(x)), float(string(x)), round(x, 3), " +
         "bround(x, -2), round(x, 17), round(float(x), 4), try_cast(x AS DECIMAL(38, 12)))",
       DoubleType,
-      reals))
+      reals
+    ))
 
   @Test
   def strictMathAgreesToTheLastBit(): Unit = {
     val functions = Seq("exp", "expm1", "ln", "log10", "log1p", "sinh", "cosh")
-    check(trial(functions.map(name => s"$name(x)").mkString("struct(", ",", ")"), DoubleType, reals))
+    check(trial(
+      functions.map(name => s"$name(x)").mkString("struct(", ",", ")"),
+      DoubleType,
+      reals))
     check(trial("struct(pow(x, x2), pow(abs(x), x2), pow(x, rint(x2)))", DoubleType, reals))
   }
 
   @Test
   def zonesAgreeAroundTheirTransitions(): Unit =
-    random.shuffle(ZoneId.getAvailableZoneIds.asScala.toSeq.sorted).take(6 * scale).foreach { name =>
-      val rules = ZoneId.of(name).getRules
-      val later = Seq(2050L, 2101L, 9000L).flatMap { year =>
-        val start = Instant.ofEpochSecond((year - 1970) * 31556952L)
-        Option(rules.nextTransition(start)) ++ Option(rules.previousTransition(start))
-      }
-      val seconds = for {
-        transition <- rules.getTransitions.asScala.toSeq ++ later
-        offset <- Seq(transition.getOffsetBefore, transition.getOffsetAfter)
-        shift <- Seq(0, offset.getTotalSeconds)
-        nudge <- Seq(-1, 0)
-      } yield transition.toEpochSecond + shift + nudge
-      val sql = s"struct(from_utc_timestamp(x, '$name'), to_utc_timestamp(x, '$name'))"
-      check(trial(sql, TimestampType, (0L +: seconds).map(_ * MICROS_PER_SECOND)))
+    random.shuffle(ZoneId.getAvailableZoneIds.asScala.toSeq.sorted).take(6 * scale).foreach {
+      name =>
+        val rules = ZoneId.of(name).getRules
+        val later = Seq(2050L, 2101L, 9000L).flatMap { year =>
+          val start = Instant.ofEpochSecond((year - 1970) * 31556952L)
+          Option(rules.nextTransition(start)) ++ Option(rules.previousTransition(start))
+        }
+        val seconds = for {
+          transition <- rules.getTransitions.asScala.toSeq ++ later
+          offset <- Seq(transition.getOffsetBefore, transition.getOffsetAfter)
+          shift <- Seq(0, offset.getTotalSeconds)
+          nudge <- Seq(-1, 0)
+        } yield transition.toEpochSecond + shift + nudge
+        val sql = s"struct(from_utc_timestamp(x, '$name'), to_utc_timestamp(x, '$name'))"
+        check(trial(sql, TimestampType, (0L +: seconds).map(_ * MICROS_PER_SECOND)))
     }
 
   private def damaged(text: String): UTF8String = {
@@ -96,7 +101,8 @@ class DrawnValuesTest {
     "try_cast(x AS DECIMAL(6, 2))" -> "-12.505e1",
     "try_cast(x AS SMALLINT)" -> "-32768"
   ).foreach { case (sql, text) =>
-    val Trial(expression, input, rows) = trial(sql, StringType, Seq.fill(200 * scale)(damaged(text)))
+    val Trial(expression, input, rows) =
+      trial(sql, StringType, Seq.fill(200 * scale)(damaged(text)))
     val bound = BindReferences.bindReference(expression, input)
     Using.resource(new EngineRows(expression, input)) { engine =>
       rows.foreach { row =>

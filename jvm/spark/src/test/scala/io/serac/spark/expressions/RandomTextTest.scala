@@ -43,7 +43,8 @@ class RandomTextTest {
     case 0 => pick("^", "$", "\\b", "\\B", "\\A", "\\z", "\\Z", "(?i)", "(?m)", "(?s)", "\\1", "")
     case 1 if depth > 0 => s"(?${pick("=", "!", "<=", "<!")}${pattern(depth - 1)})"
     case 2 | 3 if depth > 0 => s"(${pick("", "", "?:", "?>", "?i:")}${pattern(depth - 1)})$count"
-    case 4 | 5 => pick(".", "\\s", "\\W", "\\w", "[^a]", "[a-é&&[^b]]", "\\p{Lu}", "\\P{So}") + count
+    case 4 | 5 => pick(".", "\\s", "\\W", "\\w", "[^a]", "[a-é&&[^b]]", "\\p{Lu}", "\\P{So}") +
+        count
     case _ => pick("a", "a", "b", "b", "B", "é", "😀", "\\n", "\\r", " ", "\\Qab\\E") + count
   }
 

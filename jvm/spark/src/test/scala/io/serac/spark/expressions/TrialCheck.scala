@@ -29,11 +29,12 @@ object TrialCheck {
     }
     val actual =
       Using.resource(new EngineRows(trial.expression, trial.input))(_.evaluate(trial.rows)(read))
-    trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i), near)).take(4).map { i =>
-      val values = trial.input.zipWithIndex.map { case (column, index) =>
-        s"${column.name}=${plain(field(trial.rows(i), index, column.dataType), column.dataType)}"
-      }
-      s"${values.mkString(", ")}\n    stock: ${expected(i)}\n    Serac: ${actual(i)}"
+    trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i), near)).take(4).map {
+      i =>
+        val values = trial.input.zipWithIndex.map { case (column, index) =>
+          s"${column.name}=${plain(field(trial.rows(i), index, column.dataType), column.dataType)}"
+        }
+        s"${values.mkString(", ")}\n    stock: ${expected(i)}\n    Serac: ${actual(i)}"
     }.toSeq
   }
 

@@ -14,11 +14,12 @@ import io.serac.spark.expressions.{Columns, Functions, TrialCheck}
 import io.serac.spark.support.{Answer, Checks, Failure, Outcome, TestSession}
 
 /**
- * Compares random expressions and queries over awkward values with stock. SERAC_FUZZ=N, or the system
- * property serac.fuzz, makes the run N times as long.
+ * Compares random expressions and queries over awkward values with stock. SERAC_FUZZ=N, or the
+ * system property serac.fuzz, makes the run N times as long.
  */
 class FuzzTest {
-  private val length = sys.props.get("serac.fuzz").orElse(sys.env.get("SERAC_FUZZ")).fold(1)(_.toInt)
+  private val length =
+    sys.props.get("serac.fuzz").orElse(sys.env.get("SERAC_FUZZ")).fold(1)(_.toInt)
   private val spark = TestSession.fresh()
   // Stock's substring reads past the end of a string that ends within a character.
   private val columns = Columns.standard(spark, _.replace("X'E282'", "X'E28261'"))
@@ -78,12 +79,15 @@ class FuzzTest {
   /** One file, so that both engines meet failing rows in one order. */
   private def createTable(): Unit = {
     val random = new Random(1)
-    val stored = (grammar.kinds :+ "n").flatMap(name => Seq(name, s"${name}2").map(_ -> columns.byName(name)))
+    val stored = (grammar.kinds :+ "n").flatMap(name =>
+      Seq(name, s"${name}2").map(_ -> columns.byName(name)))
     val fields = stored.map { case (name, column) => StructField(name, column.dataType) }
     val schema = StructType(StructField("id", IntegerType) +: fields)
     val toRow = CatalystTypeConverters.createToScalaConverter(schema)
     val rows = (1 to 300).map { id =>
-      val values = stored.map { case (_, column) => column.values(random.nextInt(column.values.size)) }
+      val values = stored.map { case (_, column) =>
+        column.values(random.nextInt(column.values.size))
+      }
       toRow(InternalRow.fromSeq(id +: values)).asInstanceOf[Row]
     }
     spark.createDataFrame(rows.asJava, schema).coalesce(1).createOrReplaceTempView("drawn")
@@ -92,6 +96,8 @@ class FuzzTest {
       case name @ ("s" | "s2") => s"replace($name, '\uFFFD', string(X'FF')) $name"
       case name => name
     }
-    TestSession.setUp(spark, s"CREATE TABLE t USING iceberg AS SELECT ${damaged.mkString(", ")} FROM drawn")
+    TestSession.setUp(
+      spark,
+      s"CREATE TABLE t USING iceberg AS SELECT ${damaged.mkString(", ")} FROM drawn")
   }
 }

@@ -15,7 +15,8 @@ import io.serac.spark.expressions.Columns
 final class Grammar(columns: Columns) {
 
   /** A quoted text, which is passed over, or a column's name with its optional digit. */
-  private val Name = s"""'[^']*'|(?<![.\\w])(${columns.byName.keys.mkString("|")})\\d?\\b(?!\\()""".r
+  private val Name =
+    s"""'[^']*'|(?<![.\\w])(${columns.byName.keys.mkString("|")})\\d?\\b(?!\\()""".r
 
   private val linesByType: Map[String, Seq[String]] =
     Files.readAllLines(Columns.Folder.resolve("grammar.sql")).asScala.toSeq

@@ -24,10 +24,18 @@ final class Queries(grammar: Grammar, random: Random) {
     s"(SELECT id, ${of(key, 1)} k, ${of(pick(Ordered), 1)} v, n FROM t WHERE ${of("b", 1)} OR id % 2 = 0)"
 
   private def aggregate = pick(Seq(
-    "count(v)", "min(v)", "max(v)", "sum(n)", "avg(n)", "bit_xor(n)", "max_by(v, id)", "count_if(n > 0)"))
+    "count(v)",
+    "min(v)",
+    "max(v)",
+    "sum(n)",
+    "avg(n)",
+    "bit_xor(n)",
+    "max_by(v, id)",
+    "count_if(n > 0)"))
 
   private def grouped() = {
-    val extra = pick(Seq("count(DISTINCT v), count(DISTINCT n)", "sort_array(collect_set(v))", "median(n)"))
+    val extra =
+      pick(Seq("count(DISTINCT v), count(DISTINCT n)", "sort_array(collect_set(v))", "median(n)"))
     val grouping = pick(Seq("k", "k, n", "ROLLUP(k, n)"))
     s"SELECT k, $aggregate, $aggregate, $extra FROM ${rows(pick(Keys))} GROUP BY $grouping"
   }
@@ -41,14 +49,18 @@ final class Queries(grammar: Grammar, random: Random) {
   }
 
   private def windowed() = {
-    val frame = pick(Seq("", "ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING", "ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING"))
+    val frame = pick(Seq(
+      "",
+      "ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING",
+      "ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING"))
     val order = s"PARTITION BY k ORDER BY v $direction"
     s"SELECT id, ${pick(Seq("rank()", "dense_rank()", "cume_dist()"))} OVER ($order), " +
       s"lag(v, 2) OVER ($order, id), $aggregate OVER ($order, id $frame) FROM ${rows(pick(Keys))}"
   }
 
-  private def sorted() = s"SELECT * FROM ${rows(pick(Keys))} ORDER BY k $direction, v $direction, id" +
-    pick(Seq("", " LIMIT 40", " LIMIT 40 OFFSET 7"))
+  private def sorted() =
+    s"SELECT * FROM ${rows(pick(Keys))} ORDER BY k $direction, v $direction, id" +
+      pick(Seq("", " LIMIT 40", " LIMIT 40 OFFSET 7"))
 
   private def exploded() =
     s"SELECT id, ${pick(Seq("explode", "posexplode_outer"))}(${of(pick(Seq("ints", "words", "lookup")))}) FROM t"

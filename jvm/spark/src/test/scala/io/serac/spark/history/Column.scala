@@ -13,7 +13,8 @@ final case class Column(
     pinned: Boolean = false) {
 
   def sqlType: String = {
-    val struct = children.map(child => s"${child.name}: ${child.sqlType}").mkString("STRUCT<", ", ", ">")
+    val struct =
+      children.map(child => s"${child.name}: ${child.sqlType}").mkString("STRUCT<", ", ", ">")
     if (children.isEmpty) kind else if (kind == "array") s"ARRAY<$struct>" else struct
   }
 
@@ -23,7 +24,10 @@ final case class Column(
   /** An expression of `id`, with few distinct values and some nulls. */
   def value(random: Random): String = {
     def struct =
-      children.map(child => s"'${child.name}', ${child.value(random)}").mkString("named_struct(", ", ", ")")
+      children.map(child => s"'${child.name}', ${child.value(random)}").mkString(
+        "named_struct(",
+        ", ",
+        ")")
     val present = kind match {
       case "struct" => struct
       case "array" => s"slice(array($struct, $struct), 1, int(id % 3))"

@@ -35,7 +35,8 @@ final class TableHistory private (random: Random) {
   private def alter(change: String) = Sql(s"ALTER TABLE $Table $change")
 
   private def create(): Step = Sql(
-    s"""CREATE TABLE $Table (id BIGINT, ${columns.map(c => s"${c.name} ${c.sqlType}").mkString(", ")})
+    s"""CREATE TABLE $Table (id BIGINT, ${columns.map(c => s"${c.name} ${c.sqlType}").mkString(
+        ", ")})
       USING iceberg TBLPROPERTIES ('format-version' = '$version', $mergeOnRead,
       'write.delete.granularity' = '${pick(Seq("file", "partition"))}',
       'write.parquet.row-group-size-bytes' = '2048', 'write.parquet.page-row-limit' = '60',

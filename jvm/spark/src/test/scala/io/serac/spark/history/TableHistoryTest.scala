@@ -59,11 +59,13 @@ class TableHistoryTest {
     val lineage =
       if (entry.version >= 3) Seq("_row_id", "_last_updated_sequence_number") else Seq("id", "_pos")
     val metadata = Seq("_pos", "_file", "_spec_id") ++ lineage
-    val fields = entry.columns.filter(_.children.nonEmpty).map(c => s"${c.name}.${c.children.last.name}")
+    val fields =
+      entry.columns.filter(_.children.nonEmpty).map(c => s"${c.name}.${c.children.last.name}")
     val columns = random.shuffle(entry.columns.map(_.name) ++ fields ++ metadata :+ "id").take(3)
     val conditions = Seq.fill(1 + random.nextInt(2))(Column.condition(random, entry.columns))
     val output = if (random.nextInt(5) == 0) "count(*), sum(id)" else columns.mkString(", ")
-    s"SELECT $output FROM $source WHERE ${conditions.mkString(if (random.nextBoolean()) " AND " else " OR ")}"
+    s"SELECT $output FROM $source WHERE ${conditions.mkString(if (random.nextBoolean()) " AND "
+      else " OR ")}"
   }
 
   private def compare(spark: SparkSession, random: Random, sql: String): Unit = {

@@ -10,7 +10,8 @@ import io.serac.spark.support.{Rows, TestSession}
 
 /** Each engine reads the other's partial buffers, those of no rows and of nulls included. */
 class AggregateHalvesTest {
-  private val Query = """
+  private val Query =
+    """
     SELECT k, collect_list(s), collect_list(wide), collect_list(struct(n, s)),
       sort_array(collect_set(n)), sort_array(collect_set(s)), median(n), median(wide),
       percentile(x, array(0.9, 0.33)), percentile_disc(0.3) WITHIN GROUP (ORDER BY n), mode(s, true),

@@ -52,7 +52,8 @@ private object SampleColumn {
 
   /** The engine's value, in the same form. */
   def valueAt(from: SpecializedGetters, index: Int, dataType: DataType): Any = {
-    def items(array: ArrayData, of: DataType) = Seq.tabulate(array.numElements())(valueAt(array, _, of))
+    def items(array: ArrayData, of: DataType) =
+      Seq.tabulate(array.numElements())(valueAt(array, _, of))
     dataType match {
       case _ if from.isNullAt(index) => null
       case StructType(fields) =>
@@ -125,7 +126,8 @@ private object SampleColumn {
             val bytes = parent.getInt96(name, index).toByteBuffer.order(ByteOrder.LITTLE_ENDIAN)
             val nanoseconds = bytes.getLong
             DateTimeUtils.fromJulianDay(bytes.getInt, nanoseconds)
-          })
+          }
+        )
       case _ => Value(BinaryType, _.getBinary(name, _).getBytes.toSeq)
     }
   }

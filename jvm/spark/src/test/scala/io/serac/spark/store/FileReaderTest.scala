@@ -42,7 +42,10 @@ class FileReaderTest extends Fetcher.Task {
     new FilePart(path.toString, size, 0, size, false)
   }
 
-  private def withReader(parts: Seq[FilePart], maxBytes: Long = 64 << 20, io: FileIO = new WatchedFileIO)(
+  private def withReader(
+      parts: Seq[FilePart],
+      maxBytes: Long = 64 << 20,
+      io: FileIO = new WatchedFileIO)(
       body: FileReader => Unit): Unit = {
     Using.resource(new FileReader(io, parts.asJava, new Fetcher(this, maxBytes)))(body)
     assertEquals(0L, booked)
@@ -51,7 +54,9 @@ class FileReaderTest extends Fetcher.Task {
   private def checkRead(reader: FileReader, location: String, offset: Int, size: Int): Unit = {
     val buffer = ByteBuffer.allocateDirect(size)
     reader.read(location, offset, buffer)
-    assertEquals(ByteBuffer.wrap(Files.readAllBytes(Path.of(location)), offset, size), buffer.flip())
+    assertEquals(
+      ByteBuffer.wrap(Files.readAllBytes(Path.of(location)), offset, size),
+      buffer.flip())
   }
 
   private def await(latch: CountDownLatch): Unit = assertTrue(latch.await(1, TimeUnit.MINUTES))
@@ -165,8 +170,11 @@ class FileReaderTest extends Fetcher.Task {
       if (request.ahead || request.location == parts(1).location) throw new IOException("reset")
     withReader(parts) { reader =>
       checkRead(reader, parts(0).location, 0, 100)
-      val failure = assertThrows(classOf[IOException], () => checkRead(reader, parts(1).location, 0, 9))
-      assertEquals(s"cannot read ${parts(1).location}: java.io.IOException: reset", failure.getMessage)
+      val failure =
+        assertThrows(classOf[IOException], () => checkRead(reader, parts(1).location, 0, 9))
+      assertEquals(
+        s"cannot read ${parts(1).location}: java.io.IOException: reset",
+        failure.getMessage)
       checkRead(reader, parts(2).location, 50, 50)
     }
     watch.checkEachStreamIsClosedOnce()

@@ -68,7 +68,9 @@ class PrefetchTest {
   def eachByteOfRowGroupsIsFetchedAheadOnce(): Unit =
     for (ranged <- Seq(true, false)) {
       val watch = watched(Large, ranged)
-      assertTrue(watch.requests.size > 10 && watch.requests.forall(_.ahead), watch.requests.toString)
+      assertTrue(
+        watch.requests.size > 10 && watch.requests.forall(_.ahead),
+        watch.requests.toString)
       assertTrue(bytes(watch) <= Files.size(fileOf("large")), watch.requests.toString)
     }
 
@@ -127,7 +129,9 @@ class PrefetchTest {
   @Test
   def staleSizesInTheManifest(): Unit = {
     val local = TestSession.fresh()
-    TestSession.setUp(local, "CREATE TABLE t USING iceberg AS SELECT id, xxhash64(id) noise FROM range(0, 300000, 1, 2)")
+    TestSession.setUp(
+      local,
+      "CREATE TABLE t USING iceberg AS SELECT id, xxhash64(id) noise FROM range(0, 300000, 1, 2)")
     val table = Spark3Util.loadIcebergTable(local, "ice.db.t")
     val rewrite = table.newOverwrite()
     var error = 50

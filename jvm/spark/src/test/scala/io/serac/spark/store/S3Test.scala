@@ -94,7 +94,8 @@ class S3Test {
     checkHidden(rest.vended, Checks.nativeLikeStock(spark, Query).planText)
     assertEquals(0, rest.refreshes.get)
 
-    rest.vended ++= Map("s3.secret-access-key" -> "revoked", "s3.session-token-expires-at-ms" -> "1")
+    rest.vended ++=
+      Map("s3.secret-access-key" -> "revoked", "s3.session-token-expires-at-ms" -> "1")
     val later = Catalogs.session(rest.properties)
     Checks.nativeLikeStock(later, Query)
     val refreshes = rest.refreshes.get
@@ -103,9 +104,11 @@ class S3Test {
     // What an executor in another process gets has to renew them by itself.
     val serializer = SparkEnv.get.serializer.newInstance()
     val sent = serializer.serialize(new RemoteFiles.Packed(ioOf(later)))
-    Using.resource(serializer.deserialize[RemoteFiles.Packed](sent, getClass.getClassLoader)) { copy =>
-      val magic = Using.resource(copy.io.newInputFile(firstFile(spark)).newStream())(_.readNBytes(4))
-      assertEquals("PAR1", new String(magic))
+    Using.resource(serializer.deserialize[RemoteFiles.Packed](sent, getClass.getClassLoader)) {
+      copy =>
+        val magic =
+          Using.resource(copy.io.newInputFile(firstFile(spark)).newStream())(_.readNBytes(4))
+        assertEquals("PAR1", new String(magic))
     }
     assertTrue(rest.refreshes.get > refreshes)
   }

@@ -4,7 +4,8 @@ import org.apache.spark.sql.SparkSession
 
 /** Assertions on outcomes. Their messages say what each engine did. */
 object Checks {
-  private val FloatAggregate = """(?i)(sum|avg|mean|std\w*|var\w*|covar_\w+|corr|regr_\w+|skewness|kurtosis)\s*\(""".r.unanchored
+  private val FloatAggregate =
+    """(?i)(sum|avg|mean|std\w*|var\w*|covar_\w+|corr|regr_\w+|skewness|kurtosis)\s*\(""".r.unanchored
 
   def check(condition: Boolean, message: => String): Unit =
     if (!condition) throw new AssertionError(message)

@@ -29,10 +29,14 @@ final class RestCatalogServer(s3: S3Server) extends AutoCloseable {
   val refreshes = new AtomicInteger
 
   private val catalog =
-    CatalogUtil.buildIcebergCatalog("behind", s3.newCatalog().asJava, null).asInstanceOf[JdbcCatalog]
+    CatalogUtil.buildIcebergCatalog(
+      "behind",
+      s3.newCatalog().asJava,
+      null).asInstanceOf[JdbcCatalog]
   private val server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0)
   private val json = {
-    val mapper = Class.forName("org.apache.iceberg.rest.RESTObjectMapper").getDeclaredMethod("mapper")
+    val mapper =
+      Class.forName("org.apache.iceberg.rest.RESTObjectMapper").getDeclaredMethod("mapper")
     mapper.setAccessible(true)
     mapper.invoke(null).asInstanceOf[ObjectMapper]
   }
@@ -78,7 +82,8 @@ final class RestCatalogServer(s3: S3Server) extends AutoCloseable {
       case s"POST namespaces/$space/tables" =>
         val create = request(classOf[CreateTableRequest])
         vend(
-          if (create.stageCreate) CatalogHandlers.stageTableCreate(catalog, Namespace.of(space), create)
+          if (create.stageCreate)
+            CatalogHandlers.stageTableCreate(catalog, Namespace.of(space), create)
           else CatalogHandlers.createTable(catalog, Namespace.of(space), create))
       case s"GET namespaces/$space/tables/$name" =>
         vend(CatalogHandlers.loadTable(catalog, TableIdentifier.of(space, name), SnapshotMode.ALL))

@@ -30,7 +30,9 @@ final class S3Server extends AutoCloseable {
     .endpointOverride(URI.create(setting("endpoint")))
     .region(Region.of(setting("region")))
     .credentialsProvider(
-      StaticCredentialsProvider.create(AwsBasicCredentials.create(setting("key"), setting("secret"))))
+      StaticCredentialsProvider.create(AwsBasicCredentials.create(
+        setting("key"),
+        setting("secret"))))
     .build()
 
   /** S3FileIO's properties, but for the credentials. */

@@ -17,7 +17,8 @@ final class TpcdsTables(partitioned: Boolean) {
   val spark: SparkSession = TestSession.fresh()
 
   def prepare(sql: String): Unit =
-    "\\w+".r.findAllIn(sql).distinct.filter(Names).filterNot(spark.catalog.tableExists).foreach(create)
+    "\\w+".r.findAllIn(
+      sql).distinct.filter(Names).filterNot(spark.catalog.tableExists).foreach(create)
 
   private def create(table: String): Unit = TestSession.withSettings(spark, TestSession.Stock) {
     val writer = rows(table).writeTo(table).using("iceberg")
