@@ -100,7 +100,7 @@ test-arm: setup
 	ctest --test-dir build/engine-arm --output-on-failure --no-tests=error --parallel $$(nproc)
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
-test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG) build/tpcds/web_site.parquet
+test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG)
 	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false)
 

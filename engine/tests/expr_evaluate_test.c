@@ -117,7 +117,7 @@ static void entries_are_computed_once_they_pay(void **state) {
 
 static void call_unknown(void *argument) {
   Fixture *fixture = argument;
-  CALL("sqrt", T_DOUBLE, COLUMN(T_DOUBLE, 0));
+  CALL("no_such_function", T_DOUBLE, COLUMN(T_DOUBLE, 0));
 }
 
 static void call_with_too_few(void *argument) {

@@ -4,7 +4,7 @@
 #include "exec/shuffle/partitioner.h"
 #include "vector/murmur3.h"
 
-#define KIND(kind) ((Type){kind, 0, 0})
+#define KIND(name) ((Type){.kind = (name)})
 
 static void assert_hashes(Fixture *fixture, Schema schema, const char *table,
                           const char *expected) {

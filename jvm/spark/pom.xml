@@ -176,16 +176,18 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- Tests run against the jar that users get, not against the compilers' output. -->
+        <!-- Tests build messages, so they need the unshaded classes, and take only the engine from
+             the jar. SubmitTest runs the jar as users do. -->
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <classesDirectory>${serac.root}/dist/serac-spark-4.1.jar</classesDirectory>
-          <classpathDependencyExcludes>
-            <exclude>io.serac:serac-core</exclude>
-            <exclude>com.google.protobuf:protobuf-javalite</exclude>
-          </classpathDependencyExcludes>
+          <additionalClasspathElements>
+            <element>${serac.root}/dist/serac-spark-4.1.jar</element>
+          </additionalClasspathElements>
           <!-- Tests are too short to repay the optimizing compiler. -->
           <argLine>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${serac.root}/scripts/spark-jvm.options"</argLine>
+          <!-- Small queries keep only one core busy. This order starts the longest test early. -->
+          <forkCount>2</forkCount>
+          <runOrder>reversealphabetical</runOrder>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <serac.root>${serac.root}</serac.root>

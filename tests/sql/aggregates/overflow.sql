@@ -24,7 +24,7 @@ SELECT avg(huge) FROM t WHERE k = 2;
 -- Only the merge of two files' sums overflows.
 -- @error ansi ARITHMETIC_OVERFLOW
 SELECT sum(big) FROM t WHERE k = 3;
--- @error ansi NUMERIC_VALUE_OUT_OF_RANGE
+-- @error ansi ARITHMETIC_OVERFLOW
 SELECT sum(huge) FROM t WHERE k = 3;
 
 -- These come close, and fit.

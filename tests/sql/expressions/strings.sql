@@ -27,7 +27,6 @@ INSERT INTO binaries VALUES (X''), (X'C3A9FF00'), (NULL);
 
 SELECT length(b), substring(b, 2, 2), substring(b, -5, 3), substring(b, 9), b < X'C4' FROM binaries;
 
--- @fallback literal pattern
 SELECT s LIKE part FROM t WHERE id < 6;
 
 -- @fallback collate

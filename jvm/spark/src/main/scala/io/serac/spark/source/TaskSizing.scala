@@ -16,9 +16,10 @@ private object TaskSizing {
   private val SmallestTaskBytes = 8L << 20
 
   /**
-   * Far below Iceberg's 4 MiB: the engine opens a file quickly, and fetches the next ones ahead.
+   * A few files cost what Iceberg says, which spreads them over the cores. Many cost as little as
+   * this, since the engine opens a file quickly and fetches the next ones ahead.
    */
-  private val FileCostBytes = 256L << 10
+  private val LeastFileCostBytes = 256L << 10
 
   private val Parallelism = "spark.sql.iceberg.read.adaptive-split-size.parallelism"
   private val Adaptive = "spark.sql.iceberg.read.adaptive-split-size.enabled"
@@ -35,12 +36,14 @@ private object TaskSizing {
 
   /** Splits whole files, and packs the splits into tasks. */
   def groups(files: Seq[ScanTask], cores: Int): IndexedSeq[Seq[ScanTask]] = {
-    val weight = files.iterator.map(file => math.max(file.sizeBytes, FileCostBytes)).sum
+    val share = TableProperties.SPLIT_SIZE_DEFAULT / 2 * cores / math.max(files.size, 1)
+    val fileCost = share.min(TableProperties.SPLIT_OPEN_FILE_COST_DEFAULT).max(LeastFileCostBytes)
+    val weight = files.iterator.map(file => math.max(file.sizeBytes, fileCost)).sum
     // Rounded up by a file's cost, so that the last few small files make no task of their own.
-    val perCore = weight / cores + FileCostBytes
+    val perCore = weight / cores + fileCost
     val size = math.min(math.max(perCore, SmallestTaskBytes), TableProperties.SPLIT_SIZE_DEFAULT)
     val all = CloseableIterable.withNoopClose(files.asJava)
-    TableScanUtil.planTaskGroups(all, size, TableProperties.SPLIT_LOOKBACK_DEFAULT, FileCostBytes)
+    TableScanUtil.planTaskGroups(all, size, TableProperties.SPLIT_LOOKBACK_DEFAULT, fileCost)
       .asScala.map(ScanInternals.splits).toVector
   }
 }

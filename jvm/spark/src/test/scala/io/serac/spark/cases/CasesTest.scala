@@ -19,8 +19,7 @@ import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 
 /**
  * Runs the scripts in the folder that SERAC_CASES names, in strict mode. A statement over a
- * metadata table, JSON files or a collation may fall back, but not in the scan of an Iceberg data
- * table.
+ * metadata table or a collation may fall back, but not in the scan of an Iceberg data table.
  *
  * A line is a statement, a comment, or `!` and one of [[TableSteps]]. A line `--> ANSWER` follows a
  * statement with its rows as sorted text, or with `error`.
@@ -28,7 +27,7 @@ import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 @EnabledIfEnvironmentVariable(named = "SERAC_CASES", matches = ".+")
 class CasesTest {
   private val MayFallBack =
-    """(?i)\bt\.(\w*files|partitions|snapshots)\b|json\.|COLLATE""".r.unanchored
+    """(?i)\bt\.(\w*files|partitions|snapshots)\b|COLLATE""".r.unanchored
 
   @TestFactory
   def cases(): java.util.List[DynamicTest] = {
