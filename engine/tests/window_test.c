@@ -204,7 +204,8 @@ static Expected value_at(const Case *test, uint32_t row) {
 static void expect_of_values(const Case *test, const uint32_t *rows, uint32_t count,
                              Expected *expected) {
   const Expected null = {.is_null = true};
-  expected[NTH_FIRST] = count < test->number ? null : value_at(test, rows[test->number - 1]);
+  uint32_t nth = (uint32_t)test->number - 1;
+  expected[NTH_FIRST] = nth < count ? value_at(test, rows[nth]) : null;
   expected[NTH_LAST_VALUE] = null;
   expected[LEAST] = null;
   expected[BIT_AND].integer = -1;

@@ -183,8 +183,9 @@
           <additionalClasspathElements>
             <element>${serac.root}/dist/serac-spark-4.1.jar</element>
           </additionalClasspathElements>
-          <!-- Tests are too short to repay the optimizing compiler. -->
-          <argLine>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m "@${serac.root}/scripts/spark-jvm.options"</argLine>
+          <!-- Tests are too short to repay the optimizing compiler. Hadoop runs chmod for each
+               local file, which vfork makes cheaper. -->
+          <argLine>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/spark-jvm.options"</argLine>
           <!-- Small queries keep only one core busy. This order starts the longest test early. -->
           <forkCount>2</forkCount>
           <runOrder>reversealphabetical</runOrder>

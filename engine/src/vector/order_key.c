@@ -98,7 +98,7 @@ static void put_row(KeyWriter *writer, const Parts *parts, uint32_t row) {
     for (uint32_t i = 0; i < flat->type.child_count; i++) {
       put(writer, string_data(&parts->children[i][row]), parts->children[i][row].size);
     }
-  } else if (flat->type.kind == TYPE_ARRAY) {
+  } else if (parts->offsets != NULL) {
     for (uint32_t i = parts->offsets[row]; i < parts->offsets[row + 1]; i++) {
       put(writer, string_data(&parts->children[0][i]), parts->children[0][i].size);
     }

@@ -33,7 +33,7 @@ static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments)
   bool is_ordered = function < MEASURE_FIRST;
   Vector value = widest_vector(rows->arena, &arguments[0], rows->count);
   Vector key = {0};
-  if (self->measure->others.count > 0) {
+  if (is_ordered || self->measure->others.count > 0) {
     key = is_ordered ? widest_vector(rows->arena, &arguments[1], rows->count) : arguments[1];
   }
   group_array(&self->arrays[VALUES], storage_width(value.storage), rows->group_count);
