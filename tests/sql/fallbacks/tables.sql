@@ -13,3 +13,10 @@ SELECT id FROM formats WHERE id = 3;
 -- @fallback metadata table
 -- @plan SeracHashAggregate
 SELECT file_format, sum(record_count) FROM ice.db.formats.files GROUP BY 1;
+
+CREATE TABLE deleted USING iceberg
+  TBLPROPERTIES ('write.delete.mode' = 'merge-on-read', 'write.delete.format.default' = 'avro')
+  AS SELECT id FROM range(0, 9, 1, 1);
+DELETE FROM deleted WHERE id = 4;
+-- @fallback avro delete files
+SELECT id FROM deleted;

@@ -62,6 +62,13 @@ class FileReaderTest extends Fetcher.Task {
   private def await(latch: CountDownLatch): Unit = assertTrue(latch.await(1, TimeUnit.MINUTES))
 
   @Test
+  def aStreamThatCanFillsNativeMemoryItself(): Unit = {
+    val (part, io) = (newFile(5000), new ByteBufferFileIO)
+    withReader(Seq(part), maxBytes = 0, io)(checkRead(_, part.location, 1234, 3000))
+    assertEquals(Seq(true), io.filled.map(_.isDirect).toSeq)
+  }
+
+  @Test
   def anyOrderOfCallsReadsTheRightBytesWithinTheLimit(): Unit = {
     val parts = Seq(10, 3000, 200000, 1200000, 70000, 1500000, 500, 40, 9000).map(newFile)
     for (maxBytes <- Seq(0, 300000, 64 << 20); ranged <- Seq(true, false)) {
