@@ -5,7 +5,7 @@ import scala.util.Using
 
 import org.apache.spark.sql.SparkSession
 
-import io.serac.spark.support.{Answer, Checks, Outcome, TestSession}
+import io.serac.spark.support.{Answer, Checks, Failure, Outcome, TestSession}
 
 /** One of the statements in Spark's test jar, with stock's answer on `reference`. */
 final class TpcdsStatement(name: String, reference: TpcdsTables) {
@@ -25,22 +25,31 @@ final class TpcdsStatement(name: String, reference: TpcdsTables) {
     }
   }
 
-  lazy val stock: Answer = run("stock", reference, TestSession.Stock)
+  private lazy val stock: Outcome = run(reference, TestSession.Stock)
 
-  /** Checks that the statement runs under strict mode with stock's answer, and returns Serac's. */
-  def check(tables: TpcdsTables): Answer = {
-    val serac = run("Serac", tables, TestSession.Strict)
-    Checks.sameAnswer(sql, stock, serac)
-    // Spark drops all operators from a plan that proves to have no rows.
-    if (stock.rows.nonEmpty) Checks.native(serac)
-    serac
+  def returnsRows: Boolean = stock match {
+    case answer: Answer => answer.rows.nonEmpty
+    case _ => false
   }
 
-  private def run(engine: String, tables: TpcdsTables, settings: Map[String, String]): Answer = {
+  /** Checks that the statement runs under strict mode with stock's answer. */
+  def check(tables: TpcdsTables): Unit = stock match {
+    case failure: Failure =>
+      // On tiny tables, q90 divides by a count of no rows.
+      Checks.check(failure.condition.contains("DIVIDE_BY_ZERO"), s"stock raised ${failure.error}")
+      Checks.sameError(failure, Checks.failed("Serac", run(tables, TestSession.Strict)))
+    case answer: Answer =>
+      val serac = Checks.succeeded("Serac", run(tables, TestSession.Strict))
+      Checks.sameAnswer(sql, answer, serac)
+      // Spark drops all operators from an input that proves to have no rows.
+      if (returnsRows && serac.named("EmptyRelation").isEmpty) Checks.native(serac)
+  }
+
+  private def run(tables: TpcdsTables, settings: Map[String, String]): Outcome = {
     val text = sql
     SparkSession.setActiveSession(tables.spark)
     tables.prepare(text)
-    Checks.succeeded(engine, Outcome.of(tables.spark, text, settings))
+    Outcome.of(tables.spark, text, settings)
   }
 }
 

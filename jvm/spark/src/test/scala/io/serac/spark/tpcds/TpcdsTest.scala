@@ -16,10 +16,10 @@ class TpcdsTest {
     val comparisons = for {
       (name, statement) <- statements
       (layout, tables) <- Seq("unpartitioned" -> plain, "partitioned" -> partitioned)
-    } yield DynamicTest.dynamicTest(s"$name, $layout", () => statement.check(tables): Unit)
+    } yield DynamicTest.dynamicTest(s"$name, $layout", () => statement.check(tables))
     val coverage = DynamicTest.dynamicTest(
       "most statements return rows",
-      () => assertTrue(statements.count(_._2.stock.rows.nonEmpty) >= 75))
+      () => assertTrue(statements.count(_._2.returnsRows) >= 75))
     (comparisons :+ coverage).asJava
   }
 }
