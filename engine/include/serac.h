@@ -101,6 +101,20 @@ typedef struct {
   /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
    * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
   bool (*evaluate)(void *state, uint32_t site, SeracBytes rows, int64_t *size);
+  /* Appends to a temporary file, which the first call with its number creates. */
+  bool (*spill_write)(void *state, uint32_t file, SeracBytes bytes);
+  /* Reads exactly `size` bytes of a temporary file. */
+  bool (*spill_read)(void *state, uint32_t file, uint64_t offset, size_t size,
+                     uint8_t *destination);
+  /* Removes a temporary file. The host removes those that are left when the task is closed. */
+  bool (*spill_remove)(void *state, uint32_t file);
+  /* Creates a new file of a table, which an OutputStart message of write.proto describes. */
+  bool (*output_open)(void *state, uint32_t file, SeracBytes message);
+  /* Appends to it. */
+  bool (*output_write)(void *state, uint32_t file, SeracBytes bytes);
+  /* Completes it, with an OutputEnd message. If the task fails, the host removes every such file.
+   */
+  bool (*output_close)(void *state, uint32_t file, SeracBytes message);
   /* The last three are NULL in a host that reads only on demand. */
   /* Starts to fetch a range that file_read will soon ask for, unless it has already. Sets whether
    * the host holds the range; it may lack the room. A fetch that fails is not an error. */
@@ -113,10 +127,11 @@ typedef struct {
 
 /* What one operator has done so far. */
 typedef struct {
-  int64_t rows;        /* returned */
-  int64_t bytes;       /* returned, as flat values; for a scan, read from files */
-  int64_t nanoseconds; /* its own, without its children's */
-  int64_t pruned_rows; /* a scan's rows that were ruled out without being decoded */
+  int64_t rows;          /* returned */
+  int64_t bytes;         /* returned, as flat values; for a scan, read from files */
+  int64_t nanoseconds;   /* its own, without its children's */
+  int64_t pruned_rows;   /* a scan's rows that were ruled out without being decoded */
+  int64_t spilled_bytes; /* written to temporary files */
 } SeracMetrics;
 
 /* Rows of one partition, encoded. The first four bytes are the whole size, little-endian, so

@@ -14,6 +14,57 @@ struct FixtureChunk {
   uint8_t bytes[];
 };
 
+struct FixtureFile {
+  FixtureFile *next;
+  uint32_t number;
+  FILE *stream;
+  char *bytes;
+  size_t size;
+};
+
+bool fixture_call_succeeds(Fixture *fixture) {
+  return fixture->calls_until_failure == 0 || --fixture->calls_until_failure > 0;
+}
+
+static FixtureFile **find_spill_file(Fixture *fixture, uint32_t number) {
+  FixtureFile **link = &fixture->spill_files;
+  while (*link != NULL && (*link)->number != number) {
+    link = &(*link)->next;
+  }
+  return link;
+}
+
+static bool spill_write(void *state, uint32_t number, SeracBytes bytes) {
+  Fixture *fixture = state;
+  FixtureFile **link = find_spill_file(fixture, number);
+  if (*link == NULL) {
+    *link = calloc(1, sizeof **link);
+    (*link)->number = number;
+    (*link)->stream = open_memstream(&(*link)->bytes, &(*link)->size);
+  }
+  fixture->spilled_bytes += fwrite(bytes.data, 1, bytes.size, (*link)->stream);
+  return fflush((*link)->stream) == 0 && fixture_call_succeeds(fixture);
+}
+
+static bool spill_read(void *state, uint32_t number, uint64_t offset, size_t size,
+                       uint8_t *destination) {
+  const FixtureFile *file = *find_spill_file(state, number);
+  assert_true(file != NULL && offset + size <= file->size);
+  memcpy(destination, file->bytes + offset, size);
+  return fixture_call_succeeds(state);
+}
+
+static bool spill_remove(void *state, uint32_t number) {
+  FixtureFile **link = find_spill_file(state, number);
+  FixtureFile *file = *link;
+  assert_non_null(file);
+  *link = file->next;
+  assert_int_equal(fclose(file->stream), 0);
+  free(file->bytes);
+  free(file);
+  return true;
+}
+
 static int64_t reserve(void *state, int64_t bytes) {
   Fixture *fixture = state;
   int64_t granted = MAX(0, MIN(bytes, fixture->budget_bytes - fixture->reserved_bytes));
@@ -33,7 +84,7 @@ static bool next_chunk(void *state, uint32_t input, int64_t *size) {
     fixture->inputs[input] = fixture->announced->next;
     *size = (int64_t)fixture->announced->size;
   }
-  return true;
+  return fixture_call_succeeds(fixture);
 }
 
 static bool copy_chunk(void *state, uint8_t *destination) {
@@ -52,14 +103,13 @@ static bool file_size(void *state, const char *location, uint64_t *size) {
 
 static bool file_read(void *state, const char *location, uint64_t offset, size_t size,
                       uint8_t *destination) {
-  (void)state;
   int file = open(location, O_RDONLY | O_CLOEXEC);
   if (file < 0) {
     return false;
   }
   bool whole = pread(file, destination, size, (off_t)offset) == (ssize_t)size;
   close(file);
-  return whole;
+  return whole && fixture_call_succeeds(state);
 }
 
 Fixture *fixture_create(void) {
@@ -71,10 +121,14 @@ Fixture *fixture_create(void) {
                               .next_chunk = next_chunk,
                               .copy_chunk = copy_chunk,
                               .file_size = file_size,
-                              .file_read = file_read};
+                              .file_read = file_read,
+                              .spill_write = spill_write,
+                              .spill_read = spill_read,
+                              .spill_remove = spill_remove};
   fixture->budget_bytes = (int64_t)4 << 30;
   fixture->context = context_create(&fixture->host);
-  fixture->execution = (Execution){fixture->context, 1024, {true, true, true, true}, 0};
+  fixture->execution = (Execution){
+      .context = fixture->context, .batch_rows = 1024, .tables = {true, true, true, true}};
   fixture->arena.context = fixture->context;
   return fixture;
 }
@@ -82,6 +136,9 @@ Fixture *fixture_create(void) {
 void fixture_destroy(Fixture *fixture) {
   context_destroy(fixture->context);
   assert_int_equal(fixture->reserved_bytes, 0);
+  while (fixture->spill_files != NULL) {
+    spill_remove(fixture, fixture->spill_files->number);
+  }
   free(fixture);
 }
 
@@ -289,5 +346,22 @@ void fixture_fail_each_allocation(void (*body)(void *fixture)) {
       assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_MEMORY);
     }
     fixture_destroy(fixture);
+  }
+}
+
+void fixture_fail_each_call(void (*body)(void *fixture)) {
+  for (uint64_t nth = 1;; nth++) {
+    Fixture *fixture = fixture_create();
+    fixture->calls_until_failure = nth;
+    bool passed = context_try(fixture->context, body, fixture);
+    bool reached = fixture->calls_until_failure == 0;
+    SeracErrorKind kind = context_error(fixture->context)->kind;
+    fixture_destroy(fixture);
+    assert_true(passed != reached);
+    if (passed) {
+      assert_true(nth > 1);
+      return;
+    }
+    assert_true(kind == SERAC_ERROR_HOST || kind == SERAC_ERROR_FILE);
   }
 }

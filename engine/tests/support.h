@@ -33,14 +33,19 @@ enum {
 };
 
 typedef struct FixtureChunk FixtureChunk;
+typedef struct FixtureFile FixtureFile;
 
-/* A task. Its host serves queued chunks, and reads locations as local paths. */
+/* A task. Its host serves queued chunks, reads locations as local paths, and keeps spill files in
+ * memory. */
 typedef struct {
   SeracHost host;
   int64_t budget_bytes;
   int64_t reserved_bytes;
   FixtureChunk *inputs[FIXTURE_INPUTS];
   FixtureChunk *announced;
+  FixtureFile *spill_files;     /* those not yet removed */
+  uint64_t spilled_bytes;       /* ever written */
+  uint64_t calls_until_failure; /* of the host's reads and writes; zero for never */
   Context *context;
   Execution execution; /* 1,024-row batches, every table option on */
   Arena arena;
@@ -79,5 +84,11 @@ const char *fixture_drain(Fixture *fixture, Operator *source, bool sorted);
 /* Runs `body` on fresh fixtures with the first, second... allocation failing, until it gets
  * through, and checks that each failure is a clean memory error. The argument is the fixture. */
 void fixture_fail_each_allocation(void (*body)(void *fixture));
+
+/* Counts one of the host's reads or writes, and returns false if it is the one to fail. */
+bool fixture_call_succeeds(Fixture *fixture);
+
+/* As fixture_fail_each_allocation, for the host's reads and writes of chunks and files. */
+void fixture_fail_each_call(void (*body)(void *fixture));
 
 #endif

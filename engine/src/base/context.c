@@ -34,6 +34,9 @@ struct Context {
   Deferred *deferred;
   int64_t used_bytes;
   int64_t reserved_bytes;
+  int64_t kept_bytes;        /* a grant up to this is not given back unasked */
+  int64_t overdraft_bytes;   /* zero allows none */
+  int64_t surrendered_bytes; /* since the context last owed nothing */
   int64_t peak_bytes;
   uint64_t allocations_until_failure; /* zero for never */
   jmp_buf *handler;                   /* the innermost context_try */
@@ -73,14 +76,40 @@ const SeracHost *context_host(const Context *context) {
   return context->host;
 }
 
-static void reserve(Context *context, int64_t bytes) {
+/* Returns whether the host covers `bytes` beyond those in use. */
+static bool reserve(Context *context, int64_t bytes) {
   int64_t missing = context->used_bytes + bytes - context->reserved_bytes;
+  if (missing <= 0) {
+    return true;
+  }
   int64_t granted = context->host->reserve(context->host->state, MAX(missing, RESERVE_STEP));
   if (granted < 0) {
     context_raise(context, SERAC_ERROR_HOST, "the host could not reserve memory");
   }
   context->reserved_bytes += granted;
-  if (granted < missing) {
+  return granted >= missing;
+}
+
+static void release(Context *context, int64_t bytes) {
+  if (bytes > 0) {
+    context->reserved_bytes -= bytes;
+    context->host->release(context->host->state, bytes);
+  }
+}
+
+static int64_t overdraft_limit(const Context *context) {
+  return context->overdraft_bytes == 0
+             ? 0
+             : context->overdraft_bytes + context->surrendered_bytes + context->reserved_bytes / 2;
+}
+
+/* The host has just refused a context that is in debt, so it is asked again only at the limit. */
+static void cover(Context *context, int64_t bytes) {
+  int64_t debt = context->used_bytes - context->reserved_bytes;
+  if ((debt > 0 && debt + bytes <= overdraft_limit(context)) || reserve(context, bytes)) {
+    return;
+  }
+  if (context->used_bytes + bytes - context->reserved_bytes > overdraft_limit(context)) {
     context_raise(context, SERAC_ERROR_MEMORY,
                   "memory budget exceeded: %" PRId64 " more bytes are needed beside the %" PRId64
                   " in use, and only %" PRId64 " in all were granted",
@@ -89,24 +118,50 @@ static void reserve(Context *context, int64_t bytes) {
 }
 
 void context_charge(Context *context, int64_t bytes) {
-  if (context->used_bytes + bytes > context->reserved_bytes) {
-    reserve(context, bytes);
+  if (bytes > 0 && context->used_bytes + bytes > context->reserved_bytes) {
+    cover(context, bytes);
   }
   context->used_bytes += bytes;
   context->peak_bytes = MAX(context->peak_bytes, context->used_bytes);
-  int64_t spare = context->reserved_bytes - context->used_bytes;
+  int64_t spare = context->reserved_bytes - MAX(context->used_bytes, context->kept_bytes);
   if (spare > 4 * RESERVE_STEP) {
-    context->reserved_bytes -= spare - RESERVE_STEP;
-    context->host->release(context->host->state, spare - RESERVE_STEP);
+    release(context, spare - RESERVE_STEP);
   }
 }
 
-void context_trim(Context *context) {
-  int64_t spare = context->reserved_bytes - context->used_bytes;
-  if (spare > 0) {
-    context->reserved_bytes -= spare;
-    context->host->release(context->host->state, spare);
+void context_allow_overdraft(Context *context, int64_t bytes) {
+  context->overdraft_bytes = bytes;
+}
+
+bool context_can_borrow(const Context *context, size_t bytes) {
+  return context->used_bytes + (int64_t)bytes - context->reserved_bytes <
+         overdraft_limit(context) / 2;
+}
+
+bool context_reserve_ahead(Context *context, size_t bytes) {
+  bool covered = reserve(context, (int64_t)MIN(bytes, MAX_ALLOCATION));
+  context->kept_bytes = covered && bytes > 0 ? context->used_bytes + (int64_t)bytes : 0;
+  if (covered) {
+    context->surrendered_bytes = 0;
+  } else {
+    context_charge(context, 0); /* a partial grant is of no use here, and may be to others */
   }
+  return covered;
+}
+
+void context_surrender(Context *context, int64_t bytes) {
+  bytes = MAX(MIN(bytes, context->reserved_bytes), 0);
+  context->surrendered_bytes += bytes;
+  release(context, bytes);
+}
+
+int64_t context_reserved_bytes(const Context *context) {
+  return context->reserved_bytes;
+}
+
+void context_trim(Context *context) {
+  context->kept_bytes = 0;
+  release(context, context->reserved_bytes - context->used_bytes);
 }
 
 static _Noreturn void raise_refused(Context *context, size_t size) {

@@ -49,6 +49,24 @@ void context_charge(Context *context, int64_t bytes);
 /* Gives back all of the budget that is not in use. */
 void context_trim(Context *context);
 
+/* Lets allocations pass what the host has granted, by `bytes` and half the grant: a buffer grows by
+ * half, and its new pages take no memory until they are touched. Without this call, they cannot. */
+void context_allow_overdraft(Context *context, int64_t bytes);
+
+/* Whether `bytes` more would leave the overdraft under half its limit. */
+bool context_can_borrow(const Context *context, size_t bytes);
+
+/* Asks the host to cover all that is in use and `bytes` more. If it does, returns true and keeps
+ * the grant until this is next called. */
+bool context_reserve_ahead(Context *context, size_t bytes);
+
+/* Gives back up to `bytes` of the budget although they are in use, which may pass the overdraft's
+ * limit. Each must soon be freed. */
+void context_surrender(Context *context, int64_t bytes);
+
+/* The bytes that the host has granted. */
+int64_t context_reserved_bytes(const Context *context);
+
 /* The bytes held now. */
 int64_t context_used_bytes(const Context *context);
 

@@ -1,6 +1,7 @@
 #include "exec/operator.h"
 
 #include "base/clock.h"
+#include "exec/memory.h"
 
 void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step) {
   Context *context = execution->context;
@@ -43,6 +44,7 @@ static bool step_until_rows(Operator *self) {
   do {
     context_check_cancelled(self->context);
     arena_reset(&self->scratch);
+    memory_settle(self->execution);
     if (!self->step(self, &self->batch)) {
       arena_release(&self->scratch);
       return false;
@@ -57,7 +59,12 @@ const Batch *operator_next(Operator *self) {
   }
   int64_t *timed = &self->execution->timed_nanoseconds;
   int64_t untimed_before = clock_nanoseconds() - *timed;
+  const Operator *caller = self->execution->running;
+  self->execution->running = self;
+  self->is_lending = false;
   self->finished = !step_until_rows(self);
+  self->is_lending = !self->finished;
+  self->execution->running = caller;
   int64_t own = clock_nanoseconds() - *timed - untimed_before;
   *timed += own;
   self->metrics->nanoseconds += own;

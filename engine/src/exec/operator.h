@@ -14,15 +14,20 @@ typedef struct {
   bool partitioning;
 } TableOptions;
 
+typedef struct Operator Operator;
+
 /* What the operators of one task have in common. */
 typedef struct {
   Context *context;
   uint32_t batch_rows; /* the most live rows in a batch: 1 to 65,536 */
   TableOptions tables;
-  int64_t timed_nanoseconds; /* time already booked to some operator */
+  int64_t timed_nanoseconds;  /* time already booked to some operator */
+  size_t spill_threshold;     /* whatever holds this many bytes spills; zero for no limit */
+  struct HolderLink *holders; /* see memory.h */
+  const Operator *running;    /* the innermost that is being pulled, if any */
+  bool is_spilling;
+  uint32_t spill_file_count;
 } Execution;
-
-typedef struct Operator Operator;
 
 /* Fills `batch` and returns true, or returns false at the end. A batch may have no rows. */
 typedef bool OperatorStep(Operator *self, Batch *batch);
@@ -36,6 +41,7 @@ struct Operator {
   SeracMetrics *metrics; /* never NULL; operator_next keeps the rows, time and bytes */
   bool counts_own_bytes; /* set by an operator that adds to metrics->bytes itself */
   bool finished;
+  bool is_lending; /* its latest batch may still be in use */
   Batch batch;
 };
 

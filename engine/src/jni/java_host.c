@@ -15,6 +15,12 @@ static struct {
   jmethodID file_fetch;
   jmethodID file_drop;
   jmethodID file_close;
+  jmethodID spill_write;
+  jmethodID spill_read;
+  jmethodID spill_remove;
+  jmethodID output_open;
+  jmethodID output_write;
+  jmethodID output_close;
 } methods;
 
 static jmethodID find_method(JNIEnv *env, jclass type, const char *name, const char *signature) {
@@ -32,6 +38,12 @@ bool java_host_load(JNIEnv *env) {
   methods.file_fetch = find_method(env, type, "fileFetch", "([BJI)Z");
   methods.file_drop = find_method(env, type, "fileDrop", "([BJI)V");
   methods.file_close = find_method(env, type, "fileClose", "([B)V");
+  methods.spill_write = find_method(env, type, "spillWrite", "(ILjava/nio/ByteBuffer;)V");
+  methods.spill_read = find_method(env, type, "spillRead", "(IJLjava/nio/ByteBuffer;)V");
+  methods.spill_remove = find_method(env, type, "spillRemove", "(I)V");
+  methods.output_open = find_method(env, type, "outputOpen", "(ILjava/nio/ByteBuffer;)V");
+  methods.output_write = find_method(env, type, "outputWrite", "(ILjava/nio/ByteBuffer;)V");
+  methods.output_close = find_method(env, type, "outputClose", "(ILjava/nio/ByteBuffer;)V");
   return !(*env)->ExceptionCheck(env);
 }
 
@@ -177,9 +189,66 @@ static bool file_close(void *state, const char *location) {
   return is_clear(host);
 }
 
+/* Shows bytes to a method that takes a file's number. It is called once even if there are none. */
+static bool lend_bytes(const JavaHost *host, jmethodID method, uint32_t file, SeracBytes bytes) {
+  static uint8_t nothing;
+  JNIEnv *env = host->env;
+  for (size_t done = 0; (done == 0 || done < bytes.size) && is_clear(host); done += LONGEST_READ) {
+    size_t piece = bytes.size - done < LONGEST_READ ? bytes.size - done : LONGEST_READ;
+    void *start = piece == 0 ? &nothing : (void *)(bytes.data + done);
+    jobject buffer = (*env)->NewDirectByteBuffer(env, start, (jlong)piece);
+    if (buffer != NULL) {
+      (*env)->CallVoidMethod(env, host->object, method, (jint)file, buffer);
+      (*env)->DeleteLocalRef(env, buffer);
+    }
+  }
+  return is_clear(host);
+}
+
+static bool spill_write(void *state, uint32_t file, SeracBytes bytes) {
+  return lend_bytes(state, methods.spill_write, file, bytes);
+}
+
+static bool spill_read(void *state, uint32_t file, uint64_t offset, size_t size,
+                       uint8_t *destination) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  for (size_t done = 0; done < size && is_clear(host); done += LONGEST_READ) {
+    size_t piece = size - done < LONGEST_READ ? size - done : LONGEST_READ;
+    jobject buffer = (*env)->NewDirectByteBuffer(env, destination + done, (jlong)piece);
+    if (buffer != NULL) {
+      (*env)->CallVoidMethod(env, host->object, methods.spill_read, (jint)file, offset + done,
+                             buffer);
+      (*env)->DeleteLocalRef(env, buffer);
+    }
+  }
+  return is_clear(host);
+}
+
+static bool spill_remove(void *state, uint32_t file) {
+  JavaHost *host = state;
+  if (is_clear(host)) {
+    (*host->env)->CallVoidMethod(host->env, host->object, methods.spill_remove, (jint)file);
+  }
+  return is_clear(host);
+}
+
+static bool output_open(void *state, uint32_t file, SeracBytes message) {
+  return lend_bytes(state, methods.output_open, file, message);
+}
+
+static bool output_write(void *state, uint32_t file, SeracBytes bytes) {
+  return lend_bytes(state, methods.output_write, file, bytes);
+}
+
+static bool output_close(void *state, uint32_t file, SeracBytes message) {
+  return lend_bytes(state, methods.output_close, file, message);
+}
+
 void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
   *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read,
-                      evaluate, file_fetch, file_drop, file_close},
+                      evaluate, spill_write, spill_read, spill_remove, output_open, output_write,
+                      output_close, file_fetch, file_drop, file_close},
                      env,
                      (*env)->NewGlobalRef(env, object),
                      NULL};

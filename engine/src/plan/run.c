@@ -35,6 +35,8 @@ Operator *run_build(Run *run, const Serac__Plan *plan) {
   builder_require(builder, plan->batch_rows >= 1 && plan->batch_rows <= 65536,
                   "batches of 1 to 65,536 rows");
   run->execution.batch_rows = plan->batch_rows;
+  run->execution.spill_threshold = plan->spill_threshold;
+  context_allow_overdraft(builder->context, (int64_t)MIN(plan->overdraft_bytes, INT64_MAX / 4));
   run->execution.tables = (TableOptions){tables->dense_keys, tables->packed_keys, tables->prefetch,
                                          tables->partitioning};
   builder->metrics = CONTEXT_NEW(builder->context, SeracMetrics, plan->metric_slots);

@@ -31,4 +31,22 @@ public interface Host {
 
   /** Returns a row for each of the rows, or null if the site's expression failed on one. */
   byte[] evaluate(int site, byte[] rows);
+
+  /** Appends to a temporary file, which the first call with its number creates. */
+  void spillWrite(int file, ByteBuffer bytes) throws IOException;
+
+  /** Fills the buffer from a temporary file. */
+  void spillRead(int file, long offset, ByteBuffer destination) throws IOException;
+
+  /** Removes a temporary file. */
+  void spillRemove(int file) throws IOException;
+
+  /** Creates a table's new file, given an OutputStart message. */
+  void outputOpen(int file, ByteBuffer message) throws IOException;
+
+  /** Appends to a new file. */
+  void outputWrite(int file, ByteBuffer bytes) throws IOException;
+
+  /** Completes a new file, given an OutputEnd message. */
+  void outputClose(int file, ByteBuffer message) throws IOException;
 }

@@ -5,8 +5,8 @@ import java.util.List;
 
 /** A running plan. It belongs to one thread at a time, except for {@link #cancel}. */
 public final class NativeTask implements AutoCloseable {
-  /** Values per slot in {@link #metrics}: rows, bytes, nanoseconds and pruned rows. */
-  public static final int METRICS_PER_SLOT = 4;
+  /** Values per slot in {@link #metrics}: rows, bytes, nanoseconds, pruned rows and spilled bytes. */
+  public static final int METRICS_PER_SLOT = 5;
 
   /** Encoded rows of one partition. */
   public record Block(int partition, byte[] bytes) {}

@@ -53,6 +53,11 @@ object Settings {
 
   val JvmInput: Setting[When] = new Setting("spark.serac.jvmInput", "auto", When.named)
 
+  val SpillThreshold: Setting[Long] = bytes("memory.spillThreshold", "0")
+  val Overdraft: Setting[Long] = bytes("memory.overdraft", "64m")
+
+  val Writes: Setting[Boolean] = switch("write.enabled")
+
   val PrefetchBytes: Setting[Long] = bytes("scan.prefetch.maxBytes", "64m")
   val DirectLocalRead: Setting[Boolean] = switch("scan.directLocalRead")
   val PagePruning: Setting[Boolean] = switch("scan.pagePruning.enabled")

@@ -12,10 +12,11 @@ object NodeMetrics {
   val Bytes: String = "outputBytes"
   val Time: String = "nativeTime"
   val PrunedRows: String = "prunedRows"
+  val Spilled: String = "spillSize"
   val Files: String = "numFiles"
 
   /** The order of a slot's values in the engine. */
-  private val Reported = Seq(Rows, Bytes, Time, PrunedRows)
+  private val Reported = Seq(Rows, Bytes, Time, PrunedRows, Spilled)
 
   def create(spark: SparkContext): Map[String, SQLMetric] = Map(
     Rows -> SQLMetrics.createMetric(spark, "number of output rows"),
@@ -36,7 +37,7 @@ object NodeMetrics {
   def report(slots: Array[Array[SQLMetric]], values: Array[Long], task: TaskContext): Unit =
     slots.zip(values.grouped(NativeTask.METRICS_PER_SLOT)).foreach { case (metrics, slot) =>
       metrics.zip(slot).foreach { case (metric, value) => if (metric != null) metric.add(value) }
-      val isScan = metrics.last != null
+      val isScan = metrics(Reported.indexOf(PrunedRows)) != null
       if (isScan) Internals.recordInput(task, slot(0), slot(1))
     }
 }

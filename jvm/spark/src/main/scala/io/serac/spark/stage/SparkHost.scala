@@ -3,9 +3,9 @@ package io.serac.spark.stage
 import java.nio.ByteBuffer
 import java.nio.charset.StandardCharsets.UTF_8
 
-import org.apache.spark.sql.serac.Budget
+import org.apache.spark.sql.serac.{Budget, Internals}
 
-import io.serac.core.Host
+import io.serac.core.{Host, Output, SpillFiles}
 import io.serac.iceberg.FileReader
 import io.serac.spark.expressions.SiteRunner
 import io.serac.spark.source.RemoteFiles
@@ -15,10 +15,12 @@ private final class SparkHost(
     budget: Budget,
     private var inputs: Map[Int, Iterator[Array[Byte]]],
     files: Seq[(Feed.Remote, RemoteFiles)],
-    val sites: SiteRunner
+    val sites: SiteRunner,
+    output: Option[Output] = None
 ) extends Host
     with AutoCloseable {
   private val taskFiles = new TaskFiles(budget, files)
+  private val spillFiles = new SpillFiles(() => Internals.newLocalFile())
 
   override def reserve(bytes: Long): Long = {
     val granted = budget.reserve(bytes)
@@ -49,6 +51,19 @@ private final class SparkHost(
 
   override def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = sites.evaluate(site, rows)
 
+  override def spillWrite(file: Int, bytes: ByteBuffer): Unit = spillFiles.write(file, bytes)
+
+  override def spillRead(file: Int, offset: Long, destination: ByteBuffer): Unit =
+    spillFiles.read(file, offset, destination)
+
+  override def spillRemove(file: Int): Unit = spillFiles.remove(file)
+
+  override def outputOpen(file: Int, message: ByteBuffer): Unit = output.get.open(file, message)
+
+  override def outputWrite(file: Int, bytes: ByteBuffer): Unit = output.get.write(file, bytes)
+
+  override def outputClose(file: Int, message: ByteBuffer): Unit = output.get.close(file, message)
+
   private def withReader[T](location: Array[Byte])(action: (FileReader, String) => T): T = {
     val name = new String(location, UTF_8)
     action(taskFiles.reader(name), name)
@@ -56,6 +71,7 @@ private final class SparkHost(
 
   override def close(): Unit = {
     inputs = Map.empty
-    taskFiles.close()
+    try taskFiles.close()
+    finally spillFiles.close()
   }
 }

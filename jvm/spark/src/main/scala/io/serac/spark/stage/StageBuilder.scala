@@ -100,6 +100,8 @@ final class StageBuilder(session: SparkSession) {
       .setBatchRows(Settings.BatchRows(conf))
       .setMetricSlots(slots.size)
       .setTables(tables)
+      .setSpillThreshold(Settings.SpillThreshold(conf))
+      .setOverdraftBytes(Settings.Overdraft(conf))
   }
 
   def program(root: Node, partitioning: Option[proto.Partitioning]): Program = {

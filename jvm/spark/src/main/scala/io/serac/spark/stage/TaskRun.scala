@@ -11,7 +11,7 @@ import org.apache.spark.sql.serac.{Budget, Internals}
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.serac.core.{EngineException, NativeObject, NativeTask}
+import io.serac.core.{EngineException, NativeObject, NativeTask, Output}
 import io.serac.spark.expressions.SiteRunner
 
 /** One run of a program, with all that it holds. */
@@ -122,12 +122,13 @@ object TaskRun {
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]],
       files: Seq[Feed.File],
-      task: TaskContext
+      task: TaskContext,
+      output: Option[Output] = None
   ): TaskRun = {
     val run = new TaskRun(program, Some(task))
     task.addTaskCompletionListener[Unit](_ => run.close())
     val remote = files.flatMap(file => file.remote.map(_ -> program.files(file.input)))
-    val host = new SparkHost(Budget.ofTask(task), inputs, remote, run.sites)
+    val host = new SparkHost(Budget.ofTask(task), inputs, remote, run.sites, output)
     run.open(host, files.flatMap(_.deletes).distinctBy(_.id))
     run
   }

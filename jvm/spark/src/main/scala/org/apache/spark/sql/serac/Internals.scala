@@ -1,8 +1,10 @@
 package org.apache.spark.sql.serac
 
+import java.nio.file.Path
+
 import scala.collection.mutable.ArrayBuffer
 
-import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, TaskContext}
+import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
@@ -49,6 +51,9 @@ object Internals {
 
   /** Hides what `spark.sql.redaction.string.regex` matches. */
   def redact(conf: SQLConf, text: String): String = Utils.redact(conf.stringRedactionPattern, text)
+
+  /** An unused path in one of the executor's local directories. */
+  def newLocalFile(): Path = SparkEnv.get.blockManager.diskBlockManager.createTempLocalBlock()._2.toPath
 
   def killIfInterrupted(task: TaskContext): Unit = task.killTaskIfInterrupted()
 
