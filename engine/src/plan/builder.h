@@ -68,6 +68,10 @@ Operator *build_expand(const Builder *builder, const Serac__Expand *message, Ope
 /* A generator. */
 Operator *build_generate(const Builder *builder, const Serac__Generate *message, Operator *input);
 
+/* The clauses of a MERGE. */
+Operator *build_merge_rows(const Builder *builder, const Serac__MergeRows *message,
+                           Operator *input);
+
 /* A hash join; `build` is NULL if its table is shared. */
 Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
                      Operator *build);

@@ -15,10 +15,24 @@ extern const Function similarity_functions[];
 extern const Function transform_functions[];
 extern const Function url_functions[];
 extern const Function variant_functions[];
+extern const Function z_order_functions[];
 
 const Function *const text_families[] = {
-    base64_functions,    character_functions, concat_functions,  digest_functions,
-    find_functions,      hash_functions,      json_functions,    letter_case_functions,
-    pad_functions,       radix_functions,     regexp_functions,  similarity_functions,
-    transform_functions, url_functions,       variant_functions, NULL,
+    base64_functions,
+    character_functions,
+    concat_functions,
+    digest_functions,
+    find_functions,
+    hash_functions,
+    json_functions,
+    letter_case_functions,
+    pad_functions,
+    radix_functions,
+    regexp_functions,
+    similarity_functions,
+    transform_functions,
+    url_functions,
+    variant_functions,
+    z_order_functions,
+    NULL,
 };

@@ -1,0 +1,102 @@
+#include "exec/merge/row_ids.h"
+
+#include "vector/hash.h"
+
+typedef struct {
+  Operator base;
+  Operator *input;
+  uint32_t start;
+  bool has_started;
+  uint64_t next;
+} RowIds;
+
+static const Type ID_TYPE = {.kind = TYPE_LONG};
+
+static uint64_t read_first_id(Context *context, uint32_t input) {
+  Buffer chunk = {.context = context};
+  if (!buffer_read_chunk(&chunk, input) || chunk.size != sizeof(uint64_t)) {
+    context_raise(context, SERAC_ERROR_PLAN, "row ids need a first value");
+  }
+  uint64_t first = load64(chunk.data);
+  buffer_release(&chunk);
+  return first;
+}
+
+static bool row_ids_step(Operator *base, Batch *batch) {
+  RowIds *self = (RowIds *)base;
+  const Batch *input = operator_next(self->input);
+  if (input == NULL) {
+    return false;
+  }
+  if (!self->has_started) {
+    self->next = read_first_id(base->context, self->start);
+    self->has_started = true;
+  }
+  uint32_t count = input->row_count;
+  uint32_t extent = input->selection == NULL ? count : input->selection[count - 1] + 1;
+  uint64_t *ids = arena_allocate_zeroed(&base->scratch, sizeof *ids * extent);
+  for (uint32_t i = 0; i < count; i++) {
+    ids[input->selection == NULL ? i : input->selection[i]] = self->next + i;
+  }
+  self->next += count;
+  Vector *columns = ARENA_NEW(&base->scratch, Vector, base->schema.count);
+  for (uint32_t i = 0; i < input->column_count; i++) {
+    columns[i] = input->columns[i];
+  }
+  columns[input->column_count] = vector_flat(ID_TYPE, ids, NULL);
+  *batch = (Batch){columns, base->schema.count, count, input->selection};
+  return true;
+}
+
+Operator *row_ids_create(Operator *input, uint32_t start) {
+  uint32_t width = input->schema.count + 1;
+  Type *types = CONTEXT_NEW(input->context, Type, width);
+  for (uint32_t i = 0; i < width; i++) {
+    types[i] = i < input->schema.count ? input->schema.types[i] : ID_TYPE;
+  }
+  RowIds *self =
+      operator_create(input->execution, sizeof *self, (Schema){types, width}, row_ids_step);
+  self->input = input;
+  self->start = start;
+  return &self->base;
+}
+
+RowIdSet row_id_set_start(const Execution *execution) {
+  Context *context = execution->context;
+  return (RowIdSet){
+      .index = {.context = context, .has_words = true, .prefetch = execution->tables.prefetch},
+      .words.context = context};
+}
+
+/* For each id, the place of its word, which is added if it is missing. */
+static const uint32_t *find_words(RowIdSet *set, Arena *arena, const uint64_t *ids,
+                                  uint32_t count) {
+  uint64_t *keys = ARENA_NEW(arena, uint64_t, count);
+  for (size_t i = 0; i < count; i++) {
+    keys[i] = ids[i] / 64;
+  }
+  uint32_t *hashes = arena_allocate_zeroed(arena, sizeof *hashes * count);
+  hash_mix_words(keys, count, hashes);
+  uint32_t *places = ARENA_NEW(arena, uint32_t, count);
+  uint32_t added = hash_index_number(&set->index, (HashedKeys){hashes, keys, count}, places,
+                                     ARENA_NEW(arena, uint32_t, count));
+  memset(buffer_extend(&set->words, sizeof(uint64_t) * added), 0, sizeof(uint64_t) * added);
+  return places;
+}
+
+bool row_id_set_add(RowIdSet *set, Arena *arena, const uint64_t *ids, uint32_t count) {
+  const uint32_t *places = find_words(set, arena, ids, count);
+  uint64_t *words = (uint64_t *)set->words.data;
+  uint64_t repeated = 0;
+  for (size_t i = 0; i < count; i++) {
+    uint64_t bit = (uint64_t)1 << ids[i] % 64;
+    repeated |= words[places[i]] & bit;
+    words[places[i]] |= bit;
+  }
+  return repeated == 0;
+}
+
+void row_id_set_release(RowIdSet *set) {
+  hash_index_release(&set->index);
+  buffer_release(&set->words);
+}
