@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from serac_bench import broadcast, deletes, layout, s3, small_files, tables, tpcds, tpch
+from serac_bench import broadcast, deletes, layout, s3, small_files, tables, tpcds, tpch, writes
 from serac_bench.datasets import prepare_warehouse
 from serac_bench.engines import STOCK, Engine, SparkEngine, parse_engines
 from serac_bench.errors import BenchError
@@ -25,6 +25,7 @@ _SUITES: dict[str, Callable[[float], Suite]] = {
     "deletes": deletes.suite,
     "small-files": lambda _scale: small_files.suite(),
     "s3": s3.suite,
+    "writes": writes.suite,
 }
 
 
@@ -87,13 +88,15 @@ def _measure(
     rounds = {STOCK.name: arguments.stock_rounds, "comet": arguments.comet_rounds}
     results = []
     with open_warehouse(folder, suite.s3_latency) as warehouse:
-        session = Session(warehouse, queries, output, arguments.explain)
+        session = Session(warehouse, queries, output, arguments.explain, suite.writes)
         for engine in engines:
             results.append(session.measure(engine, rounds.get(engine.name) or arguments.rounds))
             # After each engine, so that an interrupted run keeps what it measured.
             write_report(suite.title, results, output, suite.reference_query)
 
     print(f"\n{suite.title}: best round in seconds\n\n{tables.best_times(results)}\n")
+    for section in tables.written_sizes(results):
+        print(section.removeprefix("## "), end="\n\n")
     print(f"The full report and the chart are in {output}")
     failures = tables.list_failures(results)
     if len(engines) > 1 and not failures:

@@ -22,6 +22,8 @@ class Success:
     shuffled_bytes: int | None
     answer: Answer
     plan: str
+    # The size of the files that a write added, which the harness finds out.
+    written_bytes: int | None = None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ class QueryResult:
     shuffled_bytes: int | None = None
     # The first error or wrong answer. A query that has one has no time that counts.
     problem: str | None = None
+    # Of the last round, if the statement writes.
+    written_bytes: int | None = None
 
     @property
     def best(self) -> float:
@@ -46,8 +48,16 @@ class EngineResult:
         if any(result.problem for result in results):
             return QueryResult(problem="a query failed")
         ranked = zip(*(sorted(result.seconds) for result in results), strict=True)
-        shuffled = [r.shuffled_bytes for r in results if r.shuffled_bytes is not None]
-        return QueryResult([sum(times) for times in ranked], sum(shuffled) if shuffled else None)
+        return QueryResult(
+            [sum(times) for times in ranked],
+            shuffled_bytes=_sum_known([result.shuffled_bytes for result in results]),
+            written_bytes=_sum_known([result.written_bytes for result in results]),
+        )
+
+
+def _sum_known(sizes: list[int | None]) -> int | None:
+    known = [size for size in sizes if size is not None]
+    return sum(known) if known else None
 
 
 def speedup(result: QueryResult, baseline: QueryResult) -> float | None:

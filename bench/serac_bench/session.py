@@ -1,14 +1,17 @@
 """Measures engines one after another, and checks their answers against the first one's."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
+from serac_bench import steps
 from serac_bench.answers import Answer, find_difference
 from serac_bench.commands import runner_command
 from serac_bench.engines import Engine, SparkEngine
 from serac_bench.processes import run_statements
 from serac_bench.protocol import Failure, Outcome, Success
 from serac_bench.results import EngineResult, QueryResult
+from serac_bench.suite import Write
 from serac_bench.warehouse import Warehouse
 
 
@@ -20,6 +23,7 @@ class Session:
     queries: dict[str, str]
     output: Path
     print_plans: bool
+    writes: dict[str, Write] = field(default_factory=dict)
     # The first answer to each query, and the engine that gave it.
     _references: dict[str, tuple[Engine, Answer]] = field(default_factory=dict)
 
@@ -27,15 +31,20 @@ class Session:
         """Runs every query once per round, in a process of the engine's own."""
         print(f"\nStarting {engine.name}", flush=True)
         runs = [(number, query) for number in range(1, rounds + 1) for query in self.queries]
+        statements = {
+            query: steps.statements(text, self.writes.get(query))
+            for query, text in self.queries.items()
+        }
         outcomes = run_statements(
             runner_command(engine, self.warehouse),
-            [self.queries[query] for _, query in runs],
+            [statement for _, query in runs for statement in statements[query]],
             self.output / f"{engine.name.replace('/', '_')[:200]}.log",
         )
         results = {query: QueryResult() for query in self.queries}
-        for (number, query), outcome in zip(runs, outcomes, strict=True):
+        for (number, query), first in zip(runs, outcomes, strict=True):
+            outcome = steps.combine([first, *islice(outcomes, len(statements[query]) - 1)])
             status = _record(results[query], self.check(engine, query, outcome))
-            print(f"  {engine.name}  round {number}/{rounds}  {query:<14}{status}", flush=True)
+            print(f"  {engine.name}  round {number}/{rounds}  {query:<16}{status}", flush=True)
             if self.print_plans and number == rounds and isinstance(outcome, Success):
                 print(outcome.plan, flush=True)
         settings = engine.settings if isinstance(engine, SparkEngine) else {}
@@ -46,7 +55,8 @@ class Session:
         if isinstance(outcome, Failure):
             return outcome
         node = engine.required_plan_node if isinstance(engine, SparkEngine) else None
-        if node and node not in outcome.plan:
+        # A command's plan does not show the jobs that it starts.
+        if node and query not in self.writes and node not in outcome.plan:
             return Failure(f"the plan has no {node}")
         reference, expected = self._references.setdefault(query, (engine, outcome.answer))
         same_types = type(reference) is type(engine)
@@ -61,4 +71,5 @@ def _record(result: QueryResult, outcome: Outcome) -> str:
         return "FAILED: " + outcome.error.partition("\n")[0]
     result.seconds.append(outcome.seconds)
     result.shuffled_bytes = outcome.shuffled_bytes
+    result.written_bytes = outcome.written_bytes
     return f"{outcome.seconds:8.3f} s"

@@ -6,6 +6,15 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
+class Write:
+    """What a statement that changes a table needs around it."""
+
+    table: str
+    # Untimed statements that give every round the same start.
+    preparations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Suite:
     """Queries, and the way to make their tables."""
 
@@ -26,6 +35,8 @@ class Suite:
     s3_latency: float | None = None
     # The query that the report compares each engine's other queries with.
     reference_query: str | None = None
+    # By name, the queries that write.
+    writes: dict[str, Write] = field(default_factory=dict)
 
     @property
     def has_plain_files(self) -> bool:

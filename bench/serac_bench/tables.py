@@ -14,6 +14,17 @@ def best_times(engines: Sequence[EngineResult]) -> str:
     return _format(_header(engines), rows)
 
 
+def written_sizes(engines: Sequence[EngineResult]) -> list[str]:
+    """A heading and a table of the bytes that each statement wrote; nothing if none wrote."""
+    if not any(result.written_bytes for each in engines for result in each.queries.values()):
+        return []
+    rows = [
+        [name, _written(baseline, None), *(_written(other, baseline) for other in others)]
+        for name, (baseline, *others) in _results_by_query(engines).items()
+    ]
+    return [f"## Written MiB (against {engines[0].name})", _format(_header(engines), rows)]
+
+
 def comparisons(engines: Sequence[EngineResult], reference_query: str | None) -> list[str]:
     """Headings and tables: each query against each Comet, and against the reference query."""
     sections = []
@@ -42,6 +53,7 @@ def full_report(title: str, engines: Sequence[EngineResult], reference_query: st
         f"Rounds: {rounds}.",
         f"## Best round in seconds (times as fast as {engines[0].name})",
         best_times(engines),
+        *written_sizes(engines),
         *comparisons(engines, reference_query),
         "## Total: the row's engine is this many times as fast as the column's",
         _total_ratios(engines),
@@ -85,6 +97,15 @@ def _ratio(result: QueryResult, baseline: QueryResult) -> str:
 
 def _shuffled(result: QueryResult) -> str:
     return "-" if result.shuffled_bytes is None else f"{result.shuffled_bytes / 2**20:.2f}"
+
+
+def _written(result: QueryResult, baseline: QueryResult | None) -> str:
+    if result.problem or result.written_bytes is None:
+        return "failed"
+    size = f"{result.written_bytes / 2**20:.2f}"
+    if baseline is None or not baseline.written_bytes:
+        return size
+    return f"{size} ({result.written_bytes / baseline.written_bytes - 1:+.1%})"
 
 
 def _total_ratios(engines: Sequence[EngineResult]) -> str:

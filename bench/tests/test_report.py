@@ -39,3 +39,17 @@ def test_totals_ratios_and_failures(tmp_path):
     assert "| Total |  6.00 | 2.00 (3.00x) |       failed |" in markdown
     assert "- wrong, q2: differs" in markdown
     assert "<svg" in (tmp_path / "chart.svg").read_text()
+
+
+def test_written_bytes_stand_beside_the_first_engines(tmp_path):
+    def writes(name, first, second):
+        sizes = (QueryResult([1], written_bytes=size * 2**20) for size in (first, second))
+        return engine(name, *sizes)
+
+    write_report("Suite", [writes("stock", 100, 100), writes("serac", 104, 90)], tmp_path)
+    sizes = (tmp_path / "results.md").read_text().split("## Written MiB")[1]
+    assert "| q1    | 100.00 | 104.00 (+4.0%) |" in sizes
+    assert "| Total | 200.00 | 194.00 (-3.0%) |" in sizes
+
+    write_report("Suite", [engine("stock", QueryResult([1]), QueryResult([1]))], tmp_path)
+    assert "Written" not in (tmp_path / "results.md").read_text()

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -48,10 +49,7 @@ public final class QueryRunner {
     long shuffledBefore = meter.bytesWritten();
     try {
       long start = System.nanoTime();
-      Dataset<Row> query =
-          EqualityDeletes.matches(statement)
-              ? EqualityDeletes.run(spark, statement)
-              : spark.sql(statement);
+      Dataset<Row> query = start(spark, statement);
       Row[] rows = (Row[]) query.collect();
       double seconds = (System.nanoTime() - start) / 1e9;
       return new Success(
@@ -63,6 +61,14 @@ public final class QueryRunner {
       error.printStackTrace();
       return new Failure(error.toString());
     }
+  }
+
+  private static Dataset<Row> start(SparkSession spark, String statement)
+      throws AnalysisException, IOException {
+    if (EqualityDeletes.matches(statement)) {
+      return EqualityDeletes.run(spark, statement);
+    }
+    return Restore.matches(statement) ? Restore.run(spark, statement) : spark.sql(statement);
   }
 
   private static void report(Object outcome) throws JsonProcessingException {
