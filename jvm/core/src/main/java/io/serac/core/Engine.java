@@ -10,6 +10,9 @@ import java.util.Optional;
 
 /** Loads the engine from the jar. The native methods mirror serac.h, and take raw handles. */
 public final class Engine {
+  /** The system property that names the folder in which the library is unpacked for a moment. */
+  public static final String FOLDER_PROPERTY = "spark.serac.libraryFolder";
+
   private static final Optional<String> LOAD_FAILURE = load();
 
   private Engine() {}
@@ -31,11 +34,12 @@ public final class Engine {
             + "-"
             + System.getProperty("os.arch");
     String resource = "/io/serac/native/" + platform + "/libserac_jni.so";
+    String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
     try (InputStream library = Engine.class.getResourceAsStream(resource)) {
       if (library == null) {
         return Optional.of("this jar has no engine for " + platform);
       }
-      Path file = Files.createTempFile("libserac", ".so");
+      Path file = Files.createTempFile(Path.of(folder).toAbsolutePath(), "libserac", ".so");
       try {
         Files.copy(library, file, StandardCopyOption.REPLACE_EXISTING);
         System.load(file.toString());
@@ -44,7 +48,10 @@ public final class Engine {
       }
       return Optional.empty();
     } catch (IOException | UnsatisfiedLinkError e) {
-      return Optional.of("the engine did not load from java.io.tmpdir: " + e);
+      return Optional.of(
+          ("the engine did not load from %s (%s); if that folder is read-only or mounted noexec,"
+                  + " set %s to one that is neither")
+              .formatted(folder, e, FOLDER_PROPERTY));
     }
   }
 
@@ -62,9 +69,13 @@ public final class Engine {
 
   static native void writeBlocks(long task, byte[] path, long[] sizes);
 
+  static native void giveBack(long task, long bytes);
+
   static native long[] metrics(long task);
 
   static native long peakBytes(long task);
+
+  static native long spilledMemory(long task);
 
   static native void cancel(long task);
 
