@@ -151,7 +151,8 @@ SeracPlan *serac_plan_parse(SeracBytes message, SeracError *error);
 /* Frees a plan. Accepts NULL. */
 void serac_plan_free(SeracPlan *plan);
 
-/* Starts a task. The host and the shared objects must outlive it. */
+/* Starts a task. The host and the shared objects must outlive it. A join table or key filter that
+ * there was no memory for is NULL: the task then builds its own table, or reads unfiltered. */
 SeracTask *serac_task_open(const SeracPlan *plan, const SeracHost *host,
                            const SeracShared *const *shared, uint32_t shared_count,
                            SeracError *error);
@@ -165,11 +166,18 @@ bool serac_task_next_block(SeracTask *task, SeracBlock *block, SeracError *error
 /* Writes all blocks to one file in partition order, and each partition's size to `sizes`. */
 bool serac_task_write_blocks(SeracTask *task, const char *path, int64_t *sizes, SeracError *error);
 
+/* Tries to release `bytes` of the budget, by spilling now or at the next batch. What the task last
+ * returned stays valid. Any of its callbacks but reserve and release may make this call. */
+bool serac_task_give_back(SeracTask *task, int64_t bytes, SeracError *error);
+
 /* Returns the plan's metric slots, and sets their number. */
 const SeracMetrics *serac_task_metrics(const SeracTask *task, uint32_t *count);
 
 /* Returns the most bytes that the task has held at once. */
 int64_t serac_task_peak_bytes(const SeracTask *task);
+
+/* Returns the bytes of memory that spilling has freed, in all. */
+int64_t serac_task_spilled_memory(const SeracTask *task);
 
 /* Makes the running or next call on the task fail soon. Any thread may call it until close. */
 void serac_task_cancel(SeracTask *task);

@@ -1,6 +1,10 @@
 /* Memory accounting, errors, arenas and stores. */
 #include "support.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "vector/store.h"
 
 static void allocate_a_megabyte(void *fixture) {
@@ -24,6 +28,34 @@ static void freed_memory_returns_to_the_host(void **state) {
   assert_true(fixture->reserved_bytes <= 16 << 20);
   assert_int_equal(context_used_bytes(fixture->context), 0);
   assert_true(context_peak_bytes(fixture->context) >= 100 << 20);
+}
+
+static int64_t resident_bytes(void) {
+  char sizes[64] = "";
+  FILE *file = fopen("/proc/self/statm", "re");
+  assert_non_null(fgets(sizes, sizeof sizes, file));
+  assert_int_equal(fclose(file), 0);
+  return strtol(strchr(sizes, ' '), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+static void freed_small_blocks_return_to_the_system(void **state) {
+#ifdef __SANITIZE_ADDRESS__
+  skip(); /* it keeps freed memory to catch its use */
+#endif
+  enum {
+    BLOCK_BYTES = 64 << 10
+  };
+  Context *context = ((Fixture *)*state)->context;
+  void *blocks[2048];
+  for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+    blocks[i] = memset(context_allocate(context, BLOCK_BYTES), 1, BLOCK_BYTES);
+  }
+  int64_t before = resident_bytes();
+  /* The last stays, so that malloc cannot merely shorten its heap. */
+  for (size_t i = 0; i + 1 < COUNT_OF(blocks); i++) {
+    context_free(context, blocks[i]);
+  }
+  assert_true(before - resident_bytes() > 64 << 20);
 }
 
 static void reallocation_keeps_contents_across_sizes(void **state) {
@@ -97,6 +129,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(passing_the_budget_is_a_clear_error),
       FIXTURE_TEST(freed_memory_returns_to_the_host),
+      FIXTURE_TEST(freed_small_blocks_return_to_the_system),
       FIXTURE_TEST(reallocation_keeps_contents_across_sizes),
       FIXTURE_TEST(zeroed_memory_is_zero_after_reuse),
       cmocka_unit_test(a_deferred_call_runs_once_even_if_deferring_fails),

@@ -12,6 +12,9 @@
 /* The budget is taken from the host in steps of this many bytes. */
 static const int64_t RESERVE_STEP = 4 << 20;
 
+/* What malloc may keep of a context's freed memory, for its thread to use again. */
+static const int64_t MOST_RETAINED_BYTES = 32 << 20;
+
 /* No request this large can be met, and sums of smaller ones cannot overflow. */
 static const size_t MAX_ALLOCATION = (size_t)1 << 46;
 
@@ -38,6 +41,7 @@ struct Context {
   int64_t overdraft_bytes;   /* zero allows none */
   int64_t surrendered_bytes; /* since the context last owed nothing */
   int64_t peak_bytes;
+  int64_t retained_bytes;             /* given to free, and not taken from malloc again */
   uint64_t allocations_until_failure; /* zero for never */
   jmp_buf *handler;                   /* the innermost context_try */
   atomic_bool cancelled;
@@ -54,6 +58,25 @@ Context *context_create(const SeracHost *host) {
   return context;
 }
 
+/* Counts a block as freed, or with a negative `sign` as allocated. */
+static void count_retained(Context *context, size_t footprint, int sign) {
+  if (!pages_is_mapped(footprint)) {
+    context->retained_bytes = MAX(context->retained_bytes + sign * (int64_t)footprint, 0);
+  }
+}
+
+/* The host will hand out what it is given back, so the process must no longer hold it. */
+static void release(Context *context, int64_t bytes) {
+  if (context->retained_bytes > MOST_RETAINED_BYTES) {
+    context->retained_bytes = 0;
+    pages_trim();
+  }
+  if (bytes > 0) {
+    context->reserved_bytes -= bytes;
+    context->host->release(context->host->state, bytes);
+  }
+}
+
 void context_destroy(Context *context) {
   if (context == NULL) {
     return;
@@ -63,12 +86,11 @@ void context_destroy(Context *context) {
   }
   for (Header *header = context->ring.next; header != &context->ring;) {
     Header *next = header->next;
+    count_retained(context, header->footprint, 1);
     pages_free(header, header->footprint);
     header = next;
   }
-  if (context->reserved_bytes > 0) {
-    context->host->release(context->host->state, context->reserved_bytes);
-  }
+  release(context, context->reserved_bytes);
   free(context);
 }
 
@@ -88,13 +110,6 @@ static bool reserve(Context *context, int64_t bytes) {
   }
   context->reserved_bytes += granted;
   return granted >= missing;
-}
-
-static void release(Context *context, int64_t bytes) {
-  if (bytes > 0) {
-    context->reserved_bytes -= bytes;
-    context->host->release(context->host->state, bytes);
-  }
 }
 
 static int64_t overdraft_limit(const Context *context) {
@@ -129,13 +144,19 @@ void context_charge(Context *context, int64_t bytes) {
   }
 }
 
-void context_allow_overdraft(Context *context, int64_t bytes) {
-  context->overdraft_bytes = bytes;
+void context_allow_overdraft(Context *context, uint64_t bytes) {
+  context->overdraft_bytes = (int64_t)MIN(bytes, MAX_ALLOCATION);
 }
 
 bool context_can_borrow(const Context *context, size_t bytes) {
   return context->used_bytes + (int64_t)bytes - context->reserved_bytes <
          overdraft_limit(context) / 2;
+}
+
+bool context_is_small_loan(const Context *context, size_t bytes) {
+  return bytes < (size_t)context->overdraft_bytes / 8 &&
+         context->used_bytes + (int64_t)bytes - context->reserved_bytes <
+             context->overdraft_bytes / 2;
 }
 
 bool context_reserve_ahead(Context *context, size_t bytes) {
@@ -185,6 +206,7 @@ static void *allocate(Context *context, size_t size, bool zeroed) {
     context_charge(context, -(int64_t)footprint);
     raise_refused(context, size);
   }
+  count_retained(context, footprint, -1);
   *header = (Header){&context->ring, context->ring.next, footprint};
   header->previous->next = header;
   header->next->previous = header;
@@ -212,6 +234,8 @@ void *context_reallocate(Context *context, void *memory, size_t size) {
     context_charge(context, -growth);
     raise_refused(context, size);
   }
+  count_retained(context, header->footprint, 1);
+  count_retained(context, footprint, -1);
   header->footprint = footprint;
   header->previous->next = header;
   header->next->previous = header;
@@ -227,6 +251,7 @@ void context_free(Context *context, void *memory) {
   header->previous->next = header->next;
   header->next->previous = header->previous;
   pages_free(header, footprint);
+  count_retained(context, footprint, 1);
   context_charge(context, -(int64_t)footprint);
 }
 

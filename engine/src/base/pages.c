@@ -1,11 +1,12 @@
 #include "base/pages.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 static const size_t HUGE_PAGE = 2 << 20;
 
-static bool is_mapped(size_t footprint) {
+bool pages_is_mapped(size_t footprint) {
 #ifdef __SANITIZE_ADDRESS__
   (void)footprint;
   return false; /* AddressSanitizer guards only what malloc returns */
@@ -15,7 +16,7 @@ static bool is_mapped(size_t footprint) {
 }
 
 size_t pages_footprint(size_t size) {
-  return is_mapped(size) ? round_up(size, HUGE_PAGE) : size;
+  return pages_is_mapped(size) ? round_up(size, HUGE_PAGE) : size;
 }
 
 /* Older kernels do not align a mapping to huge pages, so map one more and trim. */
@@ -35,17 +36,17 @@ static void *map_aligned(size_t footprint) {
 }
 
 void *pages_allocate(size_t footprint, bool zeroed) {
-  if (is_mapped(footprint)) {
+  if (pages_is_mapped(footprint)) {
     return map_aligned(footprint);
   }
   return zeroed ? calloc(1, footprint) : malloc(footprint);
 }
 
 void *pages_resize(void *memory, size_t old_footprint, size_t footprint) {
-  if (!is_mapped(old_footprint) && !is_mapped(footprint)) {
+  if (!pages_is_mapped(old_footprint) && !pages_is_mapped(footprint)) {
     return realloc(memory, footprint);
   }
-  if (is_mapped(old_footprint) && is_mapped(footprint)) {
+  if (pages_is_mapped(old_footprint) && pages_is_mapped(footprint)) {
     void *moved = mremap(memory, old_footprint, footprint, MREMAP_MAYMOVE);
     return moved == MAP_FAILED ? NULL : moved;
   }
@@ -58,9 +59,13 @@ void *pages_resize(void *memory, size_t old_footprint, size_t footprint) {
 }
 
 void pages_free(void *memory, size_t footprint) {
-  if (is_mapped(footprint)) {
+  if (pages_is_mapped(footprint)) {
     munmap(memory, footprint);
   } else {
     free(memory);
   }
+}
+
+void pages_trim(void) {
+  malloc_trim(0);
 }

@@ -14,7 +14,13 @@ void *pages_allocate(size_t footprint, bool zeroed);
 /* Returns NULL on failure, and then leaves the memory as it was. */
 void *pages_resize(void *memory, size_t old_footprint, size_t footprint);
 
-/* Returns memory to the system. */
+/* Whether a block is a mapping of its own. Any other comes from malloc. */
+bool pages_is_mapped(size_t footprint);
+
+/* Frees a block. A mapping returns to the system, but malloc may keep the rest. */
 void pages_free(void *memory, size_t footprint);
+
+/* Returns to the system what malloc has kept. It looks at all of the process's free memory. */
+void pages_trim(void);
 
 #endif

@@ -24,9 +24,11 @@ static bool is_safe(const Execution *execution, const Holder *holder, bool spare
 }
 
 static void spill(Execution *execution, const Holder *holder) {
+  size_t before = holder->held_bytes(holder->state);
   execution->is_spilling = true;
   holder->spill(holder->state);
   execution->is_spilling = false;
+  execution->spilled_memory_bytes += before - MIN(holder->held_bytes(holder->state), before);
 }
 
 /* Returns false if no holder that is worth it can spill now. */
@@ -42,7 +44,9 @@ static bool spill_largest(Execution *execution, bool spares_running) {
       victim_bytes = bytes;
     }
   }
+  /* A task that is granted nothing would otherwise write a run for every batch. */
   if (victim == NULL || execution->is_spilling ||
+      context_is_small_loan(execution->context, victim_bytes) ||
       (victim_bytes * PATIENCE_RATIO < most_bytes &&
        context_can_borrow(execution->context, victim_bytes))) {
     return false;
@@ -55,7 +59,8 @@ bool memory_has_room(Execution *execution, size_t bytes) {
   if (execution->spill_threshold != 0 && bytes >= execution->spill_threshold) {
     return false;
   }
-  while (!context_reserve_ahead(execution->context, bytes)) {
+  while (!context_reserve_ahead(execution->context, bytes) &&
+         !context_is_small_loan(execution->context, bytes)) {
     if (!spill_largest(execution, true)) {
       return false;
     }
@@ -85,12 +90,11 @@ void memory_settle(Execution *execution) {
   }
 }
 
-int64_t memory_give_back(Execution *execution, int64_t bytes, bool may_spill) {
+void memory_give_back(Execution *execution, int64_t bytes) {
   Context *context = execution->context;
   int64_t before = context_reserved_bytes(context);
   context_trim(context);
-  while (may_spill && before - context_reserved_bytes(context) < bytes &&
-         spill_largest(execution, true)) {
+  while (before - context_reserved_bytes(context) < bytes && spill_largest(execution, true)) {
     context_trim(context);
   }
   int64_t spillable = context_reserved_bytes(context) - context_used_bytes(context);
@@ -100,5 +104,4 @@ int64_t memory_give_back(Execution *execution, int64_t bytes, bool may_spill) {
   }
   int64_t missing = bytes - (before - context_reserved_bytes(context));
   context_surrender(context, MIN(missing, spillable));
-  return MAX(before - context_reserved_bytes(context), 0);
 }

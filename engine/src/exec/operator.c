@@ -45,7 +45,10 @@ static bool step_until_rows(Operator *self) {
     context_check_cancelled(self->context);
     arena_reset(&self->scratch);
     memory_settle(self->execution);
-    if (!self->step(self, &self->batch)) {
+    bool has_batch = self->step(self, &self->batch);
+    /* Also after the step: a spill that failed inside a callback has left the callers unfit. */
+    context_check_cancelled(self->context);
+    if (!has_batch) {
       arena_release(&self->scratch);
       return false;
     }
@@ -59,7 +62,7 @@ const Batch *operator_next(Operator *self) {
   }
   int64_t *timed = &self->execution->timed_nanoseconds;
   int64_t untimed_before = clock_nanoseconds() - *timed;
-  const Operator *caller = self->execution->running;
+  Operator *caller = self->execution->running;
   self->execution->running = self;
   self->is_lending = false;
   self->finished = !step_until_rows(self);
@@ -76,4 +79,28 @@ const Batch *operator_next(Operator *self) {
     self->metrics->bytes += estimate_bytes(&self->batch);
   }
   return &self->batch;
+}
+
+typedef struct {
+  Operator *self;
+  const Batch **batch;
+} Pull;
+
+static void pull(void *argument) {
+  const Pull *request = argument;
+  *request->batch = operator_next(request->self);
+}
+
+bool operator_try_next(Operator *self, const Batch **batch) {
+  Execution *execution = self->execution;
+  Operator *caller = execution->running;
+  if (context_try(self->context, pull, &(Pull){self, batch})) {
+    return true;
+  }
+  if (context_error(self->context)->kind != SERAC_ERROR_VALUE || execution->is_spilling) {
+    context_raise_again(self->context);
+  }
+  execution->running->is_lending = true; /* it stopped in mid-step, so it must never spill */
+  execution->running = caller;
+  return false;
 }

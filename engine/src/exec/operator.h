@@ -24,8 +24,9 @@ typedef struct {
   int64_t timed_nanoseconds;  /* time already booked to some operator */
   size_t spill_threshold;     /* whatever holds this many bytes spills; zero for no limit */
   struct HolderLink *holders; /* see memory.h */
-  const Operator *running;    /* the innermost that is being pulled, if any */
+  Operator *running;          /* the innermost that is being pulled, if any */
   bool is_spilling;
+  size_t spilled_memory_bytes; /* that holders have freed */
   uint32_t spill_file_count;
 } Execution;
 
@@ -50,5 +51,9 @@ void *operator_create(Execution *execution, size_t size, Schema schema, Operator
 
 /* The next batch, which has rows, or NULL from the end on. It lasts until the next call. */
 const Batch *operator_next(Operator *self);
+
+/* Sets what operator_next returns, or returns false if that raised SERAC_ERROR_VALUE, which
+ * context_error then holds. The operator must not be pulled again. Other errors pass. */
+bool operator_try_next(Operator *self, const Batch **batch);
 
 #endif

@@ -150,7 +150,7 @@ JNIEXPORT jlong ENGINE(openTask)(ENGINE_PARAMETERS, jlong plan, jobject host, jl
     for (jsize i = 0; i < count; i++) {
       jlong address = 0;
       (*env)->GetLongArrayRegion(env, shared, i, 1, &address);
-      objects[i] = ((const Handle *)from_handle(address))->shared;
+      objects[i] = address == 0 ? NULL : ((const Handle *)from_handle(address))->shared;
     }
     handle->task = serac_task_open(from_handle(plan), &handle->host.callbacks, objects,
                                    (uint32_t)count, &error);
@@ -197,6 +197,13 @@ JNIEXPORT void ENGINE(writeBlocks)(ENGINE_PARAMETERS, jlong task, jbyteArray pat
   free(name);
 }
 
+JNIEXPORT void ENGINE(giveBack)(ENGINE_PARAMETERS, jlong task, jlong bytes) {
+  SeracError error;
+  if (!serac_task_give_back(handle_enter(env, task)->task, bytes, &error)) {
+    throw_error(env, &error);
+  }
+}
+
 JNIEXPORT jlongArray ENGINE(metrics)(ENGINE_PARAMETERS, jlong task) {
   uint32_t slots = 0;
   const SeracMetrics *metrics = serac_task_metrics(handle_enter(env, task)->task, &slots);
@@ -210,6 +217,10 @@ JNIEXPORT jlongArray ENGINE(metrics)(ENGINE_PARAMETERS, jlong task) {
 
 JNIEXPORT jlong ENGINE(peakBytes)(ENGINE_PARAMETERS, jlong task) {
   return serac_task_peak_bytes(handle_enter(env, task)->task);
+}
+
+JNIEXPORT jlong ENGINE(spilledMemory)(ENGINE_PARAMETERS, jlong task) {
+  return serac_task_spilled_memory(handle_enter(env, task)->task);
 }
 
 JNIEXPORT void ENGINE(cancel)(__attribute__((unused)) ENGINE_PARAMETERS, jlong task) {

@@ -36,7 +36,6 @@ Operator *run_build(Run *run, const Serac__Plan *plan) {
                   "batches of 1 to 65,536 rows");
   run->execution.batch_rows = plan->batch_rows;
   run->execution.spill_threshold = plan->spill_threshold;
-  context_allow_overdraft(builder->context, (int64_t)MIN(plan->overdraft_bytes, INT64_MAX / 4));
   run->execution.tables = (TableOptions){tables->dense_keys, tables->packed_keys, tables->prefetch,
                                          tables->partitioning};
   builder->metrics = CONTEXT_NEW(builder->context, SeracMetrics, plan->metric_slots);
@@ -45,7 +44,9 @@ Operator *run_build(Run *run, const Serac__Plan *plan) {
 }
 
 bool run_guarded(Run *run, void (*body)(void *), void *argument, SeracError *error) {
-  run->failed = run->failed || !context_try(run->execution.context, body, argument);
+  if (!run->failed && !context_try(run->execution.context, body, argument)) {
+    run->failed = true;
+  }
   if (run->failed) {
     *error = *context_error(run->execution.context);
   }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "exec/memory.h"
 #include "plan/run.h"
 #include "vector/arrow.h"
 
@@ -21,6 +22,7 @@ typedef struct {
   SeracBlock *block;
   const char *path;
   int64_t *sizes;
+  int64_t bytes;
 } Request;
 
 SeracPlan *serac_plan_parse(SeracBytes message, SeracError *error) {
@@ -46,9 +48,10 @@ void serac_plan_free(SeracPlan *plan) {
 static void build_task(void *argument) {
   SeracTask *task = argument;
   Builder *builder = &task->run.builder;
+  context_allow_overdraft(builder->context, task->plan->overdraft_bytes);
   SharedContent *contents = CONTEXT_NEW(builder->context, SharedContent, builder->shared_count);
   for (uint32_t i = 0; i < builder->shared_count; i++) {
-    contents[i] = task->shared[i]->content;
+    contents[i] = task->shared[i] == NULL ? (SharedContent){0} : task->shared[i]->content;
   }
   builder->shared = contents;
   task->root = run_build(&task->run, task->plan);
@@ -115,6 +118,20 @@ bool serac_task_write_blocks(SeracTask *task, const char *path, int64_t *sizes, 
   return run_guarded(&task->run, write_blocks, &request, error);
 }
 
+static void give_back(void *argument) {
+  const Request *request = argument;
+  memory_give_back(&request->task->run.execution, request->bytes);
+}
+
+bool serac_task_give_back(SeracTask *task, int64_t bytes, SeracError *error) {
+  Request request = {.task = task, .bytes = bytes};
+  if (task->run.failed || run_guarded(&task->run, give_back, &request, error)) {
+    return true;
+  }
+  serac_task_cancel(task); /* a call that is waiting for the host must not go on */
+  return false;
+}
+
 const SeracMetrics *serac_task_metrics(const SeracTask *task, uint32_t *count) {
   *count = task->run.builder.metric_count;
   return task->run.builder.metrics;
@@ -122,6 +139,10 @@ const SeracMetrics *serac_task_metrics(const SeracTask *task, uint32_t *count) {
 
 int64_t serac_task_peak_bytes(const SeracTask *task) {
   return context_peak_bytes(task->run.execution.context);
+}
+
+int64_t serac_task_spilled_memory(const SeracTask *task) {
+  return (int64_t)task->run.execution.spilled_memory_bytes;
 }
 
 void serac_task_cancel(SeracTask *task) {

@@ -19,7 +19,9 @@ void spill_run_append(SpillRun *run, const Batch *batch) {
     Batch slice = batch_slice(&slices, batch, done, count);
     SpillExtent extent = spill_file_append(run->file, block_encode(&output, &slice));
     *(SpillExtent *)buffer_extend(&run->extents, sizeof extent) = extent;
-    run->flat_bytes += batch_bytes(batch, done, count);
+    size_t flat_bytes = batch_bytes(batch, done, count);
+    run->flat_bytes += flat_bytes;
+    run->largest_block_bytes = MAX(run->largest_block_bytes, flat_bytes);
     done += count;
   }
   run->row_count += batch->row_count;
@@ -30,23 +32,37 @@ void spill_run_append(SpillRun *run, const Batch *batch) {
 
 void spill_run_release(SpillRun *run) {
   buffer_release(&run->extents);
-  run->row_count = run->flat_bytes = 0;
+  run->row_count = run->flat_bytes = run->largest_block_bytes = 0;
+}
+
+typedef struct {
+  Arena *arena;
+  Schema schema;
+  SeracBytes bytes;
+  Batch rows;
+} Decoding;
+
+static void decode(void *argument) {
+  Decoding *decoding = argument;
+  decoding->rows = block_decode(decoding->arena, decoding->schema, decoding->bytes);
+}
+
+Batch spill_block_read(const SpillFile *file, SpillExtent extent, Schema schema, Arena *arena) {
+  uint8_t *bytes = ARENA_NEW(arena, uint8_t, extent.size);
+  spill_file_read(file, extent, bytes);
+  Decoding decoding = {.arena = arena, .schema = schema, .bytes = {bytes, extent.size}};
+  if (!context_try(arena->context, decode, &decoding)) {
+    /* The host would take a damaged block for a failed fetch, and blame another executor. */
+    if (context_error(arena->context)->kind == SERAC_ERROR_BLOCK) {
+      context_raise(arena->context, SERAC_ERROR_FILE, "a spill file on the local disk is damaged");
+    }
+    context_raise_again(arena->context);
+  }
+  return decoding.rows;
 }
 
 SpillReader spill_reader_start(const SpillRun *run) {
   return (SpillReader){.run = run, .arena.context = run->extents.context};
-}
-
-typedef struct {
-  SpillReader *reader;
-  SeracBytes bytes;
-  Batch *batch;
-} Decoding;
-
-static void decode(void *argument) {
-  const Decoding *decoding = argument;
-  SpillReader *reader = decoding->reader;
-  *decoding->batch = block_decode(&reader->arena, reader->run->schema, decoding->bytes);
 }
 
 bool spill_reader_next(SpillReader *reader, Batch *batch) {
@@ -57,16 +73,7 @@ bool spill_reader_next(SpillReader *reader, Batch *batch) {
   }
   SpillExtent extent = ((const SpillExtent *)run->extents.data)[reader->next_extent++];
   arena_reset(&reader->arena);
-  uint8_t *bytes = ARENA_NEW(&reader->arena, uint8_t, extent.size);
-  spill_file_read(run->file, extent, bytes);
-  Context *context = reader->arena.context;
-  if (!context_try(context, decode, &(Decoding){reader, {bytes, extent.size}, batch})) {
-    /* The host would take a damaged block for a failed fetch, and blame another executor. */
-    if (context_error(context)->kind == SERAC_ERROR_BLOCK) {
-      context_raise(context, SERAC_ERROR_FILE, "a spill file on the local disk is damaged");
-    }
-    context_raise_again(context);
-  }
+  *batch = spill_block_read(run->file, extent, run->schema, &reader->arena);
   return true;
 }
 

@@ -17,7 +17,8 @@ typedef struct {
   Schema schema;
   Buffer extents;
   uint64_t row_count;
-  uint64_t flat_bytes; /* about what the rows take in a store */
+  uint64_t flat_bytes;        /* about what the rows take in a store */
+  size_t largest_block_bytes; /* likewise */
 } SpillRun;
 
 /* An empty run. The file and the schema must outlive it. */
@@ -29,6 +30,9 @@ void spill_run_append(SpillRun *run, const Batch *batch);
 
 /* Forgets the rows and frees the memory. The run can be used again. */
 void spill_run_release(SpillRun *run);
+
+/* Reads and decodes one of a file's blocks. The rows last while the arena does. */
+Batch spill_block_read(const SpillFile *file, SpillExtent extent, Schema schema, Arena *arena);
 
 /* Reads a run from its start. Any number may read one run. The fields are private. */
 typedef struct {
@@ -45,7 +49,7 @@ SpillReader spill_reader_start(const SpillRun *run);
  * so nothing spills inside it. */
 bool spill_reader_next(SpillReader *reader, Batch *batch);
 
-/* Frees a reader before its end. */
+/* Frees the rows that a reader last returned. It can go on afterwards, or be abandoned. */
 void spill_reader_release(SpillReader *reader);
 
 #endif
