@@ -4,6 +4,9 @@ import java.util.function.LongConsumer;
 
 /** Something read-only in the engine that many tasks use: a parsed plan or a shared object. */
 public final class NativeObject implements AutoCloseable {
+  /** Stands for a shared object that there was no memory for. */
+  public static final NativeObject ABSENT = new NativeObject(0, handle -> {});
+
   private final long handle;
   private final LongConsumer free;
 

@@ -2,15 +2,18 @@ package io.serac.core;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongFunction;
 
 /** A running plan. It belongs to one thread at a time, except for {@link #cancel}. */
 public final class NativeTask implements AutoCloseable {
-  /** Values per slot in {@link #metrics}: rows, bytes, nanoseconds, pruned rows and spilled bytes. */
+  /** Values per slot in {@link #metrics}, in the order of SeracMetrics in serac.h. */
   public static final int METRICS_PER_SLOT = 5;
 
   /** Encoded rows of one partition. */
   public record Block(int partition, byte[] bytes) {}
 
+  private final ReentrantLock lock = new ReentrantLock();
   private final Object cancelLock = new Object();
   private long handle;
 
@@ -21,32 +24,65 @@ public final class NativeTask implements AutoCloseable {
   }
 
   /** Returns the address of an Arrow struct array that lasts until the next call; 0 at the end. */
-  public synchronized long nextBatch() {
-    return Engine.nextBatch(open());
+  public long nextBatch() {
+    return call(Engine::nextBatch);
   }
 
   /** Returns the next block, or null at the end. */
-  public synchronized Block nextBlock() {
+  public Block nextBlock() {
     int[] partition = new int[1];
-    byte[] bytes = Engine.nextBlock(open(), partition);
+    byte[] bytes = call(task -> Engine.nextBlock(task, partition));
     return bytes == null ? null : new Block(partition[0], bytes);
   }
 
   /** Writes all blocks to a file, and returns the size of each of the plan's partitions. */
-  public synchronized long[] writeBlocks(String path, int partitions) {
+  public long[] writeBlocks(String path, int partitions) {
     long[] sizes = new long[partitions];
-    Engine.writeBlocks(open(), path.getBytes(StandardCharsets.UTF_8), sizes);
-    return sizes;
+    return call(
+        task -> {
+          Engine.writeBlocks(task, path.getBytes(StandardCharsets.UTF_8), sizes);
+          return sizes;
+        });
+  }
+
+  /** Tries to release this much of the budget. The latest batch stays valid. */
+  public void giveBack(long bytes) {
+    call(
+        task -> {
+          Engine.giveBack(task, bytes);
+          return null;
+        });
+  }
+
+  /**
+   * Runs an action while no other thread can use the task, or not at all if one is using it or it
+   * is closed. It never waits, because that thread may be waiting for the caller.
+   */
+  public void unlessBusy(Runnable action) {
+    if (lock.tryLock()) {
+      try {
+        if (handle != 0) {
+          action.run();
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 
   /** Returns the values of each metric slot in turn. */
-  public synchronized long[] metrics() {
-    return Engine.metrics(open());
+  public long[] metrics() {
+    return call(Engine::metrics);
   }
 
   /** Returns the most memory that the task has held. */
-  public synchronized long peakBytes() {
-    return Engine.peakBytes(open());
+  public long peakBytes() {
+    return call(Engine::peakBytes);
+  }
+
+  /** Returns the memory that spilling has freed, in all. */
+  public long spilledMemory() {
+    return call(Engine::spilledMemory);
   }
 
   /** Makes the running or next call fail soon. */
@@ -59,21 +95,31 @@ public final class NativeTask implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    long closing;
-    synchronized (cancelLock) {
-      closing = handle;
-      handle = 0;
-    }
-    if (closing != 0) {
-      Engine.close(closing);
+  public void close() {
+    lock.lock();
+    try {
+      long closing;
+      synchronized (cancelLock) {
+        closing = handle;
+        handle = 0;
+      }
+      if (closing != 0) {
+        Engine.close(closing);
+      }
+    } finally {
+      lock.unlock();
     }
   }
 
-  private long open() {
-    if (handle == 0) {
-      throw new IllegalStateException("the native task is closed");
+  private <T> T call(LongFunction<T> function) {
+    lock.lock();
+    try {
+      if (handle == 0) {
+        throw new IllegalStateException("the native task is closed");
+      }
+      return function.apply(handle);
+    } finally {
+      lock.unlock();
     }
-    return handle;
   }
 }

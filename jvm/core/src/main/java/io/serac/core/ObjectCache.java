@@ -13,13 +13,23 @@ import java.util.function.Supplier;
  * host to drop its broadcast instead would tie native memory to the driver's garbage collector.
  */
 public final class ObjectCache {
+  /** How long an object stays {@link NativeObject#ABSENT} before a task tries to make it again. */
+  private static final Duration RETRY_DELAY = Duration.ofSeconds(5);
+
   private final Map<Object, Entry> entries = new HashMap<>();
   private long madeCount;
 
   private static final class Entry {
     private NativeObject object; // null while it is being made
     private int users = 1;
+    private long madeNanos;
     private long idleSinceNanos;
+
+    private boolean isExpired(long nowNanos, Duration idle) {
+      return object == NativeObject.ABSENT
+          ? nowNanos - madeNanos >= RETRY_DELAY.toNanos()
+          : users == 0 && nowNanos - idleSinceNanos >= idle.toNanos();
+    }
   }
 
   /** One task's hold on an object. */
@@ -77,9 +87,10 @@ public final class ObjectCache {
 
   private synchronized void publish(Object key, Entry entry, NativeObject object) {
     entry.object = object;
+    entry.madeNanos = System.nanoTime();
     if (object == null) {
       entries.remove(key);
-    } else {
+    } else if (object != NativeObject.ABSENT) {
       madeCount++;
     }
     notifyAll();
@@ -89,10 +100,8 @@ public final class ObjectCache {
   public void freeIdle(Duration idle) {
     List<NativeObject> expired = new ArrayList<>();
     synchronized (this) {
-      long latest = System.nanoTime() - idle.toNanos();
-      entries
-          .values()
-          .removeIf(e -> e.users == 0 && latest - e.idleSinceNanos >= 0 && expired.add(e.object));
+      long now = System.nanoTime();
+      entries.values().removeIf(entry -> entry.isExpired(now, idle) && expired.add(entry.object));
     }
     expired.forEach(NativeObject::close);
   }
@@ -104,6 +113,6 @@ public final class ObjectCache {
 
   /** Returns how many objects are held. */
   public synchronized int size() {
-    return entries.size();
+    return (int) entries.values().stream().filter(e -> e.object != NativeObject.ABSENT).count();
   }
 }

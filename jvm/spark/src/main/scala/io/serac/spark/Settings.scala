@@ -55,6 +55,7 @@ object Settings {
 
   val SpillThreshold: Setting[Long] = bytes("memory.spillThreshold", "0")
   val Overdraft: Setting[Long] = bytes("memory.overdraft", "64m")
+  val Ballast: Setting[Boolean] = switch("memory.ballast.enabled")
 
   val Writes: Setting[Boolean] = switch("write.enabled")
 

@@ -4,13 +4,13 @@ import java.io.{File, RandomAccessFile}
 
 import scala.util.Using
 
-import org.apache.spark.{SparkEnv, SparkException}
+import org.apache.spark.SparkEnv
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike
 import org.junit.jupiter.api.{Test, TestInstance}
-import org.junit.jupiter.api.Assertions.{assertEquals, assertThrows, assertTrue}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 
 import io.serac.spark.stage.ExecutorState
-import io.serac.spark.support.{Failure, Plans, TestSession}
+import io.serac.spark.support.{Plans, TestSession}
 
 /** The files of a native shuffle: how many there are, and what losing or damaging them does. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -67,7 +67,7 @@ class ShuffleFilesTest {
   }
 
   @Test
-  def aDamagedBlockIsAnErrorAndNotAWrongAnswer(): Unit = {
+  def aDamagedBlockIsWrittenAgain(): Unit = {
     val topOfSize = 3L
     val amongValues = 20L
     Seq(topOfSize, amongValues).foreach(checkDamageAt)
@@ -75,13 +75,14 @@ class ShuffleFilesTest {
 
   private def checkDamageAt(position: Long): Unit = {
     val query = grouped()
-    Using.resource(new RandomAccessFile(query.dataFiles.head, "rw")) { file =>
+    val written = query.dataFiles
+    Using.resource(new RandomAccessFile(written.head, "rw")) { file =>
       file.seek(position)
       val original = file.read()
       file.seek(position)
       file.write(original ^ 0x7f)
     }
-    val failure = Failure(assertThrows(classOf[SparkException], () => query.count(): Unit))
-    assertTrue(failure.messages.contains("damaged"), failure.messages)
+    assertEquals(100L, query.count())
+    assertTrue(query.dataFiles.diff(written).nonEmpty)
   }
 }

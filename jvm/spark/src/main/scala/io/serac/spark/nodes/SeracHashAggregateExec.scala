@@ -4,10 +4,11 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.proto
 import io.serac.spark.Settings
-import io.serac.spark.stage.{Pipeline, StageBuilder}
+import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /** Groups by bound keys, and computes `results` from the keys followed by the measures. */
 case class SeracHashAggregateExec(
@@ -19,6 +20,8 @@ case class SeracHashAggregateExec(
 )(val original: Original)
     extends UnaryExecNode
     with Replacement {
+
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForSpilling(sparkContext)
 
   override def outputOrdering: Seq[SortOrder] = Nil
 

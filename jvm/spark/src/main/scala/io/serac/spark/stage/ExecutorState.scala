@@ -3,7 +3,7 @@ package io.serac.spark.stage
 import java.time.Duration
 import java.util.concurrent.{ScheduledThreadPoolExecutor, TimeUnit}
 
-import io.serac.core.ObjectCache
+import io.serac.core.{HeapBallast, ObjectCache}
 
 /** What the tasks of one process share: parsed plans, join tables, key filters and deletes. */
 object ExecutorState {
@@ -23,6 +23,12 @@ object ExecutorState {
   )
   timer.setRemoveOnCancelPolicy(true)
   every(Duration.ofSeconds(1))(objects.freeIdle(Linger))
+
+  lazy val ballast: HeapBallast = {
+    val created = new HeapBallast
+    every(Duration.ofMillis(100))(created.maintain())
+    created
+  }
 
   /** Frees all that no task is using. */
   def freeIdle(): Unit = objects.freeIdle(Duration.ZERO)

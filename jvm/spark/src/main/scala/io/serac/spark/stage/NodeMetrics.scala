@@ -24,6 +24,9 @@ object NodeMetrics {
     Time -> SQLMetrics.createNanoTimingMetric(spark, "native time")
   )
 
+  def createForSpilling(spark: SparkContext): Map[String, SQLMetric] =
+    create(spark) + (Spilled -> SQLMetrics.createSizeMetric(spark, "spill size"))
+
   def createForScan(spark: SparkContext): Map[String, SQLMetric] = create(spark) ++ Map(
     Bytes -> SQLMetrics.createSizeMetric(spark, "size read"),
     PrunedRows -> SQLMetrics.createMetric(spark, "rows ruled out without decoding"),

@@ -3,9 +3,11 @@ package io.serac.spark.stage
 import java.nio.ByteBuffer
 import java.nio.charset.StandardCharsets.UTF_8
 
+import scala.jdk.OptionConverters._
+
 import org.apache.spark.sql.serac.{Budget, Internals}
 
-import io.serac.core.{Host, Output, SpillFiles}
+import io.serac.core.{Host, NativeTask, Output, SpillFiles}
 import io.serac.iceberg.FileReader
 import io.serac.spark.expressions.SiteRunner
 import io.serac.spark.source.RemoteFiles
@@ -20,19 +22,19 @@ private final class SparkHost(
 ) extends Host
     with AutoCloseable {
   private val taskFiles = new TaskFiles(budget, files)
-  private val spillFiles = new SpillFiles(() => Internals.newLocalFile())
+  private val spillFiles =
+    new SpillFiles(() => Internals.newLocalFile(), Internals.ioKeyBits.toJavaPrimitive)
+  private val memory = new EngineMemory(budget, taskFiles, sites)
 
-  override def reserve(bytes: Long): Long = {
-    val granted = budget.reserve(bytes)
-    if (granted == bytes) granted
-    else {
-      ExecutorState.freeIdle()
-      taskFiles.stopFetching()
-      granted + budget.reserve(bytes - granted)
-    }
-  }
+  /** The bytes written to spill files. */
+  def spilledBytes: Long = spillFiles.writtenBytes
 
-  override def release(bytes: Long): Unit = budget.release(bytes)
+  /** Lets the task's other consumers of memory draw on a running task. */
+  def lend(task: NativeTask): Unit = memory.lend(task)
+
+  override def reserve(bytes: Long): Long = memory.reserve(bytes)
+
+  override def release(bytes: Long): Unit = memory.release(bytes)
 
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 

@@ -11,7 +11,7 @@ import org.apache.spark.sql.serac.{Budget, Internals}
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
-import io.serac.core.{EngineException, NativeObject, NativeTask, Output}
+import io.serac.core.{NativeObject, NativeTask, Output}
 import io.serac.spark.expressions.SiteRunner
 
 /** One run of a program, with all that it holds. */
@@ -25,69 +25,25 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     resource
   }
 
-  private def open(host: SparkHost, deletes: Seq[SharedDeletes]): Unit = translating(sites) {
+  private def open(host: SparkHost, deletes: Seq[SharedDeletes]): Unit = translating {
     own(host)
     val plan =
       own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
-    val shared = task.toSeq.flatMap { task =>
-      obtain(task, program.shared.toSeq.map(exchanged(task)) ++ deletes.map(deleted))
-    }
+    val shared = task.toSeq.flatMap(new SharedObjects(program, _, own(_): Unit).obtain(deletes))
     native = own(new NativeTask(plan.`object`, host, shared.asJava))
+    host.lend(native)
     task.foreach { task =>
       own[AutoCloseable] { () =>
         NodeMetrics.report(program.metrics, native.metrics(), task)
-        Internals.recordPeakMemory(task, native.peakBytes())
+        Internals.recordMemory(task, native.peakBytes(), native.spilledMemory(), host.spilledBytes)
       }
       own(ExecutorState.every(TaskRun.KillCheckPeriod)(if (task.isInterrupted()) native.cancel()))
     }
   }
 
-  private def exchanged(task: TaskContext)(shared: SharedObject): TaskRun.Wanted =
-    TaskRun.Wanted(
-      Option.when(program.sharesObjects)(shared.key),
-      budget => {
-        val input = Map(0 -> shared.source.readAll(task))
-        build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.errors)))
-      }
-    )
+  private def translating[T](call: => T): T = Failures.translating(sites, task)(call)
 
-  private def deleted(deletes: SharedDeletes): TaskRun.Wanted =
-    TaskRun.Wanted(
-      Option.when(deletes.build.cached)(deletes.key),
-      budget => {
-        val files = deletes.build.remote.map(_ -> program.files(deletes.input))
-        build(deletes.build.message, new SparkHost(budget, Map.empty, files, sites))
-      }
-    )
-
-  private def build(message: Array[Byte], host: SparkHost): NativeObject =
-    Using.resource(host)(_ => translating(host.sites)(NativeObject.buildShared(message, host)))
-
-  /** Builds what no other task is building before it waits, so that tasks share the work. */
-  private def obtain(task: TaskContext, wanted: Seq[TaskRun.Wanted]): Seq[NativeObject] = {
-    def attempt(wanted: TaskRun.Wanted, wait: Boolean) = wanted.key match {
-      case Some(key) =>
-        Option(ExecutorState.objects.lease(key, () => wanted.build(Budget.ofExecutor()), wait))
-          .map(own(_).`object`)
-      case None => Some(own(wanted.build(Budget.ofTask(task))))
-    }
-    wanted.zip(wanted.map(attempt(_, wait = false))).flatMap { case (shared, ready) =>
-      ready.orElse(attempt(shared, wait = true))
-    }
-  }
-
-  /** Turns the engine's failures into the exceptions that Spark would throw. */
-  private def translating[T](errors: SiteRunner)(call: => T): T =
-    try call
-    catch {
-      case failure: EngineException if failure.kind == EngineException.Kind.VALUE =>
-        throw errors.exception(failure.site, failure.operands)
-      case failure: EngineException =>
-        task.foreach(Internals.killIfInterrupted)
-        throw failure
-    }
-
-  private[stage] def call[T](action: NativeTask => T): T = translating(sites) {
+  private[stage] def call[T](action: NativeTask => T): T = translating {
     task.foreach(Internals.killIfInterrupted)
     action(native)
   }
@@ -113,9 +69,6 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
 
 object TaskRun {
   private val KillCheckPeriod = Duration.ofMillis(100)
-
-  /** A shared object that a task needs. Without a key, the task builds one for itself alone. */
-  private final case class Wanted(key: Option[Any], build: Budget => NativeObject)
 
   /** Starts a run that is closed with its task at the latest. */
   private[stage] def inTask(

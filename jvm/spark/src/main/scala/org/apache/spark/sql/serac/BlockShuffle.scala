@@ -5,8 +5,6 @@ import java.util.UUID
 import org.apache.spark.{io => _, _}
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
-import org.apache.spark.serializer.SerializerManager
-import org.apache.spark.shuffle.{BaseShuffleHandle, BlockStoreShuffleReader}
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
@@ -49,33 +47,17 @@ final class BlockShuffle(
       new SQLShuffleReadMetricsReporter(
         task.taskMetrics().createTempShuffleReadMetrics(),
         readMetrics)
-    val env = SparkEnv.get
-    val reader = if (direct) {
-      new BlockStoreShuffleReader(
-        dependency.shuffleHandle.asInstanceOf[BaseShuffleHandle[Int, _, Array[Byte]]],
-        env.mapOutputTracker
-          .getMapSizesByExecutorId(
-            dependency.shuffleId,
-            maps._1,
-            maps._2,
-            reducers._1,
-            reducers._2),
-        task,
-        metrics,
-        BlockShuffle.uncompressedStreams,
-        shouldBatchFetch = reducers._2 - reducers._1 > 1
-      )
-    } else {
-      env.shuffleManager.getReader[Int, Array[Byte]](
+    if (direct) new DirectShuffleReader(dependency, maps, reducers, task, metrics)
+    else {
+      SparkEnv.get.shuffleManager.getReader[Int, Array[Byte]](
         dependency.shuffleHandle,
         maps._1,
         maps._2,
         reducers._1,
         reducers._2,
         task,
-        metrics)
+        metrics).read().map(_._2)
     }
-    reader.read().map(_._2)
   }
 
   /** The half-open ranges of map tasks and of partitions that a reader covers. */
@@ -105,9 +87,6 @@ object BlockShuffle {
       !env.serializerManager.encryptionEnabled &&
       config.SHUFFLE_IO_PLUGIN_CLASS.defaultValue.contains(
         env.conf.get(config.SHUFFLE_IO_PLUGIN_CLASS))
-
-  private lazy val uncompressedStreams =
-    new SerializerManager(BlockSerializer, new SparkConf(false).set(config.SHUFFLE_COMPRESS, false))
 }
 
 private final class BlockShuffleRDD(

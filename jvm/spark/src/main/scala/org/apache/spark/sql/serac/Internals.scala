@@ -6,6 +6,7 @@ import scala.collection.mutable.ArrayBuffer
 
 import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.broadcast.Broadcast
+import org.apache.spark.internal.config
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression}
@@ -53,7 +54,15 @@ object Internals {
   def redact(conf: SQLConf, text: String): String = Utils.redact(conf.stringRedactionPattern, text)
 
   /** An unused path in one of the executor's local directories. */
-  def newLocalFile(): Path = SparkEnv.get.blockManager.diskBlockManager.createTempLocalBlock()._2.toPath
+  def newLocalFile(): Path =
+    SparkEnv.get.blockManager.diskBlockManager.createTempLocalBlock()._2.toPath
+
+  /** The size of the keys for local files, if they must be encrypted. */
+  def ioKeyBits: Option[Int] = {
+    val conf = SparkEnv.get.conf
+    Option.when(conf.get(config.IO_ENCRYPTION_ENABLED))(
+      conf.get(config.IO_ENCRYPTION_KEY_SIZE_BITS))
+  }
 
   def killIfInterrupted(task: TaskContext): Unit = task.killTaskIfInterrupted()
 
@@ -62,6 +71,9 @@ object Internals {
     task.taskMetrics().inputMetrics.incBytesRead(bytes)
   }
 
-  def recordPeakMemory(task: TaskContext, bytes: Long): Unit =
-    task.taskMetrics().incPeakExecutionMemory(bytes)
+  def recordMemory(task: TaskContext, peak: Long, spilled: Long, onDisk: Long): Unit = {
+    task.taskMetrics().incPeakExecutionMemory(peak)
+    task.taskMetrics().incMemoryBytesSpilled(spilled)
+    task.taskMetrics().incDiskBytesSpilled(onDisk)
+  }
 }

@@ -1,0 +1,97 @@
+package io.serac.core;
+
+import java.lang.ref.SoftReference;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/**
+ * Keeps the heap and native memory together within the heap's limit, for native bytes that were
+ * booked as heap.
+ *
+ * <p>The collector does not know of such bytes, and in time touches all of the heap as well. So
+ * once the two could pass the limit, arrays of zeros take up the difference, and their pages are
+ * returned to the system. Asking the JVM to shrink instead takes a full collection, and does
+ * nothing where {@code -Xms} equals {@code -Xmx}, as on Kubernetes. The arrays are held softly, so
+ * they never cause an {@link OutOfMemoryError}.
+ */
+public final class HeapBallast {
+  private static final Runtime RUNTIME = Runtime.getRuntime();
+
+  /** Whole regions of G1, which never copies so large an array. */
+  private static final long CHUNK_BYTES =
+      Math.min(Math.max(Long.highestOneBit(RUNTIME.maxMemory() / 128), 8 << 20), 64 << 20);
+
+  private static final int HEADER_ROOM = 64;
+
+  /** How long a heap that was full is left alone, since each attempt costs full collections. */
+  private static final Duration PAUSE = Duration.ofSeconds(5);
+
+  private final Deque<SoftReference<byte[]>> chunks = new ArrayDeque<>();
+  private long nativeBytes;
+  private long pausedUntilNanos = System.nanoTime();
+
+  /** Starts with no native bytes. */
+  public HeapBallast() {
+    Engine.requireLoaded();
+  }
+
+  /** Makes room for more native bytes, or returns false if the heap has none to spare. */
+  public synchronized boolean add(long bytes) {
+    boolean fits = makeRoom(nativeBytes + bytes);
+    if (fits) {
+      nativeBytes += bytes;
+    }
+    return fits;
+  }
+
+  /** Takes native bytes off. Their ballast stays a while, for the next task. */
+  public synchronized void remove(long bytes) {
+    nativeBytes -= bytes;
+  }
+
+  /** To be called every so often, since the heap grows, and collectors move arrays, unannounced. */
+  public synchronized void maintain() {
+    if (missingBytes(nativeBytes) <= -CHUNK_BYTES) {
+      chunks.poll();
+    }
+    makeRoom(nativeBytes);
+    for (SoftReference<byte[]> chunk : chunks) {
+      byte[] zeros = chunk.get();
+      if (zeros != null) {
+        discardPages(zeros);
+      }
+    }
+  }
+
+  private long missingBytes(long wanted) {
+    return RUNTIME.totalMemory() + wanted - RUNTIME.maxMemory() - chunks.size() * CHUNK_BYTES;
+  }
+
+  private boolean makeRoom(long wanted) {
+    while (true) {
+      if (chunks.removeIf(chunk -> chunk.get() == null)) {
+        pause();
+      }
+      if (missingBytes(wanted) <= 0) {
+        return true;
+      }
+      if (System.nanoTime() - pausedUntilNanos < 0) {
+        return false;
+      }
+      try {
+        byte[] zeros = new byte[(int) CHUNK_BYTES - HEADER_ROOM];
+        discardPages(zeros);
+        chunks.push(new SoftReference<>(zeros));
+      } catch (OutOfMemoryError e) {
+        pause();
+      }
+    }
+  }
+
+  private void pause() {
+    pausedUntilNanos = System.nanoTime() + PAUSE.toNanos();
+  }
+
+  private static native void discardPages(byte[] zeros);
+}

@@ -1,0 +1,55 @@
+package io.serac.spark.stage
+
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.{Budget, TaskBudget}
+
+import io.serac.core.NativeTask
+import io.serac.spark.Settings
+import io.serac.spark.expressions.SiteRunner
+
+/** Finds memory for one run of the engine, whose budget also pays for what `files` fetch ahead. */
+private final class EngineMemory(budget: Budget, files: TaskFiles, sites: SiteRunner) {
+  private val ballast =
+    Option.when(Budget.isHeap && Settings.Ballast(SQLConf.get))(ExecutorState.ballast)
+  private var isGivingBack = false
+
+  /** While it gives back, the engine lives on its overdraft, or it would take the same bytes. */
+  def reserve(bytes: Long): Long = {
+    val granted = if (isGivingBack) 0L else book(bytes)
+    if (granted == 0 || ballast.forall(_.add(granted))) granted
+    else {
+      budget.release(granted)
+      0L
+    }
+  }
+
+  private def book(bytes: Long): Long = {
+    val granted = budget.reserve(bytes)
+    if (granted == bytes) granted
+    else {
+      ExecutorState.freeIdle()
+      files.stopFetching()
+      granted + budget.reserve(bytes - granted)
+    }
+  }
+
+  def release(bytes: Long): Unit = {
+    ballast.foreach(_.remove(bytes))
+    budget.release(bytes)
+  }
+
+  /** Has the task give memory back when Spark asks, unless it is running on another thread. */
+  def lend(task: NativeTask): Unit = budget match {
+    case shared: TaskBudget =>
+      shared.whenAsked(
+        _ => task.unlessBusy(() => files.stopFetching()),
+        bytes => task.unlessBusy(() => giveBack(task, bytes)))
+    case _ =>
+  }
+
+  private def giveBack(task: NativeTask, bytes: Long): Unit = {
+    isGivingBack = true
+    try Failures.translating(sites, None)(task.giveBack(bytes))
+    finally isGivingBack = false
+  }
+}

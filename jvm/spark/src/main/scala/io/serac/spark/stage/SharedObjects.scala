@@ -1,0 +1,94 @@
+package io.serac.spark.stage
+
+import scala.util.Using
+
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.Budget
+
+import io.serac.core.{EngineException, NativeObject}
+import io.serac.proto
+import io.serac.spark.Settings
+import io.serac.spark.expressions.SiteRunner
+
+/**
+ * Gets a task the join tables, key filters and deletes that it reads, and hands `own` whatever must
+ * be closed afterwards. If the executor has no memory for one, a table or filter is absent, and the
+ * task loads deletes for itself.
+ */
+private final class SharedObjects(
+    program: Program,
+    task: TaskContext,
+    own: AutoCloseable => Unit) {
+  import SharedObjects.Wanted
+
+  /** Builds what no other task is building before it waits, so that tasks share the work. */
+  def obtain(deletes: Seq[SharedDeletes]): Seq[NativeObject] = {
+    val wanted = program.shared.toSeq.map(exchanged) ++ deletes.map(deleted)
+    wanted.zip(wanted.map(attempt(_, wait = false))).flatMap { case (shared, ready) =>
+      ready.orElse(attempt(shared, wait = true))
+    }
+  }
+
+  private def attempt(wanted: Wanted, wait: Boolean): Option[NativeObject] = {
+    val shared = wanted.key.fold(Option(NativeObject.ABSENT)) { key =>
+      def make() = unlessRefused(wanted.build(Budget.ofExecutor()))
+      Option(ExecutorState.objects.lease(key, () => make(), wait)).map(owned(_).`object`)
+    }
+    shared.map(found => if (found == NativeObject.ABSENT) owned(wanted.alone()) else found)
+  }
+
+  private def exchanged(shared: SharedObject): Wanted = {
+    def read(budget: Budget) = {
+      val input = Map(0 -> shared.source.readAll(task))
+      build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.errors)))
+    }
+    val isPrivate = !program.sharesObjects
+    Wanted(
+      Option.when(program.sharesObjects)(shared.key),
+      read,
+      () => if (isPrivate) unlessRefused(read(Budget.ofTask(task))) else NativeObject.ABSENT)
+  }
+
+  private def deleted(deletes: SharedDeletes): Wanted = {
+    val message = deletes.build.message
+    def read(message: Array[Byte], budget: Budget) = {
+      val files = deletes.build.remote.map(_ -> program.files(deletes.input))
+      build(message, new SparkHost(budget, Map.empty, files, new SiteRunner(program.errors)))
+    }
+    Wanted(
+      Option.when(deletes.build.cached)(deletes.key),
+      read(message, _),
+      () => read(withOverdraft(message), Budget.ofTask(task)))
+  }
+
+  private def withOverdraft(message: Array[Byte]): Array[Byte] =
+    proto.SharedBuild.parseFrom(message).toBuilder
+      .setOverdraftBytes(Settings.Overdraft(SQLConf.get)).build().toByteArray
+
+  private def build(message: Array[Byte], host: SparkHost): NativeObject =
+    Using.resource(host) { _ =>
+      Failures.translating(host.sites, Some(task))(NativeObject.buildShared(message, host))
+    }
+
+  private def unlessRefused(built: => NativeObject): NativeObject =
+    try built
+    catch {
+      case failure: EngineException if failure.kind == EngineException.Kind.MEMORY =>
+        NativeObject.ABSENT
+    }
+
+  private def owned[T <: AutoCloseable](resource: T): T = {
+    own(resource)
+    resource
+  }
+}
+
+private object SharedObjects {
+
+  /** `build` makes it for the executor. `alone` does without that, as it must without a key. */
+  private final case class Wanted(
+      key: Option[Any],
+      build: Budget => NativeObject,
+      alone: () => NativeObject)
+}
