@@ -1,0 +1,104 @@
+package io.serac.iceberg.write;
+
+import io.serac.proto.OutputEnd;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.MetricsModes;
+import org.apache.iceberg.MetricsModes.MetricsMode;
+import org.apache.iceberg.MetricsUtil;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.util.BinaryUtil;
+import org.apache.iceberg.util.UnicodeUtil;
+
+/** Turns the engine's summary of a file into the metrics that Iceberg's own writer would give. */
+final class FileMetrics {
+  private final Map<Integer, Long> sizes = new HashMap<>();
+  private final Map<Integer, Long> values = new HashMap<>();
+  private final Map<Integer, Long> nulls = new HashMap<>();
+  private final Map<Integer, Long> nans = new HashMap<>();
+  private final Map<Integer, ByteBuffer> lowerBounds = new HashMap<>();
+  private final Map<Integer, ByteBuffer> upperBounds = new HashMap<>();
+  private final Map<Integer, Type> boundTypes = new HashMap<>();
+
+  private FileMetrics() {}
+
+  static Metrics of(OutputEnd end, Schema schema, MetricsConfig config, ParquetSettings settings) {
+    FileMetrics file = new FileMetrics();
+    for (OutputEnd.Leaf leaf : end.getLeavesList()) {
+      int id = leaf.getFieldId();
+      MetricsMode mode = MetricsUtil.metricsMode(schema, config, id);
+      if (mode != MetricsModes.None.get()) {
+        file.add(leaf, schema.findType(id), mode, settings.hasStatistics(schema.findColumnName(id)));
+      }
+    }
+    return new Metrics(
+        end.getRowCount(),
+        file.sizes,
+        file.values,
+        file.nulls,
+        file.nans,
+        file.lowerBounds,
+        file.upperBounds,
+        file.boundTypes);
+  }
+
+  /** Bounds are kept only where they name the one data file that has deletes. */
+  static Metrics ofPositionDeletes(OutputEnd end, ParquetSettings settings) {
+    Metrics all =
+        of(end, DeleteSchemaUtil.pathPosSchema(), MetricsConfig.forPositionDelete(), settings);
+    Set<Integer> ids =
+        Set.of(
+            MetadataColumns.DELETE_FILE_PATH.fieldId(), MetadataColumns.DELETE_FILE_POS.fieldId());
+    OutputEnd.Leaf paths = end.getLeaves(0);
+    return paths.getLowest().equals(paths.getHighest())
+        ? MetricsUtil.copyWithoutFieldCounts(all, ids)
+        : MetricsUtil.copyWithoutFieldCountsAndBounds(all, ids);
+  }
+
+  private void add(OutputEnd.Leaf leaf, Type type, MetricsMode mode, boolean hasStatistics) {
+    int id = leaf.getFieldId();
+    if (!type.isVariantType()) {
+      sizes.put(id, leaf.getBytes());
+    }
+    boolean isReal = type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE;
+    if (!leaf.hasValueCount() || !(hasStatistics || isReal || type.isVariantType())) {
+      return;
+    }
+    // Iceberg counts floats and doubles as it is handed them, so not those of a null struct.
+    long uncounted = isReal ? leaf.getAbsentCount() : 0;
+    values.put(id, leaf.getValueCount() - uncounted);
+    nulls.put(id, leaf.getNullCount() - uncounted);
+    if (isReal) {
+      nans.put(id, leaf.getNanCount());
+    }
+    if (leaf.hasLowest() && mode != MetricsModes.Counts.get()) {
+      int length = mode instanceof MetricsModes.Truncate cut ? cut.length() : Integer.MAX_VALUE;
+      addBounds(leaf, type, length);
+    }
+  }
+
+  private void addBounds(OutputEnd.Leaf leaf, Type type, int length) {
+    Object lower = EngineValues.bound(type, leaf.getLowest());
+    Object upper = EngineValues.bound(type, leaf.getHighest());
+    if (type.typeId() == Type.TypeID.STRING) {
+      lower = UnicodeUtil.truncateStringMin((String) lower, length);
+      upper = UnicodeUtil.truncateStringMax((String) upper, length);
+    } else if (type.typeId() == Type.TypeID.BINARY) {
+      lower = BinaryUtil.truncateBinaryMin((ByteBuffer) lower, length);
+      upper = BinaryUtil.truncateBinaryMax((ByteBuffer) upper, length);
+    }
+    boundTypes.put(leaf.getFieldId(), type);
+    lowerBounds.put(leaf.getFieldId(), Conversions.toByteBuffer(type, lower));
+    if (upper != null) {
+      upperBounds.put(leaf.getFieldId(), Conversions.toByteBuffer(type, upper));
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package io.serac.iceberg.write;
+
+import io.serac.proto.OutputStart;
+import java.util.Iterator;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Partitioning;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.util.StructLikeSet;
+import org.apache.iceberg.util.StructProjection;
+
+/** Finds the partitions of the files that one task announces. */
+final class Partitions {
+  private final Table table;
+  private final WriteOptions.Data data;
+  private final StructType ofAllSpecs;
+  private Set<StructLike> started;
+  private StructLike latest;
+
+  /** A partition. Its values are all null if the spec is unpartitioned. */
+  record Partition(PartitionSpec spec, StructLike values) {}
+
+  Partitions(Table table, WriteOptions options) {
+    this.table = table;
+    data = options.data();
+    ofAllSpecs = options.deletes() == null ? null : Partitioning.partitionType(table);
+  }
+
+  Partition of(OutputStart start) {
+    return start.getKind() == OutputStart.Kind.DATA ? ofData(start) : ofDeletes(start);
+  }
+
+  private Partition ofData(OutputStart start) {
+    PartitionSpec spec = table.specs().get(data.specId());
+    GenericRecord values = GenericRecord.create(spec.partitionType());
+    Iterator<OutputStart.Value> given = start.getPartitionList().iterator();
+    for (int i = 0; i < values.size(); i++) {
+      if (!spec.fields().get(i).transform().isVoid()) {
+        set(values, i, given.next());
+      }
+    }
+    if (!data.fanOut()) {
+      requireClustered(spec, values);
+    }
+    return new Partition(spec, values);
+  }
+
+  private void requireClustered(PartitionSpec spec, StructLike values) {
+    if (started == null) {
+      started = StructLikeSet.create(spec.partitionType());
+    }
+    if (!started.add(values) && !values.equals(latest)) {
+      throw new IllegalStateException(
+          "Rows are not clustered by partition: '"
+              + spec.partitionToPath(values)
+              + "' came again after its files were closed. Sort the rows by partition, or enable"
+              + " fanout writers.");
+    }
+    latest = values;
+  }
+
+  private Partition ofDeletes(OutputStart start) {
+    PartitionSpec spec = table.specs().get(start.getSpecId());
+    GenericRecord values = GenericRecord.create(ofAllSpecs);
+    for (int i = 0; i < values.size(); i++) {
+      set(values, i, start.getPartition(i));
+    }
+    return new Partition(
+        spec, StructProjection.create(ofAllSpecs, spec.partitionType()).wrap(values));
+  }
+
+  private static void set(GenericRecord values, int position, OutputStart.Value value) {
+    if (value.hasValue()) {
+      values.set(
+          position,
+          EngineValues.value(values.struct().fields().get(position).type(), value.getValue()));
+    }
+  }
+}
