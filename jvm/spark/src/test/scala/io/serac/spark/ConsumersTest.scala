@@ -73,7 +73,7 @@ class ConsumersTest {
   }
 
   @Test
-  def writesTakeNativeInput(): Unit = {
+  def sparksOwnWritesTakeNativeInput(): Unit = {
     def history(table: String) = Seq(
       s"CREATE OR REPLACE TABLE $table USING iceberg PARTITIONED BY (kind) AS SELECT * FROM facts",
       s"INSERT INTO $table SELECT kind, sum(v) FROM facts GROUP BY kind",
@@ -85,7 +85,9 @@ class ConsumersTest {
     def contents(table: String) = stockRows(s"SELECT * FROM $table ORDER BY kind, v")
     TestSession.setUp(spark, history("by_stock"): _*)
     inBothModes {
-      history("by_serac").foreach(spark.sql(_).collect())
+      TestSession.withSettings(spark, Map(Settings.Writes.key -> "false")) {
+        history("by_serac").foreach(spark.sql(_).collect())
+      }
       assertEquals(contents("by_stock"), contents("by_serac"))
       assertTrue(explain("", history("by_serac")(1)).contains("SeracHashAggregate"))
     }

@@ -1,17 +1,11 @@
 package io.serac.spark
 
-import scala.concurrent.{Await, Promise}
-import scala.concurrent.duration.DurationInt
-
-import org.apache.spark.scheduler.{SparkListener, SparkListenerEvent}
-import org.apache.spark.sql.execution.{CommandResultExec, SparkPlanInfo}
-import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart
-import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
+import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Test
 
-import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
+import io.serac.spark.support.{Checks, Outcome, TestSession, Writes}
 
-/** Commands that rewrite a table read it natively, and leave the rows and files that stock does. */
+/** Commands that rewrite a table natively leave the rows, and replace the files, that stock does. */
 class RowLevelTest {
   private val spark = TestSession.fresh()
   TestSession.setUp(
@@ -38,14 +32,7 @@ class RowLevelTest {
         AS SELECT id, md5(string(id)) text FROM range(0, 4000, 1, 4)"""
     )
     TestSession.setUp(spark, commands("by_stock"): _*)
-    TestSession.withSettings(spark, TestSession.Lenient) {
-      for (sql <- commands("by_serac")) {
-        val plan = spark.sql(sql).queryExecution.executedPlan.asInstanceOf[CommandResultExec]
-        val names = Plans.collectWithSubqueries(plan.commandPhysicalPlan) { case n => n.nodeName }
-        assertTrue(names.contains("SeracScan"), plan.toString)
-        assertFalse(names.exists(_.startsWith("BatchScan")), plan.toString)
-      }
-    }
+    commands("by_serac").foreach(sql => Writes.natively(spark)(spark.sql(sql)))
     def rows(table: String) = stockRows(s"SELECT * FROM $table ORDER BY id")
     def removed(table: String) = stockRows(
       s"SELECT summary['deleted-records'] FROM ice.db.$table.snapshots ORDER BY committed_at LIMIT 3")
@@ -54,29 +41,9 @@ class RowLevelTest {
     assertEquals(expected, rows("by_serac"))
     assertEquals(removed("by_stock"), removed("by_serac"))
 
-    val scan = compactionScan("by_serac")
-    assertEquals("SeracScan", scan.nodeName)
+    Writes.natively(spark)(spark.sql(
+      "CALL ice.system.rewrite_data_files('db.by_serac', options => map('rewrite-all', 'true'))"))
     assertEquals(expected, rows("by_serac"))
-  }
-
-  /** Compaction runs in a session of its own, so only the listener bus sees its plan. */
-  private def compactionScan(table: String): SparkPlanInfo = {
-    val scan = Promise[SparkPlanInfo]()
-    def search(node: SparkPlanInfo): Unit =
-      if (node.simpleString.contains("IcebergStagedScan")) scan.trySuccess(node): Unit
-      else node.children.foreach(search)
-    val listener = new SparkListener {
-      override def onOtherEvent(event: SparkListenerEvent): Unit = event match {
-        case start: SparkListenerSQLExecutionStart => search(start.sparkPlanInfo)
-        case _ =>
-      }
-    }
-    spark.sparkContext.addSparkListener(listener)
-    try {
-      val options = "map('rewrite-all', 'true')"
-      spark.sql(s"CALL ice.system.rewrite_data_files(table => 'db.$table', options => $options)")
-      Await.result(scan.future, 1.minute)
-    } finally spark.sparkContext.removeSparkListener(listener)
   }
 
   @Test

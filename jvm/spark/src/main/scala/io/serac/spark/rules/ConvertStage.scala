@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
-import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.datasources.v2.{V2CommandExec, V2TableWriteExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 
@@ -34,13 +34,14 @@ object ConvertStage extends ColumnarRule {
     override def apply(plan: SparkPlan): SparkPlan = {
       val converted = convertAll(plan)
       val reasons = Fallbacks.permitted(converted)
-      val mayWrap = converted match {
-        case _: Exchange => !conf.adaptiveExecutionEnabled
-        case _: V2CommandExec | _: DataWritingCommandExec => false
-        case _ => !converted.supportsColumnar
+      def explained(root: SparkPlan) = ExplainNotesExec(root)(reasons, None)
+      converted match {
+        case _ if reasons.isEmpty || !Plans.concernsSerac(converted) => converted
+        case _: V2TableWriteExec => converted.mapChildren(explained) // Spark wants it at the root
+        case _: V2CommandExec | _: DataWritingCommandExec => converted
+        case _: Exchange => if (conf.adaptiveExecutionEnabled) converted else explained(converted)
+        case _ => if (converted.supportsColumnar) converted else explained(converted)
       }
-      val explains = reasons.nonEmpty && mayWrap && Plans.concernsSerac(converted)
-      if (explains) ExplainNotesExec(converted)(reasons, None) else converted
     }
   }
 
@@ -49,7 +50,7 @@ object ConvertStage extends ColumnarRule {
     else {
       val converted = Availability.attempt {
         mark(plan)
-        Right(forJvm(convert(DeferFailingProjections(plan))))
+        Right(convertRoot(DeferFailingProjections(plan)))
       }
       converted.fold(declined(plan, _), identity)
     }
@@ -69,6 +70,18 @@ object ConvertStage extends ColumnarRule {
 
   private def isWanted(plan: SparkPlan): Boolean =
     Crossing.reachesEngine(plan) || plan.exists(_.getTagValue(ForNativeJoin).isDefined)
+
+  /** A native write asks an adaptive plan for columns, which must not be made from native ones. */
+  private def convertRoot(root: SparkPlan): SparkPlan = root match {
+    case RowToColumnarExec(rows) =>
+      nativeInput(convert(rows)) match {
+        case native: SeracExec => native
+        case read if isNative(read) =>
+          Operators.convert(ProjectExec(read.output, read)).getOrElse(RowToColumnarExec(read))
+        case other => RowToColumnarExec(other)
+      }
+    case _ => forJvm(convert(root))
+  }
 
   private def convert(plan: SparkPlan): SparkPlan = plan match {
     case scan: SeracScanExec => convertPruning(scan)
@@ -113,6 +126,7 @@ object ConvertStage extends ColumnarRule {
 
   private def isCandidate(plan: SparkPlan): Boolean = plan match {
     case _: RowToColumnarTransition => false
+    case _: V2TableWriteExec => Crossing.isWorthwhile(plan)
     case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false

@@ -22,15 +22,18 @@ private object Crossing {
     if (Settings.Enabled(conf)) Settings.JvmInput(conf) else When.Never
 
   /** Whether to convert an operator even if all its input comes from the JVM. */
-  def isWorthwhile(plan: SparkPlan): Boolean = mode(plan.conf) match {
-    case When.Auto => gains(plan)
-    case When.Always => computes(plan)
-    case When.Never => false
+  def isWorthwhile(plan: SparkPlan): Boolean = (plan, mode(plan.conf)) match {
+    case (write: V2TableWriteExec, when) =>
+      Settings.Enabled(plan.conf) && Writes.isIceberg(write) &&
+      (when != When.Never || reachesEngine(Writes.source(write)))
+    case (_, When.Auto) => gains(plan)
+    case (_, When.Always) => computes(plan)
+    case (_, When.Never) => false
   }
 
   /**
-   * Crossing costs about what writing the row out does. So it pays where Spark would store, hash or
-   * send the row anyway, and not where the row would stay in the variables of generated code.
+   * Crossing costs about what writing the row out does. So it pays where Spark would store, hash,
+   * send or write the row anyway, and not where the row would stay in the variables of generated code.
    */
   private def gains(plan: SparkPlan): Boolean = plan match {
     case Joins.Broadcasting(_, _) => false

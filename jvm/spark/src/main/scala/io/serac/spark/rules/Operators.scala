@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPar
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
+import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
@@ -55,7 +56,13 @@ private[spark] object Operators extends PredicateHelper {
     row[RangeExec](r => SeracRangeExec(r.start, r.step, r.numElements, r.numSlices)(of(r))),
     row[LocalTableScanExec](local),
     row[OneRowRelationExec](local),
-    row[EmptyRelationExec](local)
+    row[EmptyRelationExec](local),
+    row[AppendDataExec](Writes.convert(_)),
+    row[OverwriteByExpressionExec](Writes.convert(_)),
+    row[OverwritePartitionsDynamicExec](Writes.convert(_)),
+    row[ReplaceDataExec](Writes.convert(_)),
+    row[WriteDeltaExec](Writes.convert(_)),
+    row[WriteToDataSourceV2Exec](Writes.convert(_))
   )
 
   private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, PartitioningC
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.serac.NativeWrite
 
 import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracScanExec}
 
@@ -30,7 +31,7 @@ private object Plans {
 
   /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
   def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
-    case _: SeracExec | _: NativeExchange => true
+    case _: SeracExec | _: NativeExchange | _: NativeWrite => true
     case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
 

@@ -1,7 +1,7 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.catalyst.rules.Rule
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 
@@ -18,7 +18,10 @@ object PrepareConversion extends Rule[SparkPlan] {
       node.isInstanceOf[QueryStageExec] || node.isInstanceOf[AdaptiveSparkPlanExec])
     if (!isUnstarted) plan
     else {
-      val preview = ConvertStage.convertAll(RemoveMarkers(plan))
+      val preview = ConvertStage.convertAll(RemoveMarkers(plan)) match {
+        case ColumnarToRowExec(native) => native // the reader may want no rows
+        case converted => converted
+      }
       val reasons = Fallbacks.permitted(preview)
       if (!Plans.concernsSerac(preview) || plan.isInstanceOf[BroadcastExchangeExec]) plan
       else {

@@ -5,14 +5,14 @@ import java.util.function.Supplier
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.iceberg.{
-  IcebergBuild, Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table
-}
+import org.apache.iceberg.{Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table}
 import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.spark.SparkReadConf
 import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 
-/** All of Serac's reflection into Iceberg, whose scan classes are package-private. */
+import io.serac.spark.source.Members.{call, field}
+
+/** Serac's reflection into Iceberg's scans, which are package-private. */
 private final class ScanInternals(scan: Scan) {
   import ScanInternals._
 
@@ -42,8 +42,6 @@ private final class ScanInternals(scan: Scan) {
 }
 
 private object ScanInternals {
-  private val Version = "1.12."
-
   val Query: String = "SparkBatchQueryScan"
   val Incremental: String = "SparkIncrementalAppendScan"
   val Changelog: String = "SparkChangelogScan"
@@ -53,9 +51,7 @@ private object ScanInternals {
   /** Says why the members of a scan cannot be trusted, if they cannot. */
   def mismatch(scan: Scan): Option[String] = {
     val kind = scan.getClass.getSimpleName
-    if (!IcebergBuild.version().startsWith(Version)) {
-      Some(s"Serac knows Iceberg ${Version}x, and this is ${IcebergBuild.version()}")
-    } else {
+    Members.mismatch.orElse {
       Option.unless(Set(Query, Incremental, Changelog, CopyOnWrite, Staged)(kind))(
         s"$kind is not a kind of scan that Serac knows")
     }
@@ -64,21 +60,4 @@ private object ScanInternals {
   def splitsOf(partition: InputPartition): Seq[ScanTask] = splits(call(partition, "taskGroup"))
 
   def splits(group: ScanTaskGroup[ScanTask]): Seq[ScanTask] = group.tasks().asScala.toVector
-
-  private def classes(owner: AnyRef): Iterator[Class[_]] =
-    Iterator.iterate[Class[_]](owner.getClass)(_.getSuperclass).takeWhile(_ != null)
-
-  private def field[T](owner: AnyRef, name: String): T = {
-    val found = classes(owner).flatMap(_.getDeclaredFields).find(_.getName == name)
-      .getOrElse(throw new NoSuchFieldException(name))
-    found.setAccessible(true)
-    found.get(owner).asInstanceOf[T]
-  }
-
-  private def call[T](owner: AnyRef, name: String): T = {
-    val found = classes(owner).flatMap(_.getDeclaredMethods).find(_.getName == name)
-      .getOrElse(throw new NoSuchMethodException(name))
-    found.setAccessible(true)
-    found.invoke(owner).asInstanceOf[T]
-  }
 }

@@ -118,7 +118,7 @@ final class StageBuilder(session: SparkSession) {
   }
 
   private def rdd[T: ClassTag](pipeline: Pipeline, partitioning: Option[proto.Partitioning])(
-      results: TaskRun => Iterator[T]
+      results: (Option[Destination] => TaskRun) => Iterator[T]
   ): RDD[T] = {
     val whole = program(pipeline.root, partitioning)
     new StageRDD(session.sparkContext, whole, upstream.toMap, pipeline.tasks, results)
@@ -126,17 +126,21 @@ final class StageBuilder(session: SparkSession) {
 
   def batches(pipeline: Pipeline, types: Seq[DataType]): RDD[ColumnarBatch] = {
     val array = types.toArray
-    rdd(pipeline, None)(_.batches(array))
+    rdd(pipeline, None)(start => start(None).batches(array))
   }
 
   def rows(pipeline: Pipeline, types: Seq[DataType]): RDD[InternalRow] = {
     val array = types.toArray
-    rdd(pipeline, None)(run => Rows.ofBatches(run.batches(array), array))
+    rdd(pipeline, None)(start => Rows.ofBatches(start(None).batches(array), array))
   }
 
   /** Returns (partition, block) pairs. */
   def blocks(pipeline: Pipeline, partitioning: proto.Partitioning): RDD[(Int, Array[Byte])] =
-    rdd(pipeline, Some(partitioning))(new TaskBlocks(_))
+    rdd(pipeline, Some(partitioning))(start => new TaskBlocks(start(None)))
+
+  /** Returns one result for each task of a pipeline that writes files. */
+  def files[T: ClassTag](pipeline: Pipeline, task: (Destination => TaskRun) => T): RDD[T] =
+    rdd(pipeline, None)(start => Iterator.single(task(destination => start(Some(destination)))))
 }
 
 object StageBuilder {

@@ -5,13 +5,21 @@ import scala.reflect.ClassTag
 import org.apache.spark.{Dependency, NarrowDependency, Partition, SparkContext, TaskContext}
 import org.apache.spark.rdd.RDD
 
-/** Runs a program once for each list of feeds. A task is sent only its own feeds. */
+import io.serac.core.Output
+
+/** Takes the files that a run writes, and serves the inputs that depend on them. */
+final case class Destination(output: Output, inputs: Map[Int, Iterator[Array[Byte]]])
+
+/**
+ * Runs a program once for each list of feeds. A task is sent only its own feeds. `results` is given
+ * the means to start the run.
+ */
 private final class StageRDD[T: ClassTag](
     spark: SparkContext,
     program: Program,
     upstream: Map[Int, RDD[Array[Byte]]],
     @transient private val tasks: IndexedSeq[Seq[Feed]],
-    results: TaskRun => Iterator[T]
+    results: (Option[Destination] => TaskRun) => Iterator[T]
 ) extends RDD[T](spark, Nil) {
   import StageRDD._
 
@@ -34,7 +42,10 @@ private final class StageRDD[T: ClassTag](
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
     }
-    results(TaskRun.inTask(program, inputs, filesOf(partition), task))
+    results { destination =>
+      val all = inputs ++ destination.iterator.flatMap(_.inputs)
+      TaskRun.inTask(program, all, filesOf(partition), task, destination.map(_.output))
+    }
   }
 }
 

@@ -60,6 +60,9 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
   def batches(types: Array[DataType]): Iterator[ColumnarBatch] =
     results(native => Some(native.nextBatch()).filter(_ != 0L).map(ArrowColumn.batch(_, types)))
 
+  /** Runs a program that returns no rows to its end. */
+  def drain(): Unit = batches(Array.empty).foreach(_ => ())
+
   override def close(): Unit = {
     val open = resources
     resources = Nil

@@ -15,11 +15,12 @@ import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse}
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable
 
 import io.serac.spark.FallbackException
-import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
+import io.serac.spark.support.{Checks, Outcome, Plans, TestSession, Writes}
 
 /**
  * Runs the scripts in the folder that SERAC_CASES names, in strict mode. A statement over a
- * metadata table or a collation may fall back, but not in the scan of an Iceberg data table.
+ * metadata table or a collation may fall back, but not in the scan of an Iceberg data table. Any
+ * other must write natively.
  *
  * A line is a statement, a comment, or `!` and one of [[TableSteps]]. A line `--> ANSWER` follows a
  * statement with its rows as sorted text, or with `error`.
@@ -47,9 +48,14 @@ class CasesTest {
         case (s"-->$_", _) =>
         case (s"!$step", _) => TableSteps.run(spark, step)
         case (sql, s"--> $answer") => check(spark, sql, answer)
-        case (sql, _) => spark.sql(sql).collect()
+        case (sql, _) => execute(spark, sql)
       }
     } finally TestSession.setUp(spark, "DROP TABLE IF EXISTS spark_catalog.default.src")
+  }
+
+  private def execute(spark: SparkSession, sql: String): Unit = {
+    val inSpark = Writes.capture(spark)(spark.sql(sql).collect()).filterNot(_.isNative)
+    if (!MayFallBack.matches(sql)) assertEquals(Nil, inSpark, s"writes that Spark ran for $sql")
   }
 
   private def check(spark: SparkSession, sql: String, expected: String): Unit = {

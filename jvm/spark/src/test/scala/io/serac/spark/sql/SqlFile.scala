@@ -14,6 +14,11 @@ final case class Directive(name: String, argument: String)
 final case class Statement(line: Int, sql: String, directives: Seq[Directive], reruns: Seq[Rerun]) {
   def isQuery: Boolean = SqlFile.Query.matches(sql)
 
+  def isWrite: Boolean = has("write")
+
+  /** Whether it runs on both engines, unlike set-up. */
+  def isChecked: Boolean = isQuery || isWrite
+
   def arguments(name: String): Seq[String] = directives.filter(_.name == name).map(_.argument)
 
   def has(name: String): Boolean = arguments(name).nonEmpty
@@ -42,15 +47,15 @@ final case class SqlFile(path: Path) {
         val sql = (lines :+ line.stripTrailing.init).mkString("\n")
         val statement = Statement(index + 1 - lines.size, sql, directives.toList, reruns)
         require(
-          statement.isQuery || directives.isEmpty,
-          s"$name:${index + 1}: directives need a query")
+          statement.isChecked || directives.isEmpty,
+          s"$name:${index + 1}: directives need a query or @write")
         result += statement
         lines.clear()
         directives.clear()
       case (line, _) => lines += line
     }
     require(lines.isEmpty && directives.isEmpty, s"$name: the last statement has no semicolon")
-    require(result.exists(_.isQuery), s"$name has no query")
+    require(result.exists(_.isChecked), s"$name checks nothing")
     result.toList
   }
 }
@@ -59,7 +64,7 @@ object SqlFile {
   private val Folder = TestSession.Root.resolve("tests/sql")
   private val DirectiveLine = """-- @(\S+)\s*(.*?)\s*""".r
   private val Flags = Set("mixed", "anyplan")
-  private val WithArgument = Set("error", "fallback", "plan", "noplan")
+  private val WithArgument = Set("error", "fallback", "plan", "noplan", "write")
   private[sql] val Query = """(?is)\s*(SELECT\b|WITH\b|\().*""".r
 
   /** The files whose name contains any of the texts. */

@@ -7,22 +7,25 @@ import io.serac.spark.support.TestSession
 /** Runs SQL files. As a program it runs those whose names contain any of its arguments, or all. */
 object SqlRunner {
 
-  /** Returns one error for each query that fails, from its first failing run. */
+  /** Returns one error for each statement that fails, from its first failing run. */
   def run(file: SqlFile): Seq[AssertionError] = {
-    val spark = TestSession.fresh()
-    file.statements.flatMap { statement =>
+    val statements = file.statements
+    val sessions = Seq.fill(if (statements.exists(_.isWrite)) 2 else 1)(TestSession.fresh())
+    val twins = Twins(sessions.head, sessions.last)
+    statements.flatMap { statement =>
       def describe(error: Throwable, rerun: Rerun) = new AssertionError(
         s"${file.name}:${statement.line} $rerun\n${statement.sql}\n${error.getMessage}",
         error)
-      if (statement.isQuery) {
-        val query = new QueryCheck(spark, statement)
+      if (statement.isChecked) {
+        val check =
+          if (statement.isWrite) new WriteCheck(twins, statement)
+          else new QueryCheck(twins, statement)
         (Rerun.AsWritten +: statement.reruns).iterator
-          .flatMap(rerun => Try(query.run(rerun)).failed.toOption.map(describe(_, rerun)))
+          .flatMap(rerun => Try(check.run(rerun)).failed.toOption.map(describe(_, rerun)))
           .nextOption()
       } else {
-        Try(TestSession.setUp(spark, statement.sql)).failed.toOption.map(describe(
-          _,
-          Rerun.AsWritten))
+        Try(sessions.foreach(TestSession.setUp(_, statement.sql))).failed.toOption
+          .map(describe(_, Rerun.AsWritten))
       }
     }
   }

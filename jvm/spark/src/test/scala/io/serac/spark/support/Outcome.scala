@@ -17,8 +17,7 @@ final case class Answer(schema: StructType, rows: Seq[Row], ordered: Boolean, no
 
   def named(name: String): Seq[SparkPlan] = nodes.filter(_.nodeName.startsWith(name))
 
-  def planText: String =
-    nodes.map(node => s"${node.nodeName}: ${node.verboseString(Int.MaxValue)}").mkString("\n")
+  def planText: String = Plans.text(nodes)
 }
 
 final case class Failure(error: Throwable) extends Outcome {

@@ -11,6 +11,9 @@ object Plans extends AdaptiveSparkPlanHelper {
   def nodes(query: DataFrame): Seq[SparkPlan] =
     collectWithSubqueries(query.queryExecution.executedPlan) { case node => node }
 
+  def text(nodes: Seq[SparkPlan]): String =
+    nodes.map(node => s"${node.nodeName}: ${node.verboseString(Int.MaxValue)}").mkString("\n")
+
   /** The reasons that EXPLAIN gives for leaving nodes in Spark. */
   def fallbacks(spark: SparkSession, sql: String): Seq[String] = {
     val text = spark.sql(s"EXPLAIN $sql").head().getString(0)

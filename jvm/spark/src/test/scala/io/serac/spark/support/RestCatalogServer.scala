@@ -1,6 +1,7 @@
 package io.serac.spark.support
 
 import java.net.InetSocketAddress
+import java.util.concurrent.TimeoutException
 import java.util.concurrent.atomic.AtomicInteger
 
 import scala.jdk.CollectionConverters._
@@ -28,6 +29,9 @@ final class RestCatalogServer(s3: S3Server) extends AutoCloseable {
   /** How often a client has asked for new credentials. */
   val refreshes = new AtomicInteger
 
+  /** While this is set, a commit is answered as by a gateway that has lost the catalog. */
+  @volatile var timesOut = false
+
   private val catalog =
     CatalogUtil.buildIcebergCatalog(
       "behind",
@@ -52,6 +56,7 @@ final class RestCatalogServer(s3: S3Server) extends AutoCloseable {
       try 200 -> answer(exchange)
       catch {
         case e @ (_: NoSuchTableException | _: NoSuchNamespaceException) => 404 -> error(404, e)
+        case e: TimeoutException => 504 -> error(504, e)
         case e: Exception => 400 -> error(400, e)
       }
     exchange.sendResponseHeaders(status, 0)
@@ -77,6 +82,7 @@ final class RestCatalogServer(s3: S3Server) extends AutoCloseable {
         CatalogHandlers.createNamespace(catalog, request(classOf[CreateNamespaceRequest]))
       case s"POST namespaces/$_/tables/$_/metrics" => java.util.Map.of()
       case s"POST namespaces/$space/tables/$name" =>
+        if (timesOut) throw new TimeoutException
         val table = TableIdentifier.of(space, name)
         CatalogHandlers.updateTable(catalog, table, request(classOf[UpdateTableRequest]))
       case s"POST namespaces/$space/tables" =>

@@ -76,4 +76,9 @@ object Internals {
     task.taskMetrics().incMemoryBytesSpilled(spilled)
     task.taskMetrics().incDiskBytesSpilled(onDisk)
   }
+
+  def recordOutput(task: TaskContext, rows: Long, bytes: Long): Unit = {
+    task.taskMetrics().outputMetrics.setRecordsWritten(rows)
+    task.taskMetrics().outputMetrics.setBytesWritten(bytes)
+  }
 }

@@ -1,0 +1,67 @@
+package io.serac.spark.sql
+
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.iceberg.spark.Spark3Util
+import org.apache.spark.sql.SparkSession
+
+import io.serac.spark.FallbackException
+import io.serac.spark.support.{Outcome, Plans, TestSession, WritePlan, Writes}
+import io.serac.spark.support.Checks._
+
+/** Runs a write on each engine's own tables, and compares those as stock reads them. */
+final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(twins.serac, write) {
+
+  /** Those of a snapshot's totals that depend on the writer, or on how tasks were cut. */
+  private val Incidental = "size|files|manifests".r.unanchored
+
+  override def run(rerun: Rerun): Unit = {
+    val stock = Outcome.of(twins.stock, write.sql, TestSession.Stock ++ rerun.settings)
+    if (write.has("fallback")) {
+      val strict = Outcome.of(twins.serac, write.sql, TestSession.Strict ++ rerun.settings)
+      val refusal = failed("strict mode", strict)
+      check(refusal.causes.exists(_.isInstanceOf[FallbackException]), refusal.messages)
+    }
+    lazy val serac = Outcome.of(twins.serac, write.sql, mode ++ rerun.settings)
+    val plans = Writes.capture(twins.serac)(serac)
+    expectedCondition(rerun) match {
+      case Some(condition) => checkFailure(condition, stock, serac)
+      case None =>
+        succeeded("stock", stock)
+        succeeded("Serac", serac)
+    }
+    check(plans.nonEmpty, "nothing was written")
+    if (write.has("mixed") || !write.has("fallback")) plans.foreach(checkNative)
+    if (rerun == Rerun.AsWritten) checkPlan(plans.map(plan => Plans.text(plan.nodes)).mkString)
+    write.arguments("write").foreach(compare)
+  }
+
+  private def checkNative(plan: WritePlan): Unit = {
+    check(plan.isNative, s"Spark wrote this:\n${plan.root}")
+    check(mode != TestSession.Strict || !plan.hasTransition, s"rows are converted:\n${plan.root}")
+  }
+
+  private def compare(name: String): Unit = {
+    val sql = s"SELECT * FROM ice.db.$name"
+    def rows(spark: SparkSession) = succeeded("stock", Outcome.of(spark, sql, TestSession.Stock))
+    sameAnswer(sql, rows(twins.stock), rows(twins.serac))
+    val table = s"ice.db.${name.takeWhile(_ != '.')}"
+    metadata(twins.stock, table).zipAll(metadata(twins.serac, table), "", "").foreach {
+      case (stock, serac) => check(stock == serac, s"stock has $stock\nSerac has $serac")
+    }
+  }
+
+  /** A line for each snapshot, and for each partition's rows under each sort order. */
+  private def metadata(spark: SparkSession, name: String): Seq[String] = {
+    val table = Spark3Util.loadIcebergTable(spark, name)
+    val snapshots = table.snapshots.asScala.toSeq.map { snapshot =>
+      val totals = snapshot.summary.asScala.filterNot(entry => Incidental.matches(entry._1))
+      s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
+    }
+    val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce { task =>
+      (task.spec.specId, task.spec.partitionToPath(task.partition), task.file.sortOrderId)
+    }(_.file.recordCount)(_ + _)
+    snapshots ++ counts.map(_.toString).toSeq.sorted
+  }
+}
