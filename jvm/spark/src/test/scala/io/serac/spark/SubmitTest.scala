@@ -1,16 +1,19 @@
 package io.serac.spark
 
 import java.io.File
+import java.nio.charset.StandardCharsets.ISO_8859_1
 import java.nio.file.{Files, Path}
 import java.util.concurrent.TimeUnit
 import java.util.spi.ToolProvider
 
 import scala.jdk.CollectionConverters._
+import scala.util.Using
 
 import org.junit.jupiter.api.{Test, TestInstance}
-import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
+import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 
 import io.serac.spark.support.{Checks, Outcome, TestSession}
+import io.serac.spark.write.CrashingFileIO
 
 /**
  * Runs Serac as users do: in its own process, with Serac and Iceberg only on `--jars`. They are
@@ -41,7 +44,10 @@ class SubmitTest {
     checkJoin(results(1))
   }
 
-  /** The small side is fetched from its shuffle, and files are read through the scan's FileIO. */
+  /**
+   * The small side is fetched from its shuffle, and files are read through the scan's FileIO. One
+   * write's task fails once, and another's loses its executor.
+   */
   @Test
   def runsOnSeparateExecutors(): Unit = {
     val cluster = Map(
@@ -50,12 +56,22 @@ class SubmitTest {
       "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer",
       "spark.sql.autoBroadcastJoinThreshold" -> "1",
       Settings.BroadcastBytes.key -> "1m",
-      Settings.DirectLocalRead.key -> "false"
+      Settings.DirectLocalRead.key -> "false",
+      "spark.sql.catalog.ice.io-impl" -> classOf[CrashingFileIO].getName
     )
-    val results = submit(cluster, Join, Join.replace("SELECT", "SELECT /*+ BROADCAST(k) */"))
-    results.foreach(checkJoin)
+    val writes = Seq("retried", "killed").map { table =>
+      s"""CREATE TABLE ice.db.$table USING iceberg PARTITIONED BY (part)
+        TBLPROPERTIES ('write.delete.mode' = 'merge-on-read', 'write.distribution-mode' = 'none')
+        AS SELECT id, id % 3 part FROM range(0, 30, 1, 1)"""
+    } :+ "DELETE FROM ice.db.retried WHERE id = 7"
+    val joins = Seq(Join, Join.replace("SELECT", "SELECT /*+ BROADCAST(k) */"))
+    val results = submit(cluster, joins ++ writes: _*)
+    results.take(2).foreach(checkJoin)
     assertTrue(results.head.contains("SeracStageBroadcast"), results.head)
     assertTrue(results(1).contains("SeracBroadcastExchange"), results(1))
+    results.foreach(result => assertFalse(result.startsWith("@ failed"), result))
+    assertEquals(Set.empty, checkWritten("retried", 29))
+    assertEquals(1, checkWritten("killed", 30).size)
   }
 
   @Test
@@ -69,6 +85,17 @@ class SubmitTest {
         Seq("SeracScan", "SeracBroadcastHashJoin", "SeracHashAggregate", "SeracExchange")) {
       assertTrue(result.contains(node), result)
     }
+  }
+
+  /** Checks that Serac wrote a table in one attempt. Returns the files that it does not list. */
+  private def checkWritten(table: String, rows: Long): Set[Path] = {
+    def column(sql: String) =
+      Checks.succeeded("stock", Outcome.of(spark, sql, TestSession.Stock)).rows.map(_(0))
+    assertEquals(Seq(rows), column(s"SELECT count(id + part) FROM $table"))
+    val listed = column(s"SELECT file_path FROM ice.db.$table.files").map(p => Path.of(p.toString))
+    listed.foreach(file => assertTrue(Files.readString(file, ISO_8859_1).contains("serac version")))
+    val all = Using.resource(Files.walk(listed.head.getParent.getParent))(_.iterator.asScala.toSet)
+    all.filter(_.toString.endsWith(".parquet")) -- listed
   }
 
   /** Returns one line for each query. */
