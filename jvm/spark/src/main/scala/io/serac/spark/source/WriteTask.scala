@@ -32,7 +32,6 @@ private final class WriteTask(shared: WriteInternals.Shared, options: WriteOptio
       files
     } catch {
       case failure: Throwable =>
-        Thread.interrupted() // a store's client refuses requests from an interrupted thread
         output.abort()
         throw failure
     }
