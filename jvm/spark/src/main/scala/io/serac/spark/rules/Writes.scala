@@ -43,6 +43,7 @@ private object Writes {
         new SeracWriteDeltaExec(input, refresh, projections, write, target)
       case WriteToDataSourceV2Exec(batch, refresh, _, metrics) =>
         new SeracWriteToDataSourceV2Exec(batch, refresh, input, metrics, target)
+      case _ => throw new Unsupported("the operator is not native")
     }
   }
 
