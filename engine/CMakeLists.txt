@@ -49,6 +49,13 @@ target_include_directories(serac SYSTEM PUBLIC ${GENERATED} ${LIBRARIES_INCLUDE_
 target_link_directories(serac PUBLIC ${LIBRARIES_LIBRARY_DIRS})
 target_link_libraries(serac PUBLIC ${ARCHIVES} -l:libstdc++.a m) # snappy is C++
 
+# Parquet footers name the release, which the Maven project holds.
+file(STRINGS ../pom.xml RELEASE REGEX "<version>" LIMIT_COUNT 1)
+string(REGEX REPLACE ".*>(.+)<.*" "\\1" RELEASE "${RELEASE}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../pom.xml)
+set_property(SOURCE src/parquet/write/footer.c PROPERTY COMPILE_DEFINITIONS
+                                                        SERAC_RELEASE="${RELEASE}")
+
 if(SERAC_JNI AND NOT SERAC_SANITIZE)
   find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin REQUIRED)
   file(REAL_PATH ${JAVAC} JAVAC)

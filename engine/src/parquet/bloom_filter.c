@@ -1,9 +1,8 @@
 #include "parquet/bloom_filter.h"
 
-#include <xxhash.h>
+#include "parquet/bloom_block.h"
 
 enum {
-  BLOCK_BYTES = 32,
   HEADER_BYTES = 64, /* enough for any header of a known kind */
   MAX_FILTER_BYTES = 16 << 20,
 };
@@ -41,7 +40,7 @@ static uint32_t parse_header(Thrift *thrift) {
       thrift_require(thrift, thrift_union(thrift, field.type) == 1);
     }
   }
-  thrift_require(thrift, size > 0 && size <= MAX_FILTER_BYTES && size % BLOCK_BYTES == 0);
+  thrift_require(thrift, size > 0 && size <= MAX_FILTER_BYTES && size % BLOOM_BLOCK_BYTES == 0);
   return size;
 }
 
@@ -56,26 +55,25 @@ static void load(BloomFilter *filter) {
   if (!thrift.failed && source_holds(source, range)) {
     const uint8_t *blocks = source_view(source, &window, range, 0);
     filter->blocks = memcpy(arena_allocate(filter->arena, range.size), blocks, range.size);
-    filter->block_count = (uint32_t)(range.size / BLOCK_BYTES);
+    filter->block_count = (uint32_t)(range.size / BLOOM_BLOCK_BYTES);
   }
   buffer_release(&window.bytes);
   filter->loaded = true;
 }
 
 static bool may_hold(BloomFilter *filter, const void *bytes, size_t size) {
-  static const uint32_t salts[] = {0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d,
-                                   0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31};
   if (!filter->loaded) {
     load(filter);
   }
   if (filter->block_count == 0) {
     return true;
   }
-  uint64_t hash = XXH64(bytes, size, 0);
-  const uint8_t *block = filter->blocks + ((hash >> 32) * filter->block_count >> 32) * BLOCK_BYTES;
+  uint64_t hash = bloom_hash(bytes, size);
+  const uint8_t *block =
+      filter->blocks + bloom_block(hash, filter->block_count) * BLOOM_BLOCK_BYTES;
   uint32_t present = 1;
-  for (size_t i = 0; i < COUNT_OF(salts); i++) {
-    present &= load32(block + i * 4) >> ((uint32_t)hash * salts[i] >> 27);
+  for (size_t i = 0; i < BLOOM_BLOCK_WORDS; i++) {
+    present &= load32(block + i * 4) >> bloom_bit(hash, i);
   }
   return present != 0;
 }

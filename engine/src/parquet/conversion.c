@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "parquet/format.h"
+
 enum {
-  UUID_BYTES = 16,
-  UUID_TEXT_BYTES = 36,
   JULIAN_DAY_OF_1970 = 2440588,
 };
 

@@ -5,7 +5,6 @@
 enum {
   MAGIC_BYTES = 4,
   TRAILER_BYTES = 8, /* the footer's size and the magic */
-  MAX_FOOTER_BYTES = 256 << 20,
 };
 
 /* Far more than any file has, and small enough that sums cannot overflow. */

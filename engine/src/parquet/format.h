@@ -1,4 +1,4 @@
-/* Numbers that the Parquet format fixes, and the limits on a page. */
+/* Numbers that the Parquet format fixes, and the limits on a file. */
 #ifndef SERAC_PARQUET_FORMAT_H
 #define SERAC_PARQUET_FORMAT_H
 
@@ -12,6 +12,18 @@ enum {
 /* The most values and nulls of one nested leaf in a page, and again in a batch. */
 enum {
   MAX_NESTED_ENTRIES = 1 << 27
+};
+
+/* The most bytes in a footer, and the most levels in a schema, so that a level fits a byte. */
+enum {
+  MAX_FOOTER_BYTES = 256 << 20,
+  MAX_SCHEMA_DEPTH = 250,
+};
+
+/* The sizes of a UUID as stored, and as text. */
+enum {
+  UUID_BYTES = 16,
+  UUID_TEXT_BYTES = 36,
 };
 
 /* Kinds of page. */

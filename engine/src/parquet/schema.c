@@ -1,8 +1,9 @@
 #include "parquet/schema.h"
 
+#include "parquet/format.h"
+
 enum {
   MAX_ELEMENTS = 100000,
-  MAX_DEPTH = 250, /* so that a level fits a byte */
   REPETITION_OPTIONAL = 1,
   REPETITION_REPEATED = 2,
   TYPE_DEFINED_ORDER = 1,
@@ -172,7 +173,7 @@ static ParquetField parse_element(Thrift *thrift, ThriftType type) {
 static void parse_children(Parser *parser, ParquetField *group, uint32_t depth) {
   ParquetSchema *schema = &parser->schema;
   thrift_require(parser->thrift, group->child_count <= parser->unclaimed_count &&
-                                     (depth < MAX_DEPTH || group->child_count == 0));
+                                     (depth < MAX_SCHEMA_DEPTH || group->child_count == 0));
   if (parser->thrift->failed) {
     return;
   }
