@@ -107,6 +107,8 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return range_create(builder->execution, node->range->input, node->range->step);
   case SERAC__NODE__KIND_RANDOM_SAMPLE:
     return build_random_sample(node->random_sample, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_WRITE:
+    return build_write(builder, node->write, build_child(builder, node, 0));
   default:
     context_raise(builder->context, SERAC_ERROR_PLAN, "malformed plan: a node of no known kind");
   }

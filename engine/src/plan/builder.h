@@ -83,6 +83,9 @@ SharedContent build_shared(const Builder *builder, const Serac__SharedBuild *mes
 /* A sort or a top-K. */
 Operator *build_sort(const Builder *builder, const Serac__Sort *message, Operator *input);
 
+/* A write to an Iceberg table. */
+Operator *build_write(const Builder *builder, const Serac__Write *message, Operator *input);
+
 /* The writer at the root of a shuffle or broadcast stage. */
 BlockWriter *build_block_writer(const Builder *builder, const Serac__Partitioning *message,
                                 Operator *input);

@@ -1,0 +1,23 @@
+/* The root of a task that writes to a table. It sends each row to the data files or to the deletes,
+ * and returns none. */
+#ifndef SERAC_EXEC_WRITE_WRITE_H
+#define SERAC_EXEC_WRITE_WRITE_H
+
+#include "exec/write/data_writer.h"
+#include "exec/write/delete_writer.h"
+
+/* As Write in write.proto. All that it points to must outlive the operator. */
+typedef struct {
+  DataSpec data;
+  const uint32_t *data_columns; /* of the input; NULL if no data is written */
+  const bool *is_lineage;       /* for each of them */
+  DeleteSpec deletes;
+  const uint32_t *delete_columns; /* NULL if no deletes are written */
+  bool has_operations;
+  uint32_t operation_column;
+} WriteSpec;
+
+/* Makes the operator. */
+Operator *write_create(Operator *input, WriteSpec spec);
+
+#endif

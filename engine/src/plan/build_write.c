@@ -1,0 +1,175 @@
+/* The write operator, with the layouts of its files. */
+#include "exec/write/write.h"
+#include "iceberg/reserved_ids.h"
+#include "plan/builder.h"
+
+static const ParquetColumn *build_columns(const Builder *builder,
+                                          Serac__LayoutColumn *const *messages, size_t count,
+                                          Schema schema);
+
+/* A file whose types were not the table's could not be read. */
+static bool has_type(const Serac__Type *expected, Type type) {
+  TypeKind kind = type.kind == TYPE_BYTE || type.kind == TYPE_SHORT ? TYPE_INT : type.kind;
+  return (TypeKind)expected->kind == kind && expected->precision == type.precision &&
+         expected->scale == type.scale;
+}
+
+static ParquetColumn build_column(const Builder *builder, const Serac__LayoutColumn *message,
+                                  Type type) {
+  builder_require(builder, has_type(message->type, type), "rows with the types of their table");
+  StoreAs store_as = message->has_fixed_bytes ? STORE_AS_FIXED : STORE_AS_TYPE;
+  return (ParquetColumn){.name = message->name,
+                         .id = message->field_id,
+                         .required = message->required,
+                         .type = type,
+                         .children = build_columns(builder, message->children, message->n_children,
+                                                   (Schema){type.children, type.child_count}),
+                         .child_count = type.child_count,
+                         .store_as = message->uuid ? STORE_AS_UUID : store_as,
+                         .fixed_bytes = message->fixed_bytes,
+                         .no_dictionary = message->no_dictionary,
+                         .no_statistics = message->no_statistics,
+                         .bloom_filter = message->bloom_filter,
+                         .bloom_fpp = message->bloom_fpp,
+                         .bloom_ndv = message->bloom_ndv};
+}
+
+static const ParquetColumn *build_columns(const Builder *builder,
+                                          Serac__LayoutColumn *const *messages, size_t count,
+                                          Schema schema) {
+  builder_require(builder, count == schema.count, "rows with the fields of their table");
+  ParquetColumn *columns = count == 0 ? NULL : CONTEXT_NEW(builder->context, ParquetColumn, count);
+  for (size_t i = 0; i < count; i++) {
+    columns[i] = build_column(builder, messages[i], schema.types[i]);
+  }
+  return columns;
+}
+
+static const ParquetOptions *build_options(const Builder *builder, const Serac__FileLayout *message,
+                                           Schema schema) {
+  builder_require(builder,
+                  message->page_bytes > 0 && message->page_rows > 0 &&
+                      message->dictionary_bytes > 0 && message->row_group_bytes > 0,
+                  "positive sizes of pages and row groups");
+  ParquetProperty *properties =
+      CONTEXT_NEW(builder->context, ParquetProperty, message->n_properties);
+  for (size_t i = 0; i < message->n_properties; i++) {
+    properties[i] = (ParquetProperty){message->properties[i]->key, message->properties[i]->value};
+  }
+  ParquetOptions *options = CONTEXT_NEW(builder->context, ParquetOptions, 1);
+  *options = (ParquetOptions){
+      .name = "table",
+      .columns = build_columns(builder, message->columns, message->n_columns, schema),
+      .column_count = schema.count,
+      .properties = properties,
+      .property_count = (uint32_t)message->n_properties,
+      .codec = message->codec,
+      .level = message->has_level ? message->level : PARQUET_DEFAULT_LEVEL,
+      .pages_v2 = message->pages_v2,
+      .page_bytes = message->page_bytes,
+      .page_rows = message->page_rows,
+      .dictionary_bytes = message->dictionary_bytes,
+      .row_group_bytes = message->row_group_bytes,
+      .row_group_uncompressed = message->row_group_uncompressed,
+      .bloom_max_bytes = message->bloom_max_bytes,
+      .bloom_adaptive = message->bloom_adaptive};
+  return options;
+}
+
+static Schema pick_types(const Builder *builder, Schema input, const uint32_t *columns,
+                         size_t count) {
+  Type *types = CONTEXT_NEW(builder->context, Type, count);
+  for (size_t i = 0; i < count; i++) {
+    builder_require(builder, columns[i] < input.count, "columns of the input");
+    types[i] = input.types[columns[i]];
+  }
+  return (Schema){types, (uint32_t)count};
+}
+
+static PartitionField build_partition_field(const Builder *builder,
+                                            const Serac__PartitionSource *message,
+                                            const ParquetOptions *options) {
+  ParquetColumn column = {
+      .type.kind = TYPE_STRUCT, .children = options->columns, .child_count = options->column_count};
+  for (size_t i = 0; i < message->n_path; i++) {
+    builder_require(builder,
+                    column.type.kind == TYPE_STRUCT && message->path[i] < column.child_count,
+                    "a path through structs");
+    column = column.children[message->path[i]];
+  }
+  builder_require(builder,
+                  !type_is_packed(column.type) && (uint32_t)message->transform < TRANSFORM_COUNT,
+                  "a known transform of a primitive");
+  PartitionSource source = {.transform = (Transform)message->transform,
+                            .parameter = message->parameter,
+                            .path = message->path,
+                            .path_length = (uint32_t)message->n_path,
+                            .name = column.name,
+                            .type = column.type,
+                            .is_uuid = column.store_as == STORE_AS_UUID};
+  return partition_field_create(builder->context, source);
+}
+
+static void build_data(const Builder *builder, const Serac__DataWrite *message, Schema input,
+                       Outputs *outputs, WriteSpec *spec) {
+  Context *context = builder->context;
+  builder_require(builder, message->n_columns > 0, "columns to write");
+  Schema schema = pick_types(builder, input, message->columns, message->n_columns);
+  const ParquetOptions *options = build_options(builder, message->layout, schema);
+  PartitionField *fields = CONTEXT_NEW(context, PartitionField, message->n_partition);
+  for (size_t i = 0; i < message->n_partition; i++) {
+    fields[i] = build_partition_field(builder, message->partition[i], options);
+  }
+  bool *is_lineage = CONTEXT_NEW(context, bool, schema.count);
+  for (uint32_t i = 0; i < schema.count; i++) {
+    int32_t id = options->columns[i].id;
+    is_lineage[i] = id == FIELD_ROW_ID || id == FIELD_SEQUENCE_NUMBER;
+  }
+  FileSeries series = {outputs, parquet_layout_create(context, options), message->target_bytes};
+  spec->data = (DataSpec){series, schema, fields, (uint32_t)message->n_partition, message->fan_out};
+  spec->data_columns = message->columns;
+  spec->is_lineage = is_lineage;
+}
+
+static void build_deletes(const Builder *builder, const Serac__DeleteWrite *message, Schema input,
+                          Outputs *outputs, WriteSpec *spec) {
+  static const TypeKind kinds[] = {TYPE_STRING, TYPE_LONG, TYPE_INT, TYPE_STRUCT};
+  uint32_t *columns = CONTEXT_NEW(builder->context, uint32_t, DELETED_COLUMN_COUNT);
+  columns[DELETED_FILE] = message->file_column;
+  columns[DELETED_POSITION] = message->position_column;
+  columns[DELETED_SPEC_ID] = message->spec_column;
+  columns[DELETED_PARTITION] = message->partition_column;
+  Schema schema = pick_types(builder, input, columns, DELETED_COLUMN_COUNT);
+  for (uint32_t i = 0; i < schema.count; i++) {
+    builder_require(builder, schema.types[i].kind == kinds[i],
+                    "a file, a position, a spec id and a partition to delete by");
+  }
+  FileSeries series = {outputs, NULL, message->target_bytes};
+  if (message->layout != NULL) {
+    Schema stored = {schema.types, DELETED_POSITION + 1};
+    series.layout =
+        parquet_layout_create(builder->context, build_options(builder, message->layout, stored));
+  }
+  spec->deletes = (DeleteSpec){series, schema, message->by_file, message->earlier_input};
+  spec->delete_columns = columns;
+}
+
+Operator *build_write(const Builder *builder, const Serac__Write *message, Operator *input) {
+  builder_require(builder, message->data != NULL || message->deletes != NULL, "something to write");
+  WriteSpec spec = {.has_operations = message->has_operation_column,
+                    .operation_column = message->operation_column};
+  builder_require(builder,
+                  !spec.has_operations ||
+                      (spec.operation_column < input->schema.count &&
+                       input->schema.types[spec.operation_column].kind == TYPE_INT),
+                  "operations in a column of ints");
+  Outputs *outputs = CONTEXT_NEW(builder->context, Outputs, 1);
+  outputs->context = builder->context;
+  if (message->data != NULL) {
+    build_data(builder, message->data, input->schema, outputs, &spec);
+  }
+  if (message->deletes != NULL) {
+    build_deletes(builder, message->deletes, input->schema, outputs, &spec);
+  }
+  return write_create(input, spec);
+}
