@@ -8,6 +8,7 @@ import io.serac.spark.rules._
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
+    extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(new JoinReorder(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))
     extensions.injectPlannerStrategy(new HashJoinStrategy(_))

@@ -11,6 +11,7 @@ private object TextFunctions extends Family {
     JsonFunctions,
     VariantFunctions,
     HashFunctions,
-    TransformFunctions
+    TransformFunctions,
+    ZOrderFunctions
   ).flatMap(_.rows)
 }

@@ -1,6 +1,7 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.plans.FullOuter
 import org.apache.spark.sql.catalyst.plans.logical.{Join, SHUFFLE_HASH, SHUFFLE_MERGE}
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 import org.apache.spark.sql.internal.SQLConf
@@ -43,7 +44,10 @@ private final class BroadcastPolicy(session: SparkSession) {
       case logical: Join => (logical.hint.leftHint ++ logical.hint.rightHint).flatMap(_.strategy)
       case _ => Nil
     }
-    tableBytes >= 0 && Joins.canBroadcast(join.joinType, left) &&
+    val suitsType =
+      if (!Merges.joinsTarget(join)) Joins.canBroadcast(join.joinType, left)
+      else !left && (Joins.canBroadcast(join.joinType, left) || join.joinType == FullOuter)
+    tableBytes >= 0 && suitsType &&
     !hints.exists(hint => hint == SHUFFLE_MERGE || hint == SHUFFLE_HASH)
   }
 }

@@ -82,7 +82,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
         }
         val size = Size.of(stage)
         val isAtHand = sides.small.outputPartitioning.isInstanceOf[BroadcastPartitioning]
-        val isWorthwhile = (size.selectivity <= MaxSelectivity || size.rows <= FewKeys) &&
+        val isWorthwhile = (sides.mayThinOut(size) || size.rows <= FewKeys) &&
           (isAtHand || policy.pays(size, Size.of(sides.large)))
         val large =
           if (isWorthwhile) rewriteTargets(sides, size, sides.large)(attach, identity) else None
@@ -110,7 +110,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
     }
 
     private def holdTargets(sides: Sides, size: Size): Option[SparkPlan] =
-      if (size.selectivity > MaxSelectivity || !Plans.hasNativeScan(sides.small)) None
+      if (!sides.mayThinOut(size) || !(sides.isMerge || Plans.hasNativeScan(sides.small))) None
       else rewriteTargets(sides, size, sides.large)((scan, _, _) => scan, held)
   }
 }
@@ -136,6 +136,15 @@ private object BuildFirst {
 
     def keyPairs: Seq[(Expression, Expression)] =
       if (smallIsLeft) join.leftKeys.zip(join.rightKeys) else join.rightKeys.zip(join.leftKeys)
+
+    def isMerge: Boolean = Merges.joinsTarget(join)
+
+    /**
+     * Whether a small side of this size is likely to lack many of the large side's keys. A query's
+     * is taken to have had them all before it was filtered. In a MERGE, a row matches about one.
+     */
+    def mayThinOut(size: Size): Boolean =
+      (if (isMerge) size.rows / Size.of(large).rows else size.selectivity) <= MaxSelectivity
 
     def dropsUnmatchedLarge: Boolean = join match {
       case broadcast: BroadcastHashJoinExec if broadcast.isNullAwareAntiJoin => false

@@ -31,7 +31,8 @@ private[spark] object Operators extends PredicateHelper {
 
   private val table: Seq[Row] = Seq(
     row[FilterExec](filtered),
-    row[ProjectExec](p => SeracProjectExec(bind(p.projectList, p.child.output), p.child)(of(p))),
+    row[ProjectExec](projected),
+    row[MergeRowsExec](Merges.convert),
     row[ExpandExec](Generators.convert(_)),
     row[GenerateExec](Generators.convert(_)),
     row[HashAggregateExec](a => GroupBeforeExpand.convert(a).getOrElse(Aggregates.convert(a))),
@@ -72,9 +73,7 @@ private[spark] object Operators extends PredicateHelper {
 
   /** Converts one node, leaving its children as they are, or says why not. */
   def convert(plan: SparkPlan): Either[String, SparkPlan] = attempt {
-    val conversion =
-      conversions.getOrElse(plan.getClass, throw new Unsupported("the operator is not native"))
-    val native = conversion(plan)
+    val native = conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
     check(native, plan.children)
     Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
   }
@@ -101,6 +100,7 @@ private[spark] object Operators extends PredicateHelper {
   def evaluated(node: SparkPlan): Seq[Expression] = node match {
     case exchange: SeracExchangeExec => Partitionings.keys(exchange.outputPartitioning)
     case _: SeracScanExec => Nil
+    case merge: SeracMergeRowsExec => merge.evaluated
     case _ =>
       node.expressions.flatMap {
         case measure: Measure => measure.children
@@ -137,6 +137,11 @@ private[spark] object Operators extends PredicateHelper {
     SeracFilterExec(bind(nullTests ++ others, filter.child.output), filter.child)(of(filter))
   }
 
+  private def projected(project: ProjectExec): SparkPlan = {
+    val ProjectExec(results, input) = Merges.withRowIdBelow(project)
+    SeracProjectExec(bind(results, input.output), input)(of(project))
+  }
+
   private def topK(top: TakeOrderedAndProjectExec): SparkPlan = {
     def best(input: SparkPlan) = sorted(SortExec(top.sortOrder, false, input), Some(top.limit))
     val candidates =
@@ -167,6 +172,18 @@ private[spark] object Operators extends PredicateHelper {
     import coalesce.{child, numPartitions}
     SeracCoalesceExec(numPartitions, runsApart = !ignoresPartitions(child), child)(of(coalesce))
   }
+
+  /**
+   * Known by name, since Iceberg may have a class loader of its own. A compaction joins equally
+   * many sorted partitions for each file.
+   */
+  private def ofIceberg(plan: SparkPlan): SparkPlan =
+    if (plan.getClass.getName != "org.apache.spark.sql.execution.OrderAwareCoalesceExec") {
+      throw new Unsupported("the operator is not native")
+    } else {
+      val count = plan.outputPartitioning.numPartitions
+      SeracCoalesceExec(count, runsApart = true, plan.children.head)(of(plan))
+    }
 
   private def ignoresPartitions(plan: SparkPlan): Boolean = plan match {
     case _: SeracFilterExec | _: SeracProjectExec | _: SeracHashAggregateExec |

@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan, StreamSourceAwareSparkPlan}
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
 
-import io.serac.spark.nodes.Replacement
+import io.serac.spark.nodes.{MergeRowId, Replacement}
 
 /** Knows the operators whose results depend on which partition a row is in, and where in it. */
 object RowPlacement {
@@ -21,7 +21,7 @@ object RowPlacement {
     case _: Sample | _: SampleExec => true
     case source: StreamSourceAwareSparkPlan if source.getStream.isDefined => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
-    case _ => !node.expressions.forall(_.deterministic)
+    case _ => !node.expressions.forall(e => e.deterministic || MergeRowId.isDefinedBy(e))
   }
 
   /** Whether it matters to any node of a plan, finished stages included. */

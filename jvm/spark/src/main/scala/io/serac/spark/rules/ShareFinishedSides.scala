@@ -2,13 +2,14 @@ package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
+import org.apache.spark.sql.catalyst.plans.{FullOuter, LeftOuter}
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastDistribution
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHashJoinExec}
 
 import io.serac.spark.Optimization
-import io.serac.spark.nodes.SeracStageBroadcastExec
+import io.serac.spark.nodes.{FullOuterExec, SeracScanExec, SeracStageBroadcastExec}
 
 /**
  * Once one side of a join has run and proved small, gives it to every executor, so that the other
@@ -27,7 +28,7 @@ final class ShareFinishedSides(session: SparkSession) extends Optimization[Spark
         val chosen = isFinishedShuffle(small) && !large.isInstanceOf[ShuffleQueryStageExec] &&
           policy.allows(join, left) && policy.pays(size, Size.of(large)) &&
           size.bytes <= math.min(policy.tableBytes.toDouble, remainingBytes)
-        val shared = if (chosen) withSharedBuild(asBroadcast(join, left)) else None
+        val shared = if (chosen) sharing(join, left) else None
         if (shared.isDefined) remainingBytes -= size.bytes
         shared
       }
@@ -43,6 +44,14 @@ final class ShareFinishedSides(session: SparkSession) extends Optimization[Spark
     case Plans.Finished(_: ShuffleQueryStageExec) => true
     case _ => false
   }
+
+  private def sharing(join: ShuffledHashJoinExec, buildsLeft: Boolean): Option[SparkPlan] =
+    (join.joinType, join.left) match {
+      case (FullOuter, ProjectExec(_, _: SeracScanExec)) =>
+        sharing(join.copy(joinType = LeftOuter), buildsLeft).map(FullOuterExec)
+      case (FullOuter, _) => None
+      case _ => withSharedBuild(asBroadcast(join, buildsLeft))
+    }
 
   private def asBroadcast(
       join: ShuffledHashJoinExec,
