@@ -133,6 +133,23 @@ static void samples_have_their_size_whatever_the_batches(void **state) {
   }
 }
 
+static void expand_and_sample(void *state) {
+  an_expansion_keeps_the_order_of_rows_only_if_asked(&state);
+  a_range_may_span_all_longs(&state);
+  Operator *all = bernoulli_sample_create(seeded_numbers(state, 700), 1, 0, 1);
+  fixture_drain(state, all, false);
+  assert_int_equal(all->metrics->rows, 2000);
+  Operator *again = poisson_sample_create(seeded_numbers(state, 700), 1, 2, 0.1353);
+  fixture_drain(state, again, false);
+  assert_in_range(again->metrics->rows, 3750, 4250);
+}
+
+static void each_allocation_and_read_may_fail(void **state) {
+  (void)state;
+  fixture_fail_each_allocation(expand_and_sample);
+  fixture_fail_each_call(expand_and_sample);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(an_expansion_keeps_the_order_of_rows_only_if_asked),
@@ -140,6 +157,7 @@ int main(void) {
       FIXTURE_TEST(copies_come_a_batch_at_a_time),
       FIXTURE_TEST(a_range_may_span_all_longs),
       FIXTURE_TEST(samples_have_their_size_whatever_the_batches),
+      cmocka_unit_test(each_allocation_and_read_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

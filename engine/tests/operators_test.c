@@ -97,6 +97,21 @@ static void a_row_that_points_outside_itself_is_refused(void **state) {
   assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_PLAN);
 }
 
+static void run_simple_operators(void *state) {
+  a_filter_drops_false_and_null_and_goes_on_past_empty_batches(&state);
+  an_offset_may_span_batches(&state);
+  a_union_drains_only_the_named_branches(&state);
+  unsafe_rows_become_columns(&state);
+  Operator *replayed = limit_create(eight_divided_by(state, longs(state, "2;0")), 0, 1);
+  assert_string_equal(fixture_drain(state, replayed, false), "4");
+}
+
+static void each_allocation_and_read_may_fail(void **state) {
+  (void)state;
+  fixture_fail_each_allocation(run_simple_operators);
+  fixture_fail_each_call(run_simple_operators);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_failing_row_raises_only_when_it_is_reached),
@@ -106,6 +121,7 @@ int main(void) {
       cmocka_unit_test(a_sample_is_even_and_survives_failed_allocations),
       FIXTURE_TEST(unsafe_rows_become_columns),
       FIXTURE_TEST(a_row_that_points_outside_itself_is_refused),
+      cmocka_unit_test(each_allocation_and_read_may_fail),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

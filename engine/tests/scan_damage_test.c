@@ -178,7 +178,7 @@ static void scan_subject(void *fixture) {
   scan_setup_rows(setup);
 }
 
-static void each_failed_allocation_is_a_clean_error(void **state) {
+static void each_failed_allocation_or_read_is_a_clean_error(void **state) {
   Fixture *fixture = *state;
   RandomTable table = random_table(fixture, 60);
   table.layout.codec = CODEC_ZSTD;
@@ -189,6 +189,8 @@ static void each_failed_allocation_is_a_clean_error(void **state) {
     subject.local = local;
     fixture_fail_each_allocation(scan_subject);
   }
+  subject.local = false;
+  fixture_fail_each_call(scan_subject);
 }
 
 static void read_all(void *setup) {
@@ -210,7 +212,7 @@ int main(void) {
       FIXTURE_TEST(hostile_footers_are_refused_before_allocating),
       FIXTURE_TEST(hadoop_checksums_catch_any_changed_byte),
       cmocka_unit_test(mutated_files_give_rows_or_a_file_error),
-      FIXTURE_TEST(each_failed_allocation_is_a_clean_error),
+      FIXTURE_TEST(each_failed_allocation_or_read_is_a_clean_error),
       FIXTURE_TEST(a_failed_callback_is_the_hosts_error),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

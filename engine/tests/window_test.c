@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "exec/window/window.h"
+#include "long_inputs.h"
 #include "varied_rows.h"
 #include "vector/integers.h"
 
@@ -270,7 +271,7 @@ static void check_row(Fixture *fixture, const Case *test, const Vector *results,
   }
 }
 
-static void functions_agree_with_the_reference(void **state) {
+static void functions_agree_with_the_reference_in_memory_and_on_disk(void **state) {
   (void)state;
   for (uint64_t seed = 1; seed <= 400; seed++) {
     Fixture *fixture = fixture_create();
@@ -281,6 +282,11 @@ static void functions_agree_with_the_reference(void **state) {
     for (uint32_t row = 0; row < rows.row_count; row++) {
       check_row(fixture, test, rows.columns + COLUMNS, row);
     }
+    fixture->execution.spill_threshold = 1;
+    Operator *spilling = window_create(source_of(fixture, test), spec_of(fixture, test));
+    varied_assert_equal(seed % 4 == 0 ? collect_spilling_at(spilling, 1) : varied_collect(spilling),
+                        rows);
+    assert_true(seed % 4 == 0 || test->count == 0 || spilling->metrics->spilled_bytes > 0);
     fixture_destroy(fixture);
   }
 }
@@ -338,7 +344,7 @@ static void any_allocation_may_fail(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(functions_agree_with_the_reference),
+      cmocka_unit_test(functions_agree_with_the_reference_in_memory_and_on_disk),
       FIXTURE_TEST(group_limits_keep_all_peers),
       FIXTURE_TEST(wide_sums_that_cancel_are_added_in_order),
       cmocka_unit_test(any_allocation_may_fail),

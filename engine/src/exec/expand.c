@@ -1,6 +1,7 @@
 #include "exec/expand.h"
 
 #include "exec/copies.h"
+#include "vector/batch_bytes.h"
 
 typedef struct {
   Operator base;
@@ -10,6 +11,7 @@ typedef struct {
   uint32_t next_choice; /* zero when the batch is used up */
   uint64_t *counts;     /* with keeps_order, as is the next: choice_count for each row */
   PendingCopies pending;
+  uint32_t most_copies; /* in one batch */
 } Expand;
 
 static const Vector *chosen(const ExpandSpec *spec, const Batch *batch, uint32_t choice,
@@ -82,7 +84,7 @@ static bool step_by_row(Operator *base, Batch *batch) {
     }
     self->pending = copies_start(input, self->counts);
   }
-  Copies copies = copies_next(&self->pending, &base->scratch, base->execution->batch_rows);
+  Copies copies = copies_next(&self->pending, &base->scratch, self->most_copies);
   Vector *columns = ARENA_NEW(&base->scratch, Vector, self->spec.width);
   for (uint32_t i = 0; i < self->spec.width; i++) {
     columns[i] = interleave(self, copies, i);
@@ -100,5 +102,6 @@ Operator *expand_create(Operator *input, ExpandSpec spec) {
                                  spec.keeps_order ? step_by_row : step_by_choice);
   self->input = input;
   self->spec = spec;
+  self->most_copies = schema_rows_within(self->base.schema, input->execution->batch_rows);
   return &self->base;
 }

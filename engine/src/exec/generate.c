@@ -1,6 +1,7 @@
 #include "exec/generate.h"
 
 #include "exec/copies.h"
+#include "vector/batch_bytes.h"
 #include "vector/packed.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
   GenerateSpec spec;
   Arena input_arena; /* lasts as long as the input batch */
   PendingCopies pending;
+  uint32_t most_copies; /* in one batch */
 } Generate;
 
 /* The rows that one value yields, were the generator not outer. */
@@ -85,7 +87,7 @@ static bool generate_step(Operator *base, Batch *batch) {
     }
     start_batch(self, input);
   }
-  Copies copies = copies_next(&self->pending, &base->scratch, base->execution->batch_rows);
+  Copies copies = copies_next(&self->pending, &base->scratch, self->most_copies);
   Vector *columns = ARENA_NEW(&base->scratch, Vector, base->schema.count);
   for (uint32_t i = 0; i < self->spec.kept_count; i++) {
     columns[i] = vector_take(&base->scratch, &self->pending.batch->columns[self->spec.kept[i]],
@@ -123,6 +125,7 @@ Operator *generate_create(Operator *input, GenerateSpec spec) {
       operator_create(input->execution, sizeof *self, output_schema(input, &spec), generate_step);
   self->input = input;
   self->spec = spec;
+  self->most_copies = schema_rows_within(self->base.schema, input->execution->batch_rows);
   self->input_arena.context = input->context;
   return &self->base;
 }

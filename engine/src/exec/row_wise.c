@@ -1,13 +1,25 @@
 #include "exec/row_wise.h"
 
+#include "vector/batch_bytes.h"
+
+/* Where strings are made, slices start at this many rows, and grow by at most this factor. */
+enum {
+  FIRST_SLICE_ROWS = 4,
+  MOST_GROWTH = 32
+};
+
 typedef struct {
   Operator base;
   Operator *input;
   ExprList expressions;
   void (*apply)(void *self); /* changes `working` in place */
   Batch *working;
-  const Batch *replayed; /* the input batch that failed, or NULL */
-  uint32_t replay_position;
+  Batch whole;         /* the latest of the input */
+  uint32_t done_rows;  /* of `whole` */
+  uint32_t replay_end; /* the rows before this one were in a slice that failed */
+  uint32_t slice_rows;
+  uint32_t most_rows;
+  bool makes_strings;
 } RowWise;
 
 static void apply_filter(void *self) {
@@ -24,34 +36,57 @@ static void apply_project(void *self) {
   *batch = (Batch){columns, project->expressions.count, batch->row_count, NULL};
 }
 
-static void replay_row(RowWise *self) {
-  *self->working = batch_slice(&self->base.scratch, self->replayed, self->replay_position++, 1);
-  if (self->replay_position == self->replayed->row_count) {
-    self->replayed = NULL;
+/* Sizes the next slice by the memory that the latest took. */
+static void pace(RowWise *self, size_t count) {
+  size_t bytes = self->base.scratch.capacity - self->base.scratch.available;
+  if (bytes > BATCH_MAX_BYTES) {
+    self->slice_rows = (uint32_t)MAX(count * BATCH_MAX_BYTES / bytes, 1);
+  } else if (count == self->slice_rows) {
+    size_t growth = MIN(BATCH_MAX_BYTES / MAX(bytes, 1), MOST_GROWTH);
+    self->slice_rows = (uint32_t)MIN(count * growth, self->most_rows);
   }
-  self->apply(self);
 }
 
 static bool row_wise_step(Operator *base, Batch *batch) {
   RowWise *self = (RowWise *)base;
-  self->working = batch;
-  if (self->replayed == NULL) {
+  if (self->done_rows == self->whole.row_count) {
     const Batch *input = operator_next(self->input);
     if (input == NULL) {
       return false;
     }
-    *batch = *input;
-    if (context_try(base->context, self->apply, self)) {
-      return true;
-    }
-    if (context_error(base->context)->kind != SERAC_ERROR_VALUE) {
+    self->whole = *input;
+    self->done_rows = 0;
+    self->replay_end = 0;
+  }
+  bool replays = self->done_rows < self->replay_end;
+  uint32_t count = replays ? 1 : MIN(self->whole.row_count - self->done_rows, self->slice_rows);
+  *batch = batch_slice(&base->scratch, &self->whole, self->done_rows, count);
+  self->working = batch;
+  if (!context_try(base->context, self->apply, self)) {
+    if (replays || context_error(base->context)->kind != SERAC_ERROR_VALUE) {
       context_raise_again(base->context);
     }
-    self->replayed = input;
-    self->replay_position = 0;
+    self->replay_end = self->done_rows + count;
+    *batch = (Batch){0};
+    return true;
   }
-  replay_row(self);
+  self->done_rows += count;
+  if (self->makes_strings) {
+    pace(self, count);
+  }
   return true;
+}
+
+static bool makes_strings(ExprList expressions) {
+  for (uint32_t i = 0; i < expressions.count; i++) {
+    const Expr *expr = expressions.items[i];
+    if (expr->kind == EXPR_CALL &&
+        (type_storage(expr->type) == STORAGE_STRING ||
+         makes_strings((ExprList){expr->arguments, expr->argument_count}))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static Operator *row_wise_create(Operator *input, Schema schema, ExprList expressions,
@@ -60,6 +95,9 @@ static Operator *row_wise_create(Operator *input, Schema schema, ExprList expres
   self->input = input;
   self->expressions = expressions;
   self->apply = apply;
+  self->makes_strings = makes_strings(expressions);
+  self->most_rows = schema_rows_within(schema, input->execution->batch_rows);
+  self->slice_rows = self->makes_strings ? MIN(FIRST_SLICE_ROWS, self->most_rows) : self->most_rows;
   return &self->base;
 }
 

@@ -2,7 +2,10 @@
  *
  * Spark evaluates row by row, so a row that fails raises only once every earlier row has been
  * consumed, and never if a LIMIT stops first. When a batch fails here, it is replayed one row at a
- * time, which gives the same order of events. */
+ * time, which gives the same order of events.
+ *
+ * A function can make a long string from a short one. Expressions that make strings therefore get
+ * slices of a batch, sized by the memory that the earlier ones took. */
 #ifndef SERAC_EXEC_ROW_WISE_H
 #define SERAC_EXEC_ROW_WISE_H
 

@@ -1,5 +1,7 @@
 #include "exec/scan.h"
 
+#include "vector/batch_bytes.h"
+
 typedef struct {
   Operator base;
   IcebergProjection projection;
@@ -91,7 +93,8 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
     scan->hopeless = scan->hopeless || key_filter_is_empty(request->conditions.key_filters[i].keys);
   }
   scan->file = parquet_file_create(context);
-  scan->reader = parquet_reader_create(context, request, execution->batch_rows);
+  uint32_t batch_rows = schema_rows_within(scan->base.schema, execution->batch_rows);
+  scan->reader = parquet_reader_create(context, request, batch_rows);
   return &scan->base;
 }
 

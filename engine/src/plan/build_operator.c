@@ -1,4 +1,5 @@
 /* The walk over a plan's nodes, and the operators too small for a file of their own. */
+#include "exec/cut.h"
 #include "exec/limit.h"
 #include "exec/merge/row_ids.h"
 #include "exec/random_sample.h"
@@ -114,11 +115,37 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
   }
 }
 
+static bool adds_strings(const Serac__Project *message, Schema schema) {
+  bool adds = false;
+  for (uint32_t i = 0; i < schema.count; i++) {
+    adds |= type_storage(schema.types[i]) == STORAGE_STRING &&
+            message->expressions[i]->kind_case != SERAC__EXPRESSION__KIND_COLUMN;
+  }
+  return adds;
+}
+
+/* Whether a node's batches may be larger than BATCH_MAX_BYTES although its input's are not. */
+static bool may_swell(const Serac__Node *node, Schema schema) {
+  switch (node->kind_case) {
+  case SERAC__NODE__KIND_SCAN:
+  case SERAC__NODE__KIND_WINDOW:
+  case SERAC__NODE__KIND_SAMPLE:
+  case SERAC__NODE__KIND_EXPAND:
+  case SERAC__NODE__KIND_GENERATE:
+  case SERAC__NODE__KIND_RANDOM_SAMPLE:
+    return true;
+  case SERAC__NODE__KIND_PROJECT:
+    return adds_strings(node->project, schema);
+  default:
+    return false;
+  }
+}
+
 Operator *build_operator(const Builder *builder, const Serac__Node *message) {
   Operator *built = build_kind(builder, message);
   if (message->has_metrics) {
     builder_require(builder, message->metrics < builder->metric_count, "a declared metric slot");
     built->metrics = &builder->metrics[message->metrics];
   }
-  return built;
+  return may_swell(message, built->schema) ? cut_create(built) : built;
 }

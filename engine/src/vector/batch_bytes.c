@@ -1,24 +1,61 @@
 #include "vector/batch_bytes.h"
 
-size_t batch_bytes(const Batch *batch, uint32_t offset, uint32_t count) {
+ALWAYS_INLINE size_t bytes_outside(const StringView *string) {
+  return string->size > STRING_INLINE_BYTES ? string->size : 0;
+}
+
+static size_t string_bytes(const Vector *column, const uint32_t *selection, size_t offset,
+                           size_t count) {
+  const StringView *strings = column->values;
+  if (column->form == VECTOR_CONSTANT) {
+    return bytes_outside(strings) * count;
+  }
+  const uint32_t *indices = column->form == VECTOR_DICTIONARY ? column->indices : NULL;
+  size_t bytes = 0;
+  for (size_t i = offset; i < offset + count; i++) {
+    size_t row = selection == NULL ? i : selection[i];
+    bytes += bytes_outside(&strings[indices == NULL ? row : indices[row]]);
+  }
+  return bytes;
+}
+
+static size_t longest_entry(const Vector *dictionary) {
+  const StringView *entries = dictionary->values;
+  size_t longest = 0;
+  for (size_t i = 0; i < dictionary->entry_count; i++) {
+    longest = MAX(longest, bytes_outside(&entries[i]));
+  }
+  return longest;
+}
+
+/* With `may_overstate`, a dictionary with fewer entries than rows is judged by its longest. */
+static size_t measure(const Batch *batch, uint32_t offset, uint32_t count, bool may_overstate) {
   size_t bytes = 0;
   for (uint32_t i = 0; i < batch->column_count; i++) {
     const Vector *column = &batch->columns[i];
     bytes += storage_width(column->storage) * count;
-    for (uint32_t j = 0; column->storage == STORAGE_STRING && j < count; j++) {
-      uint32_t row = batch->selection == NULL ? offset + j : batch->selection[offset + j];
-      const StringView *string = vector_value(column, row);
-      bytes +=
-          string->size > STRING_INLINE_BYTES && !vector_is_null(column, row) ? string->size : 0;
+    if (column->storage == STORAGE_STRING) {
+      bytes += may_overstate && column->form == VECTOR_DICTIONARY && column->entry_count < count
+                   ? longest_entry(column) * count
+                   : string_bytes(column, batch->selection, offset, count);
     }
   }
   return bytes;
 }
 
+size_t batch_bytes(const Batch *batch, uint32_t offset, uint32_t count) {
+  return measure(batch, offset, count, false);
+}
+
 uint32_t batch_rows_within(const Batch *batch, uint32_t offset, uint32_t most_rows,
                            size_t most_bytes) {
+  size_t width = 0;
+  for (uint32_t i = 0; i < batch->column_count; i++) {
+    width += storage_width(batch->columns[i].storage);
+  }
   uint32_t available = MIN(batch->row_count - offset, most_rows);
-  uint32_t count = 0;
+  available = (uint32_t)MIN(available, most_bytes / MAX(width, 1));
+  uint32_t count = measure(batch, offset, available, true) <= most_bytes ? available : 0;
   size_t bytes = 0;
   /* Steps double while they fit and halve when they do not, so few rows are measured twice. */
   for (uint32_t step = 64; step > 0 && count < available;) {
@@ -34,4 +71,13 @@ uint32_t batch_rows_within(const Batch *batch, uint32_t offset, uint32_t most_ro
     }
   }
   return MAX(count, 1);
+}
+
+uint32_t schema_rows_within(Schema schema, uint32_t most_rows) {
+  size_t width = 0;
+  for (uint32_t i = 0; i < schema.count; i++) {
+    width += storage_width(type_storage(schema.types[i]));
+  }
+  size_t rows = BATCH_MAX_BYTES / MAX(width, 1);
+  return (uint32_t)MIN(MAX(rows, 1), most_rows);
 }

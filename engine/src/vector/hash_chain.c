@@ -2,15 +2,6 @@
 
 #include "vector/packed_layout.h"
 
-SeracBytes shortest_big_endian(Int128 value, uint64_t storage[2]) {
-  UInt128 magnitude = (UInt128)(value < 0 ? ~value : value);
-  uint64_t high = (uint64_t)(magnitude >> 64);
-  size_t size = (high != 0 ? 64 + bit_width(high) : bit_width((uint64_t)magnitude)) / 8 + 1;
-  storage[0] = __builtin_bswap64((uint64_t)(value >> 64));
-  storage[1] = __builtin_bswap64((uint64_t)value);
-  return (SeracBytes){(const uint8_t *)(storage + 2) - size, size};
-}
-
 /* Reads no more of a number than its narrowest slot holds. */
 static uint64_t chain_number(HashStep step, uint64_t seed, Type type, const void *value) {
   uint64_t bits = 0;

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "vector/decimal_bytes.h"
 #include "vector/vector.h"
 
 /* Hashes one run of bytes. */
@@ -12,10 +13,6 @@ typedef uint64_t (*HashStep)(uint64_t seed, const uint8_t *bytes, size_t size);
 
 /* Chains a row of a vector of any type and form onto `seed`. */
 uint64_t hash_chain(HashStep step, uint64_t seed, const Vector *vector, uint32_t row);
-
-/* What BigInteger.toByteArray gives: the fewest big-endian bytes that keep the sign. They lie
- * within `storage`. */
-SeracBytes shortest_big_endian(Int128 value, uint64_t storage[2]);
 
 /* A float's bits, with one zero and one NaN. */
 ALWAYS_INLINE uint32_t hashed_float(float value) {

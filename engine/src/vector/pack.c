@@ -1,4 +1,5 @@
 /* Puts packed values together: sizes first, then one zeroed allocation, then the contents. */
+#include "vector/decimal_bytes.h"
 #include "vector/packed_layout.h"
 
 /* A packed value being written. */
@@ -16,40 +17,29 @@ static Vector flat_values(Arena *arena, Type type, const Vector *vector, uint32_
                                     : vector_flatten(arena, vector, count);
 }
 
-/* The fewest big-endian bytes that keep the sign. */
-static size_t decimal_bytes(Int128 value) {
-  UInt128 magnitude = (UInt128)(value < 0 ? ~value : value);
-  uint64_t high = (uint64_t)(magnitude >> 64);
-  return (high != 0 ? 64 + bit_width(high) : bit_width((uint64_t)magnitude)) / 8 + 1;
+/* The bytes of a string, a packed value or a wide decimal. They may lie within `storage`. */
+ALWAYS_INLINE SeracBytes long_value(const Vector *flat, size_t row, uint64_t storage[2]) {
+  if (flat->storage != STORAGE_STRING) {
+    return shortest_big_endian(((const Int128 *)flat->values)[row], storage);
+  }
+  const StringView *string = (const StringView *)flat->values + row;
+  return (SeracBytes){string_data(string), string->size};
 }
 
 /* The padded size of a long value. */
 ALWAYS_INLINE size_t long_bytes(const Vector *flat, size_t row) {
-  if (!is_present(flat->nulls, row)) {
-    return 0;
-  }
-  return round_up(flat->storage == STORAGE_STRING
-                      ? ((const StringView *)flat->values)[row].size
-                      : decimal_bytes(((const Int128 *)flat->values)[row]),
-                  WORD_BYTES);
+  uint64_t storage[2];
+  return is_present(flat->nulls, row) ? round_up(long_value(flat, row, storage).size, WORD_BYTES)
+                                      : 0;
 }
 
 /* Appends a long value and returns its slot. */
 ALWAYS_INLINE uint64_t append_long(Packing *packing, const Vector *flat, size_t row) {
-  size_t size;
-  if (flat->storage == STORAGE_STRING) {
-    const StringView *string = (const StringView *)flat->values + row;
-    size = string->size;
-    memcpy(packing->start + packing->end, string_data(string), size);
-  } else {
-    Int128 value = ((const Int128 *)flat->values)[row];
-    uint64_t big_endian[] = {__builtin_bswap64((uint64_t)(value >> 64)),
-                             __builtin_bswap64((uint64_t)value)};
-    size = decimal_bytes(value);
-    memcpy(packing->start + packing->end, (uint8_t *)big_endian + sizeof big_endian - size, size);
-  }
-  uint64_t slot = (uint64_t)packing->end << 32 | size;
-  packing->end += round_up(size, WORD_BYTES);
+  uint64_t storage[2];
+  SeracBytes value = long_value(flat, row, storage);
+  memcpy(packing->start + packing->end, value.data, value.size);
+  uint64_t slot = (uint64_t)packing->end << 32 | value.size;
+  packing->end += round_up(value.size, WORD_BYTES);
   return slot;
 }
 

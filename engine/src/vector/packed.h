@@ -55,6 +55,9 @@ static inline Variant packed_variant(const StringView *variant) {
 /* One field of each struct; null where the struct is. */
 Vector unpack_field(Arena *arena, const Vector *structs, uint32_t count, uint32_t field);
 
+/* Raises if a batch's arrays have more elements than their offsets can count. */
+void check_element_count(const Arena *arena, uint64_t count);
+
 /* All elements of all arrays. */
 Elements unpack_elements(Arena *arena, const Vector *arrays, uint32_t count);
 

@@ -85,7 +85,11 @@ static void append_wide_to_narrow(ColumnStore *store, const Vector *vector, cons
   store->storage = STORAGE_INT128;
 }
 
-static void own_strings(Arena *arena, StringView *strings, uint32_t count) {
+/* A string beneath a null is dropped: many nulls may share one long neighbour's. */
+static void own_strings(ColumnStore *store, StringView *strings, uint32_t count) {
+  if (store->nulls.size > 0) {
+    strings_empty_nulls(strings, store->nulls.data + store->row_count, count);
+  }
   size_t total = 0;
   for (uint32_t i = 0; i < count; i++) {
     total += strings[i].size > STRING_INLINE_BYTES ? strings[i].size : 0;
@@ -93,7 +97,7 @@ static void own_strings(Arena *arena, StringView *strings, uint32_t count) {
   if (total == 0) {
     return;
   }
-  uint8_t *next = arena_allocate(arena, total);
+  uint8_t *next = arena_allocate(&store->strings, total);
   for (uint32_t i = 0; i < count; i++) {
     if (strings[i].size > STRING_INLINE_BYTES) {
       strings[i].pointer = memcpy(next, strings[i].pointer, strings[i].size);
@@ -111,7 +115,7 @@ static void append_values(ColumnStore *store, const Vector *vector, const uint32
   void *added = buffer_extend(&store->values, storage_width(store->storage) * count);
   copy_values(vector, rows, count, added);
   if (store->storage == STORAGE_STRING) {
-    own_strings(&store->strings, added, count);
+    own_strings(store, added, count);
   } else if (store->storage != vector->storage) {
     widen_in_place(added, count);
   }
@@ -163,12 +167,24 @@ void row_store_init(RowStore *store, Context *context, Schema schema) {
   }
 }
 
+static void append_columns(ColumnStore *columns, uint32_t count, const Batch *batch) {
+  for (uint32_t i = 0; i < count; i++) {
+    column_store_append(&columns[i], &batch->columns[i], batch->selection, batch->row_count);
+  }
+}
+
 void row_store_append(RowStore *store, const Batch *batch) {
   check_room(store->context, store->row_count, batch->row_count);
-  for (uint32_t i = 0; i < store->column_count; i++) {
-    column_store_append(&store->columns[i], &batch->columns[i], batch->selection, batch->row_count);
-  }
+  append_columns(store->columns, store->column_count, batch);
   store->row_count += batch->row_count;
+}
+
+void row_store_append_beside(RowStore *store, const Batch *left, const Batch *right) {
+  assert(left->column_count + right->column_count == store->column_count);
+  check_room(store->context, store->row_count, left->row_count);
+  append_columns(store->columns, left->column_count, left);
+  append_columns(store->columns + left->column_count, right->column_count, right);
+  store->row_count += left->row_count;
 }
 
 Batch row_store_batch(RowStore *store) {
@@ -184,6 +200,15 @@ size_t row_store_bytes(const RowStore *store) {
     const ColumnStore *column = &store->columns[i];
     bytes += column->values.size + column->nulls.size;
     bytes += column->strings.capacity - column->strings.available;
+  }
+  return bytes;
+}
+
+size_t row_store_footprint(const RowStore *store) {
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < store->column_count; i++) {
+    const ColumnStore *column = &store->columns[i];
+    bytes += column->values.capacity + column->nulls.capacity + column->strings.capacity;
   }
   return bytes;
 }

@@ -49,11 +49,18 @@ void row_store_init(RowStore *store, Context *context, Schema schema);
 /* Appends a batch's live rows. Here the selection may be in any order. */
 void row_store_append(RowStore *store, const Batch *batch);
 
+/* Appends rows whose columns are those of `left`, then those of `right`. Each has its own
+ * selection. */
+void row_store_append_beside(RowStore *store, const Batch *left, const Batch *right);
+
 /* All rows as one batch of flat vectors, until the store next changes. */
 Batch row_store_batch(RowStore *store);
 
 /* About how many bytes the rows take. */
 size_t row_store_bytes(const RowStore *store);
+
+/* About how many bytes releasing would free. */
+size_t row_store_footprint(const RowStore *store);
 
 /* Drops the rows and keeps the memory. */
 void row_store_clear(RowStore *store);

@@ -44,6 +44,16 @@ ALWAYS_INLINE StringView string_view(const uint8_t *bytes, uint32_t size) {
   return string;
 }
 
+/* Makes the strings beneath nulls empty. */
+static inline void strings_empty_nulls(StringView *restrict strings, const uint8_t *restrict nulls,
+                                       size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    uint64_t kept = (uint64_t)nulls[i] - 1;
+    strings[i].words[0] &= kept;
+    strings[i].words[1] &= kept;
+  }
+}
+
 /* Whether two strings have the same bytes. */
 ALWAYS_INLINE bool string_equal(const StringView *left, const StringView *right) {
   return left->words[0] == right->words[0] &&

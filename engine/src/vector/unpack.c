@@ -86,6 +86,13 @@ ALWAYS_INLINE const uint8_t *element_slot(const uint8_t *array, size_t width, ui
   return array + array_header_bytes(load32(array)) + width * index;
 }
 
+void check_element_count(const Arena *arena, uint64_t count) {
+  if (count > INT32_MAX) {
+    context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch's arrays have over %d elements",
+                  INT32_MAX);
+  }
+}
+
 static const uint32_t *element_offsets(Arena *arena, const Vector *arrays, uint32_t count) {
   uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
   uint64_t total = offsets[0] = 0;
@@ -94,10 +101,7 @@ static const uint32_t *element_offsets(Arena *arena, const Vector *arrays, uint3
     total += array == NULL ? 0 : load32(array);
     offsets[i + 1] = (uint32_t)total;
   }
-  if (total > INT32_MAX) {
-    context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch's arrays have over %d elements",
-                  INT32_MAX);
-  }
+  check_element_count(arena, total);
   return offsets;
 }
 

@@ -10,6 +10,9 @@ SELECT /*+ REPARTITION_BY_RANGE(5, text, k) */ * FROM t;
 SELECT /*+ REPARTITION(5) */ * FROM t;
 SELECT /*+ REPARTITION(1) */ * FROM t;
 
+-- @rerun spill spark.serac.shuffle.direct.enabled=false,spark.serac.memory.spillThreshold=1
+SELECT /*+ REPARTITION(5) */ * FROM t WHERE id < 300;
+
 -- @rerun batches
 SELECT /*+ REPARTITION(250, id) */ * FROM t WHERE id < 300;
 SELECT * FROM t WHERE id < 300 DISTRIBUTE BY k + 1;

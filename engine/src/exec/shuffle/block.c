@@ -197,6 +197,10 @@ static Vector read_with_nulls(BlockInput *input, Type type, uint32_t flags, uint
   if (vector.form == VECTOR_CONSTANT) {
     vector = vector_flatten(input->arena, &vector, count);
   }
+  if (vector.form == VECTOR_FLAT && vector.storage == STORAGE_STRING) {
+    /* Kernels would work on a long neighbour once for each null. The views are a fresh copy. */
+    strings_empty_nulls((StringView *)vector.values, nulls, count);
+  }
   vector.nulls = nulls;
   return vector;
 }

@@ -7,7 +7,7 @@
 typedef struct BlockWriter BlockWriter;
 
 /* A writer of the input's rows. Except under round-robin, each partition's rows keep their order.
- */
+ * The input's metrics count what it spills. */
 BlockWriter *block_writer_create(Operator *input, Partitioning partitioning, bool compress);
 
 /* Sets the next block, of any partition; it is empty at the end. */

@@ -82,6 +82,10 @@ bool partition_buffer_is_full(const PartitionBuffer *buffer) {
          row_store_bytes(&buffer->rows) + 2 * buffer->runs.size >= MAX_BUFFERED_BYTES;
 }
 
+size_t partition_buffer_bytes(const PartitionBuffer *buffer) {
+  return row_store_footprint(&buffer->rows) + buffer->runs.capacity + buffer->sorted_runs.capacity;
+}
+
 void partition_buffer_seal(PartitionBuffer *buffer) {
   const Run *runs = (const Run *)buffer->runs.data;
   size_t count = buffer->runs.size / sizeof(Run);

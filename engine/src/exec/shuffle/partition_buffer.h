@@ -31,6 +31,9 @@ void partition_buffer_append(PartitionBuffer *buffer, Arena *scratch, const Batc
 /* Whether it is time to seal. */
 bool partition_buffer_is_full(const PartitionBuffer *buffer);
 
+/* The memory that releasing would free. */
+size_t partition_buffer_bytes(const PartitionBuffer *buffer);
+
 /* Ends appending. */
 void partition_buffer_seal(PartitionBuffer *buffer);
 

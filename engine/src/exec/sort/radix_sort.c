@@ -4,11 +4,11 @@
  * word or key. Ranges wait on a stack in the heap, so no input deepens the call stack. */
 #include "exec/sort/radix_sort.h"
 
-#include "base/buffer.h"
-
 enum {
   INSERTION_ROWS = 24,
   MAX_DIGIT_BITS = 11,
+  /* Passes that miss the cache look for a cancellation after this many rows. */
+  STEP_ROWS = 1 << 20,
   /* Stands for a word before a key's first, which tells nulls from values. */
   NULLNESS = -1
 };
@@ -48,14 +48,20 @@ static void push_key(Sorter *sorter, uint32_t start, uint32_t count, uint32_t ke
 static void load_words(Sorter *sorter, Range range) {
   const Vector *vector = &sorter->values[range.key];
   SortOrder order = sorter->keys->orders[range.key];
-  const uint32_t *rows = sorter->rows + range.start;
-  uint64_t *words = sorter->words + range.start;
-  if (range.depth != NULLNESS) {
-    sort_key_words(vector, order, (uint32_t)range.depth, rows, range.count, words);
-    return;
-  }
-  for (uint32_t i = 0; i < range.count; i++) {
-    words[i] = vector->nulls[rows[i]] ^ order.nulls_first;
+  for (uint32_t done = 0; done < range.count; done += STEP_ROWS) {
+    const uint32_t *rows = sorter->rows + range.start + done;
+    uint64_t *words = sorter->words + range.start + done;
+    uint32_t count = MIN(range.count - done, STEP_ROWS);
+    if (range.depth != NULLNESS) {
+      sort_key_words(vector, order, (uint32_t)range.depth, rows, count, words);
+    } else {
+      for (uint32_t i = 0; i < count; i++) {
+        words[i] = vector->nulls[rows[i]] ^ order.nulls_first;
+      }
+    }
+    if (count == STEP_ROWS) {
+      context_check_cancelled(sorter->pending.context);
+    }
   }
 }
 
@@ -127,10 +133,13 @@ static void deal(Sorter *sorter, Range range, Digit digit, uint32_t *restrict en
     ends[bucket] = start;
     start += size;
   }
-  for (size_t i = 0; i < range.count; i++) {
-    uint32_t place = ends[(words[i] - digit.least) >> digit.shift]++;
-    spare_words[place] = words[i];
-    spare_rows[place] = rows[i];
+  for (size_t i = 0; i < range.count;) {
+    context_check_cancelled(sorter->pending.context);
+    for (size_t end = MIN(i + STEP_ROWS, range.count); i < end; i++) {
+      uint32_t place = ends[(words[i] - digit.least) >> digit.shift]++;
+      spare_words[place] = words[i];
+      spare_rows[place] = rows[i];
+    }
   }
   memcpy(words, spare_words, sizeof *words * range.count);
   memcpy(rows, spare_rows, sizeof *rows * range.count);
@@ -182,11 +191,12 @@ static void sort_range(Sorter *sorter, Range range) {
   split(sorter, range, (Digit){least, shift, (uint32_t)((greatest - least) >> shift) + 1});
 }
 
-uint32_t *radix_sort(Context *context, const SortKeys *keys, const Vector *values, uint32_t count,
+uint32_t *radix_sort(Buffer *workspace, const SortKeys *keys, const Vector *values, uint32_t count,
                      uint32_t wanted) {
+  Context *context = workspace->context;
   Sorter sorter = {.keys = keys, .values = values, .wanted = wanted, .pending.context = context};
   sorter.rows = context_allocate(context, sizeof(uint32_t) * count);
-  sorter.words = context_allocate(context, (2 * sizeof(uint64_t) + sizeof(uint32_t)) * count);
+  sorter.words = buffer_reserve(workspace, (size_t)RADIX_WORKSPACE_BYTES * count);
   sorter.spare_words = sorter.words + count;
   sorter.spare_rows = (uint32_t *)(sorter.spare_words + count);
   for (uint32_t i = 0; i < count; i++) {
@@ -201,6 +211,5 @@ uint32_t *radix_sort(Context *context, const SortKeys *keys, const Vector *value
     sort_range(&sorter, *(const Range *)(sorter.pending.data + sorter.pending.size));
   }
   buffer_release(&sorter.pending);
-  context_free(context, sorter.words);
   return sorter.rows;
 }

@@ -1,30 +1,29 @@
-/* Rows are copied into a store, their numbers are sorted, and batches are gathered in that order.
+/* Rows are copied into a buffer, with the values of the keys that are not plain columns. Whenever
+ * memory is short the buffer is written as a sorted run, and at the end the runs are merged.
  *
- * With a limit, the store is cut back to its best `limit` rows whenever it has twice as many. The
+ * With a limit, the buffer is cut back to its best `limit` rows whenever it has twice as many. The
  * last of those is then a threshold, and a later row is copied only if it sorts before it. A heap
  * would keep a tighter threshold, but works a row at a time and cannot reclaim strings. */
 #include "exec/sort/sort.h"
 
-#include "exec/sort/radix_sort.h"
-#include "vector/store.h"
+#include "exec/memory.h"
+#include "exec/sort/sort_runs.h"
 
-/* The fewest rows that are worth cutting from the store. */
 enum {
-  MIN_CUT_ROWS = 256
+  /* The fewest rows that are worth cutting from the buffer. */
+  MIN_CUT_ROWS = 256,
+  /* A cut that copies less than this does not ask for room. */
+  SMALL_CUT_BYTES = 1 << 20,
+  /* One pass of the radix sort over more rows would not notice a cancellation in time. */
+  MAX_RUN_ROWS = 1 << 28
 };
 
 typedef enum {
   SORT_CONSUMING,
-  SORT_ORDERING,
-  SORT_EMITTING,
+  SORT_EMITTING, /* from the buffer */
+  SORT_MERGING,  /* from the runs */
   SORT_DONE
 } SortState;
-
-/* Input rows, and beside them the values of the keys that are not plain columns. */
-typedef struct {
-  RowStore rows;
-  RowStore computed;
-} HeldRows;
 
 typedef struct {
   Operator base;
@@ -32,65 +31,60 @@ typedef struct {
   SortKeys keys;
   uint64_t limit;
   SortState state;
-  HeldRows held;
-  HeldRows spare;     /* receives the rows that survive a cut */
+  Schema held_schema; /* the input's columns, then the computed keys */
+  SortBuffer held;
   bool has_threshold; /* whether held row `limit - 1` is one */
-  uint32_t *order;    /* of the held rows */
-  uint32_t ordered_count;
-  uint32_t emitted_count;
+  SortRuns *runs;     /* NULL until the first spill */
 } Sort;
 
 static bool is_computed(const Expr *key) {
   return key->kind != EXPR_COLUMN;
 }
 
-static void held_rows_init(HeldRows *held, Context *context, Schema rows, Schema computed) {
-  row_store_init(&held->rows, context, rows);
-  row_store_init(&held->computed, context, computed);
-}
-
-static void held_rows_release(HeldRows *held) {
-  row_store_release(&held->rows);
-  row_store_release(&held->computed);
-}
-
-/* The keys' values for the held rows, as flat vectors. */
-static Vector *held_key_values(Sort *sort) {
-  ExprList keys = sort->keys.expressions;
-  Vector *values = ARENA_NEW(&sort->base.scratch, Vector, keys.count);
-  const ColumnStore *computed = sort->held.computed.columns;
-  for (uint32_t i = 0; i < keys.count; i++) {
-    const Expr *key = keys.items[i];
-    values[i] =
-        column_store_vector(is_computed(key) ? computed++ : &sort->held.rows.columns[key->column]);
+/* Writes the ordered rows that have not been returned, and frees the buffer. */
+static void write_run(Sort *sort, uint32_t column_count) {
+  sort_buffer_trim(&sort->held, column_count);
+  if (sort->runs == NULL) {
+    sort->runs = sort_runs_create(&sort->base, sort->held_schema, sort->held.keys, sort->limit);
   }
-  return values;
+  sort_runs_add(sort->runs, &sort->held, column_count);
+  sort_buffer_release(&sort->held);
 }
 
-static void order_held_rows(Sort *sort) {
-  uint32_t count = sort->held.rows.row_count;
-  sort->ordered_count = (uint32_t)MIN(count, sort->limit);
-  sort->order = radix_sort(sort->base.context, &sort->keys, held_key_values(sort), count,
-                           sort->ordered_count);
+static void spill_consumed(Sort *sort) {
+  if (sort->held.rows.row_count > 0) {
+    sort_buffer_order(&sort->held, sort->limit);
+    write_run(sort, sort->held_schema.count);
+    sort->has_threshold = false;
+  }
 }
 
-static void move_ordered_rows(const Sort *sort, RowStore *source, RowStore *destination) {
-  Batch best = row_store_batch(source);
-  best.selection = sort->order;
-  best.row_count = sort->ordered_count;
-  row_store_append(destination, &best);
-  row_store_clear(source);
+static size_t sort_held_bytes(void *state) {
+  const Sort *sort = state;
+  return sort->state == SORT_MERGING ? sort_runs_bytes(sort->runs) : sort_buffer_bytes(&sort->held);
+}
+
+static void sort_spill(void *state) {
+  Sort *sort = state;
+  if (sort->state == SORT_CONSUMING) {
+    spill_consumed(sort);
+  } else if (sort->state == SORT_EMITTING) {
+    write_run(sort, sort->base.schema.count);
+    sort_runs_merge(sort->runs);
+    sort->state = SORT_MERGING;
+  } else if (sort->state == SORT_MERGING) {
+    sort_runs_spill(sort->runs);
+  }
 }
 
 static void cut_to_limit(Sort *sort) {
-  order_held_rows(sort);
-  move_ordered_rows(sort, &sort->held.rows, &sort->spare.rows);
-  move_ordered_rows(sort, &sort->held.computed, &sort->spare.computed);
-  context_free(sort->base.context, sort->order);
-  sort->order = NULL;
-  HeldRows emptied = sort->held;
-  sort->held = sort->spare;
-  sort->spare = emptied;
+  size_t bytes = row_store_bytes(&sort->held.rows) / 2;
+  if (bytes >= SMALL_CUT_BYTES && !memory_has_room(sort->base.execution, bytes)) {
+    spill_consumed(sort);
+    return;
+  }
+  sort_buffer_order(&sort->held, sort->limit);
+  sort_buffer_keep(&sort->held, 0, sort->held.ordered_count);
   sort->has_threshold = true;
 }
 
@@ -98,7 +92,7 @@ static void cut_to_limit(Sort *sort) {
 static uint32_t select_contenders(Sort *sort, const Vector *values, uint32_t count,
                                   uint32_t *contenders) {
   Arena *scratch = &sort->base.scratch;
-  Vector *threshold = held_key_values(sort);
+  Vector *threshold = sort_buffer_keys(&sort->held);
   for (uint32_t i = 0; i < sort->keys.expressions.count; i++) {
     threshold[i] = vector_slice(&threshold[i], (uint32_t)sort->limit - 1);
   }
@@ -129,7 +123,7 @@ static const Vector *evaluate_keys(Sort *sort, const Batch *batch) {
 static void consume(Sort *sort, const Batch *batch) {
   Arena *scratch = &sort->base.scratch;
   const Vector *values = evaluate_keys(sort, batch);
-  Vector *computed_values = ARENA_NEW(scratch, Vector, sort->held.computed.column_count);
+  Vector *computed_values = ARENA_NEW(scratch, Vector, sort->keys.expressions.count);
   Batch computed = {computed_values, 0, batch->row_count, NULL};
   for (uint32_t i = 0; i < sort->keys.expressions.count; i++) {
     if (is_computed(sort->keys.expressions.items[i])) {
@@ -148,73 +142,81 @@ static void consume(Sort *sort, const Batch *batch) {
       rows.selection = positions;
     }
   }
-  row_store_append(&sort->held.rows, &rows);
-  row_store_append(&sort->held.computed, &computed);
+  sort_buffer_append(&sort->held, &rows, &computed);
   uint32_t held = sort->held.rows.row_count;
   if (held > sort->limit && held - sort->limit >= MAX(sort->limit, MIN_CUT_ROWS)) {
     cut_to_limit(sort);
+  } else if (held >= MAX_RUN_ROWS) {
+    spill_consumed(sort);
   }
 }
 
-static void emit(Sort *sort, Batch *batch) {
-  Arena *scratch = &sort->base.scratch;
-  uint32_t count = MIN(sort->ordered_count - sort->emitted_count, sort->base.execution->batch_rows);
-  Batch held = row_store_batch(&sort->held.rows);
-  Vector *columns = ARENA_NEW(scratch, Vector, held.column_count);
-  for (uint32_t i = 0; i < held.column_count; i++) {
-    columns[i] = vector_take(scratch, &held.columns[i], sort->order + sort->emitted_count, count);
+/* Once any rows are on disk the rest follow, which leaves the memory to whatever takes them next.
+ */
+static void finish_input(Sort *sort) {
+  if (sort->runs == NULL) {
+    sort_buffer_order(&sort->held, sort->limit);
+    sort_buffer_trim(&sort->held, sort->base.schema.count);
+    sort->state = SORT_EMITTING;
+  } else {
+    spill_consumed(sort);
+    sort_runs_merge(sort->runs);
+    sort->state = SORT_MERGING;
   }
-  sort->emitted_count += count;
-  *batch = (Batch){columns, held.column_count, count, NULL};
 }
 
 static bool sort_step(Operator *self, Batch *batch) {
   Sort *sort = (Sort *)self;
-  *batch = (Batch){0};
-  switch (sort->state) {
-  case SORT_CONSUMING: {
+  if (sort->state == SORT_CONSUMING) {
     const Batch *input = operator_next(sort->input);
     if (input == NULL) {
-      sort->state = SORT_ORDERING;
+      finish_input(sort);
     } else {
       consume(sort, input);
     }
+    *batch = (Batch){0};
     return true;
   }
-  case SORT_ORDERING:
-    held_rows_release(&sort->spare);
-    order_held_rows(sort);
-    row_store_release(&sort->held.computed);
-    sort->state = sort->ordered_count > 0 ? SORT_EMITTING : SORT_DONE;
-    return true;
-  case SORT_EMITTING:
-    emit(sort, batch);
-    sort->state = sort->emitted_count < sort->ordered_count ? SORT_EMITTING : SORT_DONE;
-    return true;
-  case SORT_DONE:
-    break;
+  bool found = sort->state == SORT_MERGING
+                   ? sort_runs_next(sort->runs, &self->scratch, batch)
+                   : sort_buffer_next(&sort->held, &self->scratch, self->schema.count, batch);
+  if (!found) {
+    sort_buffer_release(&sort->held);
+    sort->state = SORT_DONE;
   }
-  held_rows_release(&sort->held);
-  context_free(self->context, sort->order);
-  sort->order = NULL;
-  return false;
+  return found;
+}
+
+/* Gives each computed key a held column. Returns the keys as those columns. */
+static SortKeys plan_columns(Sort *sort) {
+  Context *context = sort->base.context;
+  ExprList keys = sort->keys.expressions;
+  uint32_t count = sort->base.schema.count;
+  Type *types = CONTEXT_NEW(context, Type, count + keys.count);
+  for (uint32_t i = 0; i < count; i++) {
+    types[i] = sort->base.schema.types[i];
+  }
+  Expr **columns = CONTEXT_NEW(context, Expr *, keys.count);
+  for (uint32_t i = 0; i < keys.count; i++) {
+    columns[i] = keys.items[i];
+    if (is_computed(keys.items[i])) {
+      types[count] = keys.items[i]->type;
+      columns[i] = expr_column(context, types[count], count);
+      count++;
+    }
+  }
+  sort->held_schema = (Schema){types, count};
+  return (SortKeys){{columns, keys.count}, sort->keys.orders};
 }
 
 Operator *sort_create(Operator *input, SortKeys keys, uint64_t limit) {
-  Context *context = input->context;
   Sort *sort = operator_create(input->execution, sizeof *sort, input->schema, sort_step);
   sort->input = input;
   sort->keys = keys;
   sort->limit = limit;
   sort->state = limit > 0 ? SORT_CONSUMING : SORT_DONE;
-  Type *types = CONTEXT_NEW(context, Type, keys.expressions.count);
-  Schema computed = {types, 0};
-  for (uint32_t i = 0; i < keys.expressions.count; i++) {
-    if (is_computed(keys.expressions.items[i])) {
-      types[computed.count++] = keys.expressions.items[i]->type;
-    }
-  }
-  held_rows_init(&sort->held, context, input->schema, computed);
-  held_rows_init(&sort->spare, context, input->schema, computed);
+  SortKeys held_keys = plan_columns(sort);
+  sort_buffer_init(&sort->held, input->execution, sort->held_schema, held_keys);
+  memory_add_holder(input->execution, (Holder){sort, &sort->base, sort_held_bytes, sort_spill});
   return &sort->base;
 }

@@ -1,4 +1,4 @@
-/* The sort operator: stable, and in memory. */
+/* The sort operator: stable, and on disk if memory is short. */
 #ifndef SERAC_EXEC_SORT_SORT_H
 #define SERAC_EXEC_SORT_SORT_H
 

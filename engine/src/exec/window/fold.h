@@ -6,6 +6,7 @@
 #include "exec/aggregate/bits.h"
 #include "exec/aggregate/moments.h"
 #include "exec/aggregate/pick.h"
+#include "exec/window/held_rows.h"
 
 typedef enum {
   FOLD_EXACT,    /* sums of decimals, and of longs that wrap */
@@ -46,12 +47,12 @@ typedef union {
   int64_t bits;
 } Fold;
 
-/* What is folded: flat vectors of all held rows. Rows where either is null are skipped. */
+/* What is folded: held columns. Rows where either is null are skipped. */
 typedef struct {
   MeasureFunction function;
   uint32_t columns;
-  Vector values; /* for FOLD_BEST, the keys */
-  Vector others; /* of CO_MOMENTS */
+  Cursor *values; /* for FOLD_BEST, the keys */
+  Cursor *others; /* of CO_MOMENTS; else NULL */
 } FoldInput;
 
 /* The bytes that a kind uses. */
@@ -61,6 +62,14 @@ ALWAYS_INLINE size_t fold_width(FoldKind kind) {
                                    sizeof(int64_t),   sizeof(double) * (MOMENT_SQUARES + 1),
                                    sizeof(Fold)};
   return widths[kind];
+}
+
+/* For two values of a FOLD_BEST. */
+ALWAYS_INLINE bool later_row_wins(const FoldInput *input, uint32_t earlier, uint32_t later) {
+  const void *earlier_key = cursor_value(input->values, earlier - 1);
+  const void *later_key = cursor_value(input->values, later - 1);
+  return later_key_wins(input->function, input->values->page.values.storage, earlier_key,
+                        later_key);
 }
 
 /* Takes the fold of the rows that follow. */
@@ -79,11 +88,7 @@ ALWAYS_INLINE void fold_merge(FoldKind kind, const FoldInput *input, Fold *fold,
     fold->real.sum += next->real.sum;
     fold->real.magnitude += next->real.magnitude;
   } else if (kind == FOLD_BEST) {
-    const Vector *keys = &input->values;
-    if (fold->best == 0 ||
-        (next->best != 0 &&
-         later_key_wins(input->function, keys->storage, vector_value(keys, fold->best - 1),
-                        vector_value(keys, next->best - 1)))) {
+    if (fold->best == 0 || (next->best != 0 && later_row_wins(input, fold->best, next->best))) {
       fold->best = next->best;
     }
   } else if (kind == FOLD_BITS) {
@@ -97,27 +102,30 @@ ALWAYS_INLINE void fold_merge(FoldKind kind, const FoldInput *input, Fold *fold,
 
 /* Takes the row that follows. */
 ALWAYS_INLINE void fold_add(FoldKind kind, const FoldInput *input, Fold *fold, uint32_t row) {
-  if ((input->values.nulls != NULL && input->values.nulls[row]) ||
-      (kind == FOLD_MOMENTS && vector_is_null(&input->others, row))) {
+  bool has_others = kind == FOLD_MOMENTS && input->others != NULL;
+  if (cursor_is_null(input->values, row) || (has_others && cursor_is_null(input->others, row))) {
     return;
   }
-  const double *reals = input->values.values;
-  if (kind == FOLD_MOMENTS && input->function == MEASURE_CO_MOMENTS) {
-    co_moments_add(fold->moments, reals[row], ((const double *)input->others.values)[row]);
+  const Vector *values = &input->values->page.values;
+  const double *reals = values->values;
+  size_t position = row - input->values->page.first;
+  if (has_others) {
+    co_moments_add(fold->moments, reals[position],
+                   *(const double *)cursor_value(input->others, row));
   } else if (kind >= FOLD_VARIANCE) {
     moments_add(fold->moments, kind == FOLD_VARIANCE ? MOMENT_SQUARES + 1 : input->columns,
-                reals[row]);
+                reals[position]);
   } else if (kind == FOLD_REAL) {
-    fold_merge(kind, input, fold, &(Fold){.real = {reals[row], fabs(reals[row])}});
+    fold_merge(kind, input, fold, &(Fold){.real = {reals[position], fabs(reals[position])}});
   } else if (kind == FOLD_BEST) {
     fold_merge(kind, input, fold, &(Fold){.best = row + 1});
   } else if (kind == FOLD_BITS) {
-    int64_t bits = bits_convert(input->function, (int64_t)integer_at(&input->values, row));
+    int64_t bits = bits_convert(input->function, (int64_t)integer_at(values, position));
     fold_merge(kind, input, fold, &(Fold){.bits = bits});
   } else if (kind == FOLD_EXACT) {
-    fold_merge(kind, input, fold, &(Fold){.exact = {integer_at(&input->values, row), 0}});
+    fold_merge(kind, input, fold, &(Fold){.exact = {integer_at(values, position), 0}});
   } else {
-    Int128 value = integer_at(&input->values, row);
+    Int128 value = integer_at(values, position);
     fold_merge(kind, input, fold, &(Fold){.checked = {value, value, value}});
   }
 }

@@ -8,15 +8,18 @@
 typedef struct {
   const Slice *slice;
   const Bound *bound;
-  const Vector *keys;
+  Cursor *keys;
+  const Vector *own_keys; /* of the slice's rows, as are the targets */
   const Vector *targets;
   SortOrder order;
 } Search;
 
+/* The cursor is on the row's page. */
 ALWAYS_INLINE int compare_values(const Search *search, uint32_t row, uint32_t current) {
-  Storage storage = search->keys->storage;
-  if (storage != STORAGE_FLOAT && storage != STORAGE_DOUBLE) {
-    Int128 key = integer_at(search->keys, row);
+  const Vector *keys = &search->keys->page.values;
+  uint32_t position = row - search->keys->page.first;
+  if (keys->storage != STORAGE_FLOAT && keys->storage != STORAGE_DOUBLE) {
+    Int128 key = integer_at(keys, position);
     Int128 target = 0;
     if (__builtin_add_overflow(integer_at(search->targets, current), search->bound->shift,
                                &target)) {
@@ -24,22 +27,25 @@ ALWAYS_INLINE int compare_values(const Search *search, uint32_t row, uint32_t cu
     }
     return (key > target) - (key < target);
   }
-  const void *key = vector_value(search->keys, row);
+  const void *key = vector_value(keys, position);
   const void *target = vector_value(search->targets, current);
-  return value_is_less(storage, target, key) - value_is_less(storage, key, target);
+  return value_is_less(keys->storage, target, key) - value_is_less(keys->storage, key, target);
 }
 
-/* Orders a row's key against the current row's target. */
+/* Orders a held row's key against the target of one of the slice's rows. */
 ALWAYS_INLINE int compare(const Search *search, uint32_t row, uint32_t current) {
-  bool key_is_null = vector_is_null(search->keys, row);
+  bool key_is_null = cursor_is_null(search->keys, row);
   bool target_is_null = vector_is_null(search->targets, current);
   if (LIKELY(!key_is_null && !target_is_null)) {
     int order = compare_values(search, row, current);
     return search->order.descending ? -order : order;
   }
-  if (target_is_null && search->bound->check != NULL && !vector_is_null(search->keys, current)) {
-    Batch failing = batch_slice(search->slice->arena, &search->slice->held, current, 1);
-    expr_evaluate(search->bound->check, search->slice->arena, &failing);
+  if (target_is_null && search->bound->check != NULL &&
+      !vector_is_null(search->own_keys, current)) {
+    const Slice *slice = search->slice;
+    Batch rows = {slice->columns, slice->column_count, slice->count, NULL};
+    Batch failing = batch_slice(slice->arena, &rows, current, 1);
+    expr_evaluate(search->bound->check, slice->arena, &failing);
   }
   return search->order.nulls_first ? target_is_null - key_is_null : key_is_null - target_is_null;
 }
@@ -50,7 +56,7 @@ static void search_edges(const Search *search, bool is_upper, uint32_t edge, con
   const Slice *slice = search->slice;
   for (uint32_t i = 0; i < slice->count; i++) {
     edge = MAX(edge, slice->partitions.starts[i]);
-    while (edge < limits[i] && compare(search, edge, slice->first + i) < (int)is_upper) {
+    while (edge < limits[i] && compare(search, edge, i) < (int)is_upper) {
       edge++;
     }
     edges[i] = edge;
@@ -68,7 +74,7 @@ static void count_edges(const Slice *slice, int64_t offset, const uint32_t *limi
 
 /* The starts of the frames, or their ends. None passes its limit. */
 static const uint32_t *find_edges(const Slice *slice, const Bound *bound, const SortKeys *order,
-                                  bool is_upper, uint32_t latest, const uint32_t *limits) {
+                                  const FrameSearch *state, bool is_upper, const uint32_t *limits) {
   if (bound->kind == BOUND_UNBOUNDED) {
     return is_upper ? slice->partitions.ends : slice->partitions.starts;
   }
@@ -83,18 +89,33 @@ static const uint32_t *find_edges(const Slice *slice, const Bound *bound, const 
       edges[i] = MIN(slice->peers.starts[i], limits[i]);
     }
   } else {
-    const Vector *columns = slice->held.columns;
-    Search search = {slice, bound, &columns[order->expressions.items[0]->column],
-                     &columns[bound->column], order->orders[0]};
+    Cursor *keys = is_upper ? state->upper_keys : state->lower_keys;
+    Search search = {slice,
+                     bound,
+                     keys,
+                     &slice->columns[keys->column],
+                     &slice->columns[bound->column],
+                     order->orders[0]};
+    uint32_t latest = is_upper ? state->latest.end : state->latest.start;
     search_edges(&search, is_upper, slice->first == 0 ? 0 : latest, limits, edges);
   }
   return edges;
 }
 
-Ranges slice_frames(const Slice *slice, const Frame *frame, const SortKeys *order, Range *latest) {
+static Cursor *keys_for(HeldRows *held, const Bound *bound, const SortKeys *order) {
+  return bound->kind == BOUND_VALUE
+             ? held_rows_cursor(held, order->expressions.items[0]->column, STEADY_CURSOR_PAGES)
+             : NULL;
+}
+
+FrameSearch frame_search_start(HeldRows *held, const Frame *frame, const SortKeys *order) {
+  return (FrameSearch){.lower_keys = keys_for(held, &frame->lower, order),
+                       .upper_keys = keys_for(held, &frame->upper, order)};
+}
+
+Ranges slice_frames(const Slice *slice, const Frame *frame, const SortKeys *order,
+                    const FrameSearch *search) {
   const uint32_t *ends =
-      find_edges(slice, &frame->upper, order, true, latest->end, slice->partitions.ends);
-  const uint32_t *starts = find_edges(slice, &frame->lower, order, false, latest->start, ends);
-  *latest = (Range){starts[slice->count - 1], ends[slice->count - 1]};
-  return (Ranges){starts, ends};
+      find_edges(slice, &frame->upper, order, search, true, slice->partitions.ends);
+  return (Ranges){find_edges(slice, &frame->lower, order, search, false, ends), ends};
 }

@@ -1,43 +1,87 @@
 #include "exec/window/positions.h"
 
-static void index_rows(Positions *self, const uint8_t *nulls, uint32_t count) {
-  uint32_t *before = buffer_reserve(&self->before, sizeof(uint32_t) * (count + (size_t)1));
-  uint32_t *rows = buffer_reserve(&self->rows, sizeof(uint32_t) * count);
-  uint32_t found = 0;
-  for (uint32_t row = 0; row < count; row++) {
-    before[row] = found;
-    rows[found] = row;
-    found += nulls[row] ^ 1;
+enum {
+  STEP_ROWS = 1024
+};
+
+static Tally tally_start(HeldRows *held, const Measure *measure) {
+  bool counts = measure->function == MEASURE_COUNT;
+  if (counts ? measure->argument == NULL : measure->others.count == 0) {
+    return (Tally){0};
   }
-  before[count] = found;
+  return (Tally){.skipped = argument_cursor(held, measure, !counts, STEADY_CURSOR_PAGES)};
 }
 
-/* The frames as ranges of the rows that are not skipped. */
-static Ranges renumber(const Positions *self, const Slice *slice, Ranges frames) {
-  uint32_t *starts = ARENA_NEW(slice->arena, uint32_t, slice->count);
-  uint32_t *ends = ARENA_NEW(slice->arena, uint32_t, slice->count);
-  values_gather(sizeof(uint32_t), self->before.data, frames.starts, slice->count, starts);
-  values_gather(sizeof(uint32_t), self->before.data, frames.ends, slice->count, ends);
-  return (Ranges){starts, ends};
+Positions positions_start(HeldRows *held, const Measure *measure) {
+  Positions self = {.starts = tally_start(held, measure), .ends = tally_start(held, measure)};
+  if (measure->function != MEASURE_COUNT) {
+    self.picks = tally_start(held, measure);
+    self.values = argument_cursor(held, measure, 0, STEADY_CURSOR_PAGES);
+  }
+  return self;
 }
 
-static const uint8_t *skipped_rows(const Measure *measure, const Slice *slice) {
-  if (measure->function == MEASURE_COUNT) {
-    return measure->argument == NULL ? NULL : slice_argument(slice, measure, 0)->nulls;
+static bool may_skip(Cursor *skipped) {
+  if (skipped == NULL || held_rows_are_spilled(skipped->held)) {
+    return skipped != NULL;
   }
-  return measure->others.count == 0 ? NULL : slice_argument(slice, measure, 1)->nulls;
+  cursor_seek(skipped, 0);
+  return skipped->page.values.nulls != NULL;
+}
+
+/* Moves some way towards `end`, and returns how far. Sets the count at each row, both ends too. */
+static uint32_t advance(Tally *tally, uint32_t end, uint32_t *restrict counts) {
+  uint32_t span = MIN(end - tally->row, STEP_ROWS);
+  counts[0] = tally->count;
+  if (span > 0) {
+    uint32_t position = cursor_seek(tally->skipped, tally->row);
+    const uint8_t *nulls = tally->skipped->page.values.nulls;
+    span = MIN(span, tally->skipped->page.count - position);
+    for (size_t i = 0; i < span; i++) {
+      counts[i + 1] = counts[i] + (nulls == NULL ? 1 : nulls[position + i] ^ 1);
+    }
+  }
+  tally->row += span;
+  tally->count = counts[span];
+  return span;
+}
+
+/* The edges of the frames, counted in rows that are not skipped. */
+static const uint32_t *renumber(Tally *tally, const Slice *slice, const uint32_t *edges) {
+  size_t count = slice->count;
+  uint32_t *numbers = ARENA_NEW(slice->arena, uint32_t, count);
+  uint32_t counts[STEP_ROWS + 1];
+  for (size_t i = 0; i < count;) {
+    uint32_t first = tally->row;
+    uint32_t span = advance(tally, edges[count - 1], counts);
+    for (; i < count && edges[i] - first <= span; i++) {
+      numbers[i] = counts[edges[i] - first];
+    }
+  }
+  return numbers;
+}
+
+/* The way back, for one row. */
+static uint32_t row_numbered(Tally *tally, uint32_t number) {
+  while (tally->count <= number) {
+    tally->count += !cursor_is_null(tally->skipped, tally->row++);
+  }
+  return tally->row - 1;
 }
 
 Vector positions_evaluate(Positions *self, const WindowFunction *function, const Slice *slice,
                           Ranges frames) {
   const Measure *measure = &function->measure;
   uint32_t count = slice->count;
-  const uint8_t *skipped = skipped_rows(measure, slice);
-  if (skipped != NULL) {
-    if (slice->first == 0) {
-      index_rows(self, skipped, slice->held.row_count);
-    }
-    frames = renumber(self, slice, frames);
+  if (slice->first == 0) {
+    self->starts = (Tally){.skipped = self->starts.skipped};
+    self->ends = (Tally){.skipped = self->ends.skipped};
+    self->picks = (Tally){.skipped = self->picks.skipped};
+  }
+  bool skips = may_skip(self->starts.skipped);
+  if (skips) {
+    frames.starts = renumber(&self->starts, slice, frames.starts);
+    frames.ends = renumber(&self->ends, slice, frames.ends);
   }
   if (measure->function == MEASURE_COUNT) {
     int64_t *counts = ARENA_NEW(slice->arena, int64_t, count);
@@ -53,8 +97,8 @@ Vector positions_evaluate(Positions *self, const WindowFunction *function, const
     uint32_t row = is_first ? frames.starts[i] + number - 1 : frames.ends[i] - number;
     rows[i] = frames.ends[i] - frames.starts[i] < number ? NO_ROW : row;
   }
-  for (size_t i = 0; skipped != NULL && i < count; i++) {
-    rows[i] = rows[i] == NO_ROW ? NO_ROW : ((const uint32_t *)self->rows.data)[rows[i]];
+  for (size_t i = 0; skips && i < count; i++) {
+    rows[i] = rows[i] == NO_ROW ? NO_ROW : row_numbered(&self->picks, rows[i]);
   }
-  return slice_take(slice, slice_argument(slice, measure, 0), rows);
+  return slice_take(slice, self->values, rows);
 }

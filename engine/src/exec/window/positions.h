@@ -2,14 +2,25 @@
 #ifndef SERAC_EXEC_WINDOW_POSITIONS_H
 #define SERAC_EXEC_WINDOW_POSITIONS_H
 
-#include "base/buffer.h"
 #include "exec/window/slice.h"
 
-/* The held rows that a measure does not skip. Its owner starts and releases the buffers. */
+/* Moves forwards through the held rows, and counts those that a measure does not skip. */
 typedef struct {
-  Buffer before; /* uint32_t: how many come before each held row, and before the end */
-  Buffer rows;   /* uint32_t: their numbers */
+  Cursor *skipped; /* where it is null; NULL if no row is skipped */
+  uint32_t row;
+  uint32_t count; /* before that row */
+} Tally;
+
+/* What lasts from slice to slice. */
+typedef struct {
+  Tally starts; /* of the frames */
+  Tally ends;
+  Tally picks;
+  Cursor *values; /* NULL for COUNT */
 } Positions;
+
+/* Prepares for a measure. */
+Positions positions_start(HeldRows *held, const Measure *measure);
 
 /* The function's value for each frame of the slice. */
 Vector positions_evaluate(Positions *self, const WindowFunction *function, const Slice *slice,

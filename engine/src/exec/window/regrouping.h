@@ -5,21 +5,29 @@
 
 #include "exec/aggregate/accumulator.h"
 #include "exec/window/slice.h"
-#include "vector/store.h"
 
 /* What lasts from slice to slice. */
 typedef struct {
   Accumulator accumulator;
+  Cursor *argument;
+  uint32_t frame;
   Range latest; /* the rows in the accumulator */
   Arena arena;
   ColumnStore results; /* of the slice's distinct frames */
+  uint32_t *picks;     /* which of those each row has */
 } Regrouping;
 
-/* The measure is not copied. */
-void regrouping_init(Regrouping *self, Context *context, const Measure *measure);
+/* The function is not copied. */
+void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
+                     const WindowFunction *function);
 
-/* The measure of each frame of the slice, until the next call. */
-Vector regrouping_evaluate(Regrouping *self, const Slice *slice, Ranges frames);
+/* Computes some measures for the rows of a slice, given the ranges of each of the window's frames.
+ * A result can be as large as its frame, so it may stop early. Returns how many rows it did. */
+uint32_t regroupings_compute(Regrouping *all, uint32_t count, const Slice *slice,
+                             const Ranges *frames);
+
+/* The results for a slice that ends there, until the next are computed. */
+Vector regrouping_results(const Regrouping *self, const Slice *slice);
 
 /* Frees the memory. */
 void regrouping_release(Regrouping *self);

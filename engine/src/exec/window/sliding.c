@@ -8,6 +8,31 @@ enum {
   NARROW_REAL_ROWS = 64
 };
 
+static const uint32_t HEAD_BLOCK_ROWS = 8192;
+
+static bool picks_best(const Measure *measure) {
+  return measure->function >= MEASURE_MIN && measure->function <= MEASURE_MAX_BY;
+}
+
+Sliding sliding_start(Context *context, HeldRows *held, const Measure *measure) {
+  uint32_t folded = picks_best(measure) ? measure->others.count : 0;
+  Sliding self = {.input = {.function = measure->function,
+                            .columns = measure_columns(measure),
+                            .values = argument_cursor(held, measure, folded, JUMPING_CURSOR_PAGES)},
+                  .heads = {.folds.context = context, .checkpoints.context = context}};
+  if (picks_best(measure)) {
+    self.picked = argument_cursor(held, measure, 0, STEADY_CURSOR_PAGES);
+  } else if (measure->function == MEASURE_CO_MOMENTS) {
+    self.input.others = argument_cursor(held, measure, 1, JUMPING_CURSOR_PAGES);
+  }
+  return self;
+}
+
+void sliding_release(Sliding *self) {
+  buffer_release(&self->heads.folds);
+  buffer_release(&self->heads.checkpoints);
+}
+
 ALWAYS_INLINE bool is_narrow(FoldKind kind, uint32_t rows) {
   bool is_real = kind == FOLD_REAL || kind == FOLD_VARIANCE;
   return kind == FOLD_MOMENTS || rows <= (is_real ? NARROW_REAL_ROWS : NARROW_ROWS);
@@ -19,42 +44,57 @@ ALWAYS_INLINE void add_rows(FoldKind kind, const FoldInput *input, Fold *fold, R
   }
 }
 
-ALWAYS_INLINE void fold_heads(FoldKind kind, const FoldInput *input, Buffer *buffer, Range rows) {
+/* Makes the block of folds in which the one of these rows lies. They end at the pivot. */
+ALWAYS_INLINE void fold_heads(FoldKind kind, const FoldInput *input, Heads *heads, Range rows) {
   size_t width = fold_width(kind);
-  uint8_t *heads = buffer_reserve(buffer, width * (rows.end - rows.start));
-  Fold after = {{0}};
-  for (uint32_t row = rows.end; row-- > rows.start; heads += width) {
-    Fold head = {{0}};
-    fold_add(kind, input, &head, row);
-    fold_merge(kind, input, &head, &after);
-    memcpy(heads, &head, width);
-    after = head;
+  heads->block = (rows.end - 1 - rows.start) / HEAD_BLOCK_ROWS;
+  uint32_t block = (uint32_t)MIN(heads->block, heads->checkpoints.size / sizeof(Fold));
+  for (; block <= heads->block; block++) {
+    Fold after = block == 0 ? (Fold){{0}} : ((const Fold *)heads->checkpoints.data)[block - 1];
+    uint32_t end = rows.end - block * HEAD_BLOCK_ROWS;
+    uint32_t count = MIN(end - rows.start, HEAD_BLOCK_ROWS);
+    uint8_t *next = buffer_reserve(&heads->folds, width * count);
+    for (uint32_t row = end; row-- > end - count; next += width) {
+      Fold head = {{0}};
+      fold_add(kind, input, &head, row);
+      fold_merge(kind, input, &head, &after);
+      memcpy(next, &head, width);
+      after = head;
+    }
+    if (block < heads->block) {
+      context_check_cancelled(heads->folds.context);
+      *(Fold *)buffer_extend(&heads->checkpoints, sizeof after) = after;
+    }
   }
 }
 
-ALWAYS_INLINE Fold fold_frame(FoldKind kind, const FoldInput *input, Sliding *self, Range frame) {
-  if (frame.start > self->pivot) {
-    if (frame.start >= self->latest.end || is_narrow(kind, frame.end - frame.start)) {
-      self->latest.end = frame.start;
+ALWAYS_INLINE Fold fold_frame(FoldKind kind, const FoldInput *input, Pivoted *latest, Heads *heads,
+                              Range frame) {
+  if (frame.start > latest->pivot) {
+    if (frame.start >= latest->rows.end || is_narrow(kind, frame.end - frame.start)) {
+      latest->rows.end = frame.start;
     } else {
-      Buffer heads = self->heads;
-      fold_heads(kind, input, &heads, (Range){frame.start, self->latest.end});
-      self->heads = heads;
+      heads->checkpoints.size = 0;
+      heads->block = NO_ROW;
     }
-    self->pivot = self->latest.end;
-    self->tail = (Fold){{0}};
+    latest->pivot = latest->rows.end;
+    latest->tail = (Fold){{0}};
   }
-  add_rows(kind, input, &self->tail, (Range){self->latest.end, frame.end});
-  self->latest = frame;
-  if (frame.start == self->pivot) {
-    return self->tail;
+  add_rows(kind, input, &latest->tail, (Range){latest->rows.end, frame.end});
+  latest->rows = frame;
+  if (frame.start == latest->pivot) {
+    return latest->tail;
+  }
+  uint32_t distance = latest->pivot - 1 - frame.start;
+  if (distance / HEAD_BLOCK_ROWS != heads->block) {
+    fold_heads(kind, input, heads, (Range){frame.start, latest->pivot});
   }
   size_t width = fold_width(kind);
   Fold total = {{0}};
-  memcpy(&total, self->heads.data + width * (self->pivot - 1 - frame.start), width);
-  fold_merge(kind, input, &total, &self->tail);
+  memcpy(&total, heads->folds.data + width * (distance % HEAD_BLOCK_ROWS), width);
+  fold_merge(kind, input, &total, &latest->tail);
   if (!fold_is_accurate(kind, &total)) {
-    context_check_cancelled(self->heads.context);
+    context_check_cancelled(heads->folds.context);
     total = (Fold){{0}};
     add_rows(kind, input, &total, frame);
   }
@@ -62,26 +102,23 @@ ALWAYS_INLINE Fold fold_frame(FoldKind kind, const FoldInput *input, Sliding *se
 }
 
 /* Returns the folds of the frames, each as wide as its kind. */
-ALWAYS_INLINE void *fold_frames(FoldKind kind, Sliding *stored, const Measure *measure,
-                                const Slice *slice, Ranges frames) {
-  FoldInput input = {.function = measure->function, .columns = measure_columns(measure)};
-  input.others = *slice_argument(slice, measure, measure->others.count);
-  input.values = kind == FOLD_BEST ? input.others : *slice_argument(slice, measure, 0);
-  Sliding self = slice->first == 0 ? (Sliding){.heads = stored->heads} : *stored;
+ALWAYS_INLINE void *fold_frames(FoldKind kind, Sliding *self, const Slice *slice, Ranges frames) {
+  FoldInput input = self->input;
+  Pivoted latest = slice->first == 0 ? (Pivoted){0} : self->latest;
   size_t width = fold_width(kind);
   uint8_t *totals = arena_allocate(slice->arena, width * slice->count);
   Fold total = {{0}};
   for (size_t i = 0; i < slice->count; i++) {
     Range frame = {frames.starts[i], frames.ends[i]};
-    if (i == 0 || frame.start != self.latest.start || frame.end != self.latest.end) {
+    if (i == 0 || frame.start != latest.rows.start || frame.end != latest.rows.end) {
       if (kind == FOLD_MOMENTS) {
         context_check_cancelled(slice->arena->context);
       }
-      total = fold_frame(kind, &input, &self, frame);
+      total = fold_frame(kind, &input, &latest, &self->heads, frame);
     }
     memcpy(totals + width * i, &total, width);
   }
-  *stored = self;
+  self->latest = latest;
   return totals;
 }
 
@@ -139,11 +176,11 @@ static void spread_doubles(const Slice *slice, const Measure *measure, FoldKind 
   }
 }
 
-static Vector best_values(const Slice *slice, const Measure *measure, uint32_t *folds) {
+static Vector best_values(const Slice *slice, Cursor *picked, uint32_t *folds) {
   for (size_t i = 0; i < slice->count; i++) {
     folds[i] = folds[i] == 0 ? NO_ROW : folds[i] - 1;
   }
-  return slice_take(slice, slice_argument(slice, measure, 0), folds);
+  return slice_take(slice, picked, folds);
 }
 
 static Vector bit_values(const Slice *slice, const Measure *measure, int64_t *folds) {
@@ -156,12 +193,12 @@ static Vector bit_values(const Slice *slice, const Measure *measure, int64_t *fo
 static void evaluate_sum(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
                          Vector *result) {
   if (measure->type.kind == TYPE_DOUBLE) {
-    spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, measure, slice, frames),
+    spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, slice, frames),
                    result);
   } else if (measure->type.kind == TYPE_DECIMAL || measure->mode == EVAL_LEGACY) {
-    *result = exact_sums(slice, measure, fold_frames(FOLD_EXACT, self, measure, slice, frames));
+    *result = exact_sums(slice, measure, fold_frames(FOLD_EXACT, self, slice, frames));
   } else {
-    *result = checked_sums(slice, measure, fold_frames(FOLD_CHECKED, self, measure, slice, frames));
+    *result = checked_sums(slice, measure, fold_frames(FOLD_CHECKED, self, slice, frames));
   }
 }
 
@@ -169,15 +206,15 @@ void sliding_evaluate(Sliding *self, const Measure *measure, const Slice *slice,
                       Vector *results) {
   if (measure->function == MEASURE_SUM) {
     evaluate_sum(self, measure, slice, frames, results);
-  } else if (measure->function <= MEASURE_MAX_BY) {
-    *results = best_values(slice, measure, fold_frames(FOLD_BEST, self, measure, slice, frames));
+  } else if (picks_best(measure)) {
+    *results = best_values(slice, self->picked, fold_frames(FOLD_BEST, self, slice, frames));
   } else if (measure->function <= MEASURE_BIT_XOR) {
-    *results = bit_values(slice, measure, fold_frames(FOLD_BITS, self, measure, slice, frames));
+    *results = bit_values(slice, measure, fold_frames(FOLD_BITS, self, slice, frames));
   } else if (measure_columns(measure) == MOMENT_SQUARES + 1) {
     spread_doubles(slice, measure, FOLD_VARIANCE,
-                   fold_frames(FOLD_VARIANCE, self, measure, slice, frames), results);
+                   fold_frames(FOLD_VARIANCE, self, slice, frames), results);
   } else {
     spread_doubles(slice, measure, FOLD_MOMENTS,
-                   fold_frames(FOLD_MOMENTS, self, measure, slice, frames), results);
+                   fold_frames(FOLD_MOMENTS, self, slice, frames), results);
   }
 }

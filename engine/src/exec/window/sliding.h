@@ -4,7 +4,7 @@
  * fold for each possible start. When the start passes the pivot, the pivot jumps to the end.
  * Nothing is ever subtracted, so an infinity or an overflow leaves no trace once its row has left.
  * Frames that are narrow, only grow, or do not overlap are folded a row at a time, just as in
- * Spark. */
+ * Spark. Of a wide frame's many starts, only a block at a time has its folds. */
 #ifndef SERAC_EXEC_WINDOW_SLIDING_H
 #define SERAC_EXEC_WINDOW_SLIDING_H
 
@@ -12,16 +12,36 @@
 #include "exec/window/fold.h"
 #include "exec/window/slice.h"
 
-/* What lasts from slice to slice. Its owner starts and releases the buffer. */
+/* The latest frame. */
 typedef struct {
   uint32_t pivot;
-  Range latest;
-  Fold tail;    /* from the pivot to the latest end */
-  Buffer heads; /* element i folds the i + 1 rows before the pivot */
+  Range rows;
+  Fold tail; /* from the pivot to its end */
+} Pivoted;
+
+/* The folds that end at the pivot. Their blocks are numbered away from it. */
+typedef struct {
+  uint32_t block;
+  Buffer folds;       /* that block's: each has one more row than the one before */
+  Buffer checkpoints; /* the last Fold of each block before the farthest */
+} Heads;
+
+/* What lasts from slice to slice. */
+typedef struct {
+  FoldInput input;
+  Cursor *picked; /* the column whose values FOLD_BEST returns */
+  Pivoted latest;
+  Heads heads;
 } Sliding;
+
+/* Prepares for a measure. */
+Sliding sliding_start(Context *context, HeldRows *held, const Measure *measure);
 
 /* Sets a vector for each of the measure's columns, with a value for each frame of the slice. */
 void sliding_evaluate(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
                       Vector *results);
+
+/* Frees the memory. */
+void sliding_release(Sliding *self);
 
 #endif

@@ -3,62 +3,68 @@
  * they have gone out, the rest of the batch, which is still valid, begins the next round. */
 #include "exec/window/window.h"
 
+#include "exec/memory.h"
 #include "exec/window/boundaries.h"
-#include "exec/window/positions.h"
-#include "exec/window/regrouping.h"
-#include "exec/window/sliding.h"
+#include "exec/window/functions.h"
+#include "vector/batch_bytes.h"
+
+static const Type MARK_TYPE = {.kind = TYPE_BOOLEAN};
 
 /* Partitions, or groups of peers. */
 typedef struct {
   Boundaries boundaries;
   const uint8_t *incoming; /* the marks of the incoming batch */
-  Buffer marks;            /* those of the held rows */
-  Range latest;
+  RunSearch search;
 } Runs;
-
-/* A function uses one of these. */
-typedef struct {
-  int32_t dense_rank;
-  Positions positions;
-  Sliding sliding;
-  Regrouping regrouping;
-} FunctionState;
 
 typedef struct {
   Operator base;
   Operator *input;
   WindowSpec spec;
   bool needs_peers;
+  uint32_t most_rows; /* in a slice */
   Arena incoming_arena;
   const Batch *incoming;
-  uint32_t taken_rows; /* of `incoming` */
-  RowStore held;
+  uint32_t taken_rows;    /* of `incoming` */
+  HeldRows held;          /* the input's columns, then the marks of partitions, and of peers */
+  Cursor **cursors;       /* on each of those, at the next slice */
   uint32_t returned_rows; /* of `held` */
   Runs partitions;
   Runs peers;
-  Range *latest_frames;
-  FunctionState *states;
+  WindowFunctions functions;
 } Window;
 
 /* Holds the incoming rows that come before `end`. */
 static void take_rows(Window *self, uint32_t end) {
   uint32_t first = self->taken_rows;
-  uint32_t count = end - first;
-  Batch rows = batch_slice(&self->incoming_arena, self->incoming, first, count);
-  row_store_append(&self->held, &rows);
-  memcpy(buffer_extend(&self->partitions.marks, count), self->partitions.incoming + first, count);
+  Batch rows = batch_slice(&self->incoming_arena, self->incoming, first, end - first);
+  Vector marks[2] = {vector_flat(MARK_TYPE, self->partitions.incoming + first, NULL)};
   if (self->needs_peers) {
-    memcpy(buffer_extend(&self->peers.marks, count), self->peers.incoming + first, count);
+    marks[1] = vector_flat(MARK_TYPE, self->peers.incoming + first, NULL);
   }
+  held_rows_append(&self->held, &rows, &(Batch){marks, 1 + self->needs_peers, end - first, NULL});
   self->taken_rows = end;
 }
 
-/* Replaces the held rows by the next whole partitions; by none at the end. */
+static void drop_returned_rows(Window *self) {
+  if (self->returned_rows == self->held.row_count) {
+    held_rows_clear(&self->held);
+    self->returned_rows = 0;
+  }
+}
+
+static size_t window_held_bytes(void *state) {
+  return held_rows_bytes(&((const Window *)state)->held);
+}
+
+static void window_spill(void *state) {
+  Window *self = state;
+  drop_returned_rows(self);
+  held_rows_spill(&self->held);
+}
+
+/* Holds the next whole partitions; none at the end. */
 static void hold_partitions(Window *self) {
-  row_store_clear(&self->held);
-  self->partitions.marks.size = 0;
-  self->peers.marks.size = 0;
-  self->returned_rows = 0;
   Arena *arena = &self->incoming_arena;
   const uint8_t *last_start = NULL;
   while (last_start == NULL || self->held.row_count == 0) {
@@ -84,71 +90,55 @@ static void hold_partitions(Window *self) {
   }
 }
 
-static uint32_t columns_of(const WindowFunction *function) {
-  return function->ranking == RANKING_NONE ? measure_columns(&function->measure) : 1;
-}
-
-static void evaluate(const WindowFunction *function, FunctionState *state, const Slice *slice,
-                     const Ranges *frames, Vector *results) {
-  MeasureFunction measure = function->measure.function;
-  if (function->ranking != RANKING_NONE) {
-    *results = slice_ranking(slice, function, &state->dense_rank);
-  } else if (measure == MEASURE_COUNT || measure == MEASURE_FIRST || measure == MEASURE_LAST) {
-    *results = positions_evaluate(&state->positions, function, slice, frames[function->frame]);
-  } else if (measure >= MEASURE_LIST) {
-    *results = regrouping_evaluate(&state->regrouping, slice, frames[function->frame]);
-  } else {
-    sliding_evaluate(&state->sliding, &function->measure, slice, frames[function->frame], results);
+/* The next held rows, as far as they lie in one page and fit in a batch. */
+static Slice start_slice(Window *self) {
+  Arena *arena = &self->base.scratch;
+  uint32_t first = self->returned_rows;
+  Vector *columns = ARENA_NEW(arena, Vector, self->held.schema.count);
+  for (uint32_t i = 0; i < self->held.schema.count; i++) {
+    uint32_t position = cursor_seek(self->cursors[i], first);
+    columns[i] = vector_slice(&self->cursors[i]->page.values, position);
   }
+  const Page *page = &self->cursors[0]->page;
+  Batch rows = {columns, self->input->schema.count, page->first + page->count - first, NULL};
+  size_t most_rows = BATCH_MAX_BYTES / (1 + window_functions_copied_bytes(&self->functions));
+  uint32_t count =
+      batch_rows_within(&rows, 0, (uint32_t)MIN(most_rows, self->most_rows), BATCH_MAX_BYTES);
+  return (Slice){.arena = arena,
+                 .columns = columns,
+                 .column_count = rows.column_count,
+                 .first = first,
+                 .count = count};
 }
 
 static Batch next_slice(Window *self) {
-  const WindowSpec *spec = &self->spec;
-  Arena *arena = &self->base.scratch;
-  Slice slice = {
-      .arena = arena, .held = row_store_batch(&self->held), .first = self->returned_rows};
-  slice.count = MIN(slice.held.row_count - slice.first, self->base.execution->batch_rows);
-  self->returned_rows += slice.count;
-  slice.partitions = slice_runs(&slice, self->partitions.marks.data, &self->partitions.latest);
+  Slice slice = start_slice(self);
+  slice.partitions = slice_runs(&slice, &self->partitions.search);
   if (self->needs_peers) {
-    slice.peers = slice_runs(&slice, self->peers.marks.data, &self->peers.latest);
+    slice.peers = slice_runs(&slice, &self->peers.search);
   }
-  Ranges *frames = ARENA_NEW(arena, Ranges, spec->frame_count);
-  for (uint32_t i = 0; i < spec->frame_count; i++) {
-    frames[i] = slice_frames(&slice, &spec->frames[i], &spec->order_keys, &self->latest_frames[i]);
-  }
-  Vector *columns = ARENA_NEW(arena, Vector, self->base.schema.count);
-  Vector *next = columns;
-  for (uint32_t i = 0; i < slice.held.column_count; i++) {
-    *next++ = vector_slice(&slice.held.columns[i], slice.first);
-  }
-  for (uint32_t i = 0; i < spec->function_count; i++) {
-    evaluate(&spec->functions[i], &self->states[i], &slice, frames, next);
-    next += columns_of(&spec->functions[i]);
+  Vector *columns = ARENA_NEW(slice.arena, Vector, self->base.schema.count);
+  memcpy(columns, slice.columns, sizeof *columns * slice.column_count);
+  window_functions_evaluate(&self->functions, &slice, columns + slice.column_count);
+  self->returned_rows += slice.count;
+  self->partitions.search.latest = slice_last(&slice, slice.partitions);
+  if (self->needs_peers) {
+    self->peers.search.latest = slice_last(&slice, slice.peers);
   }
   return (Batch){columns, self->base.schema.count, slice.count, NULL};
 }
 
-static void release(Window *self) {
-  row_store_release(&self->held);
-  arena_release(&self->incoming_arena);
-  buffer_release(&self->partitions.marks);
-  buffer_release(&self->peers.marks);
-  for (uint32_t i = 0; i < self->spec.function_count; i++) {
-    buffer_release(&self->states[i].positions.before);
-    buffer_release(&self->states[i].positions.rows);
-    buffer_release(&self->states[i].sliding.heads);
-    regrouping_release(&self->states[i].regrouping);
-  }
-}
-
 static bool window_step(Operator *base, Batch *batch) {
   Window *self = (Window *)base;
-  if (self->returned_rows == self->held.row_count) {
+  drop_returned_rows(self);
+  if (self->held.row_count == 0) {
     hold_partitions(self);
+    held_rows_seal(&self->held);
   }
   if (self->held.row_count == 0) {
-    release(self);
+    held_rows_release(&self->held);
+    arena_release(&self->incoming_arena);
+    window_functions_release(&self->functions);
     return false;
   }
   *batch = next_slice(self);
@@ -175,13 +165,32 @@ static Schema output_schema(const Operator *input, const WindowSpec *spec) {
   }
   for (uint32_t i = 0; i < spec->function_count; i++) {
     const WindowFunction *function = &spec->functions[i];
-    for (uint32_t column = 0; column < columns_of(function); column++) {
+    for (uint32_t column = 0; column < window_function_columns(function); column++) {
       *(Type *)buffer_extend(&types, sizeof(Type)) = function->ranking == RANKING_NONE
                                                          ? function->measure.type
                                                          : ranking_type(function->ranking);
     }
   }
   return (Schema){(const Type *)types.data, (uint32_t)(types.size / sizeof(Type))};
+}
+
+static void start_holding(Window *self) {
+  Context *context = self->base.context;
+  Schema input = self->input->schema;
+  uint32_t count = input.count + 1 + self->needs_peers;
+  Type *types = CONTEXT_NEW(context, Type, count);
+  for (uint32_t i = 0; i < count; i++) {
+    types[i] = i < input.count ? input.types[i] : MARK_TYPE;
+  }
+  held_rows_init(&self->held, &self->base, (Schema){types, count});
+  self->cursors = CONTEXT_NEW(context, Cursor *, count);
+  for (uint32_t i = 0; i < count; i++) {
+    self->cursors[i] = held_rows_cursor(&self->held, i, STEADY_CURSOR_PAGES);
+  }
+  self->partitions.search.marks = held_rows_cursor(&self->held, input.count, STEADY_CURSOR_PAGES);
+  if (self->needs_peers) {
+    self->peers.search.marks = held_rows_cursor(&self->held, input.count + 1, STEADY_CURSOR_PAGES);
+  }
 }
 
 Operator *window_create(Operator *input, WindowSpec spec) {
@@ -191,18 +200,12 @@ Operator *window_create(Operator *input, WindowSpec spec) {
   self->input = input;
   self->spec = spec;
   self->needs_peers = needs_peers(&spec);
+  self->most_rows = schema_rows_within(self->base.schema, input->execution->batch_rows);
   self->incoming_arena.context = context;
-  row_store_init(&self->held, context, input->schema);
   boundaries_init(&self->partitions.boundaries, context, spec.partition_keys);
   boundaries_init(&self->peers.boundaries, context, spec.order_keys.expressions);
-  self->partitions.marks.context = context;
-  self->peers.marks.context = context;
-  self->latest_frames = CONTEXT_NEW(context, Range, spec.frame_count);
-  self->states = CONTEXT_NEW(context, FunctionState, spec.function_count);
-  Buffer empty = {.context = context};
-  for (uint32_t i = 0; i < spec.function_count; i++) {
-    self->states[i] = (FunctionState){.positions = {empty, empty}, .sliding.heads = empty};
-    regrouping_init(&self->states[i].regrouping, context, &spec.functions[i].measure);
-  }
+  start_holding(self);
+  window_functions_init(&self->functions, context, &self->held, &self->spec);
+  memory_add_holder(input->execution, (Holder){self, &self->base, window_held_bytes, window_spill});
   return &self->base;
 }

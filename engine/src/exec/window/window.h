@@ -58,7 +58,8 @@ typedef struct {
   uint32_t function_count;
 } WindowSpec;
 
-/* An operator that returns its input's columns, then those of the functions. */
+/* An operator that returns its input's columns, then those of the functions. Its partitions may
+ * spill. Many rows may share one long result, which only a cut (cut.h) brings within bounds. */
 Operator *window_create(Operator *input, WindowSpec spec);
 
 /* An operator that keeps the rows whose row number, rank or dense rank is at most `limit`. It uses

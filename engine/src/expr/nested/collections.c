@@ -5,13 +5,6 @@
 
 #include "expr/merge.h"
 
-static void check_element_count(const Arena *arena, uint64_t count) {
-  if (count > INT32_MAX) {
-    context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch's arrays have over %d elements",
-                  INT32_MAX);
-  }
-}
-
 Choice choice_start(Arena *arena, uint32_t rows, uint64_t most) {
   check_element_count(arena, most);
   Choice choice = {ARENA_NEW(arena, uint32_t, (size_t)rows + 1), ARENA_NEW(arena, uint32_t, most),

@@ -2,7 +2,7 @@
  * can call them: the value comes first, then a literal count of buckets or width. */
 #include "expr/text/row.h"
 #include "expr/time/calendar.h"
-#include "vector/hash_chain.h"
+#include "vector/decimal_bytes.h"
 #include "vector/murmur3.h"
 
 ALWAYS_INLINE bool bucket_of(SeracBytes bytes, int32_t count, int32_t *result) {

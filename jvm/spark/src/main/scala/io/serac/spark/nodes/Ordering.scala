@@ -4,17 +4,20 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{NullsFirst, SortOrder}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.proto
 import io.serac.proto.Node
 import io.serac.spark.expressions.NestedOrder
-import io.serac.spark.stage.{Pipeline, StageBuilder}
+import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /** Sorts each partition by bound keys, and keeps its first `limit` rows if that is set. */
 case class SeracSortExec(order: Seq[SortOrder], limit: Option[Int], child: SparkPlan)(
     val original: Original
 ) extends UnaryExecNode
     with Replacement {
+
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForSpilling(sparkContext)
 
   override def nodeName: String = if (limit.isDefined) "SeracTopK" else "SeracSort"
 

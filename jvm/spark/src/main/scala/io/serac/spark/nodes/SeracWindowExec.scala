@@ -4,9 +4,10 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.proto.{Node, Window}
-import io.serac.spark.stage.{Pipeline, StageBuilder}
+import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /** The first or the last row of a frame; see aggregate.proto. */
 case class FrameBound(
@@ -48,6 +49,8 @@ case class SeracWindowExec(
 )(val original: Original)
     extends UnaryExecNode
     with Replacement {
+
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForSpilling(sparkContext)
 
   override protected def emit(stage: StageBuilder): Pipeline = {
     val window = SeracWindowExec.message(stage, partitionKeys, order, functions)

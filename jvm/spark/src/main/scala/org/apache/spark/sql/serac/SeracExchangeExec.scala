@@ -31,7 +31,7 @@ case class SeracExchangeExec(
   private lazy val readMetrics =
     SQLShuffleReadMetricsReporter.createShuffleReadMetrics(sparkContext)
   override lazy val metrics: Map[String, SQLMetric] =
-    NodeMetrics.create(sparkContext) ++ writeMetrics ++ readMetrics
+    NodeMetrics.createForSpilling(sparkContext) ++ writeMetrics ++ readMetrics
 
   @transient private lazy val shuffle: BlockShuffle = {
     val direct = Settings.DirectShuffle(conf) && BlockShuffle.mayBeDirect(SparkEnv.get)
