@@ -50,7 +50,7 @@ class StreamingTest extends AdaptiveSparkPlanHelper {
     TestSession.setUp(spark, "CREATE TABLE sink (id BIGINT) USING iceberg")
     val (counts, nodes) = drain(source.where("id % 5 = 0"), "append", TestSession.Lenient)
     assertEquals((List(10L, 10L), List(2L, 2L)), (counts, written))
-    assertEquals(Seq("SeracWriteToDataSourceV2", "SeracFilter", "SeracScan"), nodes)
+    assertEquals(Seq("SeracWriteToDataSourceV2", "SeracProject", "SeracFilter", "SeracScan"), nodes)
     append()
     assertEquals(List(6L), drain(source.where("id % 5 = 0"), "append", TestSession.Lenient)._1)
     assertEquals((0L to 25L by 5).map(Row(_)), sink)

@@ -34,9 +34,9 @@ abstract class FailedWrites {
 
   protected def insert(name: String) = s"INSERT INTO $name SELECT id, id % 3 FROM range(0, 9, 1, 1)"
 
-  protected def failing(sql: String, settings: (String, String)*): Failure = {
+  protected def failing(sql: String): Failure = {
     lazy val outcome = Outcome.of(spark, sql, Map.empty)
-    Writes.natively(spark, settings: _*)(outcome)
+    Writes.natively(spark)(outcome)
     Checks.failed("Serac", outcome)
   }
 
@@ -58,11 +58,10 @@ abstract class FailedWrites {
 
   @Test
   def aBadValueAfterSomeFiles(): Unit = {
-    val table = create("bad_value", "'write.distribution-mode' = 'none'")
+    val table =
+      create("bad_value", "'write.distribution-mode' = 'none', 'write.target-file-size-bytes' = 1")
     val fault = Fault.next(())
-    val failure = failing(
-      """INSERT INTO bad_value SELECT 1 DIV (25 - id), id DIV 10 FROM range(0, 30, 1, 1)""",
-      "spark.serac.batchRows" -> "5")
+    val failure = failing("INSERT INTO bad_value SELECT 1 DIV (9000 - id), 0 FROM range(0, 9999, 1, 1)")
     assertEquals(Some("DIVIDE_BY_ZERO"), failure.condition)
     assertEquals(Nil, left(table, fault))
     checkUnchanged(table)
@@ -118,6 +117,6 @@ abstract class FailedWrites {
     }
     assertEquals(
       conflict("by_stock")(sql => Checks.failed("stock", Outcome.of(spark, sql, TestSession.Stock))),
-      conflict("by_serac")(failing(_)))
+      conflict("by_serac")(failing))
   }
 }
