@@ -73,11 +73,9 @@ static Serac__OutputEnd__Leaf *describe_leaf(Arena *arena, const ParquetLeafSumm
   if (summary->repeated) {
     return leaf;
   }
-  leaf->has_value_count = leaf->has_null_count = true;
-  leaf->has_absent_count = leaf->has_nan_count = true;
+  leaf->has_value_count = leaf->has_null_count = leaf->has_nan_count = true;
   leaf->value_count = summary->value_count;
   leaf->null_count = summary->null_count;
-  leaf->absent_count = summary->absent_count;
   leaf->nan_count = summary->nan_count;
   leaf->has_lowest = leaf->has_highest =
       summary->lowest.data != NULL && summary->column->type.kind != TYPE_VARIANT;

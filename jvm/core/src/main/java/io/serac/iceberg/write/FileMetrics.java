@@ -68,14 +68,13 @@ final class FileMetrics {
     if (!type.isVariantType()) {
       sizes.put(id, leaf.getBytes());
     }
+    // Iceberg measures floats and doubles itself, and takes the rest from Parquet's statistics.
     boolean isReal = type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE;
     if (!leaf.hasValueCount() || !(hasStatistics || isReal || type.isVariantType())) {
       return;
     }
-    // Iceberg counts floats and doubles as it is handed them, so not those of a null struct.
-    long uncounted = isReal ? leaf.getAbsentCount() : 0;
-    values.put(id, leaf.getValueCount() - uncounted);
-    nulls.put(id, leaf.getNullCount() - uncounted);
+    values.put(id, leaf.getValueCount());
+    nulls.put(id, leaf.getNullCount());
     if (isReal) {
       nans.put(id, leaf.getNanCount());
     }
