@@ -10,7 +10,8 @@ enum {
   TEXT_BYTES = 96
 };
 
-static const Type NUMBERED_TYPES[] = {{.kind = TYPE_LONG}, {.kind = TYPE_INT}, {.kind = TYPE_STRING}};
+static const Type NUMBERED_TYPES[] = {
+    {.kind = TYPE_LONG}, {.kind = TYPE_INT}, {.kind = TYPE_STRING}};
 static const Schema NUMBERED = {NUMBERED_TYPES, COUNT_OF(NUMBERED_TYPES)};
 
 /* Returns rows of a rising number, a scattered key and a text that starts with the number. It skips
@@ -153,7 +154,8 @@ static void keys_are_equal_as_in_java(void **state) {
 }
 
 static void truncate_past_precision(void *fixture) {
-  partition_by(fixture, fixture_batch(fixture, SCHEMA(T_DECIMAL(2, 0)), "null;5;-99"), TRUNCATE, 10);
+  partition_by(fixture, fixture_batch(fixture, SCHEMA(T_DECIMAL(2, 0)), "null;5;-99"), TRUNCATE,
+               10);
 }
 
 static void a_partition_value_must_fit_its_type(void **state) {
@@ -204,8 +206,8 @@ static void only_inserted_rows_lose_their_lineage(void **state) {
   setup->data.layout->columns[1]->field_id = FIELD_ROW_ID;
   setup->write.has_operation_column = true;
   setup->write.operation_column = 2;
-  Batch rows = fixture_batch(fixture, SCHEMA(T_LONG, T_LONG, T_INT),
-                             "1|11|3;2|12|4;3|13|5;4|14|6;5|null|4");
+  Batch rows =
+      fixture_batch(fixture, SCHEMA(T_LONG, T_LONG, T_INT), "1|11|3;2|12|4;3|13|5;4|14|6;5|null|4");
   const WrittenFile *file = write_run(setup, fixture_source(fixture, rows))->files;
   assert_string_equal(rows_of(fixture, file, SCHEMA(T_LONG)), "1;2;3;4;5");
   const Serac__OutputEnd__Leaf *lineage = file->end->leaves[1];

@@ -15,7 +15,8 @@ static const char CHANGES[] = "null|1|file b|70|0|x;null|1|file a|9|0|x;7|3|null
                               "null|1|file d|5|1|x;null|1|file a|9|0|x";
 
 static Operator *changes(Fixture *fixture, const char *table) {
-  Batch rows = fixture_batch(fixture, SCHEMA(T_LONG, T_INT, T_STRING, T_LONG, T_INT, T_STRING), table);
+  Batch rows =
+      fixture_batch(fixture, SCHEMA(T_LONG, T_INT, T_STRING, T_LONG, T_INT, T_STRING), table);
   Vector *last = (Vector *)&rows.columns[5];
   *last = pack_structs(&fixture->arena, PARTITION, last, NULL, rows.row_count);
   fixture->execution.batch_rows = 3;
@@ -36,7 +37,8 @@ static void add_earlier(Fixture *fixture, Positions positions) {
   uint8_t *chunk = ARENA_NEW(&fixture->arena, uint8_t, sizeof(uint64_t) + blob.size);
   memcpy(chunk, &(uint64_t){positions.count}, sizeof(uint64_t));
   memcpy(chunk + sizeof(uint64_t), blob.data, blob.size);
-  fixture_add_chunk(fixture, WRITE_EARLIER_INPUT, (SeracBytes){chunk, sizeof(uint64_t) + blob.size});
+  fixture_add_chunk(fixture, WRITE_EARLIER_INPUT,
+                    (SeracBytes){chunk, sizeof(uint64_t) + blob.size});
 }
 
 /* For the second data file, in the order of partitions and paths. */
@@ -127,7 +129,8 @@ static void positions_come_in_any_order_and_files_roll(void **state) {
   WriteSetup *setup = write_setup(fixture);
   write_setup_deletes(setup, 0, false);
   setup->deletes.target_bytes = 1;
-  const Written *written = write_run(setup, fixture_source(fixture, (Batch){columns, 4, COUNT, NULL}));
+  const Written *written =
+      write_run(setup, fixture_source(fixture, (Batch){columns, 4, COUNT, NULL}));
   assert_int_equal(written->count, 21);
   for (uint64_t i = 0; i < written->count; i++) {
     const Serac__OutputEnd *end = written->files[i].end;
@@ -164,7 +167,7 @@ static void attempt_changes(void *argument) {
 
 static void malformed_rows_are_refused(void **state) {
   (void)state;
-  static const char *const tables[] = {"1|2|f|1|0|x", "1|null|f|1|0|x", "1|1|f|-1|0|x",
+  static const char *const tables[] = {"1|2|f|1|0|x",    "1|null|f|1|0|x", "1|1|f|-1|0|x",
                                        "1|1|f|null|0|x", "1|1|null|1|0|x", "1|1|f|1|null|x"};
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     Fixture *fixture = fixture_create();

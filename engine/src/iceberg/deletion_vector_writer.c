@@ -34,13 +34,15 @@ static Words take_words(Words *rest, uint32_t shift) {
 
 /* The bits of a word at which a run starts. */
 static uint64_t run_starts(Words words, const PositionWord *word) {
-  uint64_t carry = word > words.begin && word[-1].index + 1 == word->index ? word[-1].bits >> 63 : 0;
+  uint64_t carry =
+      word > words.begin && word[-1].index + 1 == word->index ? word[-1].bits >> 63 : 0;
   return word->bits & ~(word->bits << 1 | carry);
 }
 
 /* The bits of a word at which a run ends. */
 static uint64_t run_ends(Words words, const PositionWord *word) {
-  uint64_t carry = word + 1 < words.end && word[1].index == word->index + 1 ? word[1].bits << 63 : 0;
+  uint64_t carry =
+      word + 1 < words.end && word[1].index == word->index + 1 ? word[1].bits << 63 : 0;
   return word->bits & ~(word->bits >> 1 | carry);
 }
 

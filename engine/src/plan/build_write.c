@@ -38,7 +38,7 @@ static const ParquetColumn *build_columns(const Builder *builder,
                                           Serac__LayoutColumn *const *messages, size_t count,
                                           Schema schema) {
   builder_require(builder, count == schema.count, "rows with the fields of their table");
-  ParquetColumn *columns = count == 0 ? NULL : CONTEXT_NEW(builder->context, ParquetColumn, count);
+  ParquetColumn *columns = CONTEXT_NEW(builder->context, ParquetColumn, count);
   for (size_t i = 0; i < count; i++) {
     columns[i] = build_column(builder, messages[i], schema.types[i]);
   }
