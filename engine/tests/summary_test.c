@@ -83,7 +83,11 @@ static void check_group(Arena *arena, const Vector *results, uint32_t row, int64
   assert_in_range(load64(vector_value(&results[QUANTILES], row)), values[rank - slack],
                   values[rank + slack]);
   assert_int_equal(load64(vector_value(&results[MODE], row)), keep_distinct(values, &count));
-  assert_array(arena, vector_slice(&results[SET], row), values, count);
+  Vector set = vector_slice(&results[SET], row);
+  Elements members = unpack_elements(arena, &set, 1);
+  assert_int_equal(members.offsets[1], count);
+  qsort((void *)members.values.values, count, sizeof *values, compare_longs);
+  assert_memory_equal(members.values.values, values, sizeof *values * count);
 }
 
 /* Row i belongs to group i modulo their number. */

@@ -23,6 +23,18 @@ FROM t GROUP BY k;
 SELECT collect_list(n), collect_set(s), median(n), percentile(n, array(0.5)), mode(s),
   percentile_approx(x, 0.5), approx_count_distinct(s) FROM t WHERE id % 500 = 450;
 
+-- A set comes in the order of Spark's hash table, at each size of the table.
+SELECT size, collect_set(id * 65537 - 99), collect_set(id * -3000000000), collect_set(x),
+  collect_set(float(x)), collect_set(id / 4), collect_set(id * 1e10), collect_set(d * -1),
+  collect_set(id % 2 = 0), collect_set(day), collect_set(concat(s, 'é', id)),
+  collect_set(struct(n, s, wide)), collect_set(array(s, 'x'))
+FROM t JOIN (SELECT explode(array(1, 5, 11, 12, 13, 23, 24, 47, 48, 200)) size) ON id < size
+GROUP BY size;
+-- @fallback over 15 digits
+SELECT collect_set(wide) FROM t;
+-- @fallback over 28 digits
+SELECT id, avg(wide) OVER (PARTITION BY k) FROM t;
+
 -- Enough rows to compress a summary on the way, and for each range of the sketch's estimate.
 CREATE TABLE many USING iceberg AS SELECT id * 7919 % 100003 v FROM range(0, 120000, 1, 1);
 SELECT percentile_approx(v, array(0.001, 0.25, 0.5, 0.999), 100), percentile_approx(v, 0.37),

@@ -16,6 +16,9 @@ SELECT k, count(*), sum(id) FROM t TABLESAMPLE (30 PERCENT) REPEATABLE (3) GROUP
 -- @fallback row order
 -- @mixed
 SELECT k, total, rand(1) FROM (SELECT k, sum(id) total FROM t GROUP BY k);
+-- @fallback row order
+-- @mixed
+SELECT k, uuid(5), shuffle(array(k, total, 3), 5) FROM (SELECT k, sum(id) total FROM t GROUP BY k);
 SET spark.sql.adaptive.enabled=false;
 -- @fallback row order
 -- @mixed

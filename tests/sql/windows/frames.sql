@@ -2,7 +2,7 @@
 CREATE TABLE t USING iceberg AS SELECT CAST(id AS INT) id, CAST(id % 3 AS INT) p,
   if(id % 7 = 0, NULL, CAST(id * 31 % 40 AS INT)) o, if(id % 5 = 0, NULL, id * 13 % 50 - 20) n,
   if(id % 9 = 0, NULL, sin(id) * 10) x, CAST(id * 7 % 23 / 4 AS DECIMAL(7,2)) d,
-  if(id % 4 = 0, NULL, CAST(id * 1000000000000000000000BD AS DECIMAL(30,2))) wide,
+  if(id % 4 = 0, NULL, CAST(id * 1000000000000000000000BD AS DECIMAL(28,2))) wide,
   if(id % 3 = 1, NULL, repeat(char(97 + id % 11), CAST(id % 20 AS INT))) s
 FROM range(0, 300, 1, 2);
 

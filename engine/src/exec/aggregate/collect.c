@@ -1,5 +1,6 @@
 /* LIST and SET. Spark's buffer is an unsafe row whose one field is the array. */
 #include "exec/aggregate/bag.h"
+#include "exec/aggregate/set_order.h"
 
 static Type holding(TypeKind kind, const Type *child) {
   return (Type){.kind = kind, .child_count = 1, .children = child};
@@ -29,8 +30,11 @@ static void collect_add(Accumulator *self, Grouping *rows, const Vector *argumen
 
 static Vector collect_result(Accumulator *self, GroupRange groups) {
   Type array = holding(TYPE_ARRAY, &self->measure->value_type);
-  Vector result =
-      pack_arrays(groups.arena, array, bags_contents(self, groups).elements, NULL, groups.count);
+  Elements elements = bags_contents(self, groups).elements;
+  if (self->measure->function == MEASURE_SET && self->measure->finishes) {
+    elements = in_set_order(groups.arena, elements, groups.count);
+  }
+  Vector result = pack_arrays(groups.arena, array, elements, NULL, groups.count);
   if (!self->measure->finishes) {
     result = pack_structs(groups.arena, holding(TYPE_STRUCT, &array), &result, NULL, groups.count);
   }

@@ -25,8 +25,6 @@ object Functions {
   val namesByFamily: Seq[(String, Seq[String])] =
     families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct }
 
-  val names: Seq[String] = namesByFamily.flatMap(_._2).distinct
-
   /** False only if evaluating the expression raises no error on any row. */
   def canFail(e: Expression): Boolean = termCanFail(Operand(e))
 

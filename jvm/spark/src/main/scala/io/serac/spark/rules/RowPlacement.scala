@@ -3,7 +3,7 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.catalyst.trees.{SQLQueryContext, TreeNodeTag}
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan, StreamSourceAwareSparkPlan}
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
 
@@ -45,7 +45,8 @@ object RowPlacement {
         case random: Rand => !random.hideSeed
         case random: Randn => !random.hideSeed
         case random: RandStr => !random.hideSeed
-        case _: SparkPartitionID | _: MonotonicallyIncreasingID => true
+        case uuid: Uuid => !isWrittenWithoutSeed(uuid)
+        case _: Shuffle | _: SparkPartitionID | _: MonotonicallyIncreasingID => true
         case _ => false
       }
   }
@@ -55,6 +56,12 @@ object RowPlacement {
    */
   def asksForFile(node: QueryPlan[_]): Boolean = mentions(node) {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
+  }
+
+  /** Analysis gives every call a seed, and leaves only the query's text to tell whose it is. */
+  private def isWrittenWithoutSeed(uuid: Uuid): Boolean = uuid.origin.context match {
+    case sql: SQLQueryContext => sql.fragment.equalsIgnoreCase("uuid()")
     case _ => false
   }
 

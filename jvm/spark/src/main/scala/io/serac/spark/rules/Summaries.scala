@@ -15,12 +15,18 @@ private object Summaries {
   /** More would make a buffer of thousands of columns. Enough for a deviation of 1%. */
   private val MaxIndexBits = 14
 
+  /** A set's order follows its values' hashes, and a decimal this short hashes as a double. */
+  private val DoubleDigits = 15
+
   def list(function: CollectList, call: AggregateCall): Seq[Expression] =
     columns(Function.LIST, call, function.dataType, Summary(function.child.dataType))
 
   def set(function: CollectSet, call: AggregateCall): Seq[Expression] = {
-    if (function.child.dataType == BinaryType) {
-      throw new Unsupported("collect_set of binary values is not native")
+    function.child.dataType match {
+      case BinaryType => throw new Unsupported("collect_set of binary values is not native")
+      case decimal: DecimalType if decimal.precision > DoubleDigits =>
+        throw new Unsupported(s"collect_set of decimals of over $DoubleDigits digits is not native")
+      case _ => ()
     }
     columns(Function.SET, call, function.dataType, Summary(function.child.dataType))
   }

@@ -3,14 +3,17 @@ package io.serac.spark.rules
 import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
+import org.apache.spark.sql.catalyst.expressions.aggregate.{
+  AggregateExpression, AggregateFunction, Average, CollectSet
+}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.types.DecimalType
 
 import io.serac.proto.Aggregate.Measure.Function
 import io.serac.proto.Window.Ranking
 import io.serac.proto.Window.Bound.Kind
-import io.serac.spark.expressions.{NestedOrder, Unsupported}
+import io.serac.spark.expressions.{NestedOrder, Types, Unsupported}
 import io.serac.spark.nodes._
 
 /** Converts windows and their group limits. */
@@ -20,6 +23,9 @@ object Windows {
   private final class Use(val window: WindowBuilder, written: WindowFrame) {
     def frame: Frame = window.frame(written.asInstanceOf[SpecifiedWindowFrame])
   }
+
+  /** The sum of any partition's values then fits a decimal. */
+  private val MaxAveragedDigits = 28
 
   private val rankings: Seq[NamedRow[Unit, Ranked]] = Seq(
     row("row_number")((_: RowNumber, _: Unit) => Ranked(Ranking.ROW_NUMBER)),
@@ -78,13 +84,28 @@ object Windows {
     Operators.bind(written, input).map(NestedOrder.key)
 
   private def valueOf(function: Expression, use: Use): Expression = function match {
-    case call: AggregateExpression => AggregateFunctions.result(call, use.window.over(use.frame))
+    case call: AggregateExpression =>
+      requireSameInWindow(call.aggregateFunction)
+      AggregateFunctions.result(call, use.window.over(use.frame))
     case _ =>
       offsets.find(_.covers(function)) match {
         case Some(offset) => offset(function, use)
         case None => BoundReference(use.window.add(ranked(function)), function.dataType, false)
       }
   }
+
+  /**
+   * In a window, Spark never packs a buffer into a row. So an average's sum can pass 38 digits, and
+   * a set's nested values hash in other ways.
+   */
+  private def requireSameInWindow(function: AggregateFunction): Unit =
+    (function, function.children.map(_.dataType)) match {
+      case (_: Average, Seq(decimal: DecimalType)) if decimal.precision > MaxAveragedDigits =>
+        throw new Unsupported(s"a window's avg of over $MaxAveragedDigits digits is not native")
+      case (_: CollectSet, Seq(nested)) if Types.isPacked(nested) =>
+        throw new Unsupported("a window's collect_set of nested values is not native")
+      case _ => ()
+    }
 
   private def ranked(function: Expression): Ranked = rankings.find(_.covers(function)) match {
     case Some(ranking) => ranking(function, ())
