@@ -5,6 +5,7 @@
 #   make test     runs test-c, test-sanitized, test-jvm and test-bench
 #   make test-arm runs the C tests for arm64 under emulation
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
+#   make test-pyspark runs Python functions through PySpark, which is a large download
 #   make conformance runs Spark's own SQL golden files with Serac on
 #   make docs     rewrites the manual's table of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
@@ -25,6 +26,7 @@ CLASSES := jvm/spark/target/serac-spark-shaded.jar
 VENV := build/venv
 S3_SERVER := build/seaweedfs/weed
 PYICEBERG := build/pyiceberg/installed
+PYSPARK := build/pyspark/installed
 
 # Folders are listed too, so that deleting a file counts as a change.
 sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
@@ -33,7 +35,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
 .PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
-.PHONY: conformance docs clean FORCE
+.PHONY: test-pyspark conformance docs clean FORCE
 
 all: setup $(JAR)
 
@@ -74,7 +76,7 @@ s3-server: setup $(S3_SERVER)
 $(S3_SERVER):
 	scripts/install-seaweedfs.sh $(@D)
 
-$(PYICEBERG): tests/pyiceberg/requirements.txt
+$(PYICEBERG) $(PYSPARK): build/%/installed: tests/%/requirements.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	@touch $@
@@ -107,6 +109,9 @@ test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG)
 test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
 	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
 	  -Dtest=TpcdsTest -DexcludedGroups=none -Dsurefire.failIfNoSpecifiedTests=false
+
+test-pyspark: setup $(JAR) build/spark.classpath $(PYSPARK)
+	PATH="$(CURDIR)/build/pyspark/bin:$$PATH" pytest --quiet tests/pyspark
 
 # FILES is a regular expression for the files' names, such as 'subquery/.*'.
 conformance: setup $(JAR) build/golden/sql-tests
