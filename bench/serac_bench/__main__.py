@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from serac_bench import broadcast, deletes, layout, s3, small_files, tables, tpcds, tpch, writes
+from serac_bench import broadcast, deletes, layout, memory, s3, small_files, tables, tpcds, tpch, writes
 from serac_bench.datasets import prepare_warehouse
 from serac_bench.engines import STOCK, Engine, SparkEngine, parse_engines
 from serac_bench.errors import BenchError
@@ -26,6 +26,7 @@ _SUITES: dict[str, Callable[[float], Suite]] = {
     "small-files": lambda _scale: small_files.suite(),
     "s3": s3.suite,
     "writes": writes.suite,
+    "memory": lambda _scale: memory.suite(),
 }
 
 
@@ -75,6 +76,12 @@ def _select_engines(suite: Suite, text: str) -> list[Engine]:
     return able
 
 
+def _rounds(engine: Engine, arguments: argparse.Namespace) -> int:
+    if engine.name.startswith(STOCK.name):
+        return int(arguments.stock_rounds or arguments.rounds)
+    return int((engine.name == "comet" and arguments.comet_rounds) or arguments.rounds)
+
+
 def _measure(
     suite: Suite, engines: list[Engine], queries: dict[str, str], arguments: argparse.Namespace
 ) -> str:
@@ -85,12 +92,11 @@ def _measure(
 
     output = arguments.results / f"{suite.name}-{time.strftime('%Y%m%d-%H%M%S')}"
     output.mkdir(parents=True, exist_ok=True)
-    rounds = {STOCK.name: arguments.stock_rounds, "comet": arguments.comet_rounds}
     results = []
     with open_warehouse(folder, suite.s3_latency) as warehouse:
         session = Session(warehouse, queries, output, arguments.explain, suite.writes)
         for engine in engines:
-            results.append(session.measure(engine, rounds.get(engine.name) or arguments.rounds))
+            results.append(session.measure(engine, _rounds(engine, arguments)))
             # After each engine, so that an interrupted run keeps what it measured.
             write_report(suite.title, results, output, suite.reference_query)
 

@@ -22,7 +22,7 @@ def _spark_command(engine: SparkEngine, warehouse: Warehouse) -> list[str]:
     command = [
         "java",
         f"@{layout.SPARK_JVM_OPTIONS}",
-        f"-Xmx{engine.heap_gib}g",
+        f"-Xmx{engine.heap_mib}m",
         "-Dfile.encoding=UTF-8",
         "-Daws.disableEc2Metadata=true",
         f"-Dlog4j2.configurationFile={layout.SPARK_LOGGING.as_uri()}",
@@ -30,7 +30,7 @@ def _spark_command(engine: SparkEngine, warehouse: Warehouse) -> list[str]:
         *("-cp", os.pathsep.join(class_path)),
         "org.apache.spark.deploy.SparkSubmit",
         *("--master", f"local[{CORES}]"),
-        *("--driver-memory", f"{engine.heap_gib}g"),
+        *("--driver-memory", f"{engine.heap_mib}m"),
         *("--class", "io.serac.bench.QueryRunner"),
     ]
     if engine.jars:

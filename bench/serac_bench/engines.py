@@ -16,7 +16,7 @@ class SparkEngine:
     """Spark, with or without an accelerator."""
 
     name: str
-    heap_gib: int
+    heap_mib: int
     settings: dict[str, str] = field(default_factory=dict)
     class_path: tuple[Path, ...] = ()
     jars: tuple[Path, ...] = ()
@@ -43,11 +43,11 @@ _OFF_HEAP = {
     "spark.memory.offHeap.size": f"{OFF_HEAP_GIB}g",
 }
 
-STOCK = SparkEngine("stock", MEMORY_GIB)
+STOCK = SparkEngine("stock", MEMORY_GIB << 10)
 
 _COMET = SparkEngine(
     "comet",
-    MEMORY_GIB - OFF_HEAP_GIB,
+    (MEMORY_GIB - OFF_HEAP_GIB) << 10,
     _OFF_HEAP
     | {
         "spark.plugins": "org.apache.spark.CometPlugin",
@@ -74,10 +74,21 @@ _COMET_TUNING = {
 
 _SERAC = SparkEngine(
     "serac",
-    MEMORY_GIB - OFF_HEAP_GIB,
+    (MEMORY_GIB - OFF_HEAP_GIB) << 10,
     _OFF_HEAP | {"spark.plugins": "io.serac.spark.SeracPlugin", "spark.serac.strict": "true"},
     jars=(layout.SERAC_JAR,),
 )
+
+
+def _in_small_containers(engine: SparkEngine) -> tuple[SparkEngine, SparkEngine]:
+    """The engine with 1.5 GiB: a third of it off the heap, and all on the heap."""
+    settings = {key: value for key, value in engine.settings.items() if key not in _OFF_HEAP}
+    off_heap = settings | _OFF_HEAP | {"spark.memory.offHeap.size": "512m"}
+    return (
+        replace(engine, name=f"{engine.name}-offheap", heap_mib=1024, settings=off_heap),
+        replace(engine, name=f"{engine.name}-heap", heap_mib=1536, settings=settings),
+    )
+
 
 _KNOWN: tuple[Engine, ...] = (
     STOCK,
@@ -85,6 +96,8 @@ _KNOWN: tuple[Engine, ...] = (
     _with_settings(_COMET, "comet-tuned", _COMET_TUNING),
     _SERAC,
     _with_settings(_SERAC, "serac-fileio", {"spark.serac.scan.directLocalRead": "false"}),
+    *_in_small_containers(STOCK),
+    *_in_small_containers(_SERAC),
     DuckDbEngine("duckdb"),
 )
 

@@ -24,6 +24,8 @@ class Success:
     plan: str
     # The size of the files that a write added, which the harness finds out.
     written_bytes: int | None = None
+    # The most memory that the process has had resident so far.
+    peak_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -53,4 +55,5 @@ def decode(line: str) -> Outcome:
         fields["shuffled_bytes"],
         Answer(answer["types"], answer["rows"], ordering),
         fields["plan"],
+        peak_bytes=fields["peak_bytes"],
     )

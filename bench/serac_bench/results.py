@@ -15,6 +15,8 @@ class QueryResult:
     problem: str | None = None
     # Of the last round, if the statement writes.
     written_bytes: int | None = None
+    # The most memory that the engine's process had resident, up to the end of any round.
+    peak_bytes: int = 0
 
     @property
     def best(self) -> float:
@@ -52,6 +54,7 @@ class EngineResult:
             [sum(times) for times in ranked],
             shuffled_bytes=_sum_known([result.shuffled_bytes for result in results]),
             written_bytes=_sum_known([result.written_bytes for result in results]),
+            peak_bytes=max(result.peak_bytes for result in results),
         )
 
 

@@ -72,4 +72,5 @@ def _record(result: QueryResult, outcome: Outcome) -> str:
     result.seconds.append(outcome.seconds)
     result.shuffled_bytes = outcome.shuffled_bytes
     result.written_bytes = outcome.written_bytes
+    result.peak_bytes = max(result.peak_bytes, outcome.peak_bytes or 0)
     return f"{outcome.seconds:8.3f} s"

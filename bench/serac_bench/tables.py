@@ -61,6 +61,8 @@ def full_report(title: str, engines: Sequence[EngineResult], reference_query: st
         _per_query(engines, lambda result: f"{result.median:.2f} ({result.spread:.2f})"),
         "## Shuffled MiB",
         _per_query(engines, _shuffled),
+        "## Peak resident MiB so far",
+        _per_query(engines, lambda result: str(result.peak_bytes >> 20 or "-")),
     ]
     if failures := list_failures(engines):
         sections += ["## Failures", failures]

@@ -15,6 +15,13 @@ def test_a_variant_adds_settings_to_its_own_copy():
     assert plain.settings["spark.serac.strict"] == "true"
 
 
+def test_small_containers_give_both_engines_the_same_memory():
+    for container in ("offheap", "heap"):
+        stock, serac = parse_engines(f"stock-{container},serac-{container}")
+        assert stock.heap_mib == serac.heap_mib
+        assert stock.settings == {k: v for k, v in serac.settings.items() if ".memory." in k}
+
+
 @pytest.mark.parametrize("text", ["", "sirac", "serac:oops", "duckdb:a=b"])
 def test_bad_engines_are_refused(text):
     with pytest.raises(BenchError):

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.AnalysisException;
@@ -22,7 +24,7 @@ public final class QueryRunner {
   private static final ObjectMapper JSON =
       new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
 
-  record Success(double seconds, long shuffledBytes, Answer answer, String plan) {}
+  record Success(double seconds, long shuffledBytes, Answer answer, String plan, long peakBytes) {}
 
   record Failure(String error) {}
 
@@ -56,7 +58,8 @@ public final class QueryRunner {
           seconds,
           meter.bytesWritten() - shuffledBefore,
           Answer.of(query, List.of(rows)),
-          query.queryExecution().executedPlan().toString());
+          query.queryExecution().executedPlan().toString(),
+          peakResidentBytes());
     } catch (Exception error) {
       error.printStackTrace();
       return new Failure(error.toString());
@@ -69,6 +72,11 @@ public final class QueryRunner {
       return EqualityDeletes.run(spark, statement);
     }
     return Restore.matches(statement) ? Restore.run(spark, statement) : spark.sql(statement);
+  }
+
+  private static long peakResidentBytes() throws IOException {
+    String status = Files.readString(Path.of("/proc/self/status"));
+    return Long.parseLong(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1")) << 10;
   }
 
   private static void report(Object outcome) throws JsonProcessingException {
