@@ -16,7 +16,6 @@ import io.serac.spark.nodes.{NativeExchange, SeracScanExec}
  * side gets its own, because partition pruning plans it apart and must arrive at the same plan.
  */
 final class ChoosePartitionCounts(session: SparkSession) extends Optimization[SparkPlan] {
-  private val FileBytesPerPartition = 64L << 20
   private val UserSettings =
     Seq(SQLConf.SHUFFLE_PARTITIONS, SQLConf.COALESCE_PARTITIONS_INITIAL_PARTITION_NUM)
 
@@ -58,9 +57,7 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
     }
     val bytes = leaves.collect { case scan: SeracScanExec => scan.scan.bytes }
     started.orElse(Option.when(bytes.nonEmpty && bytes.size == leaves.size) {
-      val wanted =
-        math.max(bytes.sum / FileBytesPerPartition, 2L * session.sparkContext.defaultParallelism)
-      math.min(wanted, conf.numShufflePartitions.toLong).toInt
+      ChoosePartitionCounts.suiting(bytes.sum, session.sparkContext.defaultParallelism)
     })
   }
 
@@ -86,4 +83,14 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
       case hash: HashPartitioning => hash.semanticEquals(wanted)
       case _ => false
     }
+}
+
+private[spark] object ChoosePartitionCounts {
+
+  /**
+   * A partition for each 64 MiB of files up to Spark's 200. Map outputs then shrink as partitions
+   * multiply, so one for each GiB, up to 10,000. Every core gets two, within the same limit.
+   */
+  def suiting(fileBytes: Long, cores: Int): Int =
+    Seq(math.min(fileBytes >> 26, 200), fileBytes >> 30, 2L * cores).max.min(10000L).toInt
 }
