@@ -6,6 +6,7 @@
 #   make test-arm runs the C tests for arm64 under emulation
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
 #   make test-pyspark runs Python functions through PySpark, which is a large download
+#   make stress   runs ThreadSanitizer, a standalone cluster with faults, and a soak test
 #   make conformance runs Spark's own SQL golden files with Serac on
 #   make docs     rewrites the manual's table of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
@@ -27,6 +28,7 @@ VENV := build/venv
 S3_SERVER := build/seaweedfs/weed
 PYICEBERG := build/pyiceberg/installed
 PYSPARK := build/pyspark/installed
+STRESS_TESTS ?= ClusterTest,SoakTest,LargePlansTest
 
 # Folders are listed too, so that deleting a file counts as a change.
 sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
@@ -35,7 +37,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
 .PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
-.PHONY: test-pyspark conformance docs clean FORCE
+.PHONY: test-threads stress test-pyspark conformance docs clean FORCE
 
 all: setup $(JAR)
 
@@ -91,6 +93,14 @@ test-sanitized: build/engine-asan/build.ninja
 	cmake --build build/engine-asan
 	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error --parallel $$(nproc)
 
+# ThreadSanitizer cannot start where the kernel spreads addresses widely.
+test-threads: setup
+	cmake -S engine -B build/engine-tsan -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_JNI=OFF \
+	  -DSERAC_SANITIZE_THREADS=ON
+	cmake --build build/engine-tsan --target threads_test deletes_test table_plan_test
+	setarch --addr-no-randomize ctest --test-dir build/engine-tsan --output-on-failure \
+	  --no-tests=error --tests-regex '^(threads|deletes|table_plan)_test'
+
 # The C tests with NEON, cross-compiled and emulated, for x86-64 machines.
 test-arm: setup
 	@scripts/install-packages.sh arm
@@ -112,6 +122,11 @@ test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
 
 test-pyspark: setup $(JAR) build/spark.classpath $(PYSPARK)
 	PATH="$(CURDIR)/build/pyspark/bin:$$PATH" pytest --quiet tests/pyspark
+
+stress: setup test-threads $(JAR) build/spark.classpath
+	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
+	  '-Dtest=$(STRESS_TESTS)' -DexcludedGroups=none \
+	  -Dsurefire.failIfNoSpecifiedTests=false
 
 # FILES is a regular expression for the files' names, such as 'subquery/.*'.
 conformance: setup $(JAR) build/golden/sql-tests

@@ -1,5 +1,6 @@
 /* Scans of files that have deletes, and their metadata columns. */
 #include "iceberg/reserved_ids.h"
+#include "on_threads.h"
 #include "parquet_writer.h"
 #include "scan_support.h"
 #include "vector_writer.h"
@@ -240,9 +241,38 @@ static void lineage_is_inherited_per_row_before_filtering(void **state) {
   assert_string_equal(rows_of(&test), "101|2");
 }
 
+typedef struct {
+  const char *path;
+  DeleteSet sets[2];
+} SharedDeletes;
+
+static void scan_with_shared_deletes(Fixture *fixture, const void *argument) {
+  const SharedDeletes *shared = argument;
+  Case test = {.setup = scan_setup(fixture, shared->path, SCHEMA(T_INT)), .key_count = 1};
+  test.setup->tasks[0].location = "b";
+  DeleteUse uses[] = {{&shared->sets[0], 1}, {&shared->sets[1], 1}};
+  test.facts.deletes = (DeleteList){.shared = uses, .shared_count = COUNT_OF(uses)};
+  assert_string_equal(rows_of(&test), "0;2");
+}
+
+static void threads_share_deletes(void **state) {
+  Fixture *fixture = *state;
+  SharedDeletes shared = {.path = save_table(fixture, SCHEMA(T_INT), "0;1;2;3")};
+  Case test = {.setup = scan_setup(fixture, shared.path, SCHEMA(T_INT)), .key_count = 1};
+  DeleteFile files[] = {save_positions(fixture, "b|1"),
+                        local_file(save_table(fixture, SCHEMA(T_INT), "3"))};
+  DeleteGroup groups[] = {{.files = &files[0], .file_count = 1}, {&files[1], 1, {IDS, 1}}};
+  for (size_t i = 0; i < COUNT_OF(groups); i++) {
+    delete_set_load(&shared.sets[i], &fixture->execution,
+                    delete_reader_create(fixture->context, keys_of(&test)), &groups[i], NULL);
+  }
+  fixture_run_on_threads(scan_with_shared_deletes, &shared);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(null_matches_only_null),
+      FIXTURE_TEST(threads_share_deletes),
       FIXTURE_TEST(floats_compare_by_their_bits_but_for_nan),
       FIXTURE_TEST(only_the_newest_files_of_a_group_apply),
       FIXTURE_TEST(position_deletes_survive_any_failed_allocation),
