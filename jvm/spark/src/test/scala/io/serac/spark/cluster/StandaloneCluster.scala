@@ -1,0 +1,52 @@
+package io.serac.spark.cluster
+
+import java.net.{InetAddress, ServerSocket}
+
+import scala.util.Using
+
+import io.serac.spark.support.SparkHome
+
+/** Spark's master and a worker on loopback, with two executors and the external shuffle service. */
+final class StandaloneCluster extends AutoCloseable {
+  val home = new SparkHome
+
+  private val (masterPort, servicePort) =
+    Using.resources(freePort(), freePort())((one, other) => (one.getLocalPort, other.getLocalPort))
+  private val url = s"spark://127.0.0.1:$masterPort"
+
+  private val daemons = Seq(
+    daemon("master.Master", "--port", masterPort.toString),
+    daemon("worker.Worker", "--cores", "2", "--memory", "2g", url))
+
+  /** What an application needs to run here. */
+  val settings: Map[String, String] = Map(
+    "spark.master" -> url,
+    "spark.executor.cores" -> "1",
+    "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1",
+    "spark.shuffle.service.port" -> servicePort.toString,
+    "spark.shuffle.io.maxRetries" -> "0",
+    "spark.locality.wait" -> "0",
+    // Shuffle files must not vanish while a scenario harms them.
+    "spark.cleaner.referenceTracking" -> "false",
+    "spark.stage.maxConsecutiveAttempts" -> "20",
+    "spark.sql.shuffle.partitions" -> "4"
+  )
+
+  private def freePort() = new ServerSocket(0, 1, InetAddress.getLoopbackAddress)
+
+  private def daemon(name: String, arguments: String*) = home.start(
+    home.folder.resolve(s"$name.log"),
+    Seq(
+      "-Dspark.master.rest.enabled=false",
+      "-Dspark.deploy.maxExecutorRetries=-1",
+      "-Dspark.shuffle.service.enabled=true",
+      s"-Dspark.shuffle.service.port=$servicePort",
+      s"org.apache.spark.deploy.$name"
+    ) ++ Seq("--host", "127.0.0.1", "--webui-port", "0") ++ arguments
+  )
+
+  override def close(): Unit = daemons.foreach { daemon =>
+    daemon.descendants.forEach(_.destroyForcibly())
+    daemon.destroyForcibly().waitFor()
+  }
+}
