@@ -117,6 +117,11 @@ static void one_large_group(void **state) {
   check_summaries(*state, 1, 110000, 30000);
 }
 
+/* Its bags are sorted in parts. */
+static void one_group_of_many_distinct_values(void **state) {
+  check_summaries(*state, 1, 160000, 1 << 24);
+}
+
 static void groups_of_few_values(void **state) {
   check_summaries(*state, 40, 500, 7);
 }
@@ -127,6 +132,7 @@ static void many_small_groups(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {FIXTURE_TEST(one_large_group),
+                                     FIXTURE_TEST(one_group_of_many_distinct_values),
                                      FIXTURE_TEST(groups_of_few_values),
                                      FIXTURE_TEST(many_small_groups)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,9 @@
 #include "exec/aggregate/accumulator.h"
 
+enum {
+  LARGE_LIST_BYTES = 256 << 10
+};
+
 typedef struct {
   uint8_t *bytes;
   size_t capacity;
@@ -52,21 +56,53 @@ void accumulator_init(Accumulator *self, Context *context, const Measure *measur
   *self = (Accumulator){.functions = functions_of(measure),
                         .measure = measure,
                         .has_keys = has_keys,
-                        .strings.context = context};
+                        .strings.context = context,
+                        .large_lists.context = context};
   for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
     self->arrays[array].bytes.context = context;
   }
 }
 
 size_t accumulator_bytes(const Accumulator *self) {
-  size_t bytes = self->strings.capacity - self->strings.available;
+  size_t bytes = self->strings.capacity - self->strings.available + self->large_bytes;
   for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
     bytes += self->arrays[array].bytes.size;
   }
   return bytes;
 }
 
+size_t accumulator_footprint(const Accumulator *self) {
+  size_t bytes = self->strings.capacity + self->large_bytes;
+  for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
+    bytes += self->arrays[array].bytes.capacity;
+  }
+  return bytes;
+}
+
+typedef struct {
+  Visitor base;
+  size_t bytes;
+} Counter;
+
+static void *count_piece(Visitor *visitor, void *piece, size_t size) {
+  ((Counter *)visitor)->bytes += round_up(size, PIECE_ALIGNMENT);
+  return piece;
+}
+
+size_t accumulator_piece_bytes(Accumulator *self, uint32_t group) {
+  Counter counter = {.base.visit = count_piece};
+  if (self->functions->visit != NULL) {
+    self->functions->visit(self, group, &counter.base);
+  }
+  return counter.bytes;
+}
+
 void accumulator_clear(Accumulator *self) {
+  for (size_t i = 0; i < self->large_lists.size / sizeof(void *); i++) {
+    context_free(self->strings.context, ((void **)self->large_lists.data)[i]);
+  }
+  self->large_lists.size = 0;
+  self->large_bytes = 0;
   self->total_bound = 0;
   self->recent_bound = 0;
   arena_reset(&self->strings);
@@ -77,6 +113,8 @@ void accumulator_clear(Accumulator *self) {
 
 void accumulator_release(Accumulator *self) {
   arena_release(&self->strings);
+  accumulator_clear(self);
+  buffer_release(&self->large_lists);
   for (uint32_t array = 0; array < ACCUMULATOR_ARRAYS; array++) {
     buffer_release(&self->arrays[array].bytes);
   }
@@ -93,6 +131,28 @@ void accumulator_own_string(Accumulator *self, GroupArray *rooms, uint32_t group
     room->bytes = arena_allocate(&self->strings, room->capacity);
   }
   string->pointer = memcpy(room->bytes, string->pointer, string->size);
+}
+
+void *accumulator_grow_list(Accumulator *self, void *items, size_t old_size, size_t new_size) {
+  Context *context = self->strings.context;
+  void **large = (void **)self->large_lists.data;
+  size_t large_count = old_size < LARGE_LIST_BYTES ? 0 : self->large_lists.size / sizeof *large;
+  for (size_t i = 0; i < large_count; i++) {
+    if (large[i] == items) {
+      large[i] = context_reallocate(context, items, new_size);
+      self->large_bytes += new_size - old_size;
+      return large[i];
+    }
+  }
+  void *room = NULL;
+  if (new_size < LARGE_LIST_BYTES) {
+    room = arena_allocate(&self->strings, new_size);
+  } else {
+    room = context_allocate(context, new_size);
+    *(void **)buffer_extend(&self->large_lists, sizeof room) = room;
+    self->large_bytes += new_size;
+  }
+  return old_size == 0 ? room : memcpy(room, items, old_size);
 }
 
 Vector narrowed_integers(Arena *arena, Type type, const int64_t *values, const uint8_t *nulls,

@@ -8,7 +8,8 @@
 #include "exec/aggregate/measure.h"
 
 enum {
-  ACCUMULATOR_ARRAYS = 5
+  ACCUMULATOR_ARRAYS = 5,
+  PIECE_ALIGNMENT = 8
 };
 
 /* An element per group. It may stop short of the last groups, whose elements are then zeros. */
@@ -28,10 +29,20 @@ typedef struct {
 
 typedef struct Accumulator Accumulator;
 
+/* Is shown the pieces of a state: the strings and lists that it points to. */
+typedef struct Visitor {
+  /* Returns where the piece lies from now on. */
+  void *(*visit)(struct Visitor *self, void *piece, size_t size);
+  bool moves; /* the old addresses are dead, and the new ones have no room to spare */
+} Visitor;
+
 /* What a kind of measure does. A result may point into the state. */
 typedef struct {
   void (*add)(Accumulator *self, Grouping *rows, const Vector *arguments);
   Vector (*result)(Accumulator *self, GroupRange groups);
+  /* Shows a group's pieces, each before any that it points to. NULL if states are plain bytes. */
+  void (*visit)(Accumulator *self, uint32_t group, Visitor *visitor);
+  uint8_t room_arrays; /* a bit for each array of accumulator_own_string's, which is no state */
 } AccumulatorFunctions;
 
 struct Accumulator {
@@ -39,7 +50,9 @@ struct Accumulator {
   const Measure *measure;
   bool has_keys;
   GroupArray arrays[ACCUMULATOR_ARRAYS]; /* each kind says what they hold; unused ones stay empty */
-  Arena strings;                         /* and lists */
+  Arena strings;                         /* and small lists */
+  Buffer large_lists;                    /* the address of each, an allocation of its own */
+  size_t large_bytes;                    /* of them all */
   UInt128 total_bound;                   /* no sum has ever been larger in magnitude */
   uint64_t recent_bound;                 /* nor is any 64-bit part of one now */
 };
@@ -64,16 +77,33 @@ void accumulator_init(Accumulator *self, Context *context, const Measure *measur
 /* About how many bytes the groups take. */
 size_t accumulator_bytes(const Accumulator *self);
 
-/* Drops the groups and keeps the memory. */
+/* The bytes that it has allocated. */
+size_t accumulator_footprint(const Accumulator *self);
+
+/* The bytes of a group's pieces, each rounded up to PIECE_ALIGNMENT. */
+size_t accumulator_piece_bytes(Accumulator *self, uint32_t group);
+
+/* Drops the groups and keeps most of their memory. */
 void accumulator_clear(Accumulator *self);
 
-/* Frees the memory. */
+/* Drops the groups and frees their memory. The accumulator can be used again. */
 void accumulator_release(Accumulator *self);
 
 /* Copies a long string into memory that `rooms` keeps for a group, and that the group's next
  * string reuses if it can. */
 void accumulator_own_string(Accumulator *self, GroupArray *rooms, uint32_t group,
                             StringView *string);
+
+/* Moves a list to a room of `new_size` bytes. A large list's old room is freed, and a small one's
+ * lasts as long as the groups. */
+void *accumulator_grow_list(Accumulator *self, void *items, size_t old_size, size_t new_size);
+
+/* Shows a visitor a string, if it is long. */
+static inline void visit_string(Visitor *visitor, StringView *string) {
+  if (string->size > STRING_INLINE_BYTES) {
+    string->pointer = visitor->visit(visitor, (void *)string->pointer, string->size);
+  }
+}
 
 /* The storage that holds every value of a type. */
 static inline Storage widest_storage(Type type) {

@@ -1,20 +1,23 @@
-/* The operator: it fills a GroupTable and drains it.
+/* The operator: it fills a GroupStore and drains it.
  *
  * It takes stock whenever the table has doubled beyond the size of the cache. The share of rows
  * that fell into groups of earlier batches estimates the share of all groups that the table holds.
  * While all of them would fit in LARGE_BYTES, it grows on. Otherwise a partial aggregate flushes,
  * and if it had hardly reduced its rows, passes the next ones through; any other partitions the
  * rest of its input. Partitioning a smaller table, whose groups have several rows each, was no
- * faster than prefetching: fresh memory for the rows costs as much as the cache misses. */
+ * faster than prefetching: fresh memory for the rows costs as much as the cache misses.
+ *
+ * When memory is short, a partial aggregate flushes too, and any other spills. */
 #include "exec/aggregate/aggregate.h"
 
-#include "exec/aggregate/partitions.h"
+#include "exec/aggregate/group_store.h"
+#include "exec/memory.h"
 
 enum {
   CACHED_BYTES = 1 << 20,
   MOST_MOVED_BYTES = 4 << 20, /* moving a larger table into partitions may never be repaid */
   LARGE_BYTES = 96 << 20,
-  WAITING_BYTES = 256 << 20,
+  MOST_PARTITIONED_GROUP_BYTES = 1 << 10, /* small rows for larger groups hide what they need */
   MOST_TRIAL_DOUBLINGS = 4,
   PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
 };
@@ -46,10 +49,10 @@ typedef struct {
   AggregateSpec spec;
   AggregateState state;
   Schema evaluated; /* of the keys and the arguments */
-  GroupTable table;
-  Partitions *partitions; /* if set, rows go here and not to the table */
-  GroupTable *returning;  /* the table whose groups are going out, if any */
-  uint32_t returned_groups;
+  GroupStore groups;
+  bool flushes_for_memory;
+  const Batch *rows;  /* the input's latest batch, while some of it is left */
+  uint32_t used_rows; /* of those */
   Progress progress;
   int64_t rows_to_pass;
   uint32_t trial_doublings; /* keys that come round in a long cycle show only in a long trial */
@@ -94,23 +97,29 @@ static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
   return columns;
 }
 
+static void close_groups(Aggregate *self, AggregateState state) {
+  self->state = state;
+  group_store_close(&self->groups);
+}
+
 static void take_stock(Aggregate *self, size_t bytes) {
   Progress *progress = &self->progress;
+  const GroupTable *table = &self->groups.table;
   double share = ((double)progress->recent_returns + 1) / (double)progress->recent_rows;
   /* The table was on average half its size, or more, while those rows came. */
   bool is_large = bytes >= LARGE_BYTES || (double)bytes / 2 >= share * LARGE_BYTES;
   *progress = (Progress){progress->rows, 0, 0, bytes * 2};
-  const Execution *execution = self->base.execution;
   if (is_large && self->spec.partial) {
-    self->state = AGGREGATE_FLUSHING;
+    close_groups(self, AGGREGATE_FLUSHING);
     if (self->spec.pass_through &&
-        group_table_count(&self->table) > POOR_REDUCTION * (double)progress->rows) {
+        group_table_count(table) > POOR_REDUCTION * (double)progress->rows) {
       self->rows_to_pass = (int64_t)progress->rows * PASSED_PER_GROUPED_ROW;
       self->trial_doublings = MIN(self->trial_doublings + 2, MOST_TRIAL_DOUBLINGS);
     }
-  } else if (is_large && execution->tables.partitioning && bytes <= MOST_MOVED_BYTES &&
-             self->table.grouper.index.layout != GROUPS_ASCENDING) {
-    self->partitions = partitions_create(execution, &self->table, self->evaluated, WAITING_BYTES);
+  } else if (is_large && self->base.execution->tables.partitioning && bytes <= MOST_MOVED_BYTES &&
+             bytes / MOST_PARTITIONED_GROUP_BYTES <= group_table_count(table) &&
+             table->grouper.index.layout != GROUPS_ASCENDING) {
+    group_store_partition(&self->groups);
   } else if (self->spec.partial) {
     progress->next_stock_bytes = MIN(bytes * 2, LARGE_BYTES);
   }
@@ -119,7 +128,7 @@ static void take_stock(Aggregate *self, size_t bytes) {
 static void note_progress(Aggregate *self, const uint32_t *ids, uint32_t count,
                           uint32_t earlier_groups) {
   uint32_t returns = count;
-  if (group_table_count(&self->table) > earlier_groups) {
+  if (group_table_count(&self->groups.table) > earlier_groups) {
     /* Rows that go on with the last group say nothing of the others. */
     returns = 0;
     for (size_t i = 0; i < count; i++) {
@@ -129,71 +138,87 @@ static void note_progress(Aggregate *self, const uint32_t *ids, uint32_t count,
   self->progress.rows += count;
   self->progress.recent_rows += count;
   self->progress.recent_returns += returns;
-  size_t bytes = group_table_bytes(&self->table);
+  size_t bytes = group_table_bytes(&self->groups.table);
   if (bytes >= self->progress.next_stock_bytes) {
     take_stock(self, bytes);
   }
 }
 
-static void group_batch(Aggregate *self, const Batch *input) {
-  const Vector *columns = evaluate_columns(self, input);
-  if (self->partitions != NULL) {
-    partitions_add(self->partitions, columns, input->row_count);
-    return;
-  }
-  uint32_t earlier_groups = group_table_count(&self->table);
-  const uint32_t *ids =
-      group_table_add(&self->table, &self->base.scratch, columns, input->row_count);
-  if (self->spec.keys.count > 0) {
-    note_progress(self, ids, input->row_count, earlier_groups);
-  }
+static size_t held_bytes(void *state) {
+  return group_store_spillable_bytes(&((const Aggregate *)state)->groups);
 }
 
-static void group_input(Aggregate *self) {
-  while (self->state == AGGREGATE_GROUPING) {
-    arena_reset(&self->base.scratch);
-    const Batch *input = operator_next(self->input);
-    if (input == NULL) {
-      self->state = AGGREGATE_DRAINING;
-    } else {
-      group_batch(self, input);
+/* A flush frees memory only once its groups have been pulled. They go through the disk if the
+ * overdraft cannot wait for that, as when the input is busy with work of its own. */
+static void give_up_memory(void *state) {
+  Aggregate *self = state;
+  if (self->flushes_for_memory && group_table_count(&self->groups.table) > 0) {
+    if (self->state == AGGREGATE_GROUPING) {
+      close_groups(self, AGGREGATE_FLUSHING);
+    }
+    if (context_can_borrow(self->base.context, 0)) {
+      return;
     }
   }
-  group_index_seal(&self->table.grouper.index);
-  self->returning = self->partitions == NULL ? &self->table : partitions_next(self->partitions);
+  group_store_spill(&self->groups);
 }
 
-static void pass_input(Aggregate *self, Batch *batch) {
-  group_table_clear(&self->table);
-  if (self->rows_to_pass <= 0) {
-    self->state = AGGREGATE_GROUPING;
-    return;
+/* Sets the next rows, which stay so until `used_rows` passes them. Returns false if the state has
+ * changed instead, as it may while the input is pulled. */
+static bool next_rows(Aggregate *self, Batch *rows) {
+  AggregateState state = self->state;
+  if (self->rows == NULL || self->used_rows == self->rows->row_count) {
+    self->rows = operator_next(self->input);
+    self->used_rows = 0;
   }
-  const Batch *input = operator_next(self->input);
-  if (input == NULL) {
-    self->state = AGGREGATE_DRAINING;
-    return;
-  }
-  self->rows_to_pass -= input->row_count;
-  *batch = group_table_pass(&self->table, &self->base.scratch, evaluate_columns(self, input),
-                            input->row_count);
-}
-
-/* Returns false once all groups have gone. */
-static bool return_groups(Aggregate *self, Batch *batch) {
-  while (self->returning != NULL && self->returned_groups == group_table_count(self->returning)) {
-    self->returned_groups = 0;
-    self->returning = self->partitions == NULL ? NULL : partitions_next(self->partitions);
-  }
-  if (self->returning == NULL) {
-    self->partitions = NULL;
+  if (self->state != state) {
     return false;
   }
-  uint32_t left = group_table_count(self->returning) - self->returned_groups;
-  uint32_t count = MIN(left, self->base.execution->batch_rows);
-  *batch = group_table_rows(self->returning, &self->base.scratch, self->returned_groups, count);
-  self->returned_groups += count;
+  if (self->rows == NULL) {
+    close_groups(self, AGGREGATE_DRAINING);
+    return false;
+  }
+  *rows = batch_slice(&self->base.scratch, self->rows, self->used_rows,
+                      MIN(self->rows->row_count - self->used_rows, self->groups.step_rows));
   return true;
+}
+
+static void group_rows(Aggregate *self) {
+  Batch rows;
+  if (!next_rows(self, &rows)) {
+    return;
+  }
+  const Vector *columns = evaluate_columns(self, &rows);
+  if (!group_store_uses_table(&self->groups)) {
+    self->used_rows += rows.row_count;
+    group_store_set_aside(&self->groups, columns, rows.row_count);
+    return;
+  }
+  GroupTable *table = &self->groups.table;
+  uint32_t earlier_groups = group_table_count(table);
+  const uint32_t *ids = group_table_add(table, &self->base.scratch, columns, rows.row_count);
+  if (ids == NULL) {
+    give_up_memory(self);
+    return;
+  }
+  self->used_rows += rows.row_count;
+  if (self->spec.keys.count > 0) {
+    note_progress(self, ids, rows.row_count, earlier_groups);
+  }
+}
+
+static void pass_rows(Aggregate *self, Batch *batch) {
+  GroupTable *table = &self->groups.table;
+  Batch rows;
+  group_table_clear(table);
+  if (self->rows_to_pass <= 0) {
+    self->state = AGGREGATE_GROUPING;
+  } else if (next_rows(self, &rows)) {
+    self->used_rows += rows.row_count;
+    self->rows_to_pass -= rows.row_count;
+    *batch =
+        group_table_pass(table, &self->base.scratch, evaluate_columns(self, &rows), rows.row_count);
+  }
 }
 
 static bool aggregate_step(Operator *base, Batch *batch) {
@@ -201,20 +226,20 @@ static bool aggregate_step(Operator *base, Batch *batch) {
   *batch = (Batch){0};
   switch (self->state) {
   case AGGREGATE_GROUPING:
-    group_input(self);
+    group_rows(self);
     break;
   case AGGREGATE_PASSING:
-    pass_input(self, batch);
+    pass_rows(self, batch);
     break;
   case AGGREGATE_FLUSHING:
-    if (!return_groups(self, batch)) {
+    if (!group_store_next(&self->groups, batch)) {
       self->progress = (Progress){.next_stock_bytes = CACHED_BYTES << self->trial_doublings};
       self->state = AGGREGATE_PASSING;
     }
     break;
   case AGGREGATE_DRAINING:
-    if (!return_groups(self, batch)) {
-      group_table_destroy(&self->table);
+    if (!group_store_next(&self->groups, batch)) {
+      group_table_release(&self->groups.table);
       return false;
     }
   }
@@ -236,8 +261,10 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
     append_type(&types, spec.keys.items[i]->type);
     append_type(&evaluated, spec.keys.items[i]->type);
   }
+  bool is_approximate = false; /* and so has an answer that depends on where it is flushed */
   for (uint32_t i = 0; i < spec.measure_count; i++) {
     const Measure *measure = &spec.measures[i];
+    is_approximate |= measure->function == MEASURE_QUANTILES;
     for (uint32_t column = 0; column < measure_columns(measure); column++) {
       append_type(&types, measure->type);
     }
@@ -253,7 +280,10 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
   self->spec = spec;
   self->evaluated = schema_of(&evaluated);
   self->progress.next_stock_bytes = CACHED_BYTES;
-  group_table_init(&self->table, input->execution, &self->spec,
-                   (Schema){schema.types, spec.keys.count});
+  self->flushes_for_memory = spec.partial && !is_approximate;
+  group_store_init(&self->groups, &self->base, &self->spec, self->evaluated);
+  if (spec.keys.count > 0) {
+    memory_add_holder(input->execution, (Holder){self, &self->base, held_bytes, give_up_memory});
+  }
   return &self->base;
 }

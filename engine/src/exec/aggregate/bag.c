@@ -5,27 +5,39 @@
 #include "exec/aggregate/value_order.h"
 
 enum {
-  BAGS /* Bag */
+  BAGS, /* Bag */
+  UNCANCELLABLE_ENTRIES = 1 << 17
 };
-
-typedef struct {
-  StringView value; /* or any other in the type's widest storage */
-  int64_t count;
-} Entry;
 
 typedef struct {
   List entries;
   uint32_t sorted; /* this many of the first are distinct and ascending */
 } Bag;
 
-/* As in Spark, a set takes the two zeros for one value, and no NaN for another. */
+/* An entry is a value in its type's widest storage. If it is counted, its last 8 bytes say how
+ * often it came. */
 typedef struct {
   Storage storage;
-  bool is_set;
-} Likeness;
+  size_t width;
+  bool is_counted;
+  bool is_list;
+  bool is_set; /* as in Spark, a set takes the two zeros for one value, and no NaN for another */
+} Layout;
 
-static Likeness likeness_of(const Measure *measure) {
-  return (Likeness){widest_storage(measure->value_type), measure->function == MEASURE_SET};
+static Layout layout_of(const Measure *measure) {
+  Storage storage = widest_storage(measure->value_type);
+  bool is_counted = measure->function > MEASURE_SET;
+  size_t width = storage_width(storage);
+  return (Layout){storage, is_counted ? round_up(width, sizeof(int64_t)) + sizeof(int64_t) : width,
+                  is_counted, measure->function == MEASURE_LIST, measure->function == MEASURE_SET};
+}
+
+static uint8_t *entry_at(const Bag *bag, const Layout *layout, size_t index) {
+  return (uint8_t *)bag->entries.items + index * layout->width;
+}
+
+static int64_t *count_of(const Layout *layout, uint8_t *entry) {
+  return (int64_t *)(entry + layout->width) - 1;
 }
 
 static bool is_real(Storage storage) {
@@ -37,99 +49,127 @@ static double real_of(Storage storage, const void *value) {
 }
 
 static int compare_values(const void *left, const void *right, void *argument) {
-  const Likeness *likeness = argument;
-  Storage storage = likeness->storage;
+  const Layout *layout = argument;
+  Storage storage = layout->storage;
   if (storage == STORAGE_STRING) {
     return string_compare(left, right);
   }
-  if (is_real(storage) && !likeness->is_set) {
+  if (is_real(storage) && !layout->is_set) {
     return java_compare(real_of(storage, left), real_of(storage, right));
   }
   return value_is_less(storage, right, left) - value_is_less(storage, left, right);
 }
 
-static bool are_alike(Likeness likeness, const Entry *left, const Entry *right) {
-  return compare_values(left, right, &likeness) == 0 &&
-         !(likeness.is_set && is_real(likeness.storage) && isnan(real_of(likeness.storage, left)));
+/* Returns whether two entries have one value, and if so adds the second's count to the first. */
+static bool absorb(Layout *layout, uint8_t *kept, uint8_t *other) {
+  if (compare_values(kept, other, layout) != 0 ||
+      (layout->is_set && is_real(layout->storage) && isnan(real_of(layout->storage, kept)))) {
+    return false;
+  }
+  if (layout->is_counted) {
+    *count_of(layout, kept) += *count_of(layout, other);
+  }
+  return true;
 }
 
-static void compact(Bag *bag, Likeness likeness) {
-  Entry *entries = bag->entries.items;
-  if (bag->sorted == bag->entries.count) {
+/* The library's sort can be neither cancelled nor made to book its scratch, so it gets parts. */
+static void sort_entries(Context *context, Layout *layout, uint8_t *entries, size_t count) {
+  size_t width = layout->width;
+  if (count <= UNCANCELLABLE_ENTRIES) {
+    qsort_r(entries, count, width, compare_values, layout);
     return;
   }
-  qsort_r(entries, bag->entries.count, sizeof *entries, compare_values, &likeness);
+  size_t half = count / 2;
+  uint8_t *right = entries + half * width;
+  sort_entries(context, layout, entries, half);
+  sort_entries(context, layout, right, count - half);
+  uint8_t *copy = memcpy(context_allocate(context, half * width), entries, half * width);
+  uint8_t *left = copy;
+  for (size_t done = 0; left < copy + half * width; done++) {
+    if (done % UNCANCELLABLE_ENTRIES == 0) {
+      context_check_cancelled(context);
+    }
+    bool takes_right = right < entries + count * width && compare_values(right, left, layout) < 0;
+    memcpy(entries + done * width, takes_right ? right : left, width);
+    *(takes_right ? &right : &left) += width;
+  }
+  context_free(context, copy);
+}
+
+static void compact(const Accumulator *self, Bag *bag, Layout *layout) {
+  if (layout->is_list || bag->sorted == bag->entries.count) {
+    return;
+  }
+  context_check_cancelled(self->strings.context);
+  sort_entries(self->strings.context, layout, bag->entries.items, bag->entries.count);
   uint32_t last = 0;
   for (uint32_t i = 1; i < bag->entries.count; i++) {
-    if (are_alike(likeness, &entries[last], &entries[i])) {
-      entries[last].count += entries[i].count;
-    } else {
-      entries[++last] = entries[i];
+    uint8_t *entry = entry_at(bag, layout, i);
+    if (!absorb(layout, entry_at(bag, layout, last), entry) && ++last != i) {
+      memcpy(entry_at(bag, layout, last), entry, layout->width);
     }
   }
   bag->entries.count = last + 1;
   bag->sorted = last + 1;
 }
 
-static bool count_if_known(Bag *bag, Likeness likeness, const Entry *entry) {
-  Entry *entries = bag->entries.items;
+static bool absorb_if_known(Bag *bag, Layout *layout, uint8_t *entry) {
   uint32_t low = 0;
   for (uint32_t high = bag->sorted; low < high;) {
     uint32_t middle = low + (high - low) / 2;
-    if (compare_values(&entries[middle], entry, &likeness) < 0) {
+    if (compare_values(entry_at(bag, layout, middle), entry, layout) < 0) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
-  bool is_known = low < bag->sorted && are_alike(likeness, &entries[low], entry);
-  if (is_known) {
-    entries[low].count += entry->count;
-  }
-  return is_known;
+  return low < bag->sorted && absorb(layout, entry_at(bag, layout, low), entry);
 }
 
-static void append(Accumulator *self, Bag *bag, Likeness likeness, Entry entry) {
+static void append(Accumulator *self, Bag *bag, Layout *layout, const uint8_t *entry) {
   List *entries = &bag->entries;
   if (entries->count == entries->capacity) {
-    if (self->measure->function != MEASURE_LIST) {
-      compact(bag, likeness);
-    }
-    list_reserve(entries, &self->strings, sizeof entry, MAX((size_t)entries->count * 2, 1));
+    compact(self, bag, layout);
+    list_reserve(entries, self, layout->width, MAX((size_t)entries->count * 2, 1));
   }
-  if (likeness.storage == STORAGE_STRING && entry.value.size > STRING_INLINE_BYTES) {
-    entry.value.pointer = memcpy(arena_allocate(&self->strings, entry.value.size),
-                                 entry.value.pointer, entry.value.size);
+  void *place = memcpy(entry_at(bag, layout, entries->count++), entry, layout->width);
+  if (layout->storage == STORAGE_STRING && ((StringView *)place)->size > STRING_INLINE_BYTES) {
+    StringView *string = place;
+    string->pointer =
+        memcpy(arena_allocate(&self->strings, string->size), string->pointer, string->size);
   }
-  ((Entry *)entries->items)[entries->count++] = entry;
 }
 
 void bags_add(Accumulator *self, const Grouping *rows, const Vector *values,
               const int64_t *counts) {
-  Likeness likeness = likeness_of(self->measure);
+  Layout layout = layout_of(self->measure);
   Bag *bags = GROUP_ARRAY(&self->arrays[BAGS], Bag, rows->group_count);
   Vector flat = widest_vector(rows->arena, values, rows->count);
+  _Alignas(16) uint8_t entry[sizeof(StringView) + sizeof(int64_t)] = {0};
   for (uint32_t i = 0; i < rows->count; i++) {
+    if (UNLIKELY((i + 1) % UNCANCELLABLE_ENTRIES == 0)) {
+      context_check_cancelled(self->strings.context);
+    }
     if (vector_is_null(&flat, i)) {
       continue;
     }
-    Entry entry = {.count = counts == NULL ? 1 : counts[i]};
-    memcpy(&entry.value, vector_value(&flat, i), storage_width(likeness.storage));
-    if (!count_if_known(&bags[rows->ids[i]], likeness, &entry)) {
-      append(self, &bags[rows->ids[i]], likeness, entry);
+    memcpy(entry, vector_value(&flat, i), storage_width(layout.storage));
+    if (layout.is_counted) {
+      *count_of(&layout, entry) = counts == NULL ? 1 : counts[i];
+    }
+    if (!absorb_if_known(&bags[rows->ids[i]], &layout, entry)) {
+      append(self, &bags[rows->ids[i]], &layout, entry);
     }
   }
 }
 
 BagContents bags_contents(Accumulator *self, GroupRange groups) {
-  Likeness likeness = likeness_of(self->measure);
+  Layout layout = layout_of(self->measure);
   Bag *bags = GROUP_ARRAY(&self->arrays[BAGS], Bag, groups.first + groups.count) + groups.first;
   uint32_t *offsets = ARENA_NEW(groups.arena, uint32_t, groups.count + 1);
   size_t total = 0;
   for (size_t i = 0; i < groups.count; i++) {
-    if (self->measure->function != MEASURE_LIST) {
-      compact(&bags[i], likeness);
-    }
+    compact(self, &bags[i], &layout);
     offsets[i] = (uint32_t)total;
     total += bags[i].entries.count;
   }
@@ -138,16 +178,27 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
     context_raise(groups.arena->context, SERAC_ERROR_MEMORY,
                   "one batch of groups cannot return %zu values", total);
   }
-  size_t width = storage_width(likeness.storage);
+  size_t width = storage_width(layout.storage);
   uint8_t *values = arena_allocate(groups.arena, width * total);
-  int64_t *counts = ARENA_NEW(groups.arena, int64_t, total);
+  int64_t *counts = layout.is_counted ? ARENA_NEW(groups.arena, int64_t, total) : NULL;
   for (size_t i = 0; i < groups.count; i++) {
-    const Entry *entry = bags[i].entries.items;
-    for (size_t place = offsets[i]; place < offsets[i + 1]; place++, entry++) {
-      memcpy(values + width * place, &entry->value, width);
-      counts[place] = entry->count;
+    for (size_t place = offsets[i]; place < offsets[i + 1]; place++) {
+      uint8_t *entry = entry_at(&bags[i], &layout, place - offsets[i]);
+      memcpy(values + width * place, entry, width);
+      if (counts != NULL) {
+        counts[place] = *count_of(&layout, entry);
+      }
     }
   }
-  Vector flat = {.type = self->measure->value_type, .storage = likeness.storage, .values = values};
+  Vector flat = {.type = self->measure->value_type, .storage = layout.storage, .values = values};
   return (BagContents){{offsets, flat}, counts};
+}
+
+void bags_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
+  Layout layout = layout_of(self->measure);
+  Bag *bag = GROUP_ARRAY(&self->arrays[BAGS], Bag, group + 1) + group;
+  list_visit(&bag->entries, layout.width, visitor);
+  for (size_t i = 0; layout.storage == STORAGE_STRING && i < bag->entries.count; i++) {
+    visit_string(visitor, (StringView *)entry_at(bag, &layout, i));
+  }
 }

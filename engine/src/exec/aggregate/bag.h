@@ -10,7 +10,7 @@
 /* The values of some groups, with their counts at the same offsets. */
 typedef struct {
   Elements elements;
-  const int64_t *counts;
+  const int64_t *counts; /* NULL for LIST and SET */
 } BagContents;
 
 /* Adds the values of a vector that are not null, each counts[i] times, or once if that is NULL. */
@@ -18,5 +18,8 @@ void bags_add(Accumulator *self, const Grouping *rows, const Vector *values, con
 
 /* Those of LIST come in the order of their arrival, and the others distinct and ascending. */
 BagContents bags_contents(Accumulator *self, GroupRange groups);
+
+/* The `visit` of AccumulatorFunctions. */
+void bags_visit(Accumulator *self, uint32_t group, Visitor *visitor);
 
 #endif

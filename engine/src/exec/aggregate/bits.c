@@ -29,4 +29,4 @@ static Vector bit_result(Accumulator *self, GroupRange groups) {
   return narrowed_integers(groups.arena, self->measure->type, values, NULL, groups.count);
 }
 
-const AccumulatorFunctions BIT_FUNCTIONS = {bit_add, bit_result};
+const AccumulatorFunctions BIT_FUNCTIONS = {.add = bit_add, .result = bit_result};

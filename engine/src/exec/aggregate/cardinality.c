@@ -12,13 +12,9 @@ enum {
   NEIGHBOURS = 6 /* the raw estimates whose biases are averaged */
 };
 
-static size_t sketch_bytes(const Measure *measure) {
-  return (size_t)sketch_words(measure->index_bits) * REGISTERS_PER_WORD;
-}
-
 static void merge_words(const Measure *measure, const Grouping *rows, const Vector *columns,
                         uint8_t *sketches) {
-  size_t size = sketch_bytes(measure);
+  size_t size = sketch_bytes(measure->index_bits);
   for (uint32_t word = 0; word < measure_arguments(measure); word++) {
     const int64_t *words = vector_integers(rows->arena, &columns[word], rows->count).values;
     for (size_t i = 0; i < rows->count; i++) {
@@ -32,7 +28,7 @@ static void merge_words(const Measure *measure, const Grouping *rows, const Vect
 }
 
 static void cardinality_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
-  size_t size = sketch_bytes(self->measure);
+  size_t size = sketch_bytes(self->measure->index_bits);
   uint8_t *sketches = group_array(&self->arrays[REGISTERS], size, rows->group_count);
   if (self->measure->merges) {
     merge_words(self->measure, rows, arguments, sketches);
@@ -114,7 +110,7 @@ static int64_t pack_word(const uint8_t *registers) {
 
 static Vector cardinality_result(Accumulator *self, GroupRange groups) {
   const Measure *measure = self->measure;
-  size_t size = sketch_bytes(measure);
+  size_t size = sketch_bytes(measure->index_bits);
   const uint8_t *sketches =
       group_array(&self->arrays[REGISTERS], size, groups.first + groups.count);
   int64_t *values = ARENA_NEW(groups.arena, int64_t, groups.count);
@@ -127,4 +123,4 @@ static Vector cardinality_result(Accumulator *self, GroupRange groups) {
   return vector_flat(measure->type, values, NULL);
 }
 
-const AccumulatorFunctions CARDINALITY_FUNCTIONS = {cardinality_add, cardinality_result};
+const AccumulatorFunctions CARDINALITY_FUNCTIONS = {.add = cardinality_add, .result = cardinality_result};

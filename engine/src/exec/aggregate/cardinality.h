@@ -15,4 +15,9 @@ static inline uint32_t sketch_words(uint32_t index_bits) {
   return (1U << index_bits) / REGISTERS_PER_WORD + 1;
 }
 
+/* The bytes of a group's state. */
+static inline size_t sketch_bytes(uint32_t index_bits) {
+  return (size_t)sketch_words(index_bits) * REGISTERS_PER_WORD;
+}
+
 #endif

@@ -42,4 +42,5 @@ static Vector collect_result(Accumulator *self, GroupRange groups) {
   return result;
 }
 
-const AccumulatorFunctions COLLECT_FUNCTIONS = {collect_add, collect_result};
+const AccumulatorFunctions COLLECT_FUNCTIONS = {
+    .add = collect_add, .result = collect_result, .visit = bags_visit};

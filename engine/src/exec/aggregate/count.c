@@ -36,4 +36,4 @@ static Vector count_result(Accumulator *self, GroupRange groups) {
   return vector_flat(self->measure->type, counts, NULL);
 }
 
-const AccumulatorFunctions COUNT_FUNCTIONS = {count_add, count_result};
+const AccumulatorFunctions COUNT_FUNCTIONS = {.add = count_add, .result = count_result};

@@ -97,4 +97,11 @@ static Vector extreme_result(Accumulator *self, GroupRange groups) {
   return vector_flat(type, bests, nulls);
 }
 
-const AccumulatorFunctions EXTREME_FUNCTIONS = {extreme_add, extreme_result};
+static void extreme_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
+  if (type_storage(self->measure->type) == STORAGE_STRING) {
+    visit_string(visitor, GROUP_ARRAY(&self->arrays[BEST], StringView, group + 1) + group);
+  }
+}
+
+const AccumulatorFunctions EXTREME_FUNCTIONS = {extreme_add, extreme_result, extreme_visit,
+                                                1 << ROOMS};

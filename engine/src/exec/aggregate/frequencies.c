@@ -181,4 +181,5 @@ static Vector frequency_result(Accumulator *self, GroupRange groups) {
              : percentiles_of(self->measure, groups, contents, nulls);
 }
 
-const AccumulatorFunctions FREQUENCY_FUNCTIONS = {frequency_add, frequency_result};
+const AccumulatorFunctions FREQUENCY_FUNCTIONS = {
+    .add = frequency_add, .result = frequency_result, .visit = bags_visit};

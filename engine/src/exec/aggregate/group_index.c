@@ -1,10 +1,12 @@
 #include "exec/aggregate/group_index.h"
 
+#include "exec/memory.h"
 #include "exec/table/key_search.h"
 
 enum {
   STEP_ROWS = 2048,
   MOST_EXPECTED_GROUPS = 1 << 17,
+  ALWAYS_INDEXED_GROUPS = 1 << 17, /* over a batch, so that an emptied index always takes one */
   ALWAYS_DIRECT_SLOTS = 1 << 18,
   DIRECT_SLOTS_PER_GROUP = 12,
   PREFETCH_SLOTS = 1 << 17,
@@ -41,9 +43,35 @@ void group_index_seal(GroupIndex *index) {
 
 void group_index_clear(GroupIndex *index) {
   group_index_seal(index);
-  index->expected_count = MIN(index->keys.row_count, MOST_EXPECTED_GROUPS);
+  if (index->keys.row_count > 0) {
+    index->expected_count = MIN(index->keys.row_count, MOST_EXPECTED_GROUPS);
+  }
   row_store_clear(&index->keys);
   index->layout = GROUPS_UNPLANNED;
+}
+
+static size_t direct_bytes(const GroupIndex *index) {
+  return sizeof *index->direct * (index->packing.largest + 1);
+}
+
+static size_t slot_bytes(const GroupIndex *index) {
+  return sizeof(uint64_t) * (index->hashed.has_words ? 2 : 1);
+}
+
+size_t group_index_footprint(const GroupIndex *index) {
+  return row_store_footprint(&index->keys) + index->hashed.capacity * slot_bytes(index) +
+         (index->direct == NULL ? 0 : direct_bytes(index));
+}
+
+static bool has_room(const GroupIndex *index, size_t bytes) {
+  return index->budget == NULL || index->keys.row_count <= ALWAYS_INDEXED_GROUPS ||
+         memory_has_room(index->budget, bytes);
+}
+
+/* Whether the hash index can grow, if it must, to take `count` keys in all. It stays half empty. */
+static bool has_room_to_hash(const GroupIndex *index, size_t count) {
+  return count * 2 <= index->hashed.capacity ||
+         has_room(index, slot_bytes(index) << bit_width(count * 2 - 1));
 }
 
 static void add_groups(GroupIndex *index, const Assignment *batch, uint32_t new_count) {
@@ -208,15 +236,23 @@ static void index_stored_keys(GroupIndex *index, Arena *arena, uint32_t first, u
   }
 }
 
-static void rebuild(GroupIndex *index, GroupLayout layout) {
+/* Returns false if memory has no room for the groups and `batch_rows` more. */
+static bool rebuild(GroupIndex *index, GroupLayout layout, uint32_t batch_rows) {
   group_index_seal(index);
   index->layout = layout;
   uint32_t count = index->keys.row_count;
   if (layout == GROUPS_DIRECT) {
-    index->direct = CONTEXT_NEW(index->context, uint32_t, index->packing.largest + 1);
+    if (!has_room(index, direct_bytes(index))) {
+      return false;
+    }
+    index->direct = context_allocate_zeroed(index->context, direct_bytes(index));
   } else {
     index->hashed.has_words = layout == GROUPS_PACKED && key_packing_needs_words(&index->packing);
-    hash_index_reserve(&index->hashed, MAX(count, index->expected_count));
+    size_t wanted = MAX((size_t)count + batch_rows, index->expected_count);
+    if (!has_room_to_hash(index, wanted)) {
+      return false;
+    }
+    hash_index_reserve(&index->hashed, wanted);
   }
   Arena arena = {.context = index->context};
   for (uint32_t done = 0; done < count; done += STEP_ROWS) {
@@ -225,15 +261,16 @@ static void rebuild(GroupIndex *index, GroupLayout layout) {
     index_stored_keys(index, &arena, done, MIN(count - done, STEP_ROWS));
   }
   arena_release(&arena);
+  return true;
 }
 
-static void replan(GroupIndex *index, const Assignment *batch, const Integers *keys) {
+static bool replan(GroupIndex *index, const Assignment *batch, const Integers *keys) {
   IntegerRange *ranges = ARENA_NEW(batch->arena, IntegerRange, index->schema.count);
   GroupLayout layout = GROUPS_GENERAL;
   if (find_ranges(index, batch, keys, ranges)) {
     layout = choose_layout(index, &index->packing, ranges, batch->count);
   }
-  rebuild(index, layout);
+  return rebuild(index, layout, batch->count);
 }
 
 static GroupLayout first_layout(const GroupIndex *index) {
@@ -244,22 +281,39 @@ static GroupLayout first_layout(const GroupIndex *index) {
   return is_single && index->options.dense_keys ? GROUPS_ASCENDING : GROUPS_UNPLANNED;
 }
 
-void group_index_assign(GroupIndex *index, Arena *arena, const Vector *keys, uint32_t count,
-                        uint32_t *ids) {
-  Assignment batch = {arena, keys, count, ids, ARENA_NEW(arena, uint32_t, count)};
+static bool assign(GroupIndex *index, const Assignment *batch) {
+  if (index->hashed.capacity > 0 &&
+      !has_room_to_hash(index, (size_t)index->keys.row_count + batch->count)) {
+    return false;
+  }
   if (index->layout == GROUPS_UNPLANNED) {
     index->layout = first_layout(index);
-    if (index->layout == GROUPS_GENERAL) {
-      rebuild(index, GROUPS_GENERAL);
+    if (index->layout == GROUPS_GENERAL && !rebuild(index, GROUPS_GENERAL, batch->count)) {
+      return false;
     }
   }
   if (index->layout != GROUPS_GENERAL) {
-    const Integers *integers = keys_as_integers(arena, keys, index->schema.count, count);
-    while (index->layout != GROUPS_GENERAL && !assign_integers(index, &batch, integers)) {
-      replan(index, &batch, integers);
+    const Integers *integers =
+        keys_as_integers(batch->arena, batch->keys, index->schema.count, batch->count);
+    while (index->layout != GROUPS_GENERAL && !assign_integers(index, batch, integers)) {
+      if (!replan(index, batch, integers)) {
+        return false;
+      }
     }
   }
   if (index->layout == GROUPS_GENERAL) {
-    assign_general(index, &batch);
+    assign_general(index, batch);
   }
+  return true;
+}
+
+bool group_index_assign(GroupIndex *index, Arena *arena, const Vector *keys, uint32_t count,
+                        uint32_t *ids) {
+  uint32_t earlier_count = index->keys.row_count;
+  if (assign(index, &(Assignment){arena, keys, count, ids, ARENA_NEW(arena, uint32_t, count)})) {
+    return true;
+  }
+  group_index_seal(index);
+  index->keys.row_count = earlier_count; /* ascending runs may have taken some of the rows */
+  return false;
 }

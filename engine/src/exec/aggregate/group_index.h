@@ -31,14 +31,19 @@ typedef struct {
   uint64_t review_count;   /* GROUPS_PACKED: with this many groups, see if they have become dense */
   uint32_t expected_count; /* groups to make room for: those before the last clearing */
   HashIndex hashed;
+  Execution *budget; /* if set, it is asked for room before a large lookup structure is made */
 } GroupIndex;
 
 /* Starts with no groups. The schema is not copied. */
 void group_index_init(GroupIndex *index, const Execution *execution, Schema keys);
 
-/* Sets the group of each of `count` rows, at least one, adding groups as needed. */
-void group_index_assign(GroupIndex *index, Arena *arena, const Vector *keys, uint32_t count,
+/* Sets the group of each of `count` rows, at least one, adding groups as needed. If the budget has
+ * no room, returns false with the groups that it had, sealed. */
+bool group_index_assign(GroupIndex *index, Arena *arena, const Vector *keys, uint32_t count,
                         uint32_t *ids);
+
+/* The bytes that it has allocated. */
+size_t group_index_footprint(const GroupIndex *index);
 
 /* Frees the lookup structure and keeps the keys. Only clearing or releasing them may follow. */
 void group_index_seal(GroupIndex *index);

@@ -1,19 +1,30 @@
 #include "exec/aggregate/group_table.h"
 
+#include "exec/aggregate/cardinality.h"
+#include "vector/batch_bytes.h"
+
 enum {
   INDEX_BYTES_PER_GROUP = 16
 };
 
+static size_t measure_row_bytes(const Measure *measure) {
+  size_t bytes = sizeof(StringView) * (measure_arguments(measure) + measure_columns(measure));
+  return bytes + (measure->function == MEASURE_CARDINALITY ? sketch_bytes(measure->index_bits) : 0);
+}
+
 void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
                       Schema keys) {
   Context *context = execution->context;
-  *table =
-      (GroupTable){.spec = spec, .column_count = keys.count, .row_counts.bytes.context = context};
+  *table = (GroupTable){.spec = spec,
+                        .column_count = keys.count,
+                        .row_bytes = INDEX_BYTES_PER_GROUP + sizeof(StringView) * keys.count,
+                        .row_counts.bytes.context = context};
   grouper_init(&table->grouper, execution, keys);
   table->accumulators = CONTEXT_NEW(context, Accumulator, spec->measure_count);
   for (uint32_t i = 0; i < spec->measure_count; i++) {
     accumulator_init(&table->accumulators[i], context, &spec->measures[i], keys.count > 0);
     table->column_count += measure_columns(&spec->measures[i]);
+    table->row_bytes += measure_row_bytes(&spec->measures[i]);
     table->counts_rows |= spec->measures[i].function == MEASURE_COUNT;
   }
 }
@@ -23,6 +34,15 @@ size_t group_table_bytes(const GroupTable *table) {
                  (size_t)group_table_count(table) * INDEX_BYTES_PER_GROUP;
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     bytes += accumulator_bytes(&table->accumulators[i]);
+  }
+  return bytes;
+}
+
+size_t group_table_footprint(const GroupTable *table) {
+  size_t bytes = group_index_footprint(&table->grouper.index) + table->grouper.cache.capacity +
+                 table->row_counts.bytes.capacity;
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    bytes += accumulator_footprint(&table->accumulators[i]);
   }
   return bytes;
 }
@@ -44,6 +64,9 @@ const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *c
   const uint32_t *ids = table->spec->keys.count == 0
                             ? arena_allocate_zeroed(arena, sizeof(uint32_t) * count)
                             : grouper_assign(&table->grouper, arena, columns, count);
+  if (ids == NULL) {
+    return NULL;
+  }
   Grouping rows = {.arena = arena,
                    .ids = ids,
                    .count = count,
@@ -108,6 +131,39 @@ static Batch with_results(GroupTable *table, const Vector *keys, GroupRange grou
   return (Batch){columns, table->column_count, groups.count, NULL};
 }
 
+static bool has_pieces(const GroupTable *table) {
+  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    if (table->accumulators[i].strings.capacity + table->accumulators[i].large_bytes > 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+uint32_t group_table_rows_within(GroupTable *table, uint32_t first, uint32_t most_rows,
+                                 size_t most_bytes) {
+  uint32_t count = MIN(group_table_count(table) - first, most_rows);
+  count = (uint32_t)MIN(count, MAX(most_bytes / table->row_bytes, 1));
+  if (count == 1 || group_table_bytes(table) <= most_bytes) {
+    return count;
+  }
+  Batch keys = row_store_batch(&table->grouper.index.keys);
+  if (!has_pieces(table)) {
+    return batch_rows_within(&keys, first, count, most_bytes);
+  }
+  size_t bytes = 0;
+  for (uint32_t taken = 0; taken < count; taken++) {
+    bytes += batch_bytes(&keys, first + taken, 1);
+    for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+      bytes += accumulator_piece_bytes(&table->accumulators[i], first + taken);
+    }
+    if (bytes > most_bytes) {
+      return MAX(taken, 1);
+    }
+  }
+  return count;
+}
+
 Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count) {
   Batch stored = row_store_batch(&table->grouper.index.keys);
   const Vector *keys = keys_slice(arena, stored.columns, stored.column_count, first);
@@ -129,15 +185,16 @@ void group_table_clear(GroupTable *table) {
   }
 }
 
-void group_table_destroy(GroupTable *table) {
-  if (table->accumulators == NULL) {
-    return;
-  }
-  grouper_destroy(&table->grouper);
+void group_table_release(GroupTable *table) {
+  grouper_release(&table->grouper);
   buffer_release(&table->row_counts.bytes);
   for (uint32_t i = 0; i < table->spec->measure_count; i++) {
     accumulator_release(&table->accumulators[i]);
   }
+}
+
+void group_table_destroy(GroupTable *table) {
+  group_table_release(table);
+  grouper_destroy(&table->grouper);
   context_free(table->grouper.index.context, table->accumulators);
-  table->accumulators = NULL;
 }

@@ -13,6 +13,7 @@ typedef struct {
   Grouper grouper;
   Accumulator *accumulators;
   uint32_t column_count; /* of the rows that go out */
+  size_t row_bytes;      /* at least what a row takes in or out, or as a group, but for pieces */
   bool counts_rows;
   GroupArray row_counts; /* int64_t by group */
 } GroupTable;
@@ -29,7 +30,11 @@ static inline uint32_t group_table_count(const GroupTable *table) {
 /* About how many bytes the groups take. */
 size_t group_table_bytes(const GroupTable *table);
 
-/* Adds `count` rows, at least one, and returns their groups. */
+/* The bytes that it has allocated for groups, past and present. */
+size_t group_table_footprint(const GroupTable *table);
+
+/* Adds `count` rows, at least one, and returns their groups. If its index has a budget without
+ * room, it adds none, returns NULL, and takes no more until it is cleared. */
 const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
                                 uint32_t count);
 
@@ -37,6 +42,10 @@ const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *c
  * memory, so that must not be cleared first. */
 void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, const uint32_t *groups,
                        uint32_t count);
+
+/* How many groups from `first` on make a batch of about `most_bytes` at most, but at least one. */
+uint32_t group_table_rows_within(GroupTable *table, uint32_t first, uint32_t most_rows,
+                                 size_t most_bytes);
 
 /* Some of the groups, until the table next changes. */
 Batch group_table_rows(GroupTable *table, Arena *arena, uint32_t first, uint32_t count);
@@ -48,7 +57,10 @@ Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, u
 /* Drops the groups and keeps most of their memory. */
 void group_table_clear(GroupTable *table);
 
-/* Frees the table's memory. Only destroying it again may follow. */
+/* Drops the groups and frees their memory. */
+void group_table_release(GroupTable *table);
+
+/* Frees the table's memory. It cannot be used again. */
 void group_table_destroy(GroupTable *table);
 
 #endif

@@ -20,15 +20,20 @@ void grouper_clear(Grouper *grouper) {
   grouper->cache.size = 0;
 }
 
-void grouper_destroy(Grouper *grouper) {
-  grouper_clear(grouper);
+void grouper_release(Grouper *grouper) {
   row_store_release(&grouper->index.keys);
   buffer_release(&grouper->cache);
+  grouper_clear(grouper);
+  grouper->index.expected_count = 0;
+}
+
+void grouper_destroy(Grouper *grouper) {
+  grouper_release(grouper);
   context_free(grouper->index.context, grouper->index.packing.fields);
   context_free(grouper->index.context, grouper->codes);
 }
 
-/* Returns the groups of some of the rows. */
+/* Returns the groups of some of the rows, or NULL if there is no room. */
 static uint32_t *assign_rows(Grouper *grouper, Arena *arena, KeyRows some, uint32_t count) {
   uint32_t key_count = grouper->index.schema.count;
   Vector *keys = ARENA_NEW(arena, Vector, key_count);
@@ -36,8 +41,7 @@ static uint32_t *assign_rows(Grouper *grouper, Arena *arena, KeyRows some, uint3
     keys[i] = vector_take(arena, &some.keys[i], some.rows, count);
   }
   uint32_t *ids = ARENA_NEW(arena, uint32_t, count);
-  group_index_assign(&grouper->index, arena, keys, count, ids);
-  return ids;
+  return group_index_assign(&grouper->index, arena, keys, count, ids) ? ids : NULL;
 }
 
 static bool may_have_codes(const Grouper *grouper, const Vector *keys) {
@@ -147,9 +151,12 @@ static bool read_cache(const uint32_t *cache, const uint32_t *combinations, uint
   return all_bits <= STORE_MAX_ROWS;
 }
 
-/* Returns NULL if the keys have no small codes. */
-static uint32_t *assign_by_codes(Grouper *grouper, Arena *arena, const Vector *keys,
-                                 uint32_t count) {
+/* Returns each row's combination, or NULL if the keys have no small codes. */
+static const uint32_t *find_combinations(Grouper *grouper, Arena *arena, const Vector *keys,
+                                         uint32_t count) {
+  if (!may_have_codes(grouper, keys)) {
+    return NULL;
+  }
   uint32_t key_count = grouper->index.schema.count;
   Integers *integers = ARENA_NEW(arena, Integers, key_count);
   for (uint32_t i = 0; i < key_count; i++) {
@@ -159,7 +166,11 @@ static uint32_t *assign_by_codes(Grouper *grouper, Arena *arena, const Vector *k
   if (!prepare_cache(grouper, keys, integers, count)) {
     return NULL;
   }
-  const uint32_t *combinations = combine_codes(grouper, arena, keys, integers, count);
+  return combine_codes(grouper, arena, keys, integers, count);
+}
+
+static uint32_t *assign_by_codes(Grouper *grouper, Arena *arena, const Vector *keys,
+                                 const uint32_t *combinations, uint32_t count) {
   uint32_t *cache = (uint32_t *)grouper->cache.data;
   uint32_t *ids = ARENA_NEW(arena, uint32_t, count);
   if (read_cache(cache, combinations, count, ids)) {
@@ -174,6 +185,9 @@ static uint32_t *assign_by_codes(Grouper *grouper, Arena *arena, const Vector *k
     }
   }
   const uint32_t *found = assign_rows(grouper, arena, (KeyRows){keys, missed}, missed_count);
+  if (found == NULL) {
+    return NULL;
+  }
   for (uint32_t i = 0; i < missed_count; i++) {
     cache[combinations[missed[i]]] = found[i];
   }
@@ -214,17 +228,18 @@ static uint32_t *assign_by_runs(Grouper *grouper, Arena *arena, const Vector *ke
     runs[row] = run;
   }
   const uint32_t *head_ids = assign_rows(grouper, arena, (KeyRows){keys, heads}, run + 1);
+  if (head_ids == NULL) {
+    return NULL;
+  }
   uint32_t *ids = ARENA_NEW(arena, uint32_t, count);
   values_gather(sizeof(uint32_t), head_ids, runs, count, ids);
   return ids;
 }
 
 uint32_t *grouper_assign(Grouper *grouper, Arena *arena, const Vector *keys, uint32_t count) {
-  if (may_have_codes(grouper, keys)) {
-    uint32_t *ids = assign_by_codes(grouper, arena, keys, count);
-    if (ids != NULL) {
-      return ids;
-    }
+  const uint32_t *combinations = find_combinations(grouper, arena, keys, count);
+  if (combinations != NULL) {
+    return assign_by_codes(grouper, arena, keys, combinations, count);
   }
   if (has_runs(grouper, arena, keys, count)) {
     return assign_by_runs(grouper, arena, keys, count);

@@ -21,11 +21,15 @@ typedef struct {
 /* Starts with no groups. The schema is not copied. */
 void grouper_init(Grouper *grouper, const Execution *execution, Schema keys);
 
-/* Returns the group of each of `count` rows, at least one, adding groups as needed. */
+/* Returns the group of each of `count` rows, at least one, adding groups as needed. Returns NULL
+ * where group_index_assign returns false. */
 uint32_t *grouper_assign(Grouper *grouper, Arena *arena, const Vector *keys, uint32_t count);
 
 /* Drops the groups and keeps the memory of their keys. */
 void grouper_clear(Grouper *grouper);
+
+/* Drops the groups and frees their memory. */
+void grouper_release(Grouper *grouper);
 
 /* Frees the memory. The grouper cannot be used again. */
 void grouper_destroy(Grouper *grouper);

@@ -66,4 +66,4 @@ static Vector moment_result(Accumulator *self, GroupRange groups) {
   return vector_flat(self->measure->type, values, NULL);
 }
 
-const AccumulatorFunctions MOMENT_FUNCTIONS = {moment_add, moment_result};
+const AccumulatorFunctions MOMENT_FUNCTIONS = {.add = moment_add, .result = moment_result};

@@ -1,10 +1,12 @@
 #include "exec/aggregate/partitions.h"
 
+#include "exec/memory.h"
 #include "vector/hash.h"
 
 enum {
   PARTITION_COUNT = 256,
   CHUNK_ROWS = 1 << 15, /* ordered at once: enough for long runs, few enough for the cache */
+  CHUNK_BYTES = 8 << 20,
   STEP_ROWS = 2048,
   CACHE_LINE_BYTES = 64,
   TABLE_ROWS = 1 << 13 /* neighbouring partitions share a table until they have this many */
@@ -16,7 +18,7 @@ typedef struct {
 } Chunk;
 
 struct Partitions {
-  const Execution *execution;
+  Execution *execution;
   Context *context;
   Arena arena;
   GroupTable *origin;
@@ -28,6 +30,7 @@ struct Partitions {
   size_t waiting_bytes;
   GroupTable *tables; /* one that is reused, or one for each partition */
   uint32_t table_count;
+  uint32_t first_waiting; /* the rows of earlier partitions have been grouped */
   uint32_t next_partition;
 };
 
@@ -59,7 +62,7 @@ static uint32_t *order_rows(Partitions *self, Batch rows, Chunk *chunk) {
   return order;
 }
 
-Partitions *partitions_create(const Execution *execution, GroupTable *origin, Schema rows,
+Partitions *partitions_create(Execution *execution, GroupTable *origin, Schema rows,
                               size_t waiting_bytes) {
   Context *context = execution->context;
   Partitions *self = CONTEXT_NEW(context, Partitions, 1);
@@ -77,6 +80,15 @@ Partitions *partitions_create(const Execution *execution, GroupTable *origin, Sc
   return self;
 }
 
+size_t partitions_footprint(const Partitions *partitions) {
+  size_t bytes =
+      row_store_footprint(&partitions->incoming) + row_store_footprint(&partitions->waiting);
+  for (uint32_t i = 0; i < partitions->table_count; i++) {
+    bytes += group_table_footprint(&partitions->tables[i]);
+  }
+  return bytes;
+}
+
 static void close_chunk(Partitions *self) {
   Batch rows = row_store_batch(&self->incoming);
   Chunk *chunk = buffer_extend(&self->chunks, sizeof *chunk);
@@ -92,9 +104,8 @@ static void close_chunk(Partitions *self) {
 
 static void create_tables(Partitions *self, uint32_t count) {
   self->tables = CONTEXT_NEW(self->context, GroupTable, count);
-  self->table_count = count;
-  for (uint32_t i = 0; i < count; i++) {
-    group_table_init(&self->tables[i], self->execution, self->origin->spec,
+  for (; self->table_count < count; self->table_count++) {
+    group_table_init(&self->tables[self->table_count], self->execution, self->origin->spec,
                      self->origin->grouper.index.schema);
   }
 }
@@ -152,32 +163,39 @@ static void group_waiting(Partitions *self, GroupTable *table, uint32_t first, u
   if (count > 0) {
     group_rows(self, table, rows, count);
   }
+  self->first_waiting = end;
 }
 
-static void group_all_waiting(Partitions *self) {
-  bool is_first = self->tables == NULL;
-  if (is_first) {
+/* Returns false if it stopped for lack of memory. */
+static bool group_all_waiting(Partitions *self) {
+  if (self->tables == NULL) {
     create_tables(self, PARTITION_COUNT);
+    for (uint32_t i = 0; i < PARTITION_COUNT; i++) {
+      adopt_groups(self, &self->tables[i], i, i + 1);
+    }
   }
   for (uint32_t i = 0; i < PARTITION_COUNT; i++) {
-    if (is_first) {
-      adopt_groups(self, &self->tables[i], i, i + 1);
+    if (!memory_has_room(self->execution, group_table_footprint(&self->tables[i]))) {
+      return false;
     }
     group_waiting(self, &self->tables[i], i, i + 1);
   }
   row_store_clear(&self->waiting);
   self->chunks.size = 0;
+  self->first_waiting = 0;
+  return true;
 }
 
-void partitions_add(Partitions *partitions, const Vector *columns, uint32_t count) {
+bool partitions_add(Partitions *partitions, const Vector *columns, uint32_t count) {
   RowStore *incoming = &partitions->incoming;
   row_store_append(incoming, &(Batch){columns, incoming->column_count, count, NULL});
-  if (incoming->row_count >= CHUNK_ROWS || row_store_bytes(incoming) >= partitions->waiting_bytes) {
-    close_chunk(partitions);
-    if (row_store_bytes(&partitions->waiting) >= partitions->waiting_bytes) {
-      group_all_waiting(partitions);
-    }
+  if (incoming->row_count < CHUNK_ROWS &&
+      row_store_bytes(incoming) < MIN(partitions->waiting_bytes, CHUNK_BYTES)) {
+    return true;
   }
+  close_chunk(partitions);
+  return row_store_bytes(&partitions->waiting) < partitions->waiting_bytes ||
+         group_all_waiting(partitions);
 }
 
 static void destroy(Partitions *self) {
@@ -195,7 +213,7 @@ static void destroy(Partitions *self) {
 
 static GroupTable *finish_lasting_table(Partitions *self, uint32_t partition) {
   if (partition > 0) {
-    group_table_destroy(&self->tables[partition - 1]);
+    group_table_release(&self->tables[partition - 1]);
   }
   group_waiting(self, &self->tables[partition], partition, partition + 1);
   return &self->tables[partition];
@@ -223,4 +241,35 @@ GroupTable *partitions_next(Partitions *partitions) {
   adopt_groups(partitions, partitions->tables, first, partitions->next_partition);
   group_waiting(partitions, partitions->tables, first, partitions->next_partition);
   return partitions->tables;
+}
+
+static void spill_groups(Partitions *self, SpilledGroups *spilled) {
+  if (self->table_count == PARTITION_COUNT) {
+    for (uint32_t i = self->next_partition; i < PARTITION_COUNT; i++) {
+      spilled_groups_add_table(spilled, &self->tables[i]);
+      group_table_release(&self->tables[i]);
+    }
+    return;
+  }
+  if (self->tables == NULL) {
+    spilled_groups_add_table(spilled, self->origin);
+    return;
+  }
+  group_table_clear(self->tables);
+  adopt_groups(self, self->tables, self->next_partition, PARTITION_COUNT);
+  spilled_groups_add_table(spilled, self->tables);
+}
+
+void partitions_spill(Partitions *partitions, SpilledGroups *spilled) {
+  spill_groups(partitions, spilled);
+  Batch waiting = row_store_batch(&partitions->waiting);
+  const Chunk *chunks = (const Chunk *)partitions->chunks.data;
+  for (size_t i = 0; i < partitions->chunks.size / sizeof *chunks; i++) {
+    uint32_t first = chunks[i].starts[partitions->first_waiting];
+    arena_reset(&partitions->arena);
+    spilled_groups_add_rows(spilled, batch_slice(&partitions->arena, &waiting, first,
+                                                 chunks[i].starts[PARTITION_COUNT] - first));
+  }
+  spilled_groups_add_rows(spilled, row_store_batch(&partitions->incoming));
+  destroy(partitions);
 }

@@ -75,4 +75,16 @@ static Vector pick_result(Accumulator *self, GroupRange groups) {
   return vector_flat(type, values, nulls);
 }
 
-const AccumulatorFunctions PICK_FUNCTIONS = {pick_add, pick_result};
+static void pick_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
+  const Measure *measure = self->measure;
+  if (type_storage(measure->type) == STORAGE_STRING) {
+    visit_string(visitor, GROUP_ARRAY(&self->arrays[VALUES], StringView, group + 1) + group);
+  }
+  if (measure->function < MEASURE_FIRST &&
+      type_storage(measure->others.items[0]->type) == STORAGE_STRING) {
+    visit_string(visitor, GROUP_ARRAY(&self->arrays[KEYS], StringView, group + 1) + group);
+  }
+}
+
+const AccumulatorFunctions PICK_FUNCTIONS = {pick_add, pick_result, pick_visit,
+                                             1 << VALUE_ROOMS | 1 << KEY_ROOMS};

@@ -32,8 +32,7 @@ static double tolerance(const Accumulator *self, int64_t total) {
 
 static void store_samples(Accumulator *self, Summary *summary, const Sample *samples,
                           size_t count) {
-  summary->samples.count = 0;
-  list_reserve(&summary->samples, &self->strings, sizeof *samples, count);
+  list_reserve(&summary->samples, self, sizeof *samples, count);
   memcpy(summary->samples.items, samples, sizeof *samples * count);
   summary->samples.count = (uint32_t)count;
 }
@@ -144,28 +143,49 @@ static StringView write_buffer(const Accumulator *self, Arena *arena, const Summ
   return string_view(start, (uint32_t)(next - start));
 }
 
-static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+/* A merge or an insertion takes scratch for all of a group's samples: too much to add up over a
+ * batch, and long enough to check for cancellation. */
+static Arena *renew(Arena *scratch) {
+  context_check_cancelled(scratch->context);
+  arena_reset(scratch);
+  return scratch;
+}
+
+static void merge_buffers(Accumulator *self, const Grouping *rows, const Vector *buffers,
+                          Arena *scratch) {
   Summary *summaries = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, rows->group_count);
-  if (self->measure->merges) {
-    for (uint32_t i = 0; i < rows->count; i++) {
-      Summary other = read_buffer(self, rows->arena, vector_value(argument, i));
-      if (other.samples.count > 0) {
-        merge_summary(self, rows->arena, &summaries[rows->ids[i]], &other);
-      }
+  for (uint32_t i = 0; i < rows->count; i++) {
+    Summary other = read_buffer(self, renew(scratch), vector_value(buffers, i));
+    if (other.samples.count > 0) {
+      merge_summary(self, scratch, &summaries[rows->ids[i]], &other);
     }
-    return;
   }
+}
+
+static void add_values(Accumulator *self, const Grouping *rows, const Vector *argument,
+                       Arena *scratch) {
+  Summary *summaries = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, rows->group_count);
   const double *values = summary_doubles(self->measure, rows->arena, argument, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     List *pending = &summaries[rows->ids[i]].pending;
     if (!vector_is_null(argument, i)) {
-      list_reserve(pending, &self->strings, sizeof(double), pending->count + 1);
+      list_reserve(pending, self, sizeof(double), pending->count + 1);
       ((double *)pending->items)[pending->count++] = values[i];
     }
     if (pending->count == MOST_PENDING) {
-      insert_pending(self, rows->arena, &summaries[rows->ids[i]]);
+      insert_pending(self, renew(scratch), &summaries[rows->ids[i]]);
     }
   }
+}
+
+static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argument) {
+  Arena scratch = {.context = rows->arena->context};
+  if (self->measure->merges) {
+    merge_buffers(self, rows, argument, &scratch);
+  } else {
+    add_values(self, rows, argument, &scratch);
+  }
+  arena_release(&scratch);
 }
 
 /* Answers the shares in ascending `order`. Each search goes on from where the last one ended. */
@@ -227,4 +247,11 @@ static Vector quantile_result(Accumulator *self, GroupRange groups) {
   return vector_flat(self->measure->type, buffers, NULL);
 }
 
-const AccumulatorFunctions QUANTILE_FUNCTIONS = {quantile_add, quantile_result};
+static void quantile_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
+  Summary *summary = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, group + 1) + group;
+  list_visit(&summary->pending, sizeof(double), visitor);
+  list_visit(&summary->samples, sizeof(Sample), visitor);
+}
+
+const AccumulatorFunctions QUANTILE_FUNCTIONS = {
+    .add = quantile_add, .result = quantile_result, .visit = quantile_visit};

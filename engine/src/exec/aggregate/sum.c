@@ -77,7 +77,7 @@ static Vector plain_result(Accumulator *self, GroupRange groups) {
   return vector_flat(self->measure->type, sums + groups.first, NULL);
 }
 
-const AccumulatorFunctions LONG_SUM_FUNCTIONS = {long_sum_add, plain_result};
+const AccumulatorFunctions LONG_SUM_FUNCTIONS = {.add = long_sum_add, .result = plain_result};
 
 /* For the sums that are too rare to need a bound: those of ints, and those under TRY. */
 static void checked_sum_add(Accumulator *self, Grouping *rows, const Vector *argument) {
@@ -107,7 +107,7 @@ static Vector checked_sum_result(Accumulator *self, GroupRange groups) {
   return narrowed_integers(groups.arena, self->measure->type, sums, failed, groups.count);
 }
 
-const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {checked_sum_add, checked_sum_result};
+const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {.add = checked_sum_add, .result = checked_sum_result};
 
 /* Adds in the order of the rows, as Spark does: any other could cancel differently. A sum starts
  * at +0.0 and so is never -0.0, which makes adding +0.0 for a null harmless. */
@@ -128,7 +128,7 @@ static void double_sum_add(Accumulator *self, Grouping *rows, const Vector *argu
   }
 }
 
-const AccumulatorFunctions DOUBLE_SUM_FUNCTIONS = {double_sum_add, plain_result};
+const AccumulatorFunctions DOUBLE_SUM_FUNCTIONS = {.add = double_sum_add, .result = plain_result};
 
 /* Moves the 64-bit parts into the wide sums. */
 static void fold(Accumulator *self, uint32_t group_count) {
@@ -242,4 +242,4 @@ static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
   return narrowest_decimals(groups.arena, narrow.type, sums, any_null ? nulls : NULL, groups.count);
 }
 
-const AccumulatorFunctions DECIMAL_SUM_FUNCTIONS = {decimal_sum_add, decimal_sum_result};
+const AccumulatorFunctions DECIMAL_SUM_FUNCTIONS = {.add = decimal_sum_add, .result = decimal_sum_result};

@@ -3,16 +3,24 @@
 #include "exec/aggregate/value_order.h"
 #include "vector/packed.h"
 
-void list_reserve(List *list, Arena *arena, size_t width, size_t capacity) {
+void list_reserve(List *list, Accumulator *owner, size_t width, size_t capacity) {
   if (capacity <= list->capacity) {
     return;
   }
   if (capacity > INT32_MAX) {
-    context_raise(arena->context, SERAC_ERROR_MEMORY, "one group cannot hold %zu values", capacity);
+    context_raise(owner->strings.context, SERAC_ERROR_MEMORY, "one group cannot hold %zu values",
+                  capacity);
   }
-  list->capacity = (uint32_t)MAX(capacity, (size_t)list->capacity * 2);
-  void *items = arena_allocate(arena, width * list->capacity);
-  list->items = list->count == 0 ? items : memcpy(items, list->items, width * list->count);
+  capacity = MAX(capacity, (size_t)list->capacity * 2);
+  list->items = accumulator_grow_list(owner, list->items, width * list->capacity, width * capacity);
+  list->capacity = (uint32_t)capacity;
+}
+
+void list_visit(List *list, size_t width, Visitor *visitor) {
+  list->items = visitor->visit(visitor, list->items, width * list->count);
+  if (visitor->moves) {
+    list->capacity = list->count;
+  }
 }
 
 uint8_t *summary_allocate(Arena *arena, size_t size) {

@@ -1,4 +1,4 @@
-/* What the measures whose state grows have in common: lists in an accumulator's arena, buffers in
+/* What the measures whose state grows have in common: lists in an accumulator's memory, buffers in
  * Java's byte order, and percentiles as results. */
 #ifndef SERAC_EXEC_AGGREGATE_SUMMARY_H
 #define SERAC_EXEC_AGGREGATE_SUMMARY_H
@@ -14,8 +14,11 @@ typedef struct {
   uint32_t capacity;
 } List;
 
-/* Makes room for `capacity` items in all. Outgrown room lasts as long as the arena. */
-void list_reserve(List *list, Arena *arena, size_t width, size_t capacity);
+/* Makes room for `capacity` items in all. */
+void list_reserve(List *list, Accumulator *owner, size_t width, size_t capacity);
+
+/* Shows a visitor the items. */
+void list_visit(List *list, size_t width, Visitor *visitor);
 
 /* Orders doubles as Java's Double.compare does: -0.0 before 0.0, and all NaNs last. */
 static inline int java_compare(double left, double right) {
