@@ -6,8 +6,8 @@
 #include "vector/packed.h"
 
 enum {
-  BUDGET = 16 << 20,
-  OVERDRAFT = 24 << 20,
+  BUDGET = 32 << 20,
+  OVERDRAFT = 8 << 20,
   MOST_USED = BUDGET + BUDGET / 2 + OVERDRAFT
 };
 
@@ -142,7 +142,7 @@ static void an_index_asks_before_it_doubles(void **state) {
 /* The first round ascends and needs no index, until the second begins. */
 static void an_index_asks_before_it_is_first_made(void **state) {
   (void)state;
-  check_spilled_counts((Series){600011, 2, 1, 1000000007, 0}, NUMBER, false);
+  check_spilled_counts((Series){1100009, 2, 1, 1000000007, 0}, NUMBER, false);
 }
 
 static void a_partial_aggregate_stays_within_the_budget(void **state) {
@@ -163,9 +163,10 @@ static void finished_groups_make_way_for_their_reader(void **state) {
   assert_true(context_used_bytes(fixture->context) > 30000000);
   assert_int_equal(fixture->spilled_bytes, 0);
   limit_memory(fixture);
+  fixture->budget_bytes = BUDGET / 2;
   memory_give_back(&fixture->execution, 30000000);
   assert_non_null(operator_next(aggregate));
-  assert_in_range(context_used_bytes(fixture->context), 1, BUDGET / 2);
+  assert_in_range(context_used_bytes(fixture->context), 1, BUDGET / 4);
   while (operator_next(aggregate) != NULL) {
   }
   assert_int_equal(aggregate->metrics->rows, series.distinct);
