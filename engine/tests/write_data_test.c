@@ -219,8 +219,16 @@ static void only_inserted_rows_lose_their_lineage(void **state) {
 static void ample_memory_spills_nothing(void **state) {
   Fixture *fixture = *state;
   assert_int_equal(check_fan_out(fan_out(fixture, 30000, 7), 30000, 7), 7);
-  assert_int_equal(check_fan_out(fan_out(fixture, 30000, 300), 30000, 300), 300);
+  assert_int_equal(check_fan_out(fan_out(fixture, 200000, 300), 200000, 300), 300);
   assert_int_equal(fixture->spilled_bytes, 0);
+}
+
+static void only_so_many_files_are_open(void **state) {
+  Fixture *fixture = *state;
+  fixture->execution.batch_rows = 1;
+  const Written *written = fan_out(fixture, 3000, 200);
+  assert_int_equal(check_fan_out(written, 3000, 200), 200);
+  assert_int_equal(written->most_open, 128);
 }
 
 static void spilling_at_every_turn_loses_nothing(void **state) {
@@ -231,8 +239,8 @@ static void spilling_at_every_turn_loses_nothing(void **state) {
 }
 
 /* The rows take over 60 MB. */
-static void check_small_budget(Fixture *fixture, uint32_t key_count) {
-  fixture->budget_bytes = 16 << 20;
+static void check_small_budget(Fixture *fixture, int64_t budget_bytes, uint32_t key_count) {
+  fixture->budget_bytes = budget_bytes;
   context_allow_overdraft(fixture->context, 4 << 20);
   size_t row_groups = check_fan_out(fan_out(fixture, 500000, key_count), 500000, key_count);
   assert_in_range(row_groups, key_count, key_count + 8);
@@ -240,11 +248,15 @@ static void check_small_budget(Fixture *fixture, uint32_t key_count) {
 }
 
 static void a_small_budget_holds_thousands_of_partitions(void **state) {
-  check_small_budget(*state, 3000);
+  check_small_budget(*state, 16 << 20, 3000);
 }
 
 static void a_small_budget_holds_large_partitions(void **state) {
-  check_small_budget(*state, 12);
+  check_small_budget(*state, 16 << 20, 12);
+}
+
+static void rows_that_were_packed_spill_too(void **state) {
+  check_small_budget(*state, 48 << 20, 40);
 }
 
 static void write_with_spills(void *argument) {
@@ -269,9 +281,11 @@ int main(void) {
       FIXTURE_TEST(files_roll_at_their_target),
       FIXTURE_TEST(only_inserted_rows_lose_their_lineage),
       FIXTURE_TEST(ample_memory_spills_nothing),
+      FIXTURE_TEST(only_so_many_files_are_open),
       FIXTURE_TEST(spilling_at_every_turn_loses_nothing),
       FIXTURE_TEST(a_small_budget_holds_thousands_of_partitions),
       FIXTURE_TEST(a_small_budget_holds_large_partitions),
+      FIXTURE_TEST(rows_that_were_packed_spill_too),
       cmocka_unit_test(every_failure_is_clean),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,24 +1,26 @@
-/* Rows that wait for their partition's turn, in memory until they are spilled:
+/* Rows that wait for their partition's turn:
  *
  *   add*, then for one partition after another, next until it returns false. Spill at any time.
  *
- * All partitions share one store, in which each one's rows form a list, and one file. So a
- * partition costs a few words, however many there are. */
+ * New rows of all partitions share one store, in which each partition's form a list. While they are
+ * still near the cache they are packed into blocks, which are several times smaller, and those go
+ * to one file only if memory is short. So a partition costs a few words, however many there are. */
 #ifndef SERAC_EXEC_WRITE_BACKLOG_H
 #define SERAC_EXEC_WRITE_BACKLOG_H
 
-#include "exec/spill/spill_run.h"
+#include "exec/spill/spill_file.h"
 #include "vector/store.h"
 
-/* The fields are private. It must not move once it is used. */
+/* The fields are private. */
 typedef struct {
   Schema schema;
   RowStore rows;
   Buffer links;  /* for each stored row, the next one of its partition */
+  Arena blocks;  /* the bytes of those that are in memory */
   Buffer queues; /* one for each partition */
-  size_t held_bytes;
+  size_t stored_bytes;
+  size_t block_bytes;
   SpillFile file;
-  SpillReader reader; /* of the partition that is being returned */
 } Backlog;
 
 /* Starts an empty backlog. The schema is not copied. */
@@ -32,14 +34,15 @@ bool backlog_has(const Backlog *backlog, uint32_t partition);
 
 /* The memory that a spill would free. */
 static inline size_t backlog_bytes(const Backlog *backlog) {
-  return backlog->held_bytes;
+  return backlog->stored_bytes + backlog->block_bytes;
 }
 
 /* Moves the rows that have not been returned to disk. */
 void backlog_spill(Backlog *backlog);
 
-/* Sets a partition's next rows, in the order added, until the next call or spill. */
-bool backlog_next(Backlog *backlog, uint32_t partition, Arena *scratch, Batch *rows);
+/* Sets a partition's next rows, in the order added. They last while the arena does, and until the
+ * next spill. */
+bool backlog_next(Backlog *backlog, uint32_t partition, Arena *arena, Batch *rows);
 
 /* Frees the memory and removes the file, once all rows have been returned. */
 void backlog_release(Backlog *backlog);

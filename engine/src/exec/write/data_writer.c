@@ -5,8 +5,10 @@
 #include "exec/write/backlog.h"
 
 enum {
-  /* With more files open, a batch has too few rows for each, and the host too many streams. */
-  MOST_OPEN = 128,
+  MOST_OPEN = 128, /* each file is a stream of the host's */
+  /* A partition gets a file only if it first comes with one in this many of a batch's rows. When
+   * more take turns, their dictionaries miss the cache, which costs more than the backlog does. */
+  MOST_INTERLEAVED = 16,
   /* Another file is opened only if the budget has this much for each. */
   OPEN_FILE_BYTES = 4 << 20,
   SMALL_ROW_GROUP_BYTES = 32 << 20
@@ -111,10 +113,7 @@ static void add_clustered(DataWriter *writer, Arena *scratch, uint32_t partition
 }
 
 static bool may_open(DataWriter *writer) {
-  if (writer->slot_count == 0) {
-    return true;
-  }
-  if (!writer->opens_no_more) {
+  if (writer->slot_count > 0 && !writer->opens_no_more) {
     size_t expected = (size_t)writer->slot_count * OPEN_FILE_BYTES;
     size_t growth = expected - MIN(expected, open_file_bytes(writer)) + OPEN_FILE_BYTES;
     writer->opens_no_more =
@@ -127,9 +126,11 @@ static Partition *partition_list(const DataWriter *writer) {
   return (Partition *)writer->partitions.data;
 }
 
-static void add_fanned_out(DataWriter *writer, Arena *scratch, uint32_t id, const Batch *rows) {
+static void add_fanned_out(DataWriter *writer, Arena *scratch, uint32_t id, const Batch *rows,
+                           uint32_t batch_rows) {
   Partition *partition = &partition_list(writer)[id];
-  if (partition->slot == NULL && may_open(writer)) {
+  if (partition->slot == NULL && rows->row_count * MOST_INTERLEAVED >= batch_rows &&
+      !backlog_has(&writer->backlog, id) && may_open(writer)) {
     partition->slot = &writer->slots[writer->slot_count++];
     open_slot(writer, partition->slot, id);
   }
@@ -175,7 +176,7 @@ static void fan_out(DataWriter *writer, Arena *scratch, const Batch *rows, const
     uint32_t end = partitions[touched[i]].cursor;
     partitions[touched[i]].cursor = 0;
     Batch part = select_rows(scratch, rows, positions + start, end - start);
-    add_fanned_out(writer, scratch, touched[i], &part);
+    add_fanned_out(writer, scratch, touched[i], &part, rows->row_count);
     start = end;
   }
 }
@@ -226,6 +227,7 @@ void data_writer_finish(DataWriter *writer, Arena *scratch) {
   for (uint32_t i = 0; i < writer->slot_count; i++) {
     finish_slot(writer, scratch, &writer->slots[i]);
   }
+  writer->slot_count = 1;
   for (uint32_t id = 0; id < writer->partitions.size / sizeof(Partition); id++) {
     if (partition_list(writer)[id].slot == NULL) {
       open_slot(writer, writer->slots, id);

@@ -5,10 +5,10 @@
  * Clustered, it has one file open. If a partition comes back, the host sees it announced again,
  * and may refuse.
  *
- * Fanned out, the first partitions get a file each and their rows go straight to it. The others'
- * rows wait in a backlog, and are written a partition at a time at the end. When memory is short
- * the backlog spills, or a row group ends early; if that one was small, the rest of its partition
- * joins the backlog. So memory never adds a file, and seldom a row group. */
+ * Fanned out, the first partitions that come in bulk get a file each, and their rows go straight to
+ * it. The others' rows wait in a backlog, and are written a partition at a time at the end. When
+ * memory is short the backlog spills, or a row group ends early; if that one was small, the rest of
+ * its partition joins the backlog. So memory never adds a file, and seldom a row group. */
 #ifndef SERAC_EXEC_WRITE_DATA_WRITER_H
 #define SERAC_EXEC_WRITE_DATA_WRITER_H
 
