@@ -5,7 +5,8 @@
 #include "vector/batch_bytes.h"
 
 enum {
-  /* The store is packed at this size, or when it has this much for each partition if that is more. */
+  /* The store is packed at this size, or when it has this much for each partition if that is more.
+   */
   LEAST_STORED_BYTES = 16 << 20,
   STORED_BYTES_EACH = 32 << 10,
   MOST_STORED_BYTES = 256 << 20,
@@ -155,9 +156,10 @@ bool backlog_next(Backlog *backlog, uint32_t partition, Arena *arena, Batch *row
   Queue *queue = queue_of(backlog, partition);
   if (queue->returned < block_count(queue)) {
     Block block = ((const Block *)queue->blocks.data)[queue->returned++];
-    *rows = block.bytes == NULL
-                ? spill_block_read(&backlog->file, block.extent, backlog->schema, arena)
-                : block_decode(arena, backlog->schema, (SeracBytes){block.bytes, block.extent.size});
+    *rows =
+        block.bytes == NULL
+            ? spill_block_read(&backlog->file, block.extent, backlog->schema, arena)
+            : block_decode(arena, backlog->schema, (SeracBytes){block.bytes, block.extent.size});
     return true;
   }
   if (queue->count == 0) {
