@@ -125,7 +125,8 @@ enum {
 static uint32_t check_block(Arena *arena, const Operator *input, LongInput size, SeracBlock block,
                             int64_t *next_numbers) {
   Batch rows = block_decode(arena, input->schema, block.bytes);
-  const int32_t *hashes = (const int32_t *)murmur3_hash_rows(arena, rows.columns, 1, rows.row_count);
+  const int32_t *hashes =
+      (const int32_t *)murmur3_hash_rows(arena, rows.columns, 1, rows.row_count);
   for (uint32_t i = 0; i < rows.row_count; i++) {
     int64_t number = long_input_check_row(&rows, i, size);
     assert_int_equal((hashes[i] % MANY_PARTITIONS + MANY_PARTITIONS) % MANY_PARTITIONS,

@@ -160,7 +160,8 @@ static void a_partition_of_any_shape_may_be_larger_than_the_budget(void **state)
   static const struct {
     LongInput size;
     int64_t budget_bytes;
-  } cases[] = {{{500000, 40, 0}, 4 << 20}, {{6000, 8, 2000}, 20 << 20}, {{50, 3 << 20, 0}, 32 << 20}};
+  } cases[] = {
+      {{500000, 40, 0}, 4 << 20}, {{6000, 8, 2000}, 20 << 20}, {{50, 3 << 20, 0}, 32 << 20}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     Fixture *fixture = fixture_create();
     fixture->execution.batch_rows = 4096;

@@ -77,12 +77,12 @@ static bool row_wise_step(Operator *base, Batch *batch) {
   return true;
 }
 
-static bool makes_strings(ExprList expressions) {
+bool expressions_make_strings(ExprList expressions) {
   for (uint32_t i = 0; i < expressions.count; i++) {
     const Expr *expr = expressions.items[i];
     if (expr->kind == EXPR_CALL &&
         (type_storage(expr->type) == STORAGE_STRING ||
-         makes_strings((ExprList){expr->arguments, expr->argument_count}))) {
+         expressions_make_strings((ExprList){expr->arguments, expr->argument_count}))) {
       return true;
     }
   }
@@ -95,7 +95,7 @@ static Operator *row_wise_create(Operator *input, Schema schema, ExprList expres
   self->input = input;
   self->expressions = expressions;
   self->apply = apply;
-  self->makes_strings = makes_strings(expressions);
+  self->makes_strings = expressions_make_strings(expressions);
   self->most_rows = schema_rows_within(schema, input->execution->batch_rows);
   self->slice_rows = self->makes_strings ? MIN(FIRST_SLICE_ROWS, self->most_rows) : self->most_rows;
   return &self->base;

@@ -12,6 +12,9 @@
 #include "exec/operator.h"
 #include "expr/expr.h"
 
+/* Whether any call, at any depth, returns a string or a packed value. */
+bool expressions_make_strings(ExprList expressions);
+
 /* Keeps rows that meet every condition, tested in order. */
 Operator *filter_create(Operator *input, ExprList conditions);
 

@@ -1,5 +1,41 @@
+#include "base/buffer.h"
 #include "exec/aggregate/aggregate.h"
+#include "exec/cut.h"
+#include "exec/row_wise.h"
 #include "plan/build_measure.h"
+
+static bool needs_projection(ExprList keys, const Measure *measures, size_t count) {
+  bool needed = expressions_make_strings(keys);
+  for (size_t i = 0; i < count; i++) {
+    Expr *argument = measures[i].argument;
+    needed |= expressions_make_strings((ExprList){&argument, argument != NULL}) ||
+              expressions_make_strings(measures[i].others);
+  }
+  return needed;
+}
+
+/* Moves expressions to the end of a projection, and leaves references to its columns. */
+static void move_to_projection(Buffer *projection, ExprList expressions) {
+  for (uint32_t i = 0; i < expressions.count; i++) {
+    Expr *moved = expressions.items[i];
+    uint32_t column = (uint32_t)(projection->size / sizeof(Expr *));
+    expressions.items[i] = expr_column(projection->context, moved->type, column);
+    *(Expr **)buffer_extend(projection, sizeof(Expr *)) = moved;
+  }
+}
+
+/* An aggregate evaluates whole batches, whereas a projection makes long strings a few at a time. */
+static Operator *project_operands(Operator *input, ExprList keys, Measure *measures, size_t count) {
+  Buffer projection = {.context = input->context};
+  move_to_projection(&projection, keys);
+  for (size_t i = 0; i < count; i++) {
+    move_to_projection(&projection,
+                       (ExprList){&measures[i].argument, measures[i].argument != NULL});
+    move_to_projection(&projection, measures[i].others);
+  }
+  ExprList operands = {(Expr **)projection.data, (uint32_t)(projection.size / sizeof(Expr *))};
+  return cut_create(project_create(input, operands));
+}
 
 Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message,
                           Operator *input) {
@@ -13,5 +49,8 @@ Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *messag
       .measure_count = (uint32_t)message->n_measures,
       .partial = message->partial,
       .pass_through = message->pass_through};
+  if (needs_projection(spec.keys, measures, spec.measure_count)) {
+    input = project_operands(input, spec.keys, measures, spec.measure_count);
+  }
   return aggregate_create(input, spec);
 }

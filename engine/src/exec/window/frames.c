@@ -90,12 +90,9 @@ static const uint32_t *find_edges(const Slice *slice, const Bound *bound, const 
     }
   } else {
     Cursor *keys = is_upper ? state->upper_keys : state->lower_keys;
-    Search search = {slice,
-                     bound,
-                     keys,
-                     &slice->columns[keys->column],
-                     &slice->columns[bound->column],
-                     order->orders[0]};
+    Search search = {
+        slice,           bound, keys, &slice->columns[keys->column], &slice->columns[bound->column],
+        order->orders[0]};
     uint32_t latest = is_upper ? state->latest.end : state->latest.start;
     search_edges(&search, is_upper, slice->first == 0 ? 0 : latest, limits, edges);
   }

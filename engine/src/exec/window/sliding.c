@@ -193,8 +193,7 @@ static Vector bit_values(const Slice *slice, const Measure *measure, int64_t *fo
 static void evaluate_sum(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
                          Vector *result) {
   if (measure->type.kind == TYPE_DOUBLE) {
-    spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, slice, frames),
-                   result);
+    spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, slice, frames), result);
   } else if (measure->type.kind == TYPE_DECIMAL || measure->mode == EVAL_LEGACY) {
     *result = exact_sums(slice, measure, fold_frames(FOLD_EXACT, self, slice, frames));
   } else {
@@ -211,10 +210,10 @@ void sliding_evaluate(Sliding *self, const Measure *measure, const Slice *slice,
   } else if (measure->function <= MEASURE_BIT_XOR) {
     *results = bit_values(slice, measure, fold_frames(FOLD_BITS, self, slice, frames));
   } else if (measure_columns(measure) == MOMENT_SQUARES + 1) {
-    spread_doubles(slice, measure, FOLD_VARIANCE,
-                   fold_frames(FOLD_VARIANCE, self, slice, frames), results);
+    spread_doubles(slice, measure, FOLD_VARIANCE, fold_frames(FOLD_VARIANCE, self, slice, frames),
+                   results);
   } else {
-    spread_doubles(slice, measure, FOLD_MOMENTS,
-                   fold_frames(FOLD_MOMENTS, self, slice, frames), results);
+    spread_doubles(slice, measure, FOLD_MOMENTS, fold_frames(FOLD_MOMENTS, self, slice, frames),
+                   results);
   }
 }
