@@ -3,6 +3,7 @@ package io.serac.iceberg.write;
 import io.serac.proto.FileLayout;
 import io.serac.proto.LayoutColumn;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -21,6 +22,12 @@ final class ParquetSettings {
   private static final String DICTIONARIES = "parquet.enable.dictionary";
   private static final String ZSTD_LEVEL = "parquet.compression.codec.zstd.level";
   private static final String INDEX_LENGTH = "parquet.columnindex.truncate.length";
+
+  /** Iceberg hands gzip's level to Hadoop, which knows these names and rejects numbers. */
+  private static final List<String> GZIP_LEVELS =
+      List.of(
+          "NO_COMPRESSION BEST_SPEED TWO THREE FOUR FIVE SIX SEVEN EIGHT BEST_COMPRESSION"
+              .split(" "));
 
   private final Map<String, String> properties;
   private final boolean forDeletes;
@@ -98,7 +105,7 @@ final class ParquetSettings {
     return switch (codec) {
       case ZSTD ->
           parse(properties.get(key) == null ? ZSTD_LEVEL : key, Integer::valueOf, level -> true);
-      case GZIP -> parse(key, Integer::valueOf, level -> level >= 0 && level <= 9);
+      case GZIP -> parse(key, GZIP_LEVELS::indexOf, level -> level >= 0);
       default -> Optional.empty();
     };
   }

@@ -48,6 +48,7 @@ private object AwkwardRows {
       "named_struct('real', 1.5D, 'inner', named_struct('n', -5, 'text', repeat('z', 20)))",
       "named_struct('real', double('NaN'), 'inner', null)",
       "named_struct('real', null, 'inner', named_struct('n', null, 'text', 'q'))"),
+    "unknown" -> Seq("null"),
     "list" -> Seq("array(1.0F, float('NaN'), null)", "array()"),
     "pairs" -> Seq("map('k', named_struct('n', 1), 'l', null)"),
     "v" -> Seq("parse_json('{\"a\": 1}')", "parse_json('null')")

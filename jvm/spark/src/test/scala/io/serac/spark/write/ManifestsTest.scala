@@ -73,7 +73,11 @@ class ManifestsTest {
   @Test
   def metricsModes(): Unit = {
     val metrics = "write.metadata.metrics"
-    new Twins(awkward).copyAwkward()
+    new Twins(
+      awkward,
+      "write.parquet.compression-codec" -> "gzip",
+      "write.parquet.compression-level" -> "BEST_SPEED"
+    ).copyAwkward()
     new Twins(
       awkward,
       s"$metrics.default" -> "full",
