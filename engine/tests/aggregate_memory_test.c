@@ -1,7 +1,7 @@
 /* Aggregates of far more than their budget, of very large rows, and ones that are cancelled. */
-#include "support.h"
 #include "exec/aggregate/aggregate.h"
 #include "exec/memory.h"
+#include "support.h"
 #include "vector/batch_bytes.h"
 #include "vector/packed.h"
 

@@ -1,4 +1,4 @@
-/* An aggregate that spills, at whatever moment, returns bit for bit what one that does not would. */
+/* Whenever an aggregate spills, it returns bit for bit what it would have otherwise. */
 #include "aggregate_case.h"
 #include "exec/aggregate/cardinality.h"
 #include "exec/aggregate/group_store.h"
@@ -38,8 +38,8 @@ static Measure *add(Fixture *fixture, FullCase *test, MeasureFunction function, 
   return measure;
 }
 
-static Measure *add_pair(Fixture *fixture, FullCase *test, MeasureFunction function,
-                         uint32_t first, uint32_t second) {
+static Measure *add_pair(Fixture *fixture, FullCase *test, MeasureFunction function, uint32_t first,
+                         uint32_t second) {
   Measure *measure = add(fixture, test, function, first);
   measure->others = (ExprList){CONTEXT_NEW(fixture->context, Expr *, 1), 1};
   measure->others.items[0] = value_column(fixture, test, second);
@@ -201,8 +201,8 @@ static void add_rows(Driver *driver, Operator *source, ExprList columns) {
       group_store_set_aside(store, values, batch->row_count);
     } else if (group_table_add(&store->table, arena, values, batch->row_count) != NULL &&
                driver->waiting_bytes > 0 && source->metrics->rows > 300) {
-      store->partitions = partitions_create(source->execution, &store->table, store->rows,
-                                            driver->waiting_bytes);
+      store->partitions =
+          partitions_create(source->execution, &store->table, store->rows, driver->waiting_bytes);
     }
     spill_perhaps(driver, driver->rarity);
   }

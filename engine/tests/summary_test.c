@@ -131,9 +131,8 @@ static void many_small_groups(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {FIXTURE_TEST(one_large_group),
-                                     FIXTURE_TEST(one_group_of_many_distinct_values),
-                                     FIXTURE_TEST(groups_of_few_values),
-                                     FIXTURE_TEST(many_small_groups)};
+  const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(one_large_group), FIXTURE_TEST(one_group_of_many_distinct_values),
+      FIXTURE_TEST(groups_of_few_values), FIXTURE_TEST(many_small_groups)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,4 +123,5 @@ static Vector cardinality_result(Accumulator *self, GroupRange groups) {
   return vector_flat(measure->type, values, NULL);
 }
 
-const AccumulatorFunctions CARDINALITY_FUNCTIONS = {.add = cardinality_add, .result = cardinality_result};
+const AccumulatorFunctions CARDINALITY_FUNCTIONS = {.add = cardinality_add,
+                                                    .result = cardinality_result};

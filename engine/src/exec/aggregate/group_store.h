@@ -1,6 +1,6 @@
-/* An aggregate's groups, wherever they are: in one table, in partitions, or on disk. Rows are added,
- * then groups are taken until none is left, and that may be repeated. Between any two calls, all
- * that is in memory may be spilled. */
+/* An aggregate's groups, wherever they are: in one table, in partitions, or on disk. Rows are
+ * added, then groups are taken until none is left, and that may be repeated. Between any two calls,
+ * all that is in memory may be spilled. */
 #ifndef SERAC_EXEC_AGGREGATE_GROUP_STORE_H
 #define SERAC_EXEC_AGGREGATE_GROUP_STORE_H
 

@@ -7,7 +7,7 @@
  *   uint8    a bit for each array that follows, and one for pieces
  *   ...      the group's element of each of those arrays
  *   uint64   the size of the pieces
- *   ...      the pieces, each padded; or, if they are large, their place in a file and a checksum */
+ *   ...      the pieces, each padded; or, if large, their place in a file and a checksum */
 #ifndef SERAC_EXEC_AGGREGATE_SAVED_STATES_H
 #define SERAC_EXEC_AGGREGATE_SAVED_STATES_H
 

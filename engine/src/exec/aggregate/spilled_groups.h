@@ -1,6 +1,6 @@
 /* Unfinished groups on disk: the states that they had in memory, and the rows that came for them
  * since. Both are parted by the hash of the keys, and a part is loaded into a table alone, states
- * first. So each group meets its rows in their order, as if nothing had spilled. The calls go round:
+ * first. So each group meets its rows in their order, as if nothing had spilled. Call:
  *
  *   add_table*, add_rows*, then next_part and load until the part is loaded.
  *

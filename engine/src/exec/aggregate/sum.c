@@ -107,7 +107,8 @@ static Vector checked_sum_result(Accumulator *self, GroupRange groups) {
   return narrowed_integers(groups.arena, self->measure->type, sums, failed, groups.count);
 }
 
-const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {.add = checked_sum_add, .result = checked_sum_result};
+const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {.add = checked_sum_add,
+                                                    .result = checked_sum_result};
 
 /* Adds in the order of the rows, as Spark does: any other could cancel differently. A sum starts
  * at +0.0 and so is never -0.0, which makes adding +0.0 for a null harmless. */
@@ -242,4 +243,5 @@ static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
   return narrowest_decimals(groups.arena, narrow.type, sums, any_null ? nulls : NULL, groups.count);
 }
 
-const AccumulatorFunctions DECIMAL_SUM_FUNCTIONS = {.add = decimal_sum_add, .result = decimal_sum_result};
+const AccumulatorFunctions DECIMAL_SUM_FUNCTIONS = {.add = decimal_sum_add,
+                                                    .result = decimal_sum_result};
