@@ -25,3 +25,11 @@ INSERT INTO t (id, point) SELECT id, struct(sometimes, id) FROM source;
 -- @write t
 -- @error CAST_OVERFLOW_IN_TABLE_INSERT
 INSERT INTO t (id) SELECT id * 1000000000 FROM source;
+
+-- Columns in another order, of a narrower type, and new to the table.
+CREATE TABLE wide (id BIGINT, text STRING) USING iceberg
+TBLPROPERTIES ('write.spark.accept-any-schema' = 'true');
+SET `spark.sql.iceberg.merge-schema`=true;
+SET `spark.sql.iceberg.check-ordering`=false;
+-- @write wide
+INSERT INTO wide SELECT string(id) text, CAST(id AS INT) id, sometimes FROM source;

@@ -71,7 +71,7 @@ class SubmitTest {
     assertTrue(results(1).contains("SeracBroadcastExchange"), results(1))
     results.foreach(result => assertFalse(result.startsWith("@ failed"), result))
     assertEquals(Set.empty, checkWritten("retried", 29))
-    assertEquals(1, checkWritten("killed", 30).size)
+    assertEquals(2, checkWritten("killed", 30).size)
   }
 
   @Test
@@ -87,7 +87,7 @@ class SubmitTest {
     }
   }
 
-  /** Checks that Serac wrote a table in one attempt. Returns the files that it does not list. */
+  /** Checks that Serac wrote each of a table's rows once. Returns the files that it does not list. */
   private def checkWritten(table: String, rows: Long): Set[Path] = {
     def column(sql: String) =
       Checks.succeeded("stock", Outcome.of(spark, sql, TestSession.Stock)).rows.map(_(0))

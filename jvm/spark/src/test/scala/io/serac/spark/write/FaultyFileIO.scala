@@ -64,15 +64,17 @@ final class FaultyS3FileIO extends S3FileIO {
 }
 
 /**
- * For executors in other processes. A task's first attempt gets no further than its first file: in
- * a table named `retried` it fails, and in one named `killed` its executor dies.
+ * For executors in other processes. A task's first attempt gets no further than its second file: in
+ * a table named `killed` its executor dies, and in any other it fails.
  */
 final class CrashingFileIO extends HadoopFileIO {
   override def newOutputFile(location: String): OutputFile = {
-    if (location.endsWith("-00002.parquet") && TaskContext.get().attemptNumber() == 0) {
+    val isFirstAttempt = Option(TaskContext.get()).exists(_.attemptNumber() == 0)
+    if (isFirstAttempt && location.endsWith("-00001.parquet")) Fault.next {
       if (location.contains("/killed/")) Runtime.getRuntime.halt(1)
-      if (location.contains("/retried/")) throw new IOException("the store is busy")
+      throw new IOException("the store is busy")
     }
-    super.newOutputFile(location)
+    val file = super.newOutputFile(location)
+    if (isFirstAttempt) Fault.in(file) else file
   }
 }
