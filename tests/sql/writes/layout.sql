@@ -4,8 +4,10 @@ SELECT id, timestamp_seconds(id * 2000000 - 30000000) time, concat(id % 3, 'é',
   CAST(id / 7 - 2 AS DECIMAL(9, 2)) amount
 FROM range(0, 30, 1, 2);
 
+-- Iceberg's advisory size of 384 MiB is scaled to the engine's denser blocks.
 -- @write t
 -- @plan SeracExchange
+-- @plan REBALANCE_PARTITIONS_BY_COL, 134217728
 CREATE TABLE t USING iceberg PARTITIONED BY (years(time), bucket(2, id), truncate(2, text))
 AS SELECT * FROM source;
 

@@ -27,6 +27,9 @@ private[spark] object Operators extends PredicateHelper {
   /** From this mean on, Spark samples with replacement by another method. */
   private val MaxSampleMean = 40
 
+  /** A write's advisory size is meant for Spark's shuffle, which takes this many times the bytes. */
+  private val BlockDensity = 3
+
   private type Row = (Class[_], SparkPlan => SparkPlan)
 
   private val table: Seq[Row] = Seq(
@@ -196,7 +199,8 @@ private[spark] object Operators extends PredicateHelper {
 
   private def shuffled(shuffle: ShuffleExchangeExec): SparkPlan = {
     import shuffle.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
-    SeracExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
+    val advisoryBytes = advisoryPartitionSize.map(bytes => math.max(bytes / BlockDensity, 1))
+    SeracExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryBytes)
   }
 
   private def local(rows: SparkPlan): SparkPlan = SeracLocalTableScanExec(rows)(of(rows))
