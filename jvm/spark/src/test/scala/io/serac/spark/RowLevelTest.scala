@@ -5,7 +5,7 @@ import org.junit.jupiter.api.Test
 
 import io.serac.spark.support.{Checks, Outcome, TestSession, Writes}
 
-/** Commands that rewrite a table natively leave the rows, and replace the files, that stock does. */
+/** Native commands that rewrite a table leave the rows, and replace the files, that stock does. */
 class RowLevelTest {
   private val spark = TestSession.fresh()
   TestSession.setUp(
