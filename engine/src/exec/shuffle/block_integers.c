@@ -1,13 +1,12 @@
 #include "exec/shuffle/block_integers.h"
 
+#include "base/bit_pack.h"
 #include "base/bit_unpack.h"
 #include "base/cpu.h"
 
 enum {
   DIFFERENCES_FLAG = 128,
   PLANE_BITS = 32,
-  /* The bits that fit in a 64-bit word beside an unfinished byte. */
-  PACKING_STEP_BITS = 56,
   /* Differences are first tried on this many terms, which rules out most unordered columns. */
   TRIAL_TERMS = 16,
   /* About what the first value costs. */
@@ -56,25 +55,6 @@ ALWAYS_INLINE Frame choose_frame(const uint8_t *values, size_t width, uint32_t c
   return stepped.bits * count + DIFFERENCES_OVERHEAD_BITS < plain.bits * count ? stepped : plain;
 }
 
-/* Packs `group` offsets in each step, which shortens the chain of dependent shifts. */
-ALWAYS_INLINE void pack_in_groups(const uint32_t *restrict offsets, uint32_t count, uint32_t bits,
-                                  uint32_t group, uint8_t *restrict packed) {
-  uint64_t pending = 0;
-  uint32_t pending_bits = 0;
-  for (size_t i = 0; i < count; i += group) {
-    uint64_t joined = 0;
-    for (uint32_t member = 0; member < group; member++) {
-      joined |= (uint64_t)offsets[i + member] << member * bits;
-    }
-    pending |= joined << pending_bits;
-    pending_bits += group * bits;
-    memcpy(packed, &pending, sizeof pending);
-    packed += pending_bits / 8;
-    pending >>= pending_bits & ~7U;
-    pending_bits %= 8;
-  }
-}
-
 static size_t plane_size(uint32_t count, uint32_t bits) {
   return ((size_t)count * bits + 7) / 8;
 }
@@ -88,16 +68,7 @@ ALWAYS_INLINE void write_plane(BlockOutput *output, const uint8_t *values, size_
   }
   memset(offsets + term_count, 0, 4 * sizeof *offsets);
   uint32_t bits = MIN(frame.bits - shift, PLANE_BITS);
-  uint8_t *packed = buffer_extend(&output->bytes, plane_size(term_count, bits));
-  if (bits == PLANE_BITS) {
-    memcpy(packed, offsets, sizeof *offsets * term_count);
-  } else if (4 * bits <= PACKING_STEP_BITS) {
-    pack_in_groups(offsets, term_count, bits, 4, packed);
-  } else if (2 * bits <= PACKING_STEP_BITS) {
-    pack_in_groups(offsets, term_count, bits, 2, packed);
-  } else {
-    pack_in_groups(offsets, term_count, bits, 1, packed);
-  }
+  bit_pack(offsets, bits, term_count, buffer_extend(&output->bytes, plane_size(term_count, bits)));
 }
 
 static void write_zigzag(BlockOutput *output, uint64_t value) {
