@@ -110,15 +110,13 @@ static void test_random_shapes(void **state) {
   }
 }
 
-static void assert_counts(ParquetLeafSummary leaf, bool repeated, uint64_t values, uint64_t nulls,
-                          uint64_t absent) {
+static void assert_counts(ParquetLeafSummary leaf, bool repeated, uint64_t values, uint64_t nulls) {
   assert_int_equal(leaf.repeated, repeated);
   assert_int_equal(leaf.value_count, values);
   assert_int_equal(leaf.null_count, nulls);
-  assert_int_equal(leaf.absent_count, absent);
 }
 
-static void test_counts_tell_nulls_from_absent_parents(void **state) {
+static void test_counts_include_null_parents_and_empty_lists(void **state) {
   Fixture *fixture = *state;
   Schema fields = SCHEMA(T_DOUBLE, {.kind = TYPE_NULL}, T_INT);
   Schema schema = SCHEMA({.kind = TYPE_STRUCT, .child_count = 3, .children = fields.types},
@@ -134,12 +132,12 @@ static void test_counts_tell_nulls_from_absent_parents(void **state) {
   written_assert_rows(file, rows);
   const ParquetLeafSummary *leaves = file->summary.leaves;
   assert_int_equal(file->summary.leaf_count, 3);
-  assert_counts(leaves[0], false, 4, 2, 1);
+  assert_counts(leaves[0], false, 4, 2);
   assert_int_equal(leaves[0].nan_count, 1);
   assert_memory_equal(leaves[0].lowest.data, &(double){2.5}, sizeof(double));
-  assert_counts(leaves[1], false, 4, 2, 1);
+  assert_counts(leaves[1], false, 4, 2);
   assert_int_equal(load32(leaves[1].highest.data), 2);
-  assert_counts(leaves[2], true, 6, 3, 2);
+  assert_counts(leaves[2], true, 6, 3);
 }
 
 static void write_all_shapes(void *argument) {
@@ -163,7 +161,7 @@ static void test_every_allocation_may_fail(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(test_random_shapes),
-                                     FIXTURE_TEST(test_counts_tell_nulls_from_absent_parents),
+                                     FIXTURE_TEST(test_counts_include_null_parents_and_empty_lists),
                                      cmocka_unit_test(test_every_allocation_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -163,7 +163,6 @@ static void check_summary(const Subject *subject, const ParquetLeafSummary *summ
   assert_ptr_equal(summary->column, subject->column);
   assert_int_equal(summary->value_count, count);
   assert_int_equal(summary->null_count, facts.null_count);
-  assert_int_equal(summary->absent_count, 0);
   assert_int_equal(summary->nan_count, facts.nan_count);
   assert_bound(subject, summary->lowest, facts.lowest, -1);
   assert_bound(subject, summary->highest, facts.highest, -1);

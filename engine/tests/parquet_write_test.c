@@ -209,14 +209,14 @@ static void test_bloom_filters_are_sized_as_asked(void **state) {
     uint64_t ndv;
     double fpp;
     size_t max_bytes;
-    bool adaptive;
     uint64_t bytes;
     uint32_t most_passed;
-  } cases[] = {{0, 0, 100000, false, 65536, 1},
-               {0, 0, 100000, true, 8192, 15},
-               {5000, 0, 100000, false, 8192, 15},
-               {5000, 0.2, 100000, true, 4096, 200},
-               {5000, 0.0001, 10000, false, 8192, 15}};
+    bool adaptive;
+  } cases[] = {{0, 0, 100000, 65536, 1, false},
+               {0, 0, 100000, 8192, 15, true},
+               {5000, 0, 100000, 8192, 15, false},
+               {5000, 0.2, 100000, 4096, 200, true},
+               {5000, 0.0001, 10000, 8192, 15, false}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     ParquetColumn *column = written_columns(fixture, SCHEMA(T_LONG));
     column->bloom_filter = true;

@@ -235,7 +235,6 @@ void chunk_writer_append(ChunkWriter *chunk, LeafEntries entries) {
   const ParquetOptions *options = &chunk->layout->options;
   Extent left = {entries.row_count, entries.count, entries.values.count,
                  leaf_values_size(chunk->leaf, entries.values)};
-  chunk->absent_count += entries.absent_count;
   chunk->weight += weight_of(&entries, left);
   while (left.rows > 0) {
     Extent front = measure_front(chunk, &entries, left);

@@ -16,8 +16,7 @@ typedef struct {
   const uint8_t *definitions; /* may be NULL if all are the highest, and it is not repeated */
   uint32_t count;
   uint32_t row_count;
-  uint32_t absent_count; /* as in ParquetLeafSummary */
-  LeafValues values;     /* one for each entry of the highest definition level */
+  LeafValues values; /* one for each entry of the highest definition level */
 } LeafEntries;
 
 /* The page that is being filled. */
@@ -51,7 +50,6 @@ typedef struct {
 
   uint64_t entry_count; /* in finished pages, as are the nulls and the bounds */
   uint64_t null_count;
-  uint64_t absent_count;
   KeptBounds bounds;
   bool indexed; /* the column index can state the bounds of every page */
 } ChunkWriter;

@@ -76,8 +76,7 @@ static void end_nulls(Arena *arena, const uint8_t *nulls, Entries *entries, Open
   *open = (OpenValues){open->vector, rows, kept};
 }
 
-static void stripe_leaf(Striping *striping, Entries entries, OpenValues open,
-                        uint32_t absent_count) {
+static void stripe_leaf(Striping *striping, Entries entries, OpenValues open) {
   ChunkWriter *chunk = striping->chunk++;
   uint8_t *definitions = NULL;
   if (entries.definitions != NULL) {
@@ -89,7 +88,7 @@ static void stripe_leaf(Striping *striping, Entries entries, OpenValues open,
   LeafValues values =
       leaf_values_of(chunk->leaf, striping->arena, open.vector, open.rows, open.count);
   chunk_writer_append(chunk, (LeafEntries){entries.repetitions, definitions, entries.count,
-                                           striping->row_count, absent_count, values});
+                                           striping->row_count, values});
 }
 
 /* Replaces each open entry with one for each of its elements, or ends it if it has none. */
@@ -151,7 +150,7 @@ static void stripe_variants(Striping *striping, Entries entries, const Vector *v
   const StringView *parts[] = {metadata, values};
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     Vector part = vector_flat((Type){.kind = TYPE_BINARY}, parts[i], NULL);
-    stripe_leaf(striping, entries, (OpenValues){&part, NULL, count}, entries.count - count);
+    stripe_leaf(striping, entries, (OpenValues){&part, NULL, count});
   }
 }
 
@@ -174,7 +173,6 @@ static void stripe(Striping *striping, const ParquetColumn *column, Entries entr
     context_raise(arena->context, SERAC_ERROR_PLAN, "the field `%s` is given another type's values",
                   column->name);
   }
-  uint32_t absent_count = entries.count - open.count;
   const uint8_t *nulls = null_flags(arena, open);
   if (nulls != NULL && column->required) {
     context_raise(arena->context, SERAC_ERROR_FILE,
@@ -186,7 +184,7 @@ static void stripe(Striping *striping, const ParquetColumn *column, Entries entr
   }
   entries.definition += !column->required;
   if (!type_is_packed(column->type)) {
-    stripe_leaf(striping, entries, open, absent_count);
+    stripe_leaf(striping, entries, open);
     return;
   }
   Vector packed = vector_take(arena, open.vector, open.rows, open.count);

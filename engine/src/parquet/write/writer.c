@@ -104,7 +104,6 @@ static void summarize(ParquetWriter *writer, uint32_t leaf) {
   summary->bytes += chunk->stored_bytes;
   summary->value_count += chunk->entry_count;
   summary->null_count += chunk->null_count;
-  summary->absent_count += chunk->absent_count;
   summary->nan_count = bounds.nan_count;
   summary->lowest = bounds.lowest;
   summary->highest = bounds.highest;

@@ -83,8 +83,7 @@ typedef struct {
   bool repeated;               /* it lies in a list or a map */
   uint64_t bytes;              /* of its pages, as stored */
   uint64_t value_count;        /* with nulls and NaNs */
-  uint64_t null_count;         /* with those that are absent */
-  uint64_t absent_count;       /* nulls that stand for a null parent or an empty collection */
+  uint64_t null_count;         /* with null parents and empty collections */
   uint64_t nan_count;
   /* The least and the greatest value, whole; `data` is NULL if there is none. NaN is left out, and
    * -0.0 is below 0.0. Numbers are little-endian, of 1 (a boolean), 4 or 8 bytes; decimals of over
