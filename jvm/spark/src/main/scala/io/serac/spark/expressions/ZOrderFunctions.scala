@@ -1,9 +1,8 @@
 package io.serac.spark.expressions
 
-import org.apache.spark.sql.catalyst.expressions.{CreateArray, Expression, ScalaUDF}
-import org.apache.spark.sql.types.{BinaryType, BooleanType}
+import org.apache.spark.sql.catalyst.expressions.{CreateArray, ScalaUDF}
+import org.apache.spark.sql.types.BinaryType
 
-import io.serac.proto.EvalMode
 import io.serac.spark.source.ZOrderInternals
 
 /**
@@ -21,20 +20,9 @@ private object ZOrderFunctions extends Family {
         if (math.max(sizes.textBytes, sizes.keyBytes) > MaxBytes) {
           throw new Unsupported(s"a z-order key has over $MaxBytes bytes")
         }
-        key(parts.map(_.children.head), sizes)
+        val options = Seq(sizes.textBytes, sizes.keyBytes).map(Terms.constant)
+        Native("iceberg_z_order", BinaryType, parts.flatMap(_.children).map(Operand) ++ options)
       case _ => throw new Unsupported(s"the function ${udf.name} is not supported")
     }
   })
-
-  /** Iceberg fails on a null boolean, so such a batch is left to it. */
-  private def key(columns: Seq[Expression], sizes: ZOrderInternals.Sizes): Term = {
-    def isChecked(column: Expression) = column.dataType == BooleanType && column.nullable
-    val values = columns.map { column =>
-      if (!isChecked(column)) Operand(column)
-      else Native("require_value", BooleanType, Seq(Operand(column)), EvalMode.ANSI)
-    }
-    val options = Seq(sizes.textBytes, sizes.keyBytes).map(Terms.constant)
-    val native = Native("iceberg_z_order", BinaryType, values ++ options)
-    if (columns.exists(isChecked)) Deferred(native) else native
-  }
 }

@@ -1,5 +1,7 @@
 package io.serac.spark.history
 
+import java.time.LocalDate
+
 import scala.util.Random
 
 /**
@@ -42,6 +44,13 @@ final case class Column(
     case "DATE" => s"date_add(DATE'1969-12-25', int($number))"
     case _ => s"CAST($number AS $kind)"
   }
+
+  /** The same, as Spark, PyIceberg and DuckDB all read it in a comparison. */
+  def plainLiteral(number: Int): String = kind match {
+    case "STRING" => s"'${number.toString * 9}'"
+    case "DATE" => s"'${LocalDate.of(1969, 12, 25).plusDays(number.toLong)}'"
+    case _ => number.toString
+  }
 }
 
 object Column {
@@ -49,6 +58,14 @@ object Column {
   val Primitives: Seq[String] = Seq("INT", "BIGINT", "STRING", "FLOAT", "DATE", "DECIMAL(9,2)")
   val Promotions: Map[String, String] =
     Map("INT" -> "BIGINT", "FLOAT" -> "DOUBLE", "DECIMAL(9,2)" -> "DECIMAL(22,2)")
+
+  /** A condition that files' bounds can decide, and that every reader understands. */
+  def plainCondition(random: Random, columns: Seq[Column]): String = {
+    val comparisons = columns.filter(_.children.isEmpty).map { column =>
+      s"${column.name} = ${column.plainLiteral(random.nextInt(Distinct))}"
+    }
+    (random.shuffle(comparisons).take(2) :+ s"id < ${1 + random.nextInt(20)}").mkString(" OR ")
+  }
 
   /** A condition on `id`, or on a primitive column at the top or in a struct. */
   def condition(random: Random, columns: Seq[Column]): String = {

@@ -1,6 +1,9 @@
 package io.serac.spark.history
 
+import scala.jdk.CollectionConverters._
 import scala.util.Random
+
+import org.junit.jupiter.api.DynamicTest
 
 import io.serac.spark.history.Step.{DeleteEqual, Sql, Table}
 
@@ -10,6 +13,7 @@ final class TableHistory private (random: Random) {
   private var rowCount = 0
   private var nameCount = 0
   private var partitionField = Option.empty[String]
+  private var identitySource = Option.empty[Column]
   private var columns = Seq(
     primitive().copy(kind = "INT"),
     primitive(),
@@ -32,7 +36,7 @@ final class TableHistory private (random: Random) {
   /** Narrow enough to leave most rows. */
   private def fewRows = s"$condition AND id % ${2 + random.nextInt(3)} = 0"
 
-  private def alter(change: String) = Sql(s"ALTER TABLE $Table $change")
+  private def alter(change: String) = Sql(s"ALTER TABLE $Table $change", writes = false)
 
   private def create(): Step = Sql(
     s"""CREATE TABLE $Table (id BIGINT, ${columns.map(c => s"${c.name} ${c.sqlType}").mkString(
@@ -40,18 +44,47 @@ final class TableHistory private (random: Random) {
       USING iceberg TBLPROPERTIES ('format-version' = '$version', $mergeOnRead,
       'write.delete.granularity' = '${pick(Seq("file", "partition"))}',
       'write.parquet.row-group-size-bytes' = '2048', 'write.parquet.page-row-limit' = '60',
-      'read.split.target-size' = '${pick(Seq(8192, 16384))}', 'read.split.open-file-cost' = '1')""")
+      'read.split.target-size' = '${pick(Seq(8192, 16384))}', 'read.split.open-file-cost' = '1')""",
+    writes = false)
 
   private def mergeOnRead = {
     val mode = if (version == 1) "copy-on-write" else "merge-on-read"
     s"'write.delete.mode' = '$mode', 'write.update.mode' = '$mode'"
   }
 
-  private def insert(): Step = {
-    val start = rowCount
-    rowCount += 300 + random.nextInt(600)
+  /** Rows with every `step`th id from `start` on, of which the last are new. */
+  private def rows(start: Int, step: Int, added: Int): String = {
+    rowCount += added
     val values = columns.map(column => s"${column.value(random)} ${column.name}").mkString(", ")
-    Sql(s"INSERT INTO $Table BY NAME SELECT id, $values FROM range($start, $rowCount, 1, 2)")
+    s"SELECT id, $values FROM range($start, $rowCount, $step, 2)"
+  }
+
+  private def insert(): Step =
+    Sql(s"INSERT INTO $Table BY NAME ${rows(rowCount, 1, 300 + random.nextInt(600))}")
+
+  private def delete(): Step = Sql(s"DELETE FROM $Table WHERE $fewRows")
+
+  private def overwrite(): Step = Sql(s"INSERT OVERWRITE $Table SELECT * FROM $Table WHERE id % 9 > 0")
+
+  private def merge(): Step = {
+    val source = rows(random.nextInt(rowCount), 3 + random.nextInt(5), 60)
+    Sql(Rewrites.merge(random, source, columns))
+  }
+
+  private def compact(): Step = Sql(Rewrites.compaction(random, columns, identitySource))
+
+  /** Range distribution is left out: Spark counts a MERGE's rows again when it samples them. */
+  private def chooseModes(): Step = {
+    val mode = if (version == 1) "copy-on-write" else pick(Seq("copy-on-write", "merge-on-read"))
+    val modes = Seq("delete", "update", "merge").map(command => s"'write.$command.mode' = '$mode'")
+    val distribution = s"'write.merge.distribution-mode' = '${pick(Seq("none", "hash"))}'"
+    alter(s"SET TBLPROPERTIES (${modes.mkString(", ")}, $distribution)")
+  }
+
+  private def order(): Step = {
+    val key = columns.find(_.children.isEmpty)
+    columns = columns.map(column => if (key.contains(column)) column.copy(pinned = true) else column)
+    alter(s"WRITE ORDERED BY ${key.fold("")(_.name + " DESC, ")}id")
   }
 
   private def update(): Step = {
@@ -103,6 +136,7 @@ final class TableHistory private (random: Random) {
     if (partitionField.nonEmpty) {
       val dropped = partitionField.get
       partitionField = None
+      identitySource = None
       alter(s"DROP PARTITION FIELD $dropped")
     } else if (free.isEmpty) {
       insert()
@@ -113,6 +147,7 @@ final class TableHistory private (random: Random) {
         if (isHashable && random.nextBoolean()) s"bucket(3, ${source.name})" else source.name
       columns = columns.map(column => if (column == source) column.copy(pinned = true) else column)
       partitionField = Some(newName())
+      identitySource = Option.when(transform == source.name)(source)
       alter(s"ADD PARTITION FIELD $transform AS ${partitionField.get}")
     }
   }
@@ -121,7 +156,7 @@ final class TableHistory private (random: Random) {
     case 0 | 1 | 2 | 3 | 4 if version == 1 => upgrade()
     case 0 if version == 2 => upgrade()
     case 0 | 1 | 2 => deleteEqual()
-    case 3 | 4 | 5 => Sql(s"DELETE FROM $Table WHERE $fewRows")
+    case 3 | 4 | 5 => delete()
     case 6 => update()
     case 7 | 8 | 9 => insert()
     case 10 | 11 => changePartitions()
@@ -132,6 +167,24 @@ final class TableHistory private (random: Random) {
 
   private def draw(length: Int): Seq[TableHistory.Entry] =
     Seq(entry(create()), entry(insert())) ++ Seq.fill(length - 2)(entry(any()))
+
+  /** What may come between two writes. */
+  private def interlude(): Step = random.nextInt(10) match {
+    case 0 | 1 | 2 | 3 | 4 if version == 1 => upgrade()
+    case 0 if version == 2 => upgrade()
+    case 1 => deleteEqual()
+    case 2 => order()
+    case 3 | 4 | 5 => changePartitions()
+    case _ => changeSchema()
+  }
+
+  private def drawWrites(): Seq[TableHistory.Entry] = {
+    val writes = Seq[() => Step](delete _, update _, merge _, merge _, compact _) :+
+      pick(Seq[() => Step](insert _, overwrite _))
+    Seq(entry(create()), entry(insert())) ++ random.shuffle(writes).flatMap { write =>
+      Seq(entry(interlude()), entry(chooseModes()), entry(write()))
+    }
+  }
 }
 
 object TableHistory {
@@ -140,4 +193,26 @@ object TableHistory {
   final case class Entry(step: Step, columns: Seq[Column], version: Int)
 
   def apply(seed: Long, length: Int): Seq[Entry] = new TableHistory(new Random(seed)).draw(length)
+
+  /** A history with each kind of write, in either mode. */
+  def ofWrites(seed: Long): Seq[Entry] = new TableHistory(new Random(seed)).drawWrites()
+
+  /**
+   * A test for each seed. `SERAC_HISTORIES`, or the property `serac.histories`, gives other seeds
+   * than the usual ones, such as `1-200`.
+   */
+  def tests(usual: String)(check: Long => Unit): java.util.List[DynamicTest] = {
+    val asked = sys.props.get("serac.histories").orElse(sys.env.get("SERAC_HISTORIES"))
+    val bounds = asked.getOrElse(usual).split('-').map(_.toInt)
+    (bounds.head to bounds.last)
+      .map(seed => DynamicTest.dynamicTest(s"seed $seed", () => check(seed * 7919L))).asJava
+  }
+
+  /** Adds the steps to whatever goes wrong in `body`. */
+  def explaining[T](steps: Seq[Entry])(body: => T): T =
+    try body
+    catch {
+      case failure @ (_: Exception | _: AssertionError) =>
+        throw new AssertionError(s"$failure\nafter\n${steps.map(_.step).mkString("\n")}", failure)
+    }
 }

@@ -1,6 +1,5 @@
 package io.serac.spark.history
 
-import scala.jdk.CollectionConverters._
 import scala.util.Random
 
 import org.apache.iceberg.spark.{Spark3Util, SparkSQLProperties}
@@ -8,18 +7,13 @@ import org.apache.spark.sql.SparkSession
 import org.junit.jupiter.api.{DynamicTest, TestFactory}
 
 import io.serac.spark.Settings
+import io.serac.spark.history.Step.Stock
 import io.serac.spark.support.{Checks, Outcome, TestSession}
 
-/**
- * Stock builds random tables, and both engines read them, as they are and as they were.
- * `SERAC_HISTORIES`, or the property `serac.histories`, gives other seeds, such as `1-200`.
- */
+/** Stock builds random tables, and both engines read them, as they are and as they were. */
 class TableHistoryTest {
   private val Table = "ice.db.t"
   private val Steps = 14
-
-  /** Stock's cache keeps equality keys in the types of the first query that read them. */
-  private val Stock = TestSession.Stock + (SparkSQLProperties.EXECUTOR_CACHE_ENABLED -> "false")
   private val Variants = Seq(
     Map.empty[String, String],
     Map(Settings.BatchRows.key -> "37"),
@@ -28,18 +22,13 @@ class TableHistoryTest {
   )
 
   @TestFactory
-  def readsAgreeWithStock(): java.util.List[DynamicTest] = {
-    val asked = sys.props.get("serac.histories").orElse(sys.env.get("SERAC_HISTORIES"))
-    val bounds = asked.getOrElse("1-3").split('-').map(_.toInt)
-    (bounds.head to bounds.last)
-      .map(seed => DynamicTest.dynamicTest(s"seed $seed", () => check(seed * 7919L))).asJava
-  }
+  def readsAgreeWithStock(): java.util.List[DynamicTest] = TableHistory.tests("1-3")(check)
 
   private def check(seed: Long): Unit = {
     val spark = TestSession.fresh()
     val history = TableHistory(seed, Steps)
     val random = new Random(~seed)
-    try {
+    TableHistory.explaining(history) {
       val snapshots = history.flatMap { entry =>
         TestSession.withSettings(spark, Stock)(entry.step.run(spark, Table))
         Option(Spark3Util.loadIcebergTable(spark, Table).currentSnapshot).map(_.snapshotId -> entry)
@@ -49,9 +38,6 @@ class TableHistoryTest {
       for ((id, entry) <- random.shuffle(snapshots).take(2)) {
         compare(spark, random, read(random, s"$Table VERSION AS OF $id", entry))
       }
-    } catch {
-      case failure @ (_: Exception | _: AssertionError) =>
-        throw new AssertionError(s"$failure\nafter\n${history.map(_.step).mkString("\n")}", failure)
     }
   }
 
