@@ -38,7 +38,8 @@ def by_duckdb(written, condition):
     """The new files alone, since DuckDB downloads its Iceberg extension when it first needs it."""
     if not written["files"]:
         return []
-    return duckdb.read_parquet(written["files"], hive_partitioning=False).filter(condition).fetchall()
+    rows = duckdb.read_parquet(written["files"], hive_partitioning=False)
+    return rows.filter(condition).fetchall()
 
 
 def compare(reader, twins):

@@ -40,6 +40,9 @@ WHEN NOT MATCHED BY SOURCE AND t.id < 20 THEN UPDATE SET text = NULL;
 MERGE INTO t USING source s ON t.id = s.id
 WHEN NOT MATCHED AND s.n = 0 THEN INSERT * WHEN NOT MATCHED THEN INSERT (id) VALUES (-s.id div s.n);
 
+-- A summary counts the deletes that were rewritten, so both tables must have the same files again.
+INSERT OVERWRITE t SELECT /*+ COALESCE(1) */ * FROM t;
+
 -- A row may match twice if all that can befall it is a delete.
 -- @write t
 -- @noplan SeracRowIds

@@ -26,7 +26,8 @@ private final class Commit(spark: SparkSession, val name: String, val before: Ta
 
   /** All that the manifests must agree on with another engine's. */
   def facts: Map[String, Any] = {
-    val summary = snapshot.toSeq.flatMap(s => s.summary.asScala.toMap + ("operation" -> s.operation))
+    val summary = snapshot.toSeq
+      .flatMap(s => s.summary.asScala.toMap + ("operation" -> s.operation))
       .filterNot(entry => Incidental.matches(entry._1))
     val removed = changes.flatMap(_.removedDataFiles.asScala).map(_.location).sorted
     val schema = MetadataColumns.schemaWithRowLineage(table.schema)

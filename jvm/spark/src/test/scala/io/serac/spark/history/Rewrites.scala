@@ -27,7 +27,7 @@ private object Rewrites {
 
   /** Each partition is a job of its own, so few are chosen of a column that has many. */
   def compaction(random: Random, columns: Seq[Column], identitySource: Option[Column]): String = {
-    val sortable = columns.filter(column => column.children.isEmpty && !column.kind.startsWith("DEC"))
+    val sortable = columns.filter(c => c.children.isEmpty && !c.kind.startsWith("DECIMAL"))
     val keys = (random.shuffle(sortable).take(2).map(_.name) :+ "id").mkString(", ")
     val order = Seq(None, Some(s"$keys DESC"), Some(s"zorder($keys)"))(random.nextInt(3))
     val strategy = order.fold("")(order => s", strategy => 'sort', sort_order => '$order'")

@@ -64,7 +64,11 @@ class WriteHistoryTest {
     plan.isNative && (!plan.hasTransition || plan.names.contains("EmptyRelation"))
 
   /** Stock reads both tables, and Serac's once more through a filter that its bounds can fail. */
-  private def compareRows(spark: SparkSession, stock: Commit, serac: Commit, where: String): Unit = {
+  private def compareRows(
+      spark: SparkSession,
+      stock: Commit,
+      serac: Commit,
+      where: String): Unit = {
     def read(sql: String) = Checks.succeeded("stock", Outcome.of(spark, sql, Stock)).rows
     def same(expected: Seq[Row], actual: Seq[Row]): Unit =
       Rows.difference(expected, actual, ordered = false, approximate = false)
@@ -84,7 +88,7 @@ class WriteHistoryTest {
 
   private def rowId(table: TableMetadata) = if (table.formatVersion >= 3) "_row_id" else "NULL"
 
-  /** New rows are numbered in the order of their files, so all that is known is that they are new. */
+  /** New rows are numbered in the order of their files, which each engine chooses. */
   private def lineage(before: TableMetadata) =
     if (before.formatVersion < 3) ""
     else s"if(_row_id >= ${before.nextRowId}, -1, _row_id), _last_updated_sequence_number, "
