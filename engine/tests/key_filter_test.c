@@ -23,7 +23,7 @@ static Case random_filter(Fixture *fixture, Vector pool, uint32_t count) {
     }
   }
   Vector keys = column_store_vector(&store);
-  KeyFilter *filter = key_filter_build(fixture->context, &keys, count);
+  KeyFilter *filter = key_filter_build(fixture->context, &keys, count, SIZE_MAX);
   column_store_release(&store);
   return (Case){pool, present, filter};
 }
@@ -91,7 +91,7 @@ static void a_filter_of_nulls_is_empty(void **state) {
   Batch nulls = fixture_batch(fixture, SCHEMA(T_LONG, T_STRING), "null|null;0|");
   for (uint32_t i = 0; i < 6; i++) {
     const Vector *keys = &nulls.columns[i % 2];
-    KeyFilter *filter = key_filter_build(fixture->context, keys, i / 2);
+    KeyFilter *filter = key_filter_build(fixture->context, keys, i / 2, SIZE_MAX);
     uint8_t mask[2 + MEMORY_PADDING];
     key_filter_test(filter, &fixture->arena, keys, 2, mask);
     bool has_key = i / 2 == 2;
@@ -99,6 +99,25 @@ static void a_filter_of_nulls_is_empty(void **state) {
     assert_int_equal(key_filter_is_empty(filter), !has_key);
     assert_int_equal(key_filter_overlaps(filter, INT64_MIN, INT64_MAX), has_key);
   }
+}
+
+static void a_filter_keeps_to_its_limit_and_still_passes_every_key(void **state) {
+  enum {
+    KEYS = 200000,
+    LIMIT = 128 << 10
+  };
+  Fixture *fixture = *state;
+  int64_t *values = CONTEXT_NEW(fixture->context, int64_t, KEYS);
+  for (int64_t i = 0; i < KEYS; i++) {
+    values[i] = i * 100;
+  }
+  Vector keys = vector_flat(T_LONG, values, NULL);
+  int64_t before = context_used_bytes(fixture->context);
+  KeyFilter *filter = key_filter_build(fixture->context, &keys, KEYS, LIMIT);
+  assert_in_range(context_used_bytes(fixture->context) - before, LIMIT / 2, LIMIT + (33 << 10));
+  uint8_t *mask = CONTEXT_NEW(fixture->context, uint8_t, KEYS);
+  key_filter_test(filter, &fixture->arena, &keys, KEYS, mask);
+  assert_null(memchr(mask, 0, KEYS));
 }
 
 static void build_and_test(void *fixture) {
@@ -116,6 +135,7 @@ int main(void) {
       FIXTURE_TEST(keys_pass_and_few_others_do),
       FIXTURE_TEST(bounds_overlap_where_keys_lie),
       FIXTURE_TEST(a_filter_of_nulls_is_empty),
+      FIXTURE_TEST(a_filter_keeps_to_its_limit_and_still_passes_every_key),
       cmocka_unit_test(every_failed_allocation_is_a_clean_error),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

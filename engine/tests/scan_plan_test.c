@@ -67,7 +67,8 @@ static void tasks_defaults_and_key_filters_arrive(void **state) {
   test->columns[2].has_initial_default = true;
   test->columns[2].initial_default = (ProtobufCBinaryData){4, (uint8_t *)&(int32_t){-1}};
   Batch keys = fixture_batch(fixture, SCHEMA(T_INT), "2;3");
-  test->shared.key_filter = key_filter_build(fixture->context, keys.columns, keys.row_count);
+  test->shared.key_filter =
+      key_filter_build(fixture->context, keys.columns, keys.row_count, SIZE_MAX);
   Serac__Scan__KeyFilter filter = SERAC__SCAN__KEY_FILTER__INIT;
   test->scan.n_key_filters = 1;
   test->scan.key_filters = &(Serac__Scan__KeyFilter *){&filter};
@@ -75,6 +76,10 @@ static void tasks_defaults_and_key_filters_arrive(void **state) {
   add_task(fixture, "3;4", false, 2);
   run(test);
   assert_string_equal(test->rows, "-1|7|2;7|null|3");
+  test->shared.key_filter = NULL;
+  add_task(fixture, "3;4", false, 2);
+  run(test);
+  assert_string_equal(test->rows, "7|null|3;7|null|4");
 }
 
 static void assert_plan_error(Case *test) {

@@ -155,8 +155,8 @@ static void doubtful_statistics_exclude_nothing(void **state) {
 
 static void set_keys(ScanSetup *setup, uint32_t column, Batch keys) {
   ColumnKeys *filter = CONTEXT_NEW(setup->fixture->context, ColumnKeys, 1);
-  *filter =
-      (ColumnKeys){column, key_filter_build(setup->fixture->context, keys.columns, keys.row_count)};
+  *filter = (ColumnKeys){
+      column, key_filter_build(setup->fixture->context, keys.columns, keys.row_count, SIZE_MAX)};
   setup->request.conditions.key_filters = filter;
   setup->request.conditions.key_filter_count = 1;
 }

@@ -42,7 +42,8 @@ static void build_and_drain(void *argument) {
   Fixture *fixture = run->fixture;
   Builder builder = {&fixture->execution, fixture->context, &run->shared, 1, NULL, 0};
   Operator *input = source(fixture, "7|a;8|c;null|b;9|a");
-  Operator *root = run->join != NULL ? build_join(&builder, run->join, input, NULL)
+  Operator *build = source(fixture, "4|c;5|a");
+  Operator *root = run->join != NULL ? build_join(&builder, run->join, input, build)
                                      : build_aggregate(&builder, run->aggregate, input);
   run->rows = fixture_drain(fixture, root, true);
 }
@@ -62,6 +63,7 @@ static void threads_probe_one_table_with_their_own_memory(void **state) {
   SharedContent shared = share(fixture, SERAC__SHARED_BUILD__KIND__JOIN_TABLE, by_text);
   context_fail_allocation(fixture->context, 1);
   Serac__Join join = {.kind = SERAC__JOIN__KIND__PROBE_OUTER,
+                      .has_shared = true,
                       .n_probe_keys = 1,
                       .probe_keys = by_text,
                       .n_output = 2,
@@ -79,6 +81,19 @@ static void threads_probe_one_table_with_their_own_memory(void **state) {
   }
 }
 
+static void a_task_without_the_shared_table_builds_its_own(void **state) {
+  Serac__Join join = {.has_shared = true,
+                      .n_probe_keys = 1,
+                      .probe_keys = by_text,
+                      .n_build_keys = 1,
+                      .build_keys = by_text,
+                      .n_output = 2,
+                      .output = (uint32_t[]){0, 2}};
+  Run run = {.fixture = *state, .join = &join};
+  build_and_drain(&run);
+  assert_string_equal(run.rows, "7|5;8|4;9|5");
+}
+
 static void a_shared_filter_holds_its_keys(void **state) {
   const KeyFilter *filter =
       share(*state, SERAC__SHARED_BUILD__KIND__KEY_FILTER, by_number).key_filter;
@@ -89,8 +104,12 @@ static void a_shared_filter_holds_its_keys(void **state) {
 static void malformed_joins_are_refused(void **state) {
   Fixture *fixture = *state;
   SharedContent table = share(fixture, SERAC__SHARED_BUILD__KIND__JOIN_TABLE, by_text);
-  const Serac__Join joins[] = {
+  Serac__Join joins[] = {
       {.n_probe_keys = 0},
+      {.kind = SERAC__JOIN__KIND__FULL_OUTER,
+       .n_probe_keys = 1,
+       .probe_keys = by_text,
+       .keeps_order = true},
       {.n_probe_keys = 1, .probe_keys = by_number},
       {.n_probe_keys = 1, .probe_keys = by_text, .condition = &number},
       {.n_probe_keys = 1, .probe_keys = by_text, .n_output = 1, .output = (uint32_t[]){4}},
@@ -104,6 +123,7 @@ static void malformed_joins_are_refused(void **state) {
        .n_output = 1,
        .output = (uint32_t[]){UINT32_MAX}}};
   for (uint32_t i = 0; i < COUNT_OF(joins); i++) {
+    joins[i].has_shared = true;
     assert_refused((Run){.fixture = fixture, .shared = table, .join = &joins[i]});
   }
   assert_refused(
@@ -131,6 +151,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(threads_probe_one_table_with_their_own_memory),
       FIXTURE_TEST(a_shared_filter_holds_its_keys),
+      FIXTURE_TEST(a_task_without_the_shared_table_builds_its_own),
       FIXTURE_TEST(malformed_joins_are_refused),
       FIXTURE_TEST(measures_must_suit_their_arguments),
   };

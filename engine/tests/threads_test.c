@@ -62,8 +62,8 @@ static SharedJoin share_join(Fixture *fixture, int64_t step) {
   Serac__Node root = SERAC__NODE__INIT;
   root.kind_case = SERAC__NODE__KIND_JOIN;
   root.join = &join;
-  root.n_children = 1;
-  root.children = (Serac__Node *[]){&source};
+  root.n_children = 2;
+  root.children = (Serac__Node *[]){&source, &source};
   plan.root = &root;
   return (SharedJoin){
       serac_plan_parse((SeracBytes){bytes, serac__plan__pack(&plan, bytes)}, &error), table};
@@ -137,7 +137,7 @@ static void test_keys(Fixture *fixture, const void *filter) {
 static void scans_share_a_key_filter(void **state) {
   Fixture *fixture = *state;
   Vector strings = some_strings(fixture);
-  fixture_run_on_threads(test_keys, key_filter_build(fixture->context, &strings, 3));
+  fixture_run_on_threads(test_keys, key_filter_build(fixture->context, &strings, 3, SIZE_MAX));
 }
 
 int main(void) {

@@ -10,11 +10,11 @@
 enum {
   STEP_ROWS = 4096,
   ALWAYS_EXACT_BITS = 1 << 23,
-  MOST_EXACT_BITS = 1 << 29,
   EXACT_BITS_PER_KEY = 1024,
   COARSE_BITS_LOG = 18,
   FEWEST_BLOOM_WORDS_LOG = 10,
-  MOST_BLOOM_WORDS_LOG = 24
+  LOWEST_LIMIT_BYTES = 64 << 10,
+  HIGHEST_LIMIT_BYTES = 64 << 20
 };
 
 struct KeyFilter {
@@ -74,18 +74,21 @@ static void visit_keys(KeyFilter *filter, Context *context, const Vector *keys, 
   arena_release(&arena);
 }
 
-static void build_bitmap(KeyFilter *filter, Context *context, const Vector *keys, uint32_t count) {
+static void build_bitmap(KeyFilter *filter, Context *context, const Vector *keys, uint32_t count,
+                         size_t most_bytes) {
   visit_keys(filter, context, keys, count, widen_range);
   uint64_t span = integer_range_span(filter->range);
   uint64_t affordable = MAX(ALWAYS_EXACT_BITS, (uint64_t)count * EXACT_BITS_PER_KEY);
-  if (span >= MIN(affordable, MOST_EXACT_BITS)) {
+  if (span >= MIN(affordable, most_bytes * 8)) {
     filter->coarseness = bit_width(span) - COARSE_BITS_LOG;
   }
   filter->bitmap = CONTEXT_NEW(context, uint32_t, (span >> filter->coarseness) / 32 + 2);
   visit_keys(filter, context, keys, count, fill_bitmap);
 }
 
-KeyFilter *key_filter_build(Context *context, const Vector *keys, uint32_t count) {
+KeyFilter *key_filter_build(Context *context, const Vector *keys, uint32_t count,
+                            size_t most_bytes) {
+  most_bytes = MIN(MAX(most_bytes, LOWEST_LIMIT_BYTES), HIGHEST_LIMIT_BYTES);
   KeyFilter *filter = CONTEXT_NEW(context, KeyFilter, 1);
   filter->range = INTEGER_RANGE_EMPTY;
   filter->is_empty = count == 0 || (keys->nulls != NULL && memchr(keys->nulls, 0, count) == NULL);
@@ -93,11 +96,11 @@ KeyFilter *key_filter_build(Context *context, const Vector *keys, uint32_t count
     return filter;
   }
   if (keys->storage != STORAGE_STRING) {
-    build_bitmap(filter, context, keys, count);
+    build_bitmap(filter, context, keys, count, most_bytes);
   }
   if (filter->bitmap == NULL || filter->coarseness > 0) {
     uint32_t words_log = MAX(bit_width(count / 2), FEWEST_BLOOM_WORDS_LOG);
-    words_log = MIN(words_log, MOST_BLOOM_WORDS_LOG);
+    words_log = MIN(words_log, bit_width(most_bytes / sizeof(uint32_t)) - 1);
     filter->bloom_shift = 32 - words_log;
     filter->bloom = CONTEXT_NEW(context, uint32_t, (size_t)1 << words_log);
     visit_keys(filter, context, keys, count, fill_bloom);

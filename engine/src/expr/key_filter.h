@@ -8,8 +8,9 @@
 typedef struct KeyFilter KeyFilter;
 
 /* Builds from the first `count` rows of a flat vector, which is not needed afterwards. Nulls are
- * left out. */
-KeyFilter *key_filter_build(Context *context, const Vector *keys, uint32_t count);
+ * left out. It takes about `most_bytes` at most, a limit that is kept within 64 KiB and 64 MiB. */
+KeyFilter *key_filter_build(Context *context, const Vector *keys, uint32_t count,
+                            size_t most_bytes);
 
 /* Sets mask[i] to 1 where row i of a vector of any form may be in the set, else to 0. The mask has
  * writable padding. */

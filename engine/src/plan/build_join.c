@@ -1,22 +1,14 @@
 #include "exec/join/join.h"
 #include "plan/builder.h"
 
-static Schema types_of(const Builder *builder, ExprList list) {
-  Type *types = CONTEXT_NEW(builder->context, Type, list.count);
-  for (uint32_t i = 0; i < list.count; i++) {
-    types[i] = list.items[i]->type;
-  }
-  return (Schema){types, list.count};
-}
-
 static void check_keys(const Builder *builder, const JoinSpec *spec) {
-  Schema keys =
-      spec->shared != NULL ? spec->shared->key_schema : types_of(builder, spec->build_keys);
-  uint32_t count = keys.count;
+  const KeptColumns *shared = spec->shared == NULL ? NULL : &spec->shared->kept;
+  uint32_t count = shared == NULL ? spec->build_keys.count : shared->key_count;
   builder_require(builder, spec->probe_keys.count == count, "as many probe keys as build keys");
   for (uint32_t i = 0; i < count; i++) {
     Type probe = spec->probe_keys.items[i]->type;
-    Type build = keys.types[i];
+    Type build = shared == NULL ? spec->build_keys.items[i]->type
+                                : shared->schema.types[shared->key_places[i]];
     builder_require(builder, probe.kind == build.kind && probe.scale == build.scale,
                     "join keys of the same types");
   }
@@ -40,20 +32,21 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
                      Operator *build) {
   JoinSpec spec = {.kind = (JoinKind)message->kind,
                    .probe = probe,
-                   .build = build,
                    .output = message->output,
                    .output_count = (uint32_t)message->n_output,
                    .matched = {message->matched.data, message->matched.len},
-                   .site = message->site};
+                   .site = message->site,
+                   .keeps_order = message->keeps_order};
   builder_require(builder, spec.kind <= JOIN_PROBE_SINGLE, "a known kind of join");
+  builder_require(builder, !spec.keeps_order || !join_marks_build(spec.kind),
+                  "a kind of join that can keep its order");
   spec.probe_keys =
       build_expressions(builder, message->probe_keys, message->n_probe_keys, probe->schema);
-  if (build != NULL) {
+  spec.shared = message->has_shared ? builder_shared(builder, message->shared).join_table : NULL;
+  if (spec.shared == NULL) {
+    spec.build = build;
     spec.build_keys =
         build_expressions(builder, message->build_keys, message->n_build_keys, build->schema);
-  } else {
-    spec.shared = builder_shared(builder, message->shared).join_table;
-    builder_require(builder, spec.shared != NULL, "a shared join table");
   }
   Schema pair = join_pair_schema(&spec);
   if (message->condition != NULL) {
@@ -65,7 +58,7 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
   return join_create(spec);
 }
 
-static KeyFilter *drain_into_filter(Operator *input, Expr *key) {
+static KeyFilter *drain_into_filter(Operator *input, Expr *key, size_t most_bytes) {
   Arena arena = {.context = input->context};
   ColumnStore store;
   column_store_init(&store, input->context, key->type);
@@ -75,7 +68,7 @@ static KeyFilter *drain_into_filter(Operator *input, Expr *key) {
     column_store_append(&store, &values, NULL, batch->row_count);
   }
   Vector keys = column_store_vector(&store);
-  KeyFilter *filter = key_filter_build(input->context, &keys, store.row_count);
+  KeyFilter *filter = key_filter_build(input->context, &keys, store.row_count, most_bytes);
   column_store_release(&store);
   arena_release(&arena);
   return filter;
@@ -85,13 +78,13 @@ SharedContent build_shared(const Builder *builder, const Serac__SharedBuild *mes
                            Operator *input) {
   ExprList keys = build_expressions(builder, message->keys, message->n_keys, input->schema);
   if (message->kind == SERAC__SHARED_BUILD__KIND__JOIN_TABLE) {
-    return (SharedContent){.join_table =
-                               join_table_build(input, (JoinTableSpec){keys, NULL, true})};
+    return (SharedContent){.join_table = join_table_build(input, keys)};
   }
   builder_require(builder, keys.count == 1, "one key in a key filter");
   Type type = keys.items[0]->type;
   builder_require(
       builder, type.kind != TYPE_FLOAT && type.kind != TYPE_DOUBLE && !type_is_wide_decimal(type),
       "a key filter on neither floating-point values nor wide decimals");
-  return (SharedContent){.key_filter = drain_into_filter(input, keys.items[0])};
+  return (SharedContent){.key_filter =
+                             drain_into_filter(input, keys.items[0], message->filter_bytes)};
 }

@@ -87,7 +87,7 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_window(builder, node->window, build_child(builder, node, 0));
   case SERAC__NODE__KIND_JOIN:
     return build_join(builder, node->join, build_child(builder, node, 0),
-                      node->join->has_shared ? NULL : build_child(builder, node, 1));
+                      build_child(builder, node, 1));
   case SERAC__NODE__KIND_SORT:
     return build_sort(builder, node->sort, build_child(builder, node, 0));
   case SERAC__NODE__KIND_LIMIT:

@@ -11,14 +11,17 @@ static RowConditions build_conditions(const Builder *builder, const Serac__Scan 
                     "a boolean condition in a scan");
   }
   ColumnKeys *key_filters = CONTEXT_NEW(builder->context, ColumnKeys, message->n_key_filters);
+  uint32_t count = 0;
   for (size_t i = 0; i < message->n_key_filters; i++) {
     const Serac__Scan__KeyFilter *filter = message->key_filters[i];
-    key_filters[i] =
-        (ColumnKeys){filter->column, builder_shared(builder, filter->shared).key_filter};
-    builder_require(builder, filter->column < schema.count && key_filters[i].keys != NULL,
+    builder_require(builder, filter->column < schema.count,
                     "a key filter on one of the scan's columns");
+    const KeyFilter *keys = builder_shared(builder, filter->shared).key_filter;
+    if (keys != NULL) { /* else the executor had no room for it */
+      key_filters[count++] = (ColumnKeys){filter->column, keys};
+    }
   }
-  return (RowConditions){conditions, key_filters, (uint32_t)message->n_key_filters};
+  return (RowConditions){conditions, key_filters, count};
 }
 
 /* Where a key lies among the scan's own columns, or their count if it is none of them. */

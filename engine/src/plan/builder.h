@@ -72,7 +72,7 @@ Operator *build_generate(const Builder *builder, const Serac__Generate *message,
 Operator *build_merge_rows(const Builder *builder, const Serac__MergeRows *message,
                            Operator *input);
 
-/* A hash join; `build` is NULL if its table is shared. */
+/* A hash join, which leaves `build` unread if the task has a shared table for it. */
 Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
                      Operator *build);
 

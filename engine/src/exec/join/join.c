@@ -1,16 +1,32 @@
-/* The operator: it builds its table, looks up each probe batch, returns that batch's pairs in as
- * many batches as they need, and last returns the build rows that go out on their own. */
+/* The operator: it builds a table, looks up each probe batch, returns that batch's pairs in as many
+ * batches as they need, and last returns the build rows that go out on their own.
+ *
+ * Between two batches of any of those steps it can give up its table. The rows go to a split on
+ * disk, with their marks, and so does all that is left of both sides. Each part is then joined in
+ * the same way, and may be split again. A part that no split would make smaller is built a chunk at
+ * a time, and its probe rows are read once for each. */
 #include "exec/join/join.h"
 
-#include "exec/join/pairs.h"
-#include "vector/selection.h"
+#include "exec/join/first_failure.h"
+#include "exec/join/probe_order.h"
+#include "exec/join/probe_source.h"
+#include "exec/memory.h"
+
+enum {
+  /* A chunk cannot spill, so it is kept small. Below the least, short memory does not count. */
+  MOST_CHUNK_BYTES = 32 << 20,
+  LEAST_TABLE_BYTES = 1 << 20,
+  USUAL_INDEX_ROW_BYTES = 32,
+  MOST_TABLE_ROWS = 1 << 30,
+  SPILL_STEP_ROWS = 4096,
+  SPILL_STEP_BYTES = 1 << 20
+};
 
 typedef enum {
   JOIN_BUILDING,
   JOIN_PROBING,
-  JOIN_PAIRING,
   JOIN_RETURNING_BUILD_ROWS,
-  JOIN_FAILING, /* the rows before a second match have gone out */
+  JOIN_CHANGING_TABLES,
   JOIN_FINISHED
 } JoinState;
 
@@ -18,409 +34,341 @@ typedef struct {
   Operator base;
   JoinSpec spec;
   JoinState state;
-  uint32_t probe_columns;
-  bool outputs_build_columns;
-  bool *used_build_columns;
   JoinTable *own_table; /* NULL if it is shared */
   const JoinTable *table;
-  PairCondition condition; /* its expression may be NULL */
-  const Batch *probe;
-  Arena probe_arena; /* lasts as long as `probe` */
-  Candidates candidates;
-  uint32_t answered_row; /* outer joins: the latest row of `probe` that has gone out, or NO_ID */
-  uint32_t paired_row;   /* the same, for JOIN_PROBE_SINGLE to find a second match by */
-  uint8_t *matched;      /* by build row; by id until the end, if there is no condition */
-  uint32_t next_build_row;
+  bool may_split;      /* false for a chunk */
+  uint64_t build_rows; /* so far, in all tables */
+  bool has_null_key;   /* the same */
+  BuildMarks marks;
+  JoinParts parts;
+  ProbeSource source;
+  Prober prober;
+  Arena output_arena;
+  Batch output;         /* may be too large for one batch */
+  uint32_t output_done; /* its rows that have gone out */
 } Join;
 
-static const Type FLAG_TYPE = {.kind = TYPE_BOOLEAN};
-
-static bool keeps_absent_probe_rows(JoinKind kind) {
-  return kind == JOIN_PROBE_OUTER || kind == JOIN_FULL_OUTER || kind == JOIN_PROBE_SINGLE;
+static bool reads_part(const Join *self) {
+  return self->parts.sides[JOIN_BUILD_SIDE].run != NULL;
 }
 
-static void build_table(Join *self) {
-  const JoinSpec *spec = &self->spec;
-  self->table = spec->shared;
-  if (spec->build != NULL) {
-    bool needs_rows = !join_filters_probe(spec->kind) || spec->condition != NULL;
-    self->own_table = join_table_build(
-        spec->build, (JoinTableSpec){spec->build_keys, self->used_build_columns, needs_rows});
-    self->table = self->own_table;
-  }
-  self->condition.table = self->table;
-  if (join_marks_build(spec->kind)) {
-    self->matched = CONTEXT_NEW(self->base.context, uint8_t, self->table->row_count);
-  }
-  bool returns_lone_probe_rows = keeps_absent_probe_rows(spec->kind) ||
-                                 (join_filters_probe(spec->kind) && spec->kind != JOIN_PROBE_SEMI);
-  bool returns_nothing = (self->table->row_count == 0 && !returns_lone_probe_rows) ||
-                         (spec->kind == JOIN_NULL_AWARE_ANTI && self->table->has_null_key);
-  self->state = returns_nothing ? JOIN_FINISHED : JOIN_PROBING;
+static bool returns_unmatched_probe_rows(JoinKind kind) {
+  return join_keeps_lone_probe_rows(kind) || (join_filters_probe(kind) && kind != JOIN_PROBE_SEMI);
 }
 
-/* Some probe rows, ascending and each at most once, with no copying. */
-static Batch select_probe_rows(Join *self, const uint32_t *rows, uint32_t count) {
-  Vector *columns = ARENA_NEW(&self->base.scratch, Vector, self->spec.output_count);
-  for (uint32_t i = 0; i < self->spec.output_count; i++) {
-    columns[i] = self->probe->columns[self->spec.output[i]];
+static void release_table(Join *self) {
+  if (self->own_table != NULL) {
+    join_table_release(self->own_table);
   }
-  bool is_prefix = count == 0 || rows[count - 1] == count - 1;
-  return (Batch){columns, self->spec.output_count, count, is_prefix ? NULL : rows};
+  build_marks_release(&self->marks);
 }
 
-/* Returns a mask that is 1 for each live probe row that has a match. */
-static uint8_t *find_matches(Join *self, uint32_t *ids) {
-  const Batch *probe = self->probe;
-  uint32_t count = probe->row_count;
-  uint8_t *mask = ARENA_NEW(&self->probe_arena, uint8_t, count);
-  if (self->condition.expr == NULL) {
-    for (size_t i = 0; i < count; i++) {
-      mask[i] = ids[i] != NO_ID;
-    }
-    return mask;
-  }
-  uint32_t extent = probe->selection == NULL ? count : probe->selection[count - 1] + 1;
-  uint8_t *matched = arena_allocate_zeroed(&self->probe_arena, extent);
-  Candidates candidates =
-      candidates_from_ids(&self->table->index, &self->probe_arena, probe, ids, false);
-  match_probe_rows(&self->condition, &self->base.scratch, &candidates,
-                   self->base.execution->batch_rows, matched);
-  if (probe->selection == NULL) {
-    return matched;
-  }
-  values_gather(1, matched, probe->selection, count, mask);
-  return mask;
-}
-
-/* All live probe rows, with no copying. */
-static Batch flag_probe_rows(Join *self, const uint8_t *mask) {
-  const Batch *probe = self->probe;
-  if (probe->selection != NULL) {
-    uint8_t *by_position =
-        arena_allocate_zeroed(&self->base.scratch, probe->selection[probe->row_count - 1] + 1);
-    for (size_t i = 0; i < probe->row_count; i++) {
-      by_position[probe->selection[i]] = mask[i];
-    }
-    mask = by_position;
-  }
-  Vector *columns = ARENA_NEW(&self->base.scratch, Vector, self->spec.output_count);
-  for (uint32_t i = 0; i < self->spec.output_count; i++) {
-    uint32_t column = self->spec.output[i];
-    columns[i] =
-        column == JOIN_FLAG_COLUMN ? vector_flat(FLAG_TYPE, mask, NULL) : probe->columns[column];
-  }
-  return (Batch){columns, self->spec.output_count, probe->row_count, probe->selection};
-}
-
-static Batch filter_probe(Join *self, const Vector *keys, uint32_t *ids) {
-  uint32_t count = self->probe->row_count;
-  uint8_t *mask = find_matches(self, ids);
-  if (self->spec.kind == JOIN_PROBE_EXISTENCE) {
-    return flag_probe_rows(self, mask);
-  }
-  if (self->spec.kind == JOIN_NULL_AWARE_ANTI && keys->nulls != NULL &&
-      self->table->row_count > 0) {
-    for (uint32_t i = 0; i < count; i++) {
-      mask[i] |= vector_is_null(keys, i);
-    }
-  }
-  if (self->spec.kind != JOIN_PROBE_SEMI) {
-    for (size_t i = 0; i < count; i++) {
-      mask[i] ^= 1;
-    }
-  }
-  uint32_t *rows = ARENA_NEW(&self->base.scratch, uint32_t, count);
-  return select_probe_rows(self, rows,
-                           selection_from_mask(mask, self->probe->selection, count, rows));
-}
-
-/* Sets matched[i] for each of some numbers but NO_ID, which goes to the padding. */
-static void mark(Join *self, const uint32_t *numbers, uint32_t count) {
-  uint8_t *matched = self->matched;
-  uint32_t padding = self->table->row_count;
-  for (size_t i = 0; i < count; i++) {
-    matched[MIN(numbers[i], padding)] = 1;
+/* Adds to the split the table's rows that the join is not done with. */
+static void spill_rows(Join *self, Arena *arena) {
+  Batch all = row_store_batch(&self->own_table->rows);
+  Vector marks = vector_flat(JOIN_FLAG_TYPE, self->marks.rows.data, NULL);
+  for (uint32_t done = self->marks.next_row; done < all.row_count;) {
+    arena_reset(arena);
+    uint32_t count = batch_rows_within(&all, done, SPILL_STEP_ROWS, SPILL_STEP_BYTES);
+    Batch rows = batch_slice(arena, &all, done, count);
+    Vector tag = marks.values == NULL ? marks : vector_slice(&marks, done);
+    join_parts_add(&self->parts, JOIN_BUILD_SIDE, arena, &rows, tag);
+    done += count;
   }
 }
 
-static void turn_id_marks_to_rows(Join *self) {
-  const JoinIndex *index = &self->table->index;
-  if (index->starts == NULL && index->rows == NULL) {
+static void split(void *state) {
+  Join *self = state;
+  build_marks_settle(&self->marks, &self->table->index);
+  join_index_release(&self->own_table->index, self->base.context);
+  join_parts_split(&self->parts);
+  Arena arena = {.context = self->base.context};
+  spill_rows(self, &arena);
+  arena_release(&arena);
+  release_table(self);
+  join_parts_flush(&self->parts, JOIN_BUILD_SIDE);
+  if (self->state == JOIN_RETURNING_BUILD_ROWS) {
+    self->state = JOIN_CHANGING_TABLES;
+  }
+}
+
+static size_t held_bytes(void *state) {
+  const Join *self = state;
+  bool is_busy = prober_has_pairs(&self->prober) || self->output_done < self->output.row_count;
+  if (!self->may_split || self->parts.is_splitting || is_busy ||
+      self->state >= JOIN_CHANGING_TABLES) {
+    return 0;
+  }
+  return join_table_bytes(self->table) + self->marks.rows.size;
+}
+
+static void index_or_split(Join *self) {
+  Execution *execution = self->base.execution;
+  size_t bytes = join_table_plan(self->own_table, execution);
+  if (self->may_split && bytes + join_table_bytes(self->table) >= LEAST_TABLE_BYTES &&
+      !memory_has_room(execution, bytes)) {
+    split(self);
     return;
   }
-  uint8_t *by_row = CONTEXT_NEW(self->base.context, uint8_t, index->row_count);
-  for (uint32_t id = 0; id < index->id_count; id++) {
-    uint32_t start = index->starts == NULL ? id : index->starts[id];
-    uint32_t end = index->starts == NULL ? id + 1 : index->starts[id + 1];
-    for (uint32_t position = start; position < end; position++) {
-      by_row[index->rows == NULL ? position : index->rows[position]] = self->matched[id];
-    }
-  }
-  context_free(self->base.context, self->matched);
-  self->matched = by_row;
+  bool needs_rows = !join_filters_probe(self->spec.kind) || self->spec.condition != NULL;
+  join_table_index(self->own_table, execution, needs_rows);
 }
 
+static void end_building(Join *self) {
+  JoinKind kind = self->spec.kind;
+  if ((self->build_rows == 0 && !returns_unmatched_probe_rows(kind)) ||
+      (kind == JOIN_NULL_AWARE_ANTI && self->has_null_key)) {
+    self->state = JOIN_FINISHED;
+    return;
+  }
+  if (self->own_table != NULL && !self->parts.is_splitting) {
+    index_or_split(self);
+  }
+  if (self->parts.is_splitting) {
+    release_table(self);
+    join_parts_flush(&self->parts, JOIN_BUILD_SIDE);
+  } else {
+    prober_use_table(&self->prober, self->table, join_marks_build(kind) ? &self->marks : NULL,
+                     self->build_rows > 0);
+  }
+  self->state = JOIN_PROBING;
+}
+
+/* Takes note of the table's last `count` rows, which the join sees for the first time. */
+static void count_build_rows(Join *self, uint32_t count) {
+  if (join_marks_build(self->spec.kind)) {
+    build_marks_add_bits(&self->marks, self->spec.matched, self->build_rows, count);
+  }
+  self->build_rows += count;
+  self->has_null_key |= join_table_has_null_key(self->table);
+}
+
+static bool append_from_child(Join *self) {
+  const Batch *batch = operator_next(self->spec.build);
+  if (batch == NULL) {
+    return false;
+  }
+  Arena *arena = &self->base.scratch;
+  const Vector *keys = expr_evaluate_list(self->spec.build_keys, arena, batch);
+  Batch rows = kept_columns_pick(&self->table->kept, arena, batch, keys);
+  join_table_append(self->own_table, &rows);
+  count_build_rows(self, rows.row_count);
+  return true;
+}
+
+static bool append_from_part(Join *self) {
+  Batch rows;
+  if (!join_parts_read(&self->parts, JOIN_BUILD_SIDE, &rows)) {
+    return false;
+  }
+  join_table_append(self->own_table, &rows);
+  if (join_marks_build(self->spec.kind)) {
+    build_marks_add_flags(&self->marks, &rows.columns[rows.column_count], rows.row_count);
+  }
+  return true;
+}
+
+static bool is_chunk_full(const Join *self) {
+  Execution *execution = self->base.execution;
+  size_t index_bytes = (size_t)self->table->rows.row_count * USUAL_INDEX_ROW_BYTES;
+  size_t bytes = join_table_bytes(self->table) + index_bytes;
+  return bytes >= MOST_CHUNK_BYTES ||
+         (execution->spill_threshold != 0 && bytes >= execution->spill_threshold) ||
+         (bytes >= LEAST_TABLE_BYTES && !memory_has_room(execution, index_bytes));
+}
+
+static void build(Join *self) {
+  if (self->own_table == NULL) {
+    count_build_rows(self, self->table->rows.row_count);
+    end_building(self);
+  } else if (!(reads_part(self) ? append_from_part : append_from_child)(self) ||
+             (!self->may_split && is_chunk_full(self))) {
+    end_building(self);
+  } else if (self->parts.is_splitting) {
+    spill_rows(self, &self->base.scratch);
+    row_store_clear(&self->own_table->rows);
+    self->marks.rows.size = 0;
+  } else if (self->table->rows.row_count >= MOST_TABLE_ROWS) {
+    split(self);
+  }
+}
+
+/* After a failure, no build row can be known to have no match. */
 static void end_probing(Join *self) {
-  self->state = JOIN_FINISHED;
-  if (self->matched != NULL) {
-    if (self->condition.expr == NULL) {
-      turn_id_marks_to_rows(self);
-    }
-    SeracBytes bits = self->spec.matched;
-    for (size_t row = 0; row < MIN(bits.size * 8, self->table->row_count); row++) {
-      self->matched[row] |= bits.data[row / 8] >> row % 8 & 1;
+  probe_source_end_pass(&self->source);
+  self->state = JOIN_CHANGING_TABLES;
+  if (join_marks_build(self->spec.kind) && !self->parts.is_splitting && !self->source.has_failed) {
+    build_marks_settle(&self->marks, &self->table->index);
+    if (self->own_table != NULL) {
+      join_index_release(&self->own_table->index, self->base.context);
     }
     self->state = JOIN_RETURNING_BUILD_ROWS;
   }
 }
 
-static void probe_batch(Join *self, Batch *batch) {
-  self->probe = operator_next(self->spec.probe);
-  if (self->probe == NULL) {
+static void probe(Join *self) {
+  Prober *prober = &self->prober;
+  ProbeRows rows;
+  if (prober_has_pairs(prober)) {
+    self->output = prober_next_pairs(prober);
+  } else if (!probe_source_next(&self->source, &rows)) {
     end_probing(self);
     return;
+  } else if (self->parts.is_splitting) {
+    probe_source_spill(&self->source, &rows);
+    return;
+  } else {
+    self->output = prober_start(prober, rows);
   }
-  Arena *arena = &self->probe_arena;
-  arena_reset(arena);
-  self->condition.probe = self->probe;
-  const JoinIndex *index = &self->table->index;
-  const Vector *keys = expr_evaluate_list(self->spec.probe_keys, arena, self->probe);
-  uint32_t *ids = join_index_find(index, arena, keys, self->probe->row_count);
-  if (join_filters_probe(self->spec.kind)) {
-    *batch = filter_probe(self, keys, ids);
+  if (prober->failed_row != NO_ID) {
+    probe_source_fail(&self->source, &prober->rows, prober->failed_row);
+  }
+}
+
+static void return_build_rows(Join *self) {
+  self->output = build_marks_next_rows(&self->marks, &self->spec, self->table, &self->output_arena,
+                                       self->prober.most_rows);
+  if (self->marks.next_row == self->marks.rows.size) {
+    self->state = JOIN_CHANGING_TABLES;
+  }
+}
+
+static bool can_part_return_rows(const Join *self) {
+  const PartSide *sides = self->parts.sides;
+  bool has_build_rows = sides[JOIN_BUILD_SIDE].rows_left > 0;
+  bool has_probe_rows = sides[JOIN_PROBE_SIDE].rows_left > 0;
+  return (has_build_rows && (has_probe_rows || join_marks_build(self->spec.kind))) ||
+         (has_probe_rows && returns_unmatched_probe_rows(self->spec.kind));
+}
+
+static void change_tables(Join *self) {
+  release_table(self);
+  self->state = JOIN_BUILDING;
+  if (self->parts.sides[JOIN_BUILD_SIDE].rows_left > 0) {
+    join_parts_rewind(&self->parts, JOIN_PROBE_SIDE);
     return;
   }
-  if (self->matched != NULL && self->condition.expr == NULL) {
-    mark(self, ids, self->probe->row_count);
-    if (join_filters_build(self->spec.kind)) {
+  while (join_parts_next(&self->parts)) {
+    if (can_part_return_rows(self)) {
+      self->may_split = join_parts_is_worth_splitting(&self->parts);
       return;
     }
   }
-  self->candidates =
-      candidates_from_ids(index, arena, self->probe, ids, keeps_absent_probe_rows(self->spec.kind));
-  self->answered_row = NO_ID;
-  self->paired_row = NO_ID;
-  self->state = self->candidates.count > 0 ? JOIN_PAIRING : JOIN_PROBING;
+  self->state = JOIN_FINISHED;
 }
 
-/* Pairs each probe row with nothing where its pair fails the condition. */
-static void blank_failed_pairs(Join *self, Pairs pairs) {
-  Arena *arena = &self->base.scratch;
-  uint8_t *is_real = ARENA_NEW(arena, uint8_t, pairs.count);
-  for (size_t i = 0; i < pairs.count; i++) {
-    is_real[i] = pairs.build_rows[i] != NO_ID;
-  }
-  Pairs real = {ARENA_NEW(arena, uint32_t, pairs.count), ARENA_NEW(arena, uint32_t, pairs.count),
-                0};
-  selection_from_mask(is_real, pairs.probe_rows, pairs.count, real.probe_rows);
-  real.count = selection_from_mask(is_real, pairs.build_rows, pairs.count, real.build_rows);
-  const uint8_t *passed = pairs_test(&self->condition, arena, real);
-  for (size_t i = 0, tested = 0; i < pairs.count; i++) {
-    pairs.build_rows[i] |= -(uint32_t)(passed[tested] == 0);
-    tested += is_real[i];
+static void finish(Join *self) {
+  release_table(self);
+  join_parts_release(&self->parts);
+  prober_release(&self->prober);
+  arena_release(&self->output_arena);
+  if (self->source.has_failed) {
+    raise_failure(self->base.context, &self->source.failure);
   }
 }
 
-/* Keeps the pairs that meet the condition, and the last pair of each probe row that has none. */
-static void filter_outer_pairs(Join *self, Pairs *pairs) {
-  blank_failed_pairs(self, *pairs);
-  const Candidates *rest = &self->candidates;
-  uint32_t row_after = rest->done < rest->count ? rest->probe_rows[rest->done] : NO_ID;
-  uint8_t *keep = ARENA_NEW(&self->base.scratch, uint8_t, pairs->count);
-  uint32_t answered = self->answered_row;
-  for (size_t i = 0; i < pairs->count; i++) {
-    uint32_t row = pairs->probe_rows[i];
-    uint32_t next_row = i + 1 < pairs->count ? pairs->probe_rows[i + 1] : row_after;
-    bool kept = (pairs->build_rows[i] != NO_ID) | ((next_row != row) & (answered != row));
-    answered = kept ? row : answered;
-    keep[i] = kept;
+/* The rows are measured only if they can be too many. */
+static Batch next_output(Join *self) {
+  uint32_t count = self->output.row_count - self->output_done;
+  size_t widest = MAX(self->prober.condition.widest_pair, self->table->widest_row);
+  if (UNLIKELY(widest * count > BATCH_MAX_BYTES)) {
+    count = batch_rows_within(&self->output, self->output_done, count, BATCH_MAX_BYTES);
   }
-  self->answered_row = answered;
-  pairs_keep(pairs, keep);
-}
-
-/* Replaces each NO_ID by row 0, and returns a mask of where; NULL if there were none. */
-static const uint8_t *find_missing(Arena *arena, Pairs pairs) {
-  uint8_t *missing = ARENA_NEW(arena, uint8_t, pairs.count);
-  for (size_t i = 0; i < pairs.count; i++) {
-    uint32_t row = pairs.build_rows[i];
-    missing[i] = row == NO_ID;
-    pairs.build_rows[i] = row == NO_ID ? 0 : row;
-  }
-  return memchr(missing, 1, pairs.count) == NULL ? NULL : missing;
-}
-
-static Batch gather_pairs(Join *self, Pairs pairs) {
-  bool is_unique = self->table->index.starts == NULL;
-  if (pairs.count == 0 || (is_unique && !self->outputs_build_columns)) {
-    return pairs.count == 0 ? (Batch){0} : select_probe_rows(self, pairs.probe_rows, pairs.count);
-  }
-  Arena *arena = &self->base.scratch;
-  bool is_prefix = is_unique && pairs.probe_rows[pairs.count - 1] == pairs.count - 1;
-  const uint32_t *probe_rows = is_prefix ? NULL : pairs.probe_rows;
-  const uint8_t *missing =
-      keeps_absent_probe_rows(self->spec.kind) ? find_missing(arena, pairs) : NULL;
-  Vector *columns = ARENA_NEW(arena, Vector, self->spec.output_count);
-  for (uint32_t i = 0; i < self->spec.output_count; i++) {
-    uint32_t column = self->spec.output[i];
-    columns[i] = column < self->probe_columns
-                     ? vector_take(arena, &self->probe->columns[column], probe_rows, pairs.count)
-                     : join_table_take(self->table, arena, column - self->probe_columns,
-                                       pairs.build_rows, missing, pairs.count);
-  }
-  return (Batch){columns, self->spec.output_count, pairs.count, NULL};
-}
-
-/* The error waits for the next step, which a LIMIT may never take. */
-static void stop_at_second_match(Join *self, Pairs *pairs) {
-  for (uint32_t i = 0; i < pairs->count; i++) {
-    if (pairs->probe_rows[i] == self->paired_row) {
-      pairs->count = i;
-      self->state = JOIN_FAILING;
-      return;
-    }
-    self->paired_row = pairs->probe_rows[i];
-  }
-}
-
-static void pair_rows(Join *self, Batch *batch) {
-  Arena *arena = &self->base.scratch;
-  Pairs pairs = candidates_next(&self->candidates, &self->table->index, arena,
-                                self->base.execution->batch_rows);
-  if (self->candidates.done == self->candidates.count) {
-    self->state = JOIN_PROBING;
-  }
-  if (join_filters_build(self->spec.kind)) {
-    match_build_rows(&self->condition, arena, pairs, self->matched);
-    return;
-  }
-  if (self->condition.expr != NULL) {
-    if (keeps_absent_probe_rows(self->spec.kind)) {
-      filter_outer_pairs(self, &pairs);
-    } else {
-      pairs_keep(&pairs, pairs_test(&self->condition, arena, pairs));
-    }
-    if (self->matched != NULL) {
-      mark(self, pairs.build_rows, pairs.count);
-    }
-  }
-  if (self->spec.kind == JOIN_PROBE_SINGLE) {
-    stop_at_second_match(self, &pairs);
-  }
-  *batch = gather_pairs(self, pairs);
-}
-
-static void return_build_rows(Join *self, Batch *batch) {
-  Arena *arena = &self->base.scratch;
-  uint32_t limit = self->base.execution->batch_rows;
-  uint32_t *rows = ARENA_NEW(arena, uint32_t, limit);
-  uint8_t wanted = self->spec.kind == JOIN_BUILD_SEMI;
-  bool wants_all = self->spec.kind == JOIN_BUILD_EXISTENCE;
-  const uint8_t *matched = self->matched;
-  const uint8_t *flags = matched + self->next_build_row;
-  uint32_t count = 0;
-  uint32_t row = self->next_build_row;
-  for (uint32_t end = self->table->row_count; row < end && count < limit; row++) {
-    rows[count] = row;
-    count += (matched[row] == wanted) | wants_all;
-  }
-  self->next_build_row = row;
-  if (row == self->table->row_count) {
-    self->state = JOIN_FINISHED;
-  }
-  Vector *columns = ARENA_NEW(arena, Vector, self->spec.output_count);
-  for (uint32_t i = 0; i < self->spec.output_count; i++) {
-    uint32_t column = self->spec.output[i];
-    if (column == JOIN_FLAG_COLUMN) {
-      columns[i] = vector_flat(FLAG_TYPE, flags, NULL);
-    } else if (column < self->probe_columns) {
-      columns[i] = vector_constant(arena, self->base.schema.types[i], (SeracBytes){0});
-    } else {
-      columns[i] =
-          join_table_take(self->table, arena, column - self->probe_columns, rows, NULL, count);
-    }
-  }
-  *batch = (Batch){columns, self->spec.output_count, count, NULL};
-}
-
-static void release(Join *self) {
-  if (self->own_table != NULL) {
-    join_table_release(self->own_table, self->base.context);
-  }
-  context_free(self->base.context, self->matched);
-  arena_release(&self->probe_arena);
+  self->output_done += count;
+  return batch_slice(&self->base.scratch, &self->output, self->output_done - count, count);
 }
 
 static bool join_step(Operator *base, Batch *batch) {
   Join *self = (Join *)base;
-  *batch = (Batch){0};
-  switch (self->state) {
-  case JOIN_BUILDING:
-    build_table(self);
-    break;
-  case JOIN_PROBING:
-    probe_batch(self, batch);
-    break;
-  case JOIN_PAIRING:
-    pair_rows(self, batch);
-    break;
-  case JOIN_RETURNING_BUILD_ROWS:
-    return_build_rows(self, batch);
-    break;
-  case JOIN_FAILING:
-    context_raise_value(base->context, self->spec.site, NULL, 0);
-  case JOIN_FINISHED:
-    release(self);
-    return false;
+  if (self->output_done == self->output.row_count) {
+    self->output = (Batch){0};
+    self->output_done = 0;
+    arena_reset(&self->output_arena);
+    switch (self->state) {
+    case JOIN_BUILDING:
+      build(self);
+      break;
+    case JOIN_PROBING:
+      probe(self);
+      break;
+    case JOIN_RETURNING_BUILD_ROWS:
+      return_build_rows(self);
+      break;
+    case JOIN_CHANGING_TABLES:
+      change_tables(self);
+      break;
+    case JOIN_FINISHED:
+      finish(self);
+      return false;
+    }
   }
+  *batch = next_output(self);
   return true;
 }
 
 Schema join_pair_schema(const JoinSpec *spec) {
-  Schema probe = spec->probe->schema;
-  Schema build = spec->build != NULL ? spec->build->schema : spec->shared->schema;
-  Type *types = CONTEXT_NEW(spec->probe->context, Type, probe.count + build.count);
-  for (uint32_t i = 0; i < probe.count + build.count; i++) {
-    types[i] = i < probe.count ? probe.types[i] : build.types[i - probe.count];
+  Schema probed = spec->probe->schema;
+  Schema built = spec->build != NULL ? spec->build->schema : spec->shared->kept.input;
+  Type *types = CONTEXT_NEW(spec->probe->context, Type, probed.count + built.count);
+  for (uint32_t i = 0; i < probed.count + built.count; i++) {
+    types[i] = i < probed.count ? probed.types[i] : built.types[i - probed.count];
   }
-  return (Schema){types, probe.count + build.count};
+  return (Schema){types, probed.count + built.count};
 }
 
-static void find_columns(const Expr *expr, bool *columns) {
-  if (expr->kind == EXPR_COLUMN) {
-    columns[expr->column] = true;
+static Schema output_schema(const JoinSpec *spec, Schema pair) {
+  Type *types = CONTEXT_NEW(spec->probe->context, Type, spec->output_count);
+  for (uint32_t i = 0; i < spec->output_count; i++) {
+    uint32_t column = spec->output[i];
+    types[i] = column == JOIN_FLAG_COLUMN     ? JOIN_FLAG_TYPE
+               : column == JOIN_NUMBER_COLUMN ? JOIN_NUMBER_TYPE
+                                              : pair.types[column];
   }
-  for (uint32_t i = 0; expr->kind == EXPR_CALL && i < expr->argument_count; i++) {
-    find_columns(expr->arguments[i], columns);
+  return (Schema){types, spec->output_count};
+}
+
+static void add_number_column(JoinSpec *spec) {
+  uint32_t *output = CONTEXT_NEW(spec->probe->context, uint32_t, spec->output_count + 1);
+  for (uint32_t i = 0; i < spec->output_count; i++) {
+    output[i] = spec->output[i];
   }
+  output[spec->output_count++] = JOIN_NUMBER_COLUMN;
+  spec->output = output;
+}
+
+static void create_own_table(Join *self) {
+  const JoinSpec *spec = &self->spec;
+  Context *context = self->base.context;
+  const bool *used = self->prober.used_columns + spec->probe->schema.count;
+  self->own_table = join_table_create(
+      context, kept_columns_create(context, spec->build->schema, spec->build_keys, used));
+  self->table = self->own_table;
+  self->may_split = true;
+  join_parts_describe(&self->parts, JOIN_BUILD_SIDE, &self->table->kept,
+                      join_marks_build(spec->kind) ? &JOIN_FLAG_TYPE : NULL);
+  memory_add_holder(self->base.execution, (Holder){self, &self->base, held_bytes, split});
 }
 
 Operator *join_create(JoinSpec spec) {
   Context *context = spec.probe->context;
+  spec.keeps_order &= spec.build != NULL;
+  if (spec.keeps_order) {
+    add_number_column(&spec);
+  }
   Schema pair = join_pair_schema(&spec);
-  Type *types = CONTEXT_NEW(context, Type, spec.output_count);
-  Join *self = operator_create(spec.probe->execution, sizeof *self,
-                               (Schema){types, spec.output_count}, join_step);
+  Join *self =
+      operator_create(spec.probe->execution, sizeof *self, output_schema(&spec, pair), join_step);
   self->spec = spec;
-  self->probe_columns = spec.probe->schema.count;
-  self->probe_arena.context = context;
-  bool *named = CONTEXT_NEW(context, bool, pair.count);
-  bool *used = CONTEXT_NEW(context, bool, pair.count);
-  if (spec.condition != NULL) {
-    find_columns(spec.condition, named);
-    find_columns(spec.condition, used);
+  self->table = spec.shared;
+  self->marks.rows.context = context;
+  self->parts.owner = &self->base;
+  self->output_arena.context = context;
+  prober_init(&self->prober, &self->spec, self->base.schema, pair.count, &self->output_arena,
+              &self->source.failure);
+  probe_source_init(&self->source, &self->spec, &self->parts, self->prober.used_columns);
+  if (spec.build != NULL) {
+    create_own_table(self);
   }
-  for (uint32_t i = 0; i < spec.output_count; i++) {
-    if (spec.output[i] == JOIN_FLAG_COLUMN) {
-      types[i] = FLAG_TYPE;
-      continue;
-    }
-    types[i] = pair.types[spec.output[i]];
-    used[spec.output[i]] = true;
-    self->outputs_build_columns |= spec.output[i] >= self->probe_columns;
-  }
-  self->condition = (PairCondition){.expr = spec.condition, .columns = named};
-  self->used_build_columns = used + self->probe_columns;
-  return &self->base;
+  return spec.keeps_order ? probe_order_create(&self->base, &self->source.failed_number)
+                          : &self->base;
 }

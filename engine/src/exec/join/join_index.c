@@ -219,9 +219,13 @@ static void list_rows(Build *build, bool unique) {
   for_each_step(build, place_duplicates);
 }
 
+static size_t bitmap_size(const JoinIndex *index) {
+  return (index->packing.largest + 1) / 32 + 1;
+}
+
 static void build_dense(Build *build, bool needs_rows) {
   JoinIndex *index = build->index;
-  size_t size = (index->packing.largest + 1) / 32 + 1;
+  size_t size = bitmap_size(index);
   index->bitmap = CONTEXT_NEW(build->context, RankedBits, size);
   build->ascending = true;
   for_each_step(build, set_bits);
@@ -236,7 +240,6 @@ static void build_dense(Build *build, bool needs_rows) {
 static void build_hashed(Build *build, bool needs_rows, bool partitioning) {
   JoinIndex *index = build->index;
   bool packed = index->layout == JOIN_INDEX_PACKED;
-  index->hashed.has_words = packed && key_packing_needs_words(&index->packing);
   hash_index_reserve(&index->hashed, index->row_count);
   if (packed && partitioning && index->row_count >= PARTITIONED_ROWS) {
     claim_partitioned(build);
@@ -249,12 +252,11 @@ static void build_hashed(Build *build, bool needs_rows, bool partitioning) {
   }
 }
 
-static JoinLayout choose_layout(Build *build, TableOptions options) {
-  JoinIndex *index = build->index;
+static JoinLayout choose_layout(JoinIndex *index, Context *context, TableOptions options) {
   bool packable = options.packed_keys || index->key_count == 1;
   for (uint32_t i = 0; i < index->key_count && packable; i++) {
     packable = index->keys[i].storage != STORAGE_STRING &&
-               keys_find_ranges(build->context, &index->keys[i], 1, index->row_count,
+               keys_find_ranges(context, &index->keys[i], 1, index->row_count,
                                 &index->packing.fields[i].range);
   }
   if (!packable || !key_packing_plan(&index->packing)) {
@@ -267,7 +269,7 @@ static JoinLayout choose_layout(Build *build, TableOptions options) {
   return options.packed_keys ? JOIN_INDEX_PACKED : JOIN_INDEX_GENERAL;
 }
 
-void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, bool needs_rows) {
+size_t join_index_plan(JoinIndex *index, const Execution *execution, Batch keys) {
   Context *context = execution->context;
   *index = (JoinIndex){
       .keys = keys.columns,
@@ -276,9 +278,22 @@ void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, 
       .prefetch = execution->tables.prefetch,
       .packing = {CONTEXT_NEW(context, KeyField, keys.column_count), keys.column_count, 0},
       .hashed = {.context = context, .prefetch = execution->tables.prefetch}};
+  index->layout = choose_layout(index, context, execution->tables);
+  /* The ids, and then either the rows in partitions or the lists of duplicates. */
+  size_t row_bytes = sizeof(uint32_t) * 3;
+  if (index->layout == JOIN_INDEX_DENSE) {
+    return row_bytes * keys.row_count + sizeof(RankedBits) * bitmap_size(index);
+  }
+  index->hashed.has_words =
+      index->layout == JOIN_INDEX_PACKED && key_packing_needs_words(&index->packing);
+  row_bytes += index->hashed.has_words ? sizeof(uint64_t) : 0;
+  return row_bytes * keys.row_count + hash_index_bytes_for(&index->hashed, keys.row_count);
+}
+
+void join_index_fill(JoinIndex *index, const Execution *execution, bool needs_rows) {
+  Context *context = execution->context;
   Build build = {.index = index, .context = context, .arena.context = context};
-  build.ids = context_allocate(context, sizeof(uint32_t) * keys.row_count);
-  index->layout = choose_layout(&build, execution->tables);
+  build.ids = context_allocate(context, sizeof(uint32_t) * index->row_count);
   if (index->layout == JOIN_INDEX_DENSE) {
     build_dense(&build, needs_rows);
   } else {
@@ -286,6 +301,19 @@ void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, 
   }
   context_free(context, build.ids);
   arena_release(&build.arena);
+}
+
+void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, bool needs_rows) {
+  join_index_plan(index, execution, keys);
+  join_index_fill(index, execution, needs_rows);
+}
+
+size_t join_index_bytes(const JoinIndex *index) {
+  return (index->bitmap == NULL ? 0 : sizeof(RankedBits) * bitmap_size(index)) +
+         (index->hashed.slots == NULL ? 0
+                                      : hash_index_bytes_for(&index->hashed, index->row_count)) +
+         (index->starts == NULL ? 0 : sizeof(uint32_t) * index->id_count) +
+         (index->rows == NULL ? 0 : sizeof(uint32_t) * index->row_count);
 }
 
 /* Finds each value's distance from the lowest, or `outside` if that is less. */

@@ -38,6 +38,15 @@ typedef struct {
  * whether a key is present. */
 void join_index_build(JoinIndex *index, const Execution *execution, Batch keys, bool needs_rows);
 
+/* The first half of join_index_build. Returns the most bytes that the second will take. */
+size_t join_index_plan(JoinIndex *index, const Execution *execution, Batch keys);
+
+/* The second half. */
+void join_index_fill(JoinIndex *index, const Execution *execution, bool needs_rows);
+
+/* About how many bytes the index holds. */
+size_t join_index_bytes(const JoinIndex *index);
+
 /* Returns each row's id, or NO_ID if its key is absent or has a null. */
 uint32_t *join_index_find(const JoinIndex *index, Arena *arena, const Vector *keys, uint32_t count);
 

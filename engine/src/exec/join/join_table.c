@@ -6,100 +6,109 @@ enum {
   MOST_DICTIONARY_ENTRIES = 1 << 14
 };
 
-/* Where a key's values are stored. */
-static uint32_t store_of_key(const JoinTable *table, ExprList keys, uint32_t key) {
-  const Expr *expr = keys.items[key];
-  return expr->kind == EXPR_COLUMN ? expr->column : table->schema.count + key;
-}
-
-static JoinTable *create_table(Context *context, Schema schema, ExprList keys) {
+JoinTable *join_table_create(Context *context, KeptColumns kept) {
   JoinTable *table = CONTEXT_NEW(context, JoinTable, 1);
-  Type *key_types = CONTEXT_NEW(context, Type, keys.count);
-  table->schema = schema;
-  table->key_schema = (Schema){key_types, keys.count};
-  table->columns = CONTEXT_NEW(context, Vector, schema.count + keys.count);
-  table->stores = CONTEXT_NEW(context, ColumnStore, schema.count + keys.count);
-  for (uint32_t i = 0; i < schema.count; i++) {
-    column_store_init(&table->stores[i], context, schema.types[i]);
-  }
-  for (uint32_t i = 0; i < keys.count; i++) {
-    key_types[i] = keys.items[i]->type;
-    column_store_init(&table->stores[schema.count + i], context, key_types[i]);
-  }
+  table->kept = kept;
+  table->columns = CONTEXT_NEW(context, Vector, kept.input.count);
+  table->keys = CONTEXT_NEW(context, Vector, kept.key_count);
+  row_store_init(&table->rows, context, kept.schema);
   return table;
 }
 
-static void store_batch(JoinTable *table, Arena *arena, const Batch *batch, const bool *stored,
-                        ExprList keys) {
-  if (batch->row_count > STORE_MAX_ROWS - table->row_count) {
-    context_raise(arena->context, SERAC_ERROR_MEMORY, "a join cannot build on more than %u rows",
-                  STORE_MAX_ROWS);
+static uint32_t longest_string(const Batch *batch, const Vector *column) {
+  const StringView *strings = column->values;
+  if (column->form == VECTOR_CONSTANT) {
+    return strings->size;
   }
-  table->row_count += batch->row_count;
-  for (uint32_t i = 0; i < table->schema.count; i++) {
-    if (stored[i]) {
-      column_store_append(&table->stores[i], &batch->columns[i], batch->selection,
-                          batch->row_count);
-    }
+  const uint32_t *selection = batch->selection;
+  const uint32_t *indices = column->form == VECTOR_DICTIONARY ? column->indices : NULL;
+  uint32_t longest = 0;
+  for (uint32_t i = 0; i < batch->row_count; i++) {
+    uint32_t row = selection == NULL ? i : selection[i];
+    longest = MAX(longest, strings[indices == NULL ? row : indices[row]].size);
   }
-  for (uint32_t i = 0; i < keys.count; i++) {
-    if (stored[table->schema.count + i]) {
-      Vector key = expr_evaluate(keys.items[i], arena, batch);
-      column_store_append(&table->stores[table->schema.count + i], &key, NULL, batch->row_count);
-    }
-  }
+  return longest;
 }
 
-static void store_input(JoinTable *table, Operator *input, JoinTableSpec spec) {
-  bool *stored = CONTEXT_NEW(input->context, bool, table->schema.count + spec.keys.count);
-  for (uint32_t i = 0; i < table->schema.count; i++) {
-    stored[i] = spec.columns == NULL || spec.columns[i];
+size_t join_widest_row(const Batch *batch, const bool *used) {
+  size_t bytes = 0;
+  for (uint32_t i = 0; i < batch->column_count; i++) {
+    const Vector *column = &batch->columns[i];
+    if (used == NULL || used[i]) {
+      bytes += storage_width(column->storage);
+      bytes += column->storage == STORAGE_STRING ? longest_string(batch, column) : 0;
+    }
   }
-  for (uint32_t i = 0; i < spec.keys.count; i++) {
-    stored[store_of_key(table, spec.keys, i)] = true;
-  }
-  Arena arena = {.context = input->context};
-  for (const Batch *batch = operator_next(input); batch != NULL; batch = operator_next(input)) {
-    arena_reset(&arena);
-    store_batch(table, &arena, batch, stored, spec.keys);
-  }
-  arena_release(&arena);
-  context_free(input->context, stored);
+  return bytes;
 }
 
-JoinTable *join_table_build(Operator *input, JoinTableSpec spec) {
-  JoinTable *table = create_table(input->context, input->schema, spec.keys);
-  store_input(table, input, spec);
-  uint32_t column_count = table->schema.count;
-  for (uint32_t i = 0; i < column_count; i++) {
-    table->columns[i] = column_store_vector(&table->stores[i]);
-    if (table->columns[i].storage == STORAGE_STRING &&
-        table->row_count <= MOST_DICTIONARY_ENTRIES) {
-      table->columns[i].entry_count = table->row_count;
+void join_table_append(JoinTable *table, const Batch *rows) {
+  row_store_append(&table->rows, rows);
+  size_t widest = join_widest_row(rows, NULL);
+  table->widest_row = MAX(table->widest_row, widest);
+}
+
+size_t join_table_plan(JoinTable *table, const Execution *execution) {
+  Batch rows = row_store_batch(&table->rows);
+  kept_columns_spread(&table->kept, rows.columns, table->columns);
+  kept_columns_keys(&table->kept, rows.columns, table->keys);
+  for (uint32_t i = 0; i < table->kept.input.count; i++) {
+    if (table->columns[i].storage == STORAGE_STRING && rows.row_count <= MOST_DICTIONARY_ENTRIES) {
+      table->columns[i].entry_count = rows.row_count;
       table->columns[i].dictionary_id = vector_new_dictionary_id();
     }
   }
-  Vector *keys = table->columns + column_count;
-  for (uint32_t i = 0; i < spec.keys.count; i++) {
-    keys[i] = column_store_vector(&table->stores[store_of_key(table, spec.keys, i)]);
-    table->has_null_key |= keys[i].nulls != NULL;
+  return join_index_plan(&table->index, execution,
+                         (Batch){table->keys, table->kept.key_count, rows.row_count, NULL});
+}
+
+void join_table_index(JoinTable *table, const Execution *execution, bool needs_rows) {
+  join_index_fill(&table->index, execution, needs_rows);
+}
+
+JoinTable *join_table_build(Operator *input, ExprList keys) {
+  Context *context = input->context;
+  size_t threshold = input->execution->spill_threshold;
+  JoinTable *table =
+      join_table_create(context, kept_columns_create(context, input->schema, keys, NULL));
+  Arena arena = {.context = context};
+  for (const Batch *batch = operator_next(input); batch != NULL; batch = operator_next(input)) {
+    arena_reset(&arena);
+    Batch rows =
+        kept_columns_pick(&table->kept, &arena, batch, expr_evaluate_list(keys, &arena, batch));
+    join_table_append(table, &rows);
+    if (threshold != 0 && join_table_bytes(table) >= threshold) {
+      context_raise(context, SERAC_ERROR_MEMORY, "a shared table has reached the spill threshold");
+    }
   }
-  join_index_build(&table->index, input->execution,
-                   (Batch){keys, spec.keys.count, table->row_count, NULL}, spec.needs_rows);
-  if (table->index.layout != JOIN_INDEX_GENERAL) {
-    for (uint32_t i = 0; i < column_count + spec.keys.count; i++) {
-      if (i >= column_count || (spec.columns != NULL && !spec.columns[i])) {
-        column_store_release(&table->stores[i]);
-      }
+  arena_release(&arena);
+  join_table_plan(table, input->execution);
+  join_table_index(table, input->execution, true);
+  if (table->index.layout != JOIN_INDEX_GENERAL) { /* which alone reads the computed keys again */
+    for (uint32_t i = table->kept.column_count; i < table->kept.schema.count; i++) {
+      buffer_release(&table->rows.columns[i].values);
     }
   }
   return table;
+}
+
+size_t join_table_bytes(const JoinTable *table) {
+  return row_store_footprint(&table->rows) + join_index_bytes(&table->index);
+}
+
+bool join_table_has_null_key(const JoinTable *table) {
+  for (uint32_t i = 0; i < table->kept.key_count; i++) {
+    if (table->rows.columns[table->kept.key_places[i]].nulls.size > 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, const uint32_t *rows,
                        const uint8_t *missing, uint32_t count) {
   Vector result = table->columns[column];
-  if (table->row_count == 0) {
+  if (table->rows.row_count == 0) {
     return vector_constant(arena, result.type, (SeracBytes){0});
   }
   if (result.dictionary_id == 0) {
@@ -117,9 +126,8 @@ Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, co
   return result;
 }
 
-void join_table_release(JoinTable *table, Context *context) {
-  join_index_release(&table->index, context);
-  for (uint32_t i = 0; i < table->schema.count + table->key_schema.count; i++) {
-    column_store_release(&table->stores[i]);
-  }
+void join_table_release(JoinTable *table) {
+  join_index_release(&table->index, table->rows.context);
+  row_store_release(&table->rows);
+  table->widest_row = 0;
 }

@@ -105,29 +105,67 @@ void pairs_keep(Pairs *pairs, const uint8_t *mask) {
   pairs->count = selection_from_mask(mask, pairs->build_rows, pairs->count, pairs->build_rows);
 }
 
+/* Sets the mask, which is zeroed, where a row meets the condition. */
+static void test_rows(Expr *condition, Arena *arena, Batch batch, uint8_t *mask) {
+  expr_filter(condition, arena, &batch);
+  if (batch.selection == NULL) {
+    memset(mask, 1, batch.row_count);
+    return;
+  }
+  for (size_t i = 0; i < batch.row_count; i++) {
+    mask[batch.selection[i]] = 1;
+  }
+}
+
+/* A few at a time, since the condition may copy each of the strings that the rows repeat. The
+ * scratch is freed even if one fails. */
+typedef struct {
+  Expr *condition;
+  Batch rows;
+  uint8_t *mask;
+  Arena arena;
+} LargeTest;
+
+static void test_large_rows(void *argument) {
+  LargeTest *test = argument;
+  for (uint32_t done = 0; done < test->rows.row_count;) {
+    context_check_cancelled(test->arena.context);
+    arena_reset(&test->arena);
+    uint32_t count = batch_rows_within(&test->rows, done, UINT32_MAX, BATCH_MAX_BYTES);
+    test_rows(test->condition, &test->arena, batch_slice(&test->arena, &test->rows, done, count),
+              test->mask + done);
+    done += count;
+  }
+}
+
 uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs) {
   uint8_t *mask = arena_allocate_zeroed(arena, pairs.count);
   if (pairs.count == 0) {
     return mask;
   }
   uint32_t probe_columns = condition->probe->column_count;
-  uint32_t column_count = probe_columns + condition->table->schema.count;
-  Vector *columns = arena_allocate_zeroed(arena, sizeof(Vector) * column_count);
+  uint32_t column_count = probe_columns + condition->table->kept.input.count;
+  Vector *columns = ARENA_NEW(arena, Vector, column_count);
   for (uint32_t i = 0; i < column_count; i++) {
-    if (condition->columns[i] && i < probe_columns) {
+    if (!condition->columns[i]) {
+      columns[i] = (Vector){.form = VECTOR_CONSTANT};
+    } else if (i < probe_columns) {
       columns[i] = vector_take(arena, &condition->probe->columns[i], pairs.probe_rows, pairs.count);
-    } else if (condition->columns[i]) {
+    } else {
       columns[i] = join_table_take(condition->table, arena, i - probe_columns, pairs.build_rows,
                                    NULL, pairs.count);
     }
   }
   Batch batch = {columns, column_count, pairs.count, NULL};
-  expr_filter(condition->expr, arena, &batch);
-  if (batch.selection == NULL) {
-    return memset(mask, 1, batch.row_count);
+  if (LIKELY(condition->widest_pair * pairs.count <= BATCH_MAX_BYTES)) {
+    test_rows(condition->expr, arena, batch, mask);
+    return mask;
   }
-  for (size_t i = 0; i < batch.row_count; i++) {
-    mask[batch.selection[i]] = 1;
+  LargeTest test = {condition->expr, batch, mask, {.context = arena->context}};
+  bool passed = context_try(arena->context, test_large_rows, &test);
+  arena_release(&test.arena);
+  if (!passed) {
+    context_raise_again(arena->context);
   }
   return mask;
 }

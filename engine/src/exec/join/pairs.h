@@ -3,6 +3,7 @@
 #define SERAC_EXEC_JOIN_PAIRS_H
 
 #include "exec/join/join_table.h"
+#include "vector/batch_bytes.h"
 
 /* Some pairs. Probe rows are positions in the probe batch's columns. */
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
   const bool *columns; /* whether it names each of the pair's columns */
   const Batch *probe;
   const JoinTable *table;
+  size_t widest_pair; /* no pair adds more flat bytes to those of the probe batch */
 } PairCondition;
 
 /* The rows of a batch with their ids, which are overwritten. Rows with NO_ID are left out, unless

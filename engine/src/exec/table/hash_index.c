@@ -45,13 +45,20 @@ ALWAYS_INLINE void move_slots(const HashIndex *index, size_t width, uint64_t *sl
   }
 }
 
-void hash_index_reserve(HashIndex *index, size_t count) {
+static size_t capacity_for(size_t count) {
   size_t wanted = MAX(MAX(count * 2, MIN(count * 4, ROOMY_SLOTS)), FEWEST_SLOTS);
-  wanted = MIN(wanted, (size_t)1 << 32);
-  if (wanted <= index->capacity) {
+  return (size_t)1 << bit_width(MIN(wanted, (size_t)1 << 32) - 1);
+}
+
+size_t hash_index_bytes_for(const HashIndex *index, size_t count) {
+  return capacity_for(count) * slot_words(index) * sizeof(uint64_t);
+}
+
+void hash_index_reserve(HashIndex *index, size_t count) {
+  size_t capacity = capacity_for(count);
+  if (capacity <= index->capacity) {
     return;
   }
-  size_t capacity = (size_t)1 << bit_width(wanted - 1);
   uint64_t *slots = CONTEXT_NEW(index->context, uint64_t, capacity * slot_words(index));
   if (index->has_words) {
     move_slots(index, 2, slots, capacity);

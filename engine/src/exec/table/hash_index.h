@@ -33,6 +33,9 @@ typedef struct {
 /* Makes room for `count` keys in all. */
 void hash_index_reserve(HashIndex *index, size_t count);
 
+/* The bytes that room for `count` keys takes. */
+size_t hash_index_bytes_for(const HashIndex *index, size_t count);
+
 /* Sets each key's id, or NO_ID. The index has had room reserved, and is only read. */
 void hash_index_find(const HashIndex *index, HashedKeys keys, uint32_t *ids);
 

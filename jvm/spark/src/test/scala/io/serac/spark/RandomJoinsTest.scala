@@ -9,8 +9,8 @@ import io.serac.spark.support.{Checks, Outcome, TestSession}
 
 /**
  * Seeded trees of joins, aggregates and unions, with Spark's default partition count. Holding a
- * side back, broadcasting it late, filtering by its keys and reusing its stage all meet here.
- * `SERAC_RANDOM_JOINS` sets how many trees are tried.
+ * side back, broadcasting it late, filtering by its keys and reusing its stage all meet here, as
+ * does spilling. `SERAC_RANDOM_JOINS` sets how many trees are tried.
  */
 class RandomJoinsTest {
   private val Tables = Seq("large", "skewed", "parted", "small", "vacant")
@@ -23,7 +23,9 @@ class RandomJoinsTest {
     Map(Threshold -> "1", Settings.BroadcastBytes.key -> "1m"),
     Map(Threshold -> "1", Settings.BroadcastBytes.key -> "4k"),
     Map(Threshold -> "2k", Settings.BroadcastBytes.key -> "16k", Settings.BatchRows.key -> "50"),
-    Map(Threshold -> "-1")
+    Map(Threshold -> "-1"),
+    Map(Settings.SpillThreshold.key -> "1k", Settings.BatchRows.key -> "50"),
+    Map(Threshold -> "-1", Settings.SpillThreshold.key -> "1")
   )
 
   /** A query with the columns a, b and v. */

@@ -100,8 +100,7 @@ case class SeracScanExec(
 
   private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {
     val blocks = NativeExchange.behind(filter.source).get.blocks
-    val shared =
-      stage.share(proto.SharedBuild.Kind.KEY_FILTER, blocks, filter.source.output, Seq(filter.key))
+    val shared = stage.shareFilter(blocks, filter.source.output, filter.key)
     proto.Scan.KeyFilter.newBuilder().setColumn(filter.column).setShared(shared).build()
   }
 

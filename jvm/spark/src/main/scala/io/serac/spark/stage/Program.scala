@@ -21,9 +21,16 @@ final class Program(
   val id: UUID = UUID.randomUUID()
 }
 
-/** A join table or key filter that each executor builds from an exchange's blocks. */
-final class SharedObject(val source: BlockSet, val build: Array[Byte], val errors: ErrorSites)
-    extends Serializable {
+/**
+ * A join table or key filter that each executor builds from an exchange's blocks. A task that goes
+ * without the table reads the blocks itself, as `input`.
+ */
+final class SharedObject(
+    val source: BlockSet,
+    val build: Array[Byte],
+    val errors: ErrorSites,
+    val input: Option[Int]
+) extends Serializable {
 
   /** A key that Spark evaluates is only a number in the message, so equal bytes prove nothing. */
   private val own = Option.when(errors.anyEvaluated)(UUID.randomUUID())

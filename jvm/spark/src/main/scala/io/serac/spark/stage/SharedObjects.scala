@@ -43,7 +43,7 @@ private final class SharedObjects(
       val input = Map(0 -> shared.source.readAll(task))
       build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.errors)))
     }
-    val isPrivate = !program.sharesObjects
+    val isPrivate = !program.sharesObjects && shared.input.isEmpty // a join builds its own table
     Wanted(
       Option.when(program.sharesObjects)(shared.key),
       read,

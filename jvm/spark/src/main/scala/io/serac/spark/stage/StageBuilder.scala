@@ -9,6 +9,7 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.serac.Budget
 import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -72,18 +73,33 @@ final class StageBuilder(session: SparkSession) {
     Pipeline(node(input), chunks.partitions.toIndexedSeq.map(p => Seq(Feed.Upstream(input, p))))
   }
 
-  /** Asks for an object built from `source` by bound keys, and returns its index. */
-  def share(
-      kind: proto.SharedBuild.Kind,
+  /** Asks for a join table by bound keys. Returns its index, and a node that reads the same rows. */
+  def shareTable(source: BlockSet, output: Seq[Attribute], keys: Seq[Expression]): (Int, Node) = {
+    val input = newInput()
+    val table = proto.SharedBuild.newBuilder().setKind(proto.SharedBuild.Kind.JOIN_TABLE)
+    (share(table, source, output, keys, Some(input)), StageBuilder.blockSource(input, output))
+  }
+
+  /** Asks for a filter of a bound key's values, and returns its index. */
+  def shareFilter(source: BlockSet, output: Seq[Attribute], key: Expression): Int = {
+    val filter = proto.SharedBuild
+      .newBuilder()
+      .setKind(proto.SharedBuild.Kind.KEY_FILTER)
+      .setFilterBytes(Budget.executorBytes(session.sparkContext) / StageBuilder.FiltersPerExecutor)
+    share(filter, source, output, Seq(key), None)
+  }
+
+  private def share(
+      build: proto.SharedBuild.Builder,
       source: BlockSet,
       output: Seq[Attribute],
-      keys: Seq[Expression]
+      keys: Seq[Expression],
+      input: Option[Int]
   ): Int = {
     val own = new StageBuilder(session)
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
-    val build =
-      proto.SharedBuild.newBuilder().setKind(kind).setPlan(plan).addAllKeys(own.messages(keys))
-    shared += new SharedObject(source, build.build().toByteArray, own.serializer.errorSites)
+    val message = build.setPlan(plan).addAllKeys(own.messages(keys)).build().toByteArray
+    shared += new SharedObject(source, message, own.serializer.errorSites, input)
     shared.size - 1
   }
 
@@ -144,6 +160,10 @@ final class StageBuilder(session: SparkSession) {
 }
 
 object StageBuilder {
+
+  /** So many key filters of the largest size would fill an executor's memory. */
+  private val FiltersPerExecutor = 32
+
   private def source(input: Int, output: Seq[Attribute]): proto.Source.Builder =
     proto.Source.newBuilder().setInput(input).addAllTypes(output.map(a =>
       Types.toProto(a.dataType)).asJava)

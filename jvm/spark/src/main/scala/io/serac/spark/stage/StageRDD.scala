@@ -42,8 +42,11 @@ private final class StageRDD[T: ClassTag](
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
     }
+    val tables = program.shared.flatMap { shared =>
+      shared.input.map(_ -> Iterator.single(shared.source).flatMap(_.readAll(task)))
+    }
     results { destination =>
-      val all = inputs ++ destination.iterator.flatMap(_.inputs)
+      val all = inputs ++ tables ++ destination.iterator.flatMap(_.inputs)
       TaskRun.inTask(program, all, filesOf(partition), task, destination.map(_.output))
     }
   }

@@ -1,0 +1,163 @@
+#include "exec/join/probe_source.h"
+
+#include "exec/join/first_failure.h"
+
+void probe_source_init(ProbeSource *source, const JoinSpec *spec, JoinParts *parts,
+                       const bool *used) {
+  Context *context = parts->owner->context;
+  SpillFile file = {.execution = parts->owner->execution, .owner = parts->owner};
+  *source = (ProbeSource){
+      .failed_number = INT64_MAX,
+      .spec = spec,
+      .parts = parts,
+      .kept = kept_columns_create(context, spec->probe->schema, spec->probe_keys, used),
+      .numbers_rows =
+          spec->keeps_order || spec->condition != NULL || spec->kind == JOIN_PROBE_SINGLE,
+      .arena.context = context,
+      .earlier_marks = file,
+      .marks = file,
+      .latest_marks.context = context};
+  join_parts_describe(parts, JOIN_PROBE_SIDE, &source->kept,
+                      source->numbers_rows ? &JOIN_NUMBER_TYPE : NULL);
+}
+
+static bool reads_part(const ProbeSource *source) {
+  return source->parts->sides[JOIN_PROBE_SIDE].run != NULL;
+}
+
+static void cut(ProbeSource *source) {
+  source->has_failed = true;
+  source->is_cut = true;
+}
+
+typedef struct {
+  ProbeSource *source;
+  ProbeRows *rows;
+} Evaluation;
+
+static void evaluate_keys(void *state, uint32_t count) {
+  const Evaluation *evaluation = state;
+  ProbeRows *rows = evaluation->rows;
+  rows->batch.row_count = count;
+  rows->keys = expr_evaluate_list(evaluation->source->spec->probe_keys, &evaluation->source->arena,
+                                  &rows->batch);
+}
+
+static bool read_child(ProbeSource *source, ProbeRows *rows) {
+  Context *context = source->arena.context;
+  const Batch *batch = NULL;
+  if (!source->parts->is_splitting) {
+    batch = operator_next(source->spec->probe);
+  } else if (!operator_try_next(source->spec->probe, &batch)) {
+    source->failure = *context_error(context);
+    cut(source);
+    return false;
+  }
+  if (batch == NULL) {
+    return false;
+  }
+  rows->batch = *batch;
+  uint32_t count = rows_before_failure(context, evaluate_keys, &(Evaluation){source, rows},
+                                       batch->row_count, &source->failure);
+  if (count < batch->row_count) {
+    cut(source);
+  }
+  rows->numbers = vector_constant(&source->arena, JOIN_NUMBER_TYPE, (SeracBytes){0});
+  return count > 0;
+}
+
+static void write_latest_marks(ProbeSource *source) {
+  Buffer *latest = &source->latest_marks;
+  if (latest->size > 0) {
+    spill_file_append(&source->marks, (SeracBytes){latest->data, latest->size});
+    latest->size = 0;
+  }
+}
+
+/* A pass never has more rows than the one before it. */
+static uint8_t *read_marks(ProbeSource *source, uint32_t count) {
+  write_latest_marks(source);
+  uint8_t *marks = memset(buffer_extend(&source->latest_marks, count), 0, count);
+  if (source->earlier_marks.size > 0) {
+    spill_file_read(&source->earlier_marks, (SpillExtent){source->marks.size, count}, marks);
+  }
+  return marks;
+}
+
+static int64_t number_of(const ProbeRows *rows, uint32_t row) {
+  return *(const int64_t *)vector_value(&rows->numbers, row);
+}
+
+static bool has_more_chunks(const ProbeSource *source) {
+  return source->parts->sides[JOIN_BUILD_SIDE].rows_left > 0;
+}
+
+static bool read_part(ProbeSource *source, ProbeRows *rows) {
+  Batch stored;
+  if (!join_parts_read(source->parts, JOIN_PROBE_SIDE, &stored)) {
+    return false;
+  }
+  const KeptColumns *kept = &source->kept;
+  Vector *columns = ARENA_NEW(&source->arena, Vector, kept->input.count);
+  Vector *keys = ARENA_NEW(&source->arena, Vector, kept->key_count);
+  kept_columns_spread(kept, stored.columns, columns);
+  kept_columns_keys(kept, stored.columns, keys);
+  uint32_t count = stored.row_count;
+  if (source->numbers_rows) {
+    rows->numbers = stored.columns[stored.column_count];
+    for (; count > 0 && number_of(rows, count - 1) >= source->failed_number; count--) {
+      source->is_cut = true;
+    }
+  }
+  rows->batch = (Batch){columns, kept->input.count, count, NULL};
+  rows->keys = keys;
+  JoinKind kind = source->spec->kind;
+  if (count > 0 && (join_filters_probe(kind) || join_keeps_lone_probe_rows(kind)) &&
+      (has_more_chunks(source) || source->earlier_marks.size > 0)) {
+    rows->matched = read_marks(source, count);
+    rows->meets_more_tables = has_more_chunks(source);
+  }
+  return count > 0;
+}
+
+bool probe_source_next(ProbeSource *source, ProbeRows *rows) {
+  arena_reset(&source->arena);
+  *rows = (ProbeRows){0};
+  return !source->is_cut && (reads_part(source) ? read_part : read_child)(source, rows);
+}
+
+void probe_source_spill(ProbeSource *source, const ProbeRows *rows) {
+  Arena *arena = &source->arena;
+  Vector numbers = rows->numbers;
+  if (source->numbers_rows && !reads_part(source)) {
+    int64_t *values = ARENA_NEW(arena, int64_t, rows->batch.row_count);
+    for (uint32_t i = 0; i < rows->batch.row_count; i++) {
+      values[i] = source->next_number + i;
+    }
+    source->next_number += rows->batch.row_count;
+    numbers = vector_flat(JOIN_NUMBER_TYPE, values, NULL);
+  }
+  Batch kept = kept_columns_pick(&source->kept, arena, &rows->batch, rows->keys);
+  join_parts_add(source->parts, JOIN_PROBE_SIDE, arena, &kept, numbers);
+}
+
+void probe_source_fail(ProbeSource *source, const ProbeRows *rows, uint32_t row) {
+  cut(source);
+  if (reads_part(source)) {
+    source->failed_number = number_of(rows, row);
+  }
+}
+
+void probe_source_end_pass(ProbeSource *source) {
+  write_latest_marks(source);
+  spill_file_remove(&source->earlier_marks);
+  if (!has_more_chunks(source)) {
+    spill_file_remove(&source->marks);
+  }
+  SpillFile empty = source->earlier_marks;
+  source->earlier_marks = source->marks;
+  source->marks = empty;
+  source->is_cut = false;
+  buffer_release(&source->latest_marks);
+  arena_release(&source->arena);
+}
