@@ -148,7 +148,7 @@ static void the_table_is_given_back_in_the_middle_of_the_probe(void **state) {
                                counter(fixture, ROWS / 2, ROWS, TEXT_BYTES)));
   Totals totals = {0};
   add_batch(&totals, operator_next(join));
-  assert_true(fixture->spilled_bytes == 0 && fixture->reserved_bytes > 2 * BUDGET);
+  assert_true(fixture->spilled_bytes == 0 && fixture->reserved_bytes > (int64_t)2 * BUDGET);
   fixture->budget_bytes = BUDGET;
   memory_give_back(&fixture->execution, fixture->reserved_bytes - BUDGET);
   add_batch(&totals, operator_next(join));
