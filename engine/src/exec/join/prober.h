@@ -40,8 +40,7 @@ typedef struct {
 } Prober;
 
 /* Starts a prober for a join with the given output types and `pair_columns` on both sides together.
- * Its batches lie in `output`, which the caller resets, and it leaves a row's error in `failure`.
- */
+ * Its batches lie in `output`, which the caller resets, and a row's error in `failure`. */
 void prober_init(Prober *prober, const JoinSpec *spec, Schema schema, uint32_t pair_columns,
                  Arena *output, SeracError *failure);
 

@@ -73,7 +73,7 @@ final class StageBuilder(session: SparkSession) {
     Pipeline(node(input), chunks.partitions.toIndexedSeq.map(p => Seq(Feed.Upstream(input, p))))
   }
 
-  /** Asks for a join table by bound keys. Returns its index, and a node that reads the same rows. */
+  /** Asks for a join table by bound keys. Returns its index, and a node that reads its rows. */
   def shareTable(source: BlockSet, output: Seq[Attribute], keys: Seq[Expression]): (Int, Node) = {
     val input = newInput()
     val table = proto.SharedBuild.newBuilder().setKind(proto.SharedBuild.Kind.JOIN_TABLE)
