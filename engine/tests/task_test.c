@@ -32,6 +32,9 @@ static void a_task_returns_arrow_batches_and_metrics(void **state) {
   SeracTask *task = serac_task_open(plan, &fixture->host, NULL, 0, &error);
   const struct ArrowArray *batch = NULL;
   assert_true(serac_task_next_batch(task, &batch, &error));
+  int64_t reserved_bytes = fixture->reserved_bytes;
+  assert_true(serac_task_give_back(task, INT64_MAX, &error));
+  assert_in_range(fixture->reserved_bytes, 1, reserved_bytes - 1);
   assert_int_equal(batch->length, 2);
   assert_int_equal(((const int64_t *)batch->children[0]->buffers[1])[1], 42);
   assert_true(serac_task_next_batch(task, &batch, &error));

@@ -6,8 +6,10 @@
 #include "base/common.h"
 
 /* The array holds only zeros, which is what its pages will read as. It cannot move meanwhile. */
-JNIEXPORT void JNICALL Java_io_serac_core_HeapBallast_discardPages(
-    JNIEnv *env, __attribute__((unused)) jclass type, jbyteArray zeros) {
+JNIEXPORT void JNICALL Java_io_serac_core_HeapBallast_discardPages(JNIEnv *env,
+                                                                   __attribute__((unused))
+                                                                   jclass type,
+                                                                   jbyteArray zeros) {
   size_t page = (size_t)sysconf(_SC_PAGESIZE);
   size_t size = (size_t)(*env)->GetArrayLength(env, zeros);
   uint8_t *bytes = (*env)->GetPrimitiveArrayCritical(env, zeros, NULL);
