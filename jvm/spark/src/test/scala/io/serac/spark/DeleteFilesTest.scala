@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 import org.junit.jupiter.api.Test
 
 import io.serac.spark.cases.TableSteps
+import io.serac.spark.memory.GivingBackTest
 import io.serac.spark.stage.ExecutorState
 import io.serac.spark.support.{Checks, Outcome, TestSession}
 
@@ -93,6 +94,7 @@ class DeleteFilesTest {
       ExecutorState.objects.madeCount - before
     }
     assertEquals(objectsMade(CacheOff) + 1, objectsMade())
+    assertEquals(objectsMade(CacheOff), GivingBackTest.withoutSharedMemory(objectsMade()))
     failsNamingTheFile("No such file")(Files.delete)
   }
 

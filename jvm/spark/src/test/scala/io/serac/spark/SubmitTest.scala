@@ -37,10 +37,11 @@ class SubmitTest {
   def runsNativelyFromJars(): Unit = checkJoin(submit(Map.empty, Join).head)
 
   @Test
-  def outlivesAnExceededMemoryBudget(): Unit = {
+  def spillsInLittleMemory(): Unit = {
     val tiny = Map("spark.memory.offHeap.enabled" -> "true", "spark.memory.offHeap.size" -> "48m")
     val results = submit(tiny, LargeAggregate, Join)
-    assertTrue(results.head.contains("memory budget exceeded"), results.head)
+    assertTrue(results.head.startsWith("@ [4000000,6000000] from "), results.head)
+    assertTrue(results.head.contains("SeracHashAggregate"), results.head)
     checkJoin(results(1))
   }
 
