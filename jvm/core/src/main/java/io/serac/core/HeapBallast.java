@@ -24,6 +24,9 @@ public final class HeapBallast {
 
   private static final int HEADER_ROOM = 64;
 
+  /** A chunk is added only if the heap would have room for this many without its ballast. */
+  private static final int SPARE_CHUNKS = 4;
+
   /** How long a heap that was full is left alone, since each attempt costs full collections. */
   private static final Duration PAUSE = Duration.ofSeconds(5);
 
@@ -76,14 +79,12 @@ public final class HeapBallast {
       if (missingBytes(wanted) <= 0) {
         return true;
       }
-      if (System.nanoTime() - pausedUntilNanos < 0) {
+      if (System.nanoTime() - pausedUntilNanos < 0 || !canAllocate()) {
         return false;
       }
       try {
-        byte[] zeros = new byte[(int) CHUNK_BYTES - HEADER_ROOM];
-        discardPages(zeros);
-        chunks.push(new SoftReference<>(zeros));
-      } catch (OutOfMemoryError e) {
+        chunks.push(newChunk());
+      } catch (OutOfMemoryError fragmented) {
         pause();
       }
     }
@@ -91,6 +92,18 @@ public final class HeapBallast {
 
   private void pause() {
     pausedUntilNanos = System.nanoTime() + PAUSE.toNanos();
+  }
+
+  /** Running out must not be risked: YARN has the JVM killed for it, even if it is caught. */
+  private boolean canAllocate() {
+    long unused = RUNTIME.maxMemory() - RUNTIME.totalMemory() + RUNTIME.freeMemory();
+    return unused + chunks.size() * CHUNK_BYTES >= SPARE_CHUNKS * CHUNK_BYTES;
+  }
+
+  private static SoftReference<byte[]> newChunk() {
+    byte[] zeros = new byte[(int) CHUNK_BYTES - HEADER_ROOM];
+    discardPages(zeros);
+    return new SoftReference<>(zeros);
   }
 
   private static native void discardPages(byte[] zeros);

@@ -1,7 +1,9 @@
 package io.serac.spark.memory
 
+import java.lang.ref.Reference
 import java.nio.file.{Files, Path}
 
+import scala.collection.mutable.ArrayBuffer
 import scala.jdk.CollectionConverters._
 import scala.sys.process._
 
@@ -18,7 +20,7 @@ class HeapBallastTest {
     for (collector <- Seq("G1", "Serial")) {
       val command = Seq(ProcessHandle.current.info.command.get, s"-XX:+Use${collector}GC") ++
         Seq("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1") ++
-        Seq("-cp", sys.props("java.class.path"), getClass.getName)
+        Seq("-XX:+ExitOnOutOfMemoryError", "-cp", sys.props("java.class.path"), getClass.getName)
       val output = new StringBuilder
       assertEquals(0, command.!(ProcessLogger(output.append(_).append('\n'))), s"$output")
     }
@@ -38,8 +40,12 @@ object HeapBallastTest {
     assertTrue(before - after > 100, s"$before MiB became $after")
 
     // The JVM's own objects come first, and then there is no room for the engine.
-    val objects = Array.fill(1600)(new Array[Byte](100 << 10))
-    assertFalse(ballast.add(1L << 20), s"${objects.length} objects left room")
-    ballast.remove(128L << 20)
+    val objects = ArrayBuffer.fill(1600)(new Array[Byte](100 << 10))
+    assertFalse(ballast.add(1L << 20))
+
+    System.gc()
+    while (Runtime.getRuntime.freeMemory > (6 << 20)) objects += new Array[Byte](4 << 10)
+    assertFalse(new HeapBallast().add(1L << 20))
+    Reference.reachabilityFence(objects)
   }
 }
