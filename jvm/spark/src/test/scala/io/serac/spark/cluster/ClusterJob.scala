@@ -56,7 +56,8 @@ private final class Scenarios(spark: SparkSession) {
     val answer = Checks.nativeLikeStock(
       spark,
       """SELECT count(*), max(l_comment), sum(o_custkey) FROM orders
-        JOIN lineitem ON o_orderkey = if(l_linenumber > 1, 1, l_orderkey)""",
+        JOIN (SELECT /*+ REPARTITION(4, l_partkey) */ * FROM lineitem)
+        ON o_orderkey = if(l_linenumber > 1, 1, l_orderkey)""",
       "spark.sql.autoBroadcastJoinThreshold" -> "-1",
       "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes" -> "1k",
       "spark.sql.adaptive.skewJoin.skewedPartitionFactor" -> "2",
