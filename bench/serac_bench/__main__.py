@@ -7,7 +7,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from serac_bench import broadcast, deletes, layout, memory, s3, small_files, tables, tpcds, tpch, writes
+from serac_bench import (
+    broadcast,
+    deletes,
+    layout,
+    memory,
+    s3,
+    small_files,
+    tables,
+    tpcds,
+    tpch,
+    writes,
+)
 from serac_bench.datasets import prepare_warehouse
 from serac_bench.engines import STOCK, Engine, SparkEngine, parse_engines
 from serac_bench.errors import BenchError

@@ -32,7 +32,6 @@ def _generate(_scratch: Path) -> dict[str, str]:
         "strings": f"SELECT rpad(md5(string(id)), 3000, md5(string(-id))) s FROM range({_STRINGS})",
         # Half the rows have the key 0.
         "pairs": (
-            "SELECT id, if(id % 2 = 1, 0, id) k, repeat(md5(string(id)), 4) s "
-            f"FROM range({_PAIRS})"
+            f"SELECT id, if(id % 2 = 1, 0, id) k, repeat(md5(string(id)), 4) s FROM range({_PAIRS})"
         ),
     }

@@ -90,12 +90,10 @@ class CompactionTest {
         FROM range(0, 60, 1, 1)"""
     )
     val all = Seq("i", "s", "l", "f", "d", "b", "day", "instant", "wall")
-    for (
-      (columns, textBytes, keyBytes) <- Seq(
+    for ((columns, textBytes, keyBytes) <- Seq(
         (all, 8, Int.MaxValue),
         (all, 3, 21),
-        (Seq("s", "flag", "b"), 11, Int.MaxValue))
-    ) {
+        (Seq("s", "flag", "b"), 11, Int.MaxValue))) {
       defineKeys(columns, textBytes, keyBytes)
       Checks.nativeLikeStock(spark, "SELECT * FROM keys")
     }

@@ -76,7 +76,11 @@ class StreamingTest extends AdaptiveSparkPlanHelper {
     val (counts, nodes) = drain(counted, "complete", TestSession.Lenient)
     assertEquals(List(6L), counts)
     assertTrue(
-      Seq("SeracScan", "Exchange", "StateStoreSave", "SeracWriteToDataSourceV2").forall(nodes.contains),
+      Seq(
+        "SeracScan",
+        "Exchange",
+        "StateStoreSave",
+        "SeracWriteToDataSourceV2").forall(nodes.contains),
       nodes.toString)
     assertEquals(Seq(Row(0L, 7L), Row(1L, 7L), Row(2L, 6L), Row(3L, 6L)), sink)
   }

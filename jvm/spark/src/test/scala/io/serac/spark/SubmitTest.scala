@@ -88,7 +88,9 @@ class SubmitTest {
     }
   }
 
-  /** Checks that Serac wrote each of a table's rows once. Returns the files that it does not list. */
+  /**
+   * Checks that Serac wrote each of a table's rows once. Returns the files that it does not list.
+   */
   private def checkWritten(table: String, rows: Long): Set[Path] = {
     def column(sql: String) =
       Checks.succeeded("stock", Outcome.of(spark, sql, TestSession.Stock)).rows.map(_(0))

@@ -36,7 +36,8 @@ final class FileMetrics {
       int id = leaf.getFieldId();
       MetricsMode mode = MetricsUtil.metricsMode(schema, config, id);
       if (mode != MetricsModes.None.get()) {
-        file.add(leaf, schema.findType(id), mode, settings.hasStatistics(schema.findColumnName(id)));
+        file.add(
+            leaf, schema.findType(id), mode, settings.hasStatistics(schema.findColumnName(id)));
       }
     }
     return new Metrics(

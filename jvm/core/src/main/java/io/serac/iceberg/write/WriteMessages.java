@@ -85,7 +85,8 @@ public final class WriteMessages {
     requireTypes(data.schema().columns());
     DataWrite.Builder message =
         DataWrite.newBuilder()
-            .setLayout(FileLayouts.ofData(data.schema(), new ParquetSettings(table, options, false)))
+            .setLayout(
+                FileLayouts.ofData(data.schema(), new ParquetSettings(table, options, false)))
             .setTargetBytes(Math.max(data.targetBytes(), 0))
             .setFanOut(data.fanOut());
     PartitionSpec spec = table.specs().get(data.specId());

@@ -33,7 +33,8 @@ private object Crossing {
 
   /**
    * Crossing costs about what writing the row out does. So it pays where Spark would store, hash,
-   * send or write the row anyway, and not where the row would stay in the variables of generated code.
+   * send or write the row anyway, and not where the row would stay in the variables of generated
+   * code.
    */
   private def gains(plan: SparkPlan): Boolean = plan match {
     case Joins.Broadcasting(_, _) => false

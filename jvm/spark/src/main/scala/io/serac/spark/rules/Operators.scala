@@ -27,7 +27,9 @@ private[spark] object Operators extends PredicateHelper {
   /** From this mean on, Spark samples with replacement by another method. */
   private val MaxSampleMean = 40
 
-  /** A write's advisory size is meant for Spark's shuffle, which takes this many times the bytes. */
+  /**
+   * A write's advisory size is meant for Spark's shuffle, which takes this many times the bytes.
+   */
   private val BlockDensity = 3
 
   private type Row = (Class[_], SparkPlan => SparkPlan)

@@ -18,8 +18,10 @@ import io.serac.spark.stage.{Pipeline, StageBuilder}
 /**
  * Where a write finds things in its input's rows.
  *
- * @param data the columns of the table's rows
- * @param metadata a row-level command's columns about each row, which begins with its operation
+ * @param data
+ *   the columns of the table's rows
+ * @param metadata
+ *   a row-level command's columns about each row, which begins with its operation
  */
 final case class WriteColumns(data: Seq[Int], metadata: Seq[ProjectingInternalRow] = Nil) {
   private[source] def named(name: String): Int =
@@ -52,7 +54,9 @@ final class IcebergWrite private (internals: WriteInternals, columns: WriteColum
     val operation = if (columns.metadata.isEmpty) OptionalInt.empty else OptionalInt.of(0)
     val message = messages.message(dataColumns.map(Int.box).asJava, operation, deletes.toJava)
     val pipeline = rows.andThen(proto.Node.newBuilder().setWrite(message)).metered(slot)
-    stage.files(pipeline, new WriteTask(internals.share(batch, rows.tasks.size), options, earlierInput))
+    stage.files(
+      pipeline,
+      new WriteTask(internals.share(batch, rows.tasks.size), options, earlierInput))
   }
 
   def commitMessage(files: WriteResult): WriterCommitMessage = internals.commitMessage(files)

@@ -64,7 +64,8 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
     message.newInstance(argument).asInstanceOf[WriterCommitMessage]
   }
 
-  private def inner(name: String): Class[_] = kind.getClassLoader.loadClass(s"${kind.getName}$$$name")
+  private def inner(name: String): Class[_] =
+    kind.getClassLoader.loadClass(s"${kind.getName}$$$name")
 
   private def data = new WriteOptions.Data(
     field[FileFormat](write, "format"),
@@ -108,12 +109,13 @@ private object WriteInternals {
       operationId: String)
 
   /** Takes one of Iceberg's writes, or its streaming form. Says why if it cannot be trusted. */
-  def of(origin: AnyRef): Either[String, WriteInternals] = Members.mismatch.toLeft(()).flatMap { _ =>
-    val write = if (origin.isInstanceOf[StreamingWrite]) field[AnyRef](origin, Outer) else origin
-    Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
-      .map(new WriteInternals(write, _))
-      .toRight(s"${write.getClass.getSimpleName} is not a kind of write that Serac knows")
-  }
+  def of(origin: AnyRef): Either[String, WriteInternals] =
+    Members.mismatch.toLeft(()).flatMap { _ =>
+      val write = if (origin.isInstanceOf[StreamingWrite]) field[AnyRef](origin, Outer) else origin
+      Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
+        .map(new WriteInternals(write, _))
+        .toRight(s"${write.getClass.getSimpleName} is not a kind of write that Serac knows")
+    }
 
   private val Outer = "this$0"
 }

@@ -10,7 +10,10 @@ import io.serac.iceberg.write.{TableOutput, WriteOptions}
 import io.serac.spark.stage.{Destination, TaskRun}
 
 /** Runs one attempt at one task of a write. It returns all its files, or removes them. */
-private final class WriteTask(shared: WriteInternals.Shared, options: WriteOptions, earlierInput: Int)
+private final class WriteTask(
+    shared: WriteInternals.Shared,
+    options: WriteOptions,
+    earlierInput: Int)
     extends ((Destination => TaskRun) => WriteResult)
     with Serializable {
 

@@ -85,7 +85,8 @@ private final class Scenarios(spark: SparkSession) {
     val ends = Events.during(spark)(likeStock(
       """SELECT flaky(k) % 100, count(*), sum(k) FROM
         (SELECT /*+ REPARTITION(3) */ flaky(l_orderkey) k FROM lineitem) GROUP BY 1""",
-      TestSession.Lenient))
+      TestSession.Lenient
+    ))
     val stages = ends.filter(_.reason.isInstanceOf[ExceptionFailure]).map(_.stageId).distinct
     check(stages.size == 2, s"tasks failed in the stages $stages")
   }
@@ -113,7 +114,9 @@ private final class Scenarios(spark: SparkSession) {
 
   private def recoversFrom(harm: Path => Unit): Unit = {
     val ends = runAgainAfter(shuffleFiles.filter(Files.size(_) > 0).foreach(harm))
-    check(ends.exists(_.reason.isInstanceOf[FetchFailed]), s"no fetch failed: ${ends.map(_.reason)}")
+    check(
+      ends.exists(_.reason.isInstanceOf[FetchFailed]),
+      s"no fetch failed: ${ends.map(_.reason)}")
   }
 
   private def damage(file: Path): Unit = {

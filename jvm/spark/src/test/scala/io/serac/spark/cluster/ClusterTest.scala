@@ -53,7 +53,8 @@ class ClusterTest {
 
   private def application(settings: Map[String, String])(scenarios: String*) = {
     val warehouse = TestSession.Warehouse -> spark.conf.get(TestSession.Warehouse)
-    val results = cluster.home.submit(ClusterJob, cluster.settings ++ settings + warehouse, scenarios)
+    val results =
+      cluster.home.submit(ClusterJob, cluster.settings ++ settings + warehouse, scenarios)
     scenarios.lazyZip(results).map { (name, result) =>
       DynamicTest.dynamicTest(name, () => assertEquals(ClusterJob.Passed, result))
     }.asJava

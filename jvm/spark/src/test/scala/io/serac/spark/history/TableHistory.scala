@@ -45,7 +45,8 @@ final class TableHistory private (random: Random) {
       'write.delete.granularity' = '${pick(Seq("file", "partition"))}',
       'write.parquet.row-group-size-bytes' = '2048', 'write.parquet.page-row-limit' = '60',
       'read.split.target-size' = '${pick(Seq(8192, 16384))}', 'read.split.open-file-cost' = '1')""",
-    writes = false)
+    writes = false
+  )
 
   private def mergeOnRead = {
     val mode = if (version == 1) "copy-on-write" else "merge-on-read"
@@ -64,7 +65,8 @@ final class TableHistory private (random: Random) {
 
   private def delete(): Step = Sql(s"DELETE FROM $Table WHERE $fewRows")
 
-  private def overwrite(): Step = Sql(s"INSERT OVERWRITE $Table SELECT * FROM $Table WHERE id % 9 > 0")
+  private def overwrite(): Step =
+    Sql(s"INSERT OVERWRITE $Table SELECT * FROM $Table WHERE id % 9 > 0")
 
   private def merge(): Step = {
     val source = rows(random.nextInt(rowCount), 3 + random.nextInt(5), 60)
@@ -83,7 +85,8 @@ final class TableHistory private (random: Random) {
 
   private def order(): Step = {
     val key = columns.find(_.children.isEmpty)
-    columns = columns.map(column => if (key.contains(column)) column.copy(pinned = true) else column)
+    columns =
+      columns.map(column => if (key.contains(column)) column.copy(pinned = true) else column)
     alter(s"WRITE ORDERED BY ${key.fold("")(_.name + " DESC, ")}id")
   }
 

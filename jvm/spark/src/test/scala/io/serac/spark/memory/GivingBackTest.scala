@@ -70,7 +70,8 @@ class GivingBackTest {
     TestSession.setUp(
       spark,
       "CREATE TABLE facts USING iceberg AS SELECT id FROM range(0, 9000, 1, 1)",
-      "CREATE TABLE kinds USING iceberg AS SELECT id * 7 k FROM range(0, 10, 1, 1)")
+      "CREATE TABLE kinds USING iceberg AS SELECT id * 7 k FROM range(0, 10, 1, 1)"
+    )
     def scannedRows() = {
       val answer = Checks.nativeLikeStock(spark, "SELECT id FROM facts JOIN kinds ON id = k")
       assertEquals(1, answer.named("SeracBroadcastHashJoin").size)

@@ -20,7 +20,8 @@ object SqlRunner {
         val check =
           if (statement.isWrite) new WriteCheck(twins, statement)
           else new QueryCheck(twins, statement)
-        (Rerun.AsWritten +: statement.reruns).iterator
+        val spilled = if (statement.isWrite) Nil else Rerun.named("spill")
+        (Rerun.AsWritten +: statement.reruns ++: spilled).distinct.iterator
           .flatMap(rerun => Try(check.run(rerun)).failed.toOption.map(describe(_, rerun)))
           .nextOption()
       } else {

@@ -59,8 +59,9 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
       val totals = snapshot.summary.asScala.filterNot(entry => Incidental.matches(entry._1))
       s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
     }
-    val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce { task =>
-      (task.spec.specId, task.spec.partitionToPath(task.partition), task.file.sortOrderId)
+    val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce {
+      task =>
+        (task.spec.specId, task.spec.partitionToPath(task.partition), task.file.sortOrderId)
     }(_.file.recordCount)(_ + _)
     snapshots ++ counts.map(_.toString).toSeq.sorted
   }

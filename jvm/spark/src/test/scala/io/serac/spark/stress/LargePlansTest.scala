@@ -23,7 +23,8 @@ class LargePlansTest {
     Checks.nativeLikeStock(
       spark,
       s"""SELECT count(*), sum(id) FROM t
-        WHERE id IN (${items.mkString(",")}) AND s NOT IN (${items.map(i => s"'${i}0'").mkString(",")})""")
+        WHERE id IN (${items.mkString(
+          ",")}) AND s NOT IN (${items.map(i => s"'${i}0'").mkString(",")})""")
   }
 
   @Test
@@ -66,7 +67,8 @@ class LargePlansTest {
     val folder = TestSession.newFolder()
     val append = table.newFastAppend()
     for (number <- 1 until count) {
-      val link = Files.createSymbolicLink(folder.resolve(s"$number.parquet"), Path.of(first.location))
+      val link =
+        Files.createSymbolicLink(folder.resolve(s"$number.parquet"), Path.of(first.location))
       append.appendFile(DataFiles.builder(table.spec).copy(first).withPath(link.toString).build())
     }
     append.commit()

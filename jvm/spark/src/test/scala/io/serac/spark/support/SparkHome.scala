@@ -46,7 +46,10 @@ final class SparkHome {
    * Submits one of the tests' programs, with Serac and Iceberg only on `--jars`. Returns the line
    * starting with `@` that it printed for each argument.
    */
-  def submit(program: AnyRef, settings: Map[String, String], arguments: Seq[String]): Seq[String] = {
+  def submit(
+      program: AnyRef,
+      settings: Map[String, String],
+      arguments: Seq[String]): Seq[String] = {
     val log = Files.createTempFile(folder, "application", ".log")
     val process = start(
       log,

@@ -3,9 +3,7 @@ package io.serac.spark.support
 import scala.util.Try
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.execution.{
-  ColumnarToRowTransition, RowToColumnarTransition, SparkPlan
-}
+import org.apache.spark.sql.execution.{ColumnarToRowTransition, RowToColumnarTransition, SparkPlan}
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec
 import org.apache.spark.sql.serac.{Events, NativeWrite}
 

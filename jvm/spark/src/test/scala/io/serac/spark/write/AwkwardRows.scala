@@ -35,7 +35,8 @@ private object AwkwardRows {
     "day" -> parsed("DATE", "1969-12-31", "1970-01-01", "0001-01-01", "2024-02-29", "1969-01-01"),
     "ts" -> parsed("TIMESTAMP", instants: _*),
     "ntz" -> parsed("TIMESTAMP_NTZ", instants.reverse: _*),
-    "text" -> Seq("''", "'a/b=c d%+'", "'ééééééééé€€€€€€€😀😀'", "'null'", "CAST(X'41FF42' AS STRING)"),
+    "text" ->
+      Seq("''", "'a/b=c d%+'", "'ééééééééé€€€€€€€😀😀'", "'null'", "CAST(X'41FF42' AS STRING)"),
     "highest" -> Seq(s"repeat($lastCharacter, 17)", "repeat('a', 17)"),
     "`odd name.1`" -> Seq(s"'ab' || repeat($lastCharacter, 15)", "'aa'"),
     "bytes" -> Seq("X''", "X'7F80'", s"X'${"FF" * 17}'", "X'00'"),
@@ -47,7 +48,8 @@ private object AwkwardRows {
     "s" -> Seq(
       "named_struct('real', 1.5D, 'inner', named_struct('n', -5, 'text', repeat('z', 20)))",
       "named_struct('real', double('NaN'), 'inner', null)",
-      "named_struct('real', null, 'inner', named_struct('n', null, 'text', 'q'))"),
+      "named_struct('real', null, 'inner', named_struct('n', null, 'text', 'q'))"
+    ),
     "unknown" -> Seq("null"),
     "list" -> Seq("array(1.0F, float('NaN'), null)", "array()"),
     "pairs" -> Seq("map('k', named_struct('n', 1), 'l', null)"),

@@ -8,7 +8,9 @@ import scala.util.Using
 
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.fs.Path
-import org.apache.iceberg.{ContentFile, DeleteFile, FileFormat, ManifestFiles, MetadataColumns, Table}
+import org.apache.iceberg.{
+  ContentFile, DeleteFile, FileFormat, ManifestFiles, MetadataColumns, Table
+}
 import org.apache.iceberg.io.IOUtil
 import org.apache.iceberg.puffin.Puffin
 import org.apache.iceberg.util.ByteBuffers
@@ -17,8 +19,8 @@ import org.apache.parquet.hadoop.util.HadoopInputFile
 import org.junit.jupiter.api.Assertions.assertEquals
 
 /**
- * Describes a table's manifest entries in terms that do not depend on its files' names or sizes, and
- * checks that the sizes and offsets are true.
+ * Describes a table's manifest entries in terms that do not depend on its files' names or sizes,
+ * and checks that the sizes and offsets are true.
  */
 private final class Entries(table: Table, hadoop: Configuration) {
   private val PathId = MetadataColumns.DELETE_FILE_PATH.fieldId
@@ -55,7 +57,8 @@ private final class Entries(table: Table, hadoop: Configuration) {
 
   private def describe(file: ContentFile[_]): String = {
     assertEquals(table.io.newInputFile(file.location).getLength, file.fileSizeInBytes)
-    val name = file.location.stripPrefix(table.location).replaceAll("""\d{5}-\d+-[-\w]+-\d{5}""", "")
+    val name =
+      file.location.stripPrefix(table.location).replaceAll("""\d{5}-\d+-[-\w]+-\d{5}""", "")
     val contents = file match {
       case vector: DeleteFile if vector.format == FileFormat.PUFFIN => blob(vector)
       case _ => footer(file)

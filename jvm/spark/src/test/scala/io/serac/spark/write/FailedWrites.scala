@@ -61,7 +61,8 @@ abstract class FailedWrites {
     val table =
       create("bad_value", "'write.distribution-mode' = 'none', 'write.target-file-size-bytes' = 1")
     val fault = Fault.next(())
-    val failure = failing("INSERT INTO bad_value SELECT 1 DIV (9000 - id), 0 FROM range(0, 9999, 1, 1)")
+    val failure =
+      failing("INSERT INTO bad_value SELECT 1 DIV (9000 - id), 0 FROM range(0, 9999, 1, 1)")
     assertEquals(Some("DIVIDE_BY_ZERO"), failure.condition)
     assertEquals(Nil, left(table, fault))
     checkUnchanged(table)
@@ -116,7 +117,8 @@ abstract class FailedWrites {
       (failure.error.getMessage.takeWhile(_ != ':'), left(table, fault), table.history.size)
     }
     assertEquals(
-      conflict("by_stock")(sql => Checks.failed("stock", Outcome.of(spark, sql, TestSession.Stock))),
+      conflict("by_stock")(sql =>
+        Checks.failed("stock", Outcome.of(spark, sql, TestSession.Stock))),
       conflict("by_serac")(failing))
   }
 }

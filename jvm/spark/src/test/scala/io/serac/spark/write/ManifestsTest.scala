@@ -169,14 +169,12 @@ class ManifestsTest {
   def whatCannotBeHonouredIsNamed(): Unit = {
     val twins = new Twins(awkward)
     val table = twins.load(twins.serac)
-    for (
-      (key, value, reason) <- Seq(
+    for ((key, value, reason) <- Seq(
         ("write.parquet.compression-codec", "lz4", "compression-codec is lz4"),
         ("write.parquet.page-size-bytes", "0", "page-size-bytes is 0"),
         ("write.parquet.shred-variants", "true", "column v is to be shredded"),
         ("write.format.default", "avro", "written as AVRO")
-      )
-    ) {
+      )) {
       table.updateProperties.set(key, value).commit()
       val reasons = Plans.fallbacks(spark, s"INSERT INTO ${twins.serac} SELECT * FROM awkward")
       assertTrue(reasons.exists(_.contains(reason)), reasons.toString)

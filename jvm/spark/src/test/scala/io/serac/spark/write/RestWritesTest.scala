@@ -27,7 +27,9 @@ class RestWritesTest extends FailedWrites {
     TestSession.setUp(spark, "ALTER TABLE t SET TBLPROPERTIES ('format-version' = 3)")
     Writes.natively(spark)(spark.sql("DELETE FROM t WHERE id % 10 = 2"))
     val answer = Checks.nativeLikeStock(spark, "SELECT id FROM t ORDER BY id")
-    assertEquals((0L until 30L).filterNot(id => Set(1L, 2L)(id % 10)), answer.rows.map(_.getLong(0)))
+    assertEquals(
+      (0L until 30L).filterNot(id => Set(1L, 2L)(id % 10)),
+      answer.rows.map(_.getLong(0)))
   }
 
   /** The commit may yet happen, so its files must stay. */

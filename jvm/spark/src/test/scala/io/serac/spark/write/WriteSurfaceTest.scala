@@ -20,14 +20,19 @@ import io.serac.spark.support._
 /** What users and their tools see of a native write, beyond the rows. */
 class WriteSurfaceTest {
   private val spark = TestSession.fresh()
-  TestSession.setUp(spark, "CREATE TABLE t (id BIGINT, part BIGINT) USING iceberg PARTITIONED BY (part)")
+  TestSession.setUp(
+    spark,
+    "CREATE TABLE t (id BIGINT, part BIGINT) USING iceberg PARTITIONED BY (part)")
 
   private def rows(from: Long, until: Long) =
     spark.range(from, until, 1, 2).selectExpr("id", "id % 2 part")
 
   private def ids(table: String): Seq[Long] = Checks.succeeded(
     "stock",
-    Outcome.of(spark, s"SELECT id FROM $table ORDER BY id", TestSession.Stock)).rows.map(_.getLong(0))
+    Outcome.of(
+      spark,
+      s"SELECT id FROM $table ORDER BY id",
+      TestSession.Stock)).rows.map(_.getLong(0))
 
   private def files(name: String) = Using.resource(
     Spark3Util.loadIcebergTable(spark, name).newScan.planFiles)(_.asScala.map(_.file).toVector)
@@ -36,7 +41,8 @@ class WriteSurfaceTest {
   def listenersMetricsAndCaches(): Unit = {
     val heard = mutable.Buffer.empty[QueryExecution]
     spark.listenerManager.register(new QueryExecutionListener {
-      override def onSuccess(action: String, done: QueryExecution, nanos: Long): Unit = heard += done
+      override def onSuccess(action: String, done: QueryExecution, nanos: Long): Unit = heard +=
+        done
       override def onFailure(action: String, done: QueryExecution, error: Exception): Unit = ()
     })
     val cached = spark.table("t").cache()
@@ -45,7 +51,9 @@ class WriteSurfaceTest {
       val events = Events.during(spark)(Writes.natively(spark)(rows(0, 10).writeTo("t").append()))
       assertEquals(10L, cached.count())
 
-      val written = events.collect { case end: SparkListenerTaskEnd => end.taskMetrics.outputMetrics }
+      val written = events.collect { case end: SparkListenerTaskEnd =>
+        end.taskMetrics.outputMetrics
+      }
       assertEquals(10L, written.map(_.recordsWritten).sum)
       assertEquals(files("t").map(_.fileSizeInBytes).sum, written.map(_.bytesWritten).sum)
     } finally cached.unpersist()
@@ -98,7 +106,9 @@ class WriteSurfaceTest {
 
   @Test
   def otherProceduresKeepWorking(): Unit = {
-    TestSession.setUp(spark, "ALTER TABLE t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')")
+    TestSession.setUp(
+      spark,
+      "ALTER TABLE t SET TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')")
     Writes.natively(spark) {
       rows(0, 6).writeTo("t").append()
       spark.sql("DELETE FROM t WHERE id = 2")
@@ -106,7 +116,9 @@ class WriteSurfaceTest {
     def call(procedure: String, arguments: String) =
       spark.sql(s"CALL ice.system.$procedure(table => 'db.t', $arguments)").head()
     val rewrites = Writes.capture(spark) {
-      assertEquals(1, call("rewrite_position_delete_files", "options => map('rewrite-all', 'true')")(0))
+      assertEquals(
+        1,
+        call("rewrite_position_delete_files", "options => map('rewrite-all', 'true')")(0))
     }
     assertEquals(Seq(false), rewrites.map(_.isNative))
     assertEquals(1L, call("expire_snapshots", "older_than => TIMESTAMP '9999-01-01'")(1))

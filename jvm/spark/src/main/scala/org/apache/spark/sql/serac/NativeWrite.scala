@@ -24,7 +24,8 @@ trait NativeWrite extends V2TableWriteExec {
 
   /** Iceberg's own metrics count the rows, files and bytes. */
   override lazy val metrics: Map[String, SQLMetric] =
-    customMetrics ++ (NodeMetrics.createForSpilling(sparkContext) - NodeMetrics.Rows - NodeMetrics.Bytes)
+    customMetrics ++
+      (NodeMetrics.createForSpilling(sparkContext) - NodeMetrics.Rows - NodeMetrics.Bytes)
 
   override protected def otherCopyArgs: Seq[AnyRef] = Seq(target)
 

@@ -43,7 +43,9 @@ final class RemoteShuffleManager(conf: SparkConf) extends SortShuffleManager(con
         metrics.incBytesWritten(record.size.toLong)
       }
       for ((bytes, partition) <- partitions.zipWithIndex) {
-        Files.write(folder(handle, partition).resolve(task.partitionId().toString), bytes.toByteArray)
+        Files.write(
+          folder(handle, partition).resolve(task.partitionId().toString),
+          bytes.toByteArray)
       }
     }
 
