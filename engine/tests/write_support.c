@@ -107,6 +107,28 @@ void write_setup_partition(WriteSetup *setup, uint32_t column,
   setup->data.partition = setup->sources;
 }
 
+static Serac__FileLayout *make_position_layout(Context *context) {
+  Serac__FileLayout *layout = make_layout(context, SCHEMA(T_STRING, T_LONG));
+  layout->columns[0]->field_id = FIELD_DELETED_PATH;
+  layout->columns[1]->field_id = FIELD_DELETED_POSITION;
+  return layout;
+}
+
+void write_setup_keyed(WriteSetup *setup, Type key) {
+  Context *context = setup->fixture->context;
+  setup->equality_deletes = setup->data;
+  setup->equality_deletes.layout = make_layout(context, (Schema){&key, 1});
+  setup->equality_deletes.n_columns = 1;
+  setup->keyed = (Serac__KeyedWrite){.n_keys = 1,
+                                     .keys = setup->data.columns,
+                                     .equality_deletes = &setup->equality_deletes,
+                                     .position_layout = make_position_layout(context),
+                                     .location_input = WRITE_LOCATION_INPUT};
+  setup->write.keyed = &setup->keyed;
+  setup->write.has_operation_column = true;
+  setup->write.operation_column = (uint32_t)setup->data.n_columns;
+}
+
 void write_setup_deletes(WriteSetup *setup, uint32_t first, bool vectors) {
   setup->deletes = (Serac__DeleteWrite){.file_column = first,
                                         .position_column = first + 1,
@@ -115,9 +137,7 @@ void write_setup_deletes(WriteSetup *setup, uint32_t first, bool vectors) {
                                         .target_bytes = UINT32_MAX,
                                         .earlier_input = WRITE_EARLIER_INPUT};
   if (!vectors) {
-    setup->deletes.layout = make_layout(setup->fixture->context, SCHEMA(T_STRING, T_LONG));
-    setup->deletes.layout->columns[0]->field_id = FIELD_DELETED_PATH;
-    setup->deletes.layout->columns[1]->field_id = FIELD_DELETED_POSITION;
+    setup->deletes.layout = make_position_layout(setup->fixture->context);
   }
   setup->write.deletes = &setup->deletes;
 }

@@ -7,7 +7,8 @@
 
 enum {
   WRITE_MAX_COLUMNS = 8,
-  WRITE_EARLIER_INPUT = 1
+  WRITE_EARLIER_INPUT = 1,
+  WRITE_LOCATION_INPUT = 2
 };
 
 /* What the host was given for one file. */
@@ -32,6 +33,8 @@ typedef struct {
   Serac__Write write;
   Serac__DataWrite data;
   Serac__DeleteWrite deletes;
+  Serac__KeyedWrite keyed;
+  Serac__DataWrite equality_deletes;
   Serac__PartitionSource source;
   Serac__PartitionSource *sources[1];
   uint32_t path[1];
@@ -49,6 +52,9 @@ void write_setup_partition(WriteSetup *setup, uint32_t column,
 
 /* Makes it write deletes from four columns that start at `first`, as vectors or as files. */
 void write_setup_deletes(WriteSetup *setup, uint32_t first, bool vectors);
+
+/* Makes the data's first column a key, and the column after the data the operations. */
+void write_setup_keyed(WriteSetup *setup, Type key);
 
 /* Runs the plan to its end, and checks that every file was completed. Raises. */
 const Written *write_run(WriteSetup *setup, Operator *input);

@@ -153,8 +153,10 @@ bool context_can_borrow(const Context *context, size_t bytes) {
          overdraft_limit(context) / 2;
 }
 
+static const size_t LARGEST_SMALL_LOAN = 8 << 20;
+
 bool context_is_small_loan(const Context *context, size_t bytes) {
-  return bytes < (size_t)context->overdraft_bytes / 8 &&
+  return bytes < MIN((size_t)context->overdraft_bytes / 8, LARGEST_SMALL_LOAN) &&
          context->used_bytes + (int64_t)bytes - context->reserved_bytes <
              context->overdraft_bytes / 2;
 }

@@ -56,8 +56,8 @@ void context_allow_overdraft(Context *context, uint64_t bytes);
 /* Whether `bytes` more would leave the overdraft under half its limit. */
 bool context_can_borrow(const Context *context, size_t bytes);
 
-/* Whether `bytes` are under an eighth of the overdraft's fixed part, and that many more would leave
- * half of it free. */
+/* Whether `bytes` are under 8 MiB and an eighth of the overdraft's fixed part, and that many more
+ * would leave half of it free. */
 bool context_is_small_loan(const Context *context, size_t bytes);
 
 /* Asks the host to cover all that is in use and `bytes` more. If it does, returns true and keeps

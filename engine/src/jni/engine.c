@@ -168,6 +168,10 @@ JNIEXPORT jlong ENGINE(nextBatch)(ENGINE_PARAMETERS, jlong task) {
   return (jlong)(intptr_t)batch;
 }
 
+JNIEXPORT jbyteArray ENGINE(copy)(ENGINE_PARAMETERS, jlong address, jint size) {
+  return java_bytes(env, (SeracBytes){from_handle(address), (size_t)size});
+}
+
 JNIEXPORT jbyteArray ENGINE(nextBlock)(ENGINE_PARAMETERS, jlong task, jintArray partition) {
   SeracBlock block = {0};
   SeracError error;

@@ -110,8 +110,8 @@ static PartitionField build_partition_field(const Builder *builder,
   return partition_field_create(builder->context, source);
 }
 
-static void build_data(const Builder *builder, const Serac__DataWrite *message, Schema input,
-                       Outputs *outputs, WriteSpec *spec) {
+static DataSpec build_files(const Builder *builder, const Serac__DataWrite *message, Schema input,
+                            Outputs *outputs, OutputKind kind) {
   Context *context = builder->context;
   builder_require(builder, message->n_columns > 0, "columns to write");
   Schema schema = pick_types(builder, input, message->columns, message->n_columns);
@@ -120,15 +120,50 @@ static void build_data(const Builder *builder, const Serac__DataWrite *message, 
   for (size_t i = 0; i < message->n_partition; i++) {
     fields[i] = build_partition_field(builder, message->partition[i], options);
   }
-  bool *is_lineage = CONTEXT_NEW(context, bool, schema.count);
-  for (uint32_t i = 0; i < schema.count; i++) {
-    int32_t id = options->columns[i].id;
+  FileSeries series = {outputs, parquet_layout_create(context, options), message->target_bytes, NULL};
+  return (DataSpec){series, schema, fields, (uint32_t)message->n_partition, message->fan_out, kind};
+}
+
+static void build_data(const Builder *builder, const Serac__DataWrite *message, Schema input,
+                       Outputs *outputs, WriteSpec *spec) {
+  spec->data = build_files(builder, message, input, outputs, OUTPUT_DATA);
+  bool *is_lineage = CONTEXT_NEW(builder->context, bool, message->n_columns);
+  for (uint32_t i = 0; i < message->n_columns; i++) {
+    int32_t id = message->layout->columns[i]->field_id;
     is_lineage[i] = id == FIELD_ROW_ID || id == FIELD_SEQUENCE_NUMBER;
   }
-  FileSeries series = {outputs, parquet_layout_create(context, options), message->target_bytes};
-  spec->data = (DataSpec){series, schema, fields, (uint32_t)message->n_partition, message->fan_out};
   spec->data_columns = message->columns;
   spec->is_lineage = is_lineage;
+}
+
+/* Position delete files, or without a layout deletion vectors. */
+static FileSeries build_position_files(const Builder *builder, const Serac__FileLayout *layout,
+                                       Outputs *outputs, uint64_t target_bytes) {
+  static const Type stored[] = {{.kind = TYPE_STRING}, {.kind = TYPE_LONG}};
+  FileSeries series = {.outputs = outputs, .target_bytes = target_bytes};
+  if (layout != NULL) {
+    const ParquetOptions *options = build_options(builder, layout, (Schema){stored, COUNT_OF(stored)});
+    series.layout = parquet_layout_create(builder->context, options);
+  }
+  return series;
+}
+
+static void build_keyed(const Builder *builder, const Serac__KeyedWrite *message, Schema input,
+                        Outputs *outputs, WriteSpec *spec) {
+  builder_require(builder,
+                  message->n_keys > 0 && spec->has_operations && spec->data_columns != NULL &&
+                      spec->delete_columns == NULL,
+                  "keys, operations and data to write by key");
+  spec->keyed = (KeyedSpec){
+      .data = spec->data,
+      .equality_deletes =
+          build_files(builder, message->equality_deletes, input, outputs, OUTPUT_EQUALITY_DELETES),
+      .position_deletes =
+          build_position_files(builder, message->position_layout, outputs, UINT64_MAX),
+      .keys = pick_types(builder, input, message->keys, message->n_keys),
+      .location_input = message->location_input};
+  spec->key_columns = message->keys;
+  spec->equality_columns = message->equality_deletes->columns;
 }
 
 static void build_deletes(const Builder *builder, const Serac__DeleteWrite *message, Schema input,
@@ -144,20 +179,16 @@ static void build_deletes(const Builder *builder, const Serac__DeleteWrite *mess
     builder_require(builder, schema.types[i].kind == kinds[i],
                     "a file, a position, a spec id and a partition to delete by");
   }
-  FileSeries series = {outputs, NULL, message->target_bytes};
-  if (message->layout != NULL) {
-    Schema stored = {schema.types, DELETED_POSITION + 1};
-    series.layout =
-        parquet_layout_create(builder->context, build_options(builder, message->layout, stored));
-  }
-  spec->deletes = (DeleteSpec){series, schema, message->by_file, message->earlier_input};
+  FileSeries series = build_position_files(builder, message->layout, outputs, message->target_bytes);
+  spec->deletes = (DeleteSpec){series, schema, message->by_file, true, message->earlier_input};
   spec->delete_columns = columns;
 }
 
 Operator *build_write(const Builder *builder, const Serac__Write *message, Operator *input) {
   builder_require(builder, message->data != NULL || message->deletes != NULL, "something to write");
   WriteSpec spec = {.has_operations = message->has_operation_column,
-                    .operation_column = message->operation_column};
+                    .operation_column = message->operation_column,
+ .is_paced = message->paced};
   builder_require(builder,
                   !spec.has_operations ||
                       (spec.operation_column < input->schema.count &&
@@ -170,6 +201,9 @@ Operator *build_write(const Builder *builder, const Serac__Write *message, Opera
   }
   if (message->deletes != NULL) {
     build_deletes(builder, message->deletes, input->schema, outputs, &spec);
+  }
+  if (message->keyed != NULL) {
+    build_keyed(builder, message->keyed, input->schema, outputs, &spec);
   }
   return write_create(input, spec);
 }

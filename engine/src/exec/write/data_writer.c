@@ -88,7 +88,7 @@ DataWriter *data_writer_create(const Operator *owner, DataSpec spec) {
 
 static void open_slot(DataWriter *writer, Slot *slot, uint32_t partition) {
   Batch keys = row_store_batch(&writer->grouper.index.keys);
-  OutputPurpose purpose = {.kind = OUTPUT_DATA,
+  OutputPurpose purpose = {.kind = writer->spec.kind,
                            .partition = keys.columns,
                            .partition_count = keys.column_count,
                            .partition_row = partition};
@@ -181,18 +181,25 @@ static void fan_out(DataWriter *writer, Arena *scratch, const Batch *rows, const
   }
 }
 
-void data_writer_add(DataWriter *writer, Arena *scratch, const Batch *rows) {
+const uint32_t *data_writer_partitions(DataWriter *writer, Arena *scratch, const Batch *rows) {
   const DataSpec *spec = &writer->spec;
   if (spec->field_count == 0) {
-    add_clustered(writer, scratch, 0, rows);
-    return;
+    return arena_allocate_zeroed(scratch, sizeof(uint32_t) * rows->row_count);
   }
   Vector *keys = ARENA_NEW(scratch, Vector, spec->field_count);
   for (uint32_t i = 0; i < spec->field_count; i++) {
     keys[i] = partition_field_evaluate(&spec->fields[i], scratch, rows);
   }
-  const uint32_t *ids = grouper_assign(&writer->grouper, scratch, keys, rows->row_count);
-  if (spec->fan_out) {
+  return grouper_assign(&writer->grouper, scratch, keys, rows->row_count);
+}
+
+void data_writer_add(DataWriter *writer, Arena *scratch, const Batch *rows) {
+  if (writer->spec.field_count == 0) {
+    add_clustered(writer, scratch, 0, rows);
+    return;
+  }
+  const uint32_t *ids = data_writer_partitions(writer, scratch, rows);
+  if (writer->spec.fan_out) {
     fan_out(writer, scratch, rows, ids);
     return;
   }
@@ -229,7 +236,7 @@ void data_writer_finish(DataWriter *writer, Arena *scratch) {
   }
   writer->slot_count = 1;
   for (uint32_t id = 0; id < writer->partitions.size / sizeof(Partition); id++) {
-    if (partition_list(writer)[id].slot == NULL) {
+    if (partition_list(writer)[id].slot == NULL && backlog_has(&writer->backlog, id)) {
       open_slot(writer, writer->slots, id);
       finish_slot(writer, scratch, writer->slots);
     }

@@ -23,12 +23,16 @@ typedef struct {
   PartitionField *fields;
   uint32_t field_count;
   bool fan_out;
+  OutputKind kind;
 } DataSpec;
 
 typedef struct DataWriter DataWriter;
 
 /* Makes a writer, which spills on the owner's behalf. */
 DataWriter *data_writer_create(const Operator *owner, DataSpec spec);
+
+/* Returns the number of each live row's partition, as in CompletedFile, without taking the rows. */
+const uint32_t *data_writer_partitions(DataWriter *writer, Arena *scratch, const Batch *rows);
 
 /* Takes a batch's live rows, at least one. */
 void data_writer_add(DataWriter *writer, Arena *scratch, const Batch *rows);

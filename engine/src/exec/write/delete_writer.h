@@ -24,6 +24,7 @@ typedef struct {
   FileSeries series; /* without a layout, deletion vectors */
   Schema schema;     /* not copied */
   bool by_file;
+  bool has_earlier;
   uint32_t earlier_input;
 } DeleteSpec;
 

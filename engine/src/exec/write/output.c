@@ -27,7 +27,7 @@ Buffer output_describe(Context *context, const OutputPurpose *purpose) {
   Arena arena = {.context = context};
   Serac__OutputStart start = SERAC__OUTPUT_START__INIT;
   start.kind = (Serac__OutputStart__Kind)purpose->kind;
-  start.has_spec_id = purpose->kind != OUTPUT_DATA;
+  start.has_spec_id = purpose->data_file_count > 0;
   start.spec_id = purpose->spec_id;
   start.n_partition = purpose->partition_count;
   start.partition = ARENA_NEW(&arena, Serac__OutputStart__Value *, start.n_partition);

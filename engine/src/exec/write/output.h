@@ -13,7 +13,8 @@
 typedef enum {
   OUTPUT_DATA,
   OUTPUT_POSITION_DELETES,
-  OUTPUT_DELETION_VECTOR
+  OUTPUT_DELETION_VECTOR,
+  OUTPUT_EQUALITY_DELETES
 } OutputKind;
 
 /* What a file is for. */
@@ -22,7 +23,7 @@ typedef struct {
   const Vector *partition; /* the values lie in `partition_row` of these */
   uint32_t partition_count;
   uint32_t partition_row;
-  int32_t spec_id; /* for deletes, as are the rest */
+  int32_t spec_id; /* for position deletes, as are the rest */
   const SeracBytes *data_files;
   uint32_t data_file_count;
 } OutputPurpose;

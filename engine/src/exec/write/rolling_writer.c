@@ -8,6 +8,7 @@ enum {
 struct RollingWriter {
   FileSeries series;
   Buffer description;
+  uint32_t partition;
   OutputFile file;
   ParquetWriter *parquet; /* NULL between files */
   uint64_t file_rows;
@@ -30,6 +31,10 @@ static void end_file(RollingWriter *writer) {
   output_close(writer->file, &summary);
   parquet_writer_free(writer->parquet);
   writer->parquet = NULL;
+  if (writer->series.completed != NULL) {
+    CompletedFile *file = buffer_extend(writer->series.completed, sizeof *file);
+    *file = (CompletedFile){writer->partition, writer->file_rows};
+  }
 }
 
 RollingWriter *rolling_writer_open(FileSeries series, const OutputPurpose *purpose) {
@@ -37,6 +42,7 @@ RollingWriter *rolling_writer_open(FileSeries series, const OutputPurpose *purpo
   RollingWriter *writer = CONTEXT_NEW(context, RollingWriter, 1);
   writer->series = series;
   writer->description = output_describe(context, purpose);
+  writer->partition = purpose->partition_row;
   start_file(writer);
   return writer;
 }

@@ -6,11 +6,18 @@
 
 #include "exec/write/output.h"
 
+/* A file, with the `partition_row` of its purpose. */
+typedef struct {
+  uint32_t partition;
+  uint64_t row_count;
+} CompletedFile;
+
 /* What a task's files of one kind have in common. */
 typedef struct {
   Outputs *outputs;
   ParquetLayout *layout;
   uint64_t target_bytes;
+  Buffer *completed; /* gets a CompletedFile for each, unless it is NULL */
 } FileSeries;
 
 typedef struct RollingWriter RollingWriter;

@@ -3,6 +3,7 @@
 /* Numbered as Write.Operation. */
 typedef enum {
   OPERATION_DELETE = 1,
+  OPERATION_UPDATE = 2,
   OPERATION_INSERT = 3,
   OPERATION_REINSERT = 4,
   OPERATION_WRITE = 5,
@@ -15,6 +16,7 @@ typedef struct {
   WriteSpec spec;
   DataWriter *data;
   DeleteWriter *deletes;
+  KeyedWriter *keyed; /* in place of those two */
 } Write;
 
 /* Some live rows of a batch. */
@@ -75,10 +77,41 @@ static Batch narrow(const Batch *rows, Picked picked) {
   return (Batch){rows->columns, rows->column_count, picked.count, picked.positions};
 }
 
+static Vector operations_of(Write *write, const Batch *rows) {
+  Vector column = batch_column(&write->base.scratch, rows, write->spec.operation_column);
+  return vector_flatten(&write->base.scratch, &column, rows->row_count);
+}
+
+static void require_operations(const Write *write, bool are_known) {
+  if (!are_known) {
+    context_raise(write->base.context, SERAC_ERROR_PLAN,
+                  "a row asks for an operation that its write does not have");
+  }
+}
+
+static void write_by_key(Write *write, const Batch *rows) {
+  Arena *scratch = &write->base.scratch;
+  const WriteSpec *spec = &write->spec;
+  Vector flat = operations_of(write, rows);
+  uint8_t *deletes = ARENA_NEW(scratch, uint8_t, rows->row_count);
+  uint8_t *inserts = ARENA_NEW(scratch, uint8_t, rows->row_count);
+  for (uint32_t i = 0; i < rows->row_count; i++) {
+    int32_t operation = vector_is_null(&flat, i) ? 0 : ((const int32_t *)flat.values)[i];
+    deletes[i] = operation == OPERATION_DELETE || operation == OPERATION_UPDATE;
+    inserts[i] = operation == OPERATION_INSERT || operation == OPERATION_UPDATE;
+    require_operations(write, deletes[i] || inserts[i]);
+  }
+  Changes changes = {*rows, *rows, *rows, deletes, inserts};
+  pick_columns(scratch, &changes.data, spec->data_columns, spec->data.schema.count);
+  pick_columns(scratch, &changes.equality_deletes, spec->equality_columns,
+               spec->keyed.equality_deletes.schema.count);
+  pick_columns(scratch, &changes.keys, spec->key_columns, spec->keyed.keys.count);
+  keyed_writer_add(write->keyed, scratch, &changes);
+}
+
 static void write_by_operation(Write *write, const Batch *rows) {
   Arena *scratch = &write->base.scratch;
-  Vector column = batch_column(scratch, rows, write->spec.operation_column);
-  Vector flat = vector_flatten(scratch, &column, rows->row_count);
+  Vector flat = operations_of(write, rows);
   Picked deleted = {ARENA_NEW(scratch, uint32_t, rows->row_count), 0};
   Picked written = {ARENA_NEW(scratch, uint32_t, rows->row_count), 0};
   Picked inserted = {ARENA_NEW(scratch, uint32_t, rows->row_count), 0};
@@ -90,11 +123,9 @@ static void write_by_operation(Write *write, const Batch *rows) {
     written.count += operation >= OPERATION_INSERT && operation <= OPERATION_WRITE_WITH_METADATA;
     inserted.count += operation == OPERATION_INSERT || operation == OPERATION_WRITE;
   }
-  if ((write->deletes == NULL ? 0 : deleted.count) + (write->data == NULL ? 0 : written.count) <
-      rows->row_count) {
-    context_raise(write->base.context, SERAC_ERROR_PLAN,
-                  "a row asks for an operation that its write does not have");
-  }
+  uint32_t known =
+      (write->deletes == NULL ? 0 : deleted.count) + (write->data == NULL ? 0 : written.count);
+  require_operations(write, known == rows->row_count);
   if (deleted.count > 0) {
     write_deletes(write, narrow(rows, deleted));
   }
@@ -114,9 +145,15 @@ static bool write_step(Operator *self, Batch *batch) {
     if (write->deletes != NULL) {
       delete_writer_finish(write->deletes, &self->scratch);
     }
+    if (write->keyed != NULL) {
+      keyed_writer_finish(write->keyed, &self->scratch);
+    }
     return false;
   }
-  if (write->spec.has_operations) {
+  batch->row_count = write->spec.is_paced ? rows->row_count : 0;
+  if (write->keyed != NULL) {
+    write_by_key(write, rows);
+  } else if (write->spec.has_operations) {
     write_by_operation(write, rows);
   } else if (write->data != NULL) {
     write_data(write, *rows, (Picked){0});
@@ -130,7 +167,9 @@ Operator *write_create(Operator *input, WriteSpec spec) {
   Write *write = operator_create(input->execution, sizeof *write, (Schema){0}, write_step);
   write->input = input;
   write->spec = spec;
-  if (spec.data_columns != NULL) {
+  if (spec.key_columns != NULL) {
+    write->keyed = keyed_writer_create(&write->base, spec.keyed);
+  } else if (spec.data_columns != NULL) {
     write->data = data_writer_create(&write->base, spec.data);
   }
   if (spec.delete_columns != NULL) {
