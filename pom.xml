@@ -7,7 +7,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Serac</name>
-  <description>Runs Apache Spark jobs on Iceberg tables in a C engine.</description>
+  <description>Runs Apache Spark and Flink jobs on Iceberg tables in a C engine.</description>
 
   <licenses>
     <license>
@@ -19,6 +19,7 @@
   <modules>
     <module>jvm/core</module>
     <module>jvm/spark</module>
+    <module>jvm/flink</module>
     <module>bench</module>
   </modules>
 
@@ -31,6 +32,9 @@
 
     <spark.version>4.1.4</spark.version>
     <scala.version>2.13.17</scala.version>
+    <flink.version>2.1.1</flink.version>
+    <hadoop.version>3.4.2</hadoop.version>
+    <slf4j.version>2.0.17</slf4j.version>
     <iceberg.version>1.12.0</iceberg.version>
     <protobuf.version>3.25.8</protobuf.version>
     <sqlite.version>3.50.3.0</sqlite.version>
@@ -84,6 +88,37 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+          <configuration>
+            <outputFile>${project.build.directory}/${project.build.finalName}-shaded.jar</outputFile>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <relocations>
+              <relocation>
+                <pattern>com.google.protobuf</pattern>
+                <shadedPattern>io.serac.shaded.protobuf</shadedPattern>
+              </relocation>
+            </relocations>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>META-INF/maven/**</exclude>
+                  <exclude>**/*.proto</exclude>
+                </excludes>
+              </filter>
+            </filters>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>

@@ -11,7 +11,7 @@ import java.util.Optional;
 /** Loads the engine from the jar. The native methods mirror serac.h, and take raw handles. */
 public final class Engine {
   /** The system property that names the folder in which the library is unpacked for a moment. */
-  public static final String FOLDER_PROPERTY = "spark.serac.libraryFolder";
+  public static final String FOLDER_PROPERTY = "serac.libraryFolder";
 
   private static final Optional<String> LOAD_FAILURE = load();
 
@@ -50,7 +50,7 @@ public final class Engine {
     } catch (IOException | UnsatisfiedLinkError e) {
       return Optional.of(
           ("the engine did not load from %s (%s); if that folder is read-only or mounted noexec,"
-                  + " set %s to one that is neither")
+                  + " set %3$s (in Spark, spark.%3$s) to one that is neither")
               .formatted(folder, e, FOLDER_PROPERTY));
     }
   }
@@ -64,6 +64,8 @@ public final class Engine {
   static native long openTask(long plan, Host host, long[] shared);
 
   static native long nextBatch(long task);
+
+  static native byte[] copy(long address, int size);
 
   static native byte[] nextBlock(long task, int[] partition);
 

@@ -13,7 +13,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.ScanTask;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.StructLikeWrapper;
 
@@ -88,8 +87,14 @@ public final class DeleteGroups {
     }
   }
 
-  public DeleteGroups(Table table, Collection<? extends ScanTask> splits) {
-    specs = table.specs();
+  /** The groups of a split that shares none. */
+  public static List<Group> ofOne(ScanTask split) {
+    return List.copyOf(new DeleteGroups(Map.of(), List.of(split)).uses(split).keySet());
+  }
+
+  /** Only files of the given specs can be shared. */
+  public DeleteGroups(Map<Integer, PartitionSpec> specs, Collection<? extends ScanTask> splits) {
+    this.specs = specs;
     for (ScanTask split : splits) {
       uses(split).keySet().forEach(group -> group.splitCount++);
     }
@@ -114,6 +119,7 @@ public final class DeleteGroups {
     }
     if (!split.isFileScanTask()
         || file.dataSequenceNumber() == null
+        || !specs.containsKey(file.specId())
         || ContentFileUtil.isFileScoped(file)) {
       String dataFile = ScanMessages.dataFile(split).location();
       Object owner = split.isFileScanTask() ? null : split;

@@ -30,7 +30,7 @@ public record EqualityKey(NestedField column, List<Integer> path) {
   }
 
   /** The ids of the fields that any delete of these tasks compares, in order. */
-  public static List<Integer> ids(Collection<? extends ScanTask> tasks) {
+  static List<Integer> ids(Collection<? extends ScanTask> tasks) {
     return tasks.stream()
         .flatMap(task -> ScanMessages.deletes(task).stream())
         .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
@@ -40,16 +40,23 @@ public record EqualityKey(NestedField column, List<Integer> path) {
         .toList();
   }
 
-  /**
-   * Looks in the table's schemas from the latest back. A column that the scan reads itself has the
-   * scan's type, so that it is decoded once.
-   */
-  public static Optional<EqualityKey> find(Table table, List<NestedField> columns, int id) {
-    Stream<List<NestedField>> earlier =
-        table.schemas().values().stream()
-            .sorted(Comparator.comparingInt(Schema::schemaId).reversed())
-            .map(Schema::columns);
-    return Stream.concat(Stream.of(table.schema().columns()), earlier)
+  /** Where to look for a table's keys: its current schema, then all from the latest back. */
+  public static List<Schema> schemasOf(Table table) {
+    Comparator<Schema> latestFirst = Comparator.comparingInt(Schema::schemaId).reversed();
+    Stream<Schema> all = table.schemas().values().stream().sorted(latestFirst);
+    return Stream.concat(Stream.of(table.schema()), all).toList();
+  }
+
+  /** The keys of tasks that {@link ScanMessages#whyNot} accepts. */
+  public static List<EqualityKey> findAll(
+      List<Schema> schemas, List<NestedField> columns, Collection<? extends ScanTask> tasks) {
+    return ids(tasks).stream().map(id -> find(schemas, columns, id).orElseThrow()).toList();
+  }
+
+  /** A column that the scan reads itself has the scan's type, so that it is decoded once. */
+  static Optional<EqualityKey> find(List<Schema> schemas, List<NestedField> columns, int id) {
+    return schemas.stream()
+        .map(Schema::columns)
         .flatMap(List::stream)
         .flatMap(column -> new EqualityKey(column, List.of()).search(id).stream())
         .findFirst()

@@ -18,21 +18,31 @@ public final class FieldMessages {
   private final NameMapping mapping;
 
   public FieldMessages(Table table) {
-    String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    mapping = json == null ? null : NameMappingParser.fromJson(json);
+    this(table.properties().get(TableProperties.DEFAULT_NAME_MAPPING));
+  }
+
+  /** Takes a name mapping in JSON, or null. */
+  public FieldMessages(String nameMapping) {
+    mapping = nameMapping == null ? null : NameMappingParser.fromJson(nameMapping);
   }
 
   /** Says why the engine cannot decode these columns of a table, if it cannot. */
   public static Optional<String> whyNot(Table table, List<NestedField> columns) {
+    Optional<String> codec =
+        Optional.ofNullable(table.properties().get(TableProperties.PARQUET_COMPRESSION))
+            .filter(name -> name.equalsIgnoreCase("lzo"));
+    return whyNot(columns).or(() -> codec.map(name -> "the table is compressed with " + name));
+  }
+
+  /** Says which of the columns has a type that the engine lacks, if any has. */
+  public static Optional<String> whyNot(List<NestedField> columns) {
     for (NestedField column : columns) {
       Optional<String> reason = whyNot(column.type(), 0);
       if (reason.isPresent()) {
         return Optional.of("column " + column.name() + " " + reason.get());
       }
     }
-    return Optional.ofNullable(table.properties().get(TableProperties.PARQUET_COMPRESSION))
-        .filter(codec -> codec.equalsIgnoreCase("lzo"))
-        .map(codec -> "the table is compressed with " + codec);
+    return Optional.empty();
   }
 
   private static Optional<String> whyNot(Type type, int depth) {

@@ -17,7 +17,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ScanTask;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -37,9 +37,11 @@ public final class ScanMessages {
   /**
    * Says why the engine cannot read these columns from these tasks, if it cannot. The reason does
    * not depend on their order, which Iceberg does not fix.
+   *
+   * @param schemas where to look for the keys of equality deletes, in order
    */
   public static Optional<String> whyNot(
-      Table table, List<NestedField> columns, Collection<? extends ScanTask> tasks) {
+      List<Schema> schemas, List<NestedField> columns, Collection<? extends ScanTask> tasks) {
     if (!tasks.stream().allMatch(ScanMessages::readsDataFile)) {
       return Optional.of(
           tasks.stream().anyMatch(ChangelogScanTask.class::isInstance)
@@ -66,7 +68,7 @@ public final class ScanMessages {
                 reasonIf(
                     deletes.stream().anyMatch(ScanMessages::isIncomplete),
                     "a manifest does not say what a delete file deletes by"))
-        .or(() -> whyNotKeys(table, columns, tasks));
+        .or(() -> whyNotKeys(schemas, columns, tasks));
   }
 
   /** The data file of a task that {@link #whyNot} accepts. */
@@ -118,9 +120,9 @@ public final class ScanMessages {
   }
 
   private static Optional<String> whyNotKeys(
-      Table table, List<NestedField> columns, Collection<? extends ScanTask> tasks) {
+      List<Schema> schemas, List<NestedField> columns, Collection<? extends ScanTask> tasks) {
     for (int id : EqualityKey.ids(tasks)) {
-      NestedField key = EqualityKey.find(table, columns, id).map(EqualityKey::field).orElse(null);
+      NestedField key = EqualityKey.find(schemas, columns, id).map(EqualityKey::field).orElse(null);
       if (key == null) {
         return Optional.of("the equality delete key " + id + " is in no column or struct");
       }

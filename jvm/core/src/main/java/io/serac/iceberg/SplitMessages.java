@@ -6,15 +6,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.ChangelogScanTask;
 import org.apache.iceberg.ContentScanTask;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.Partitioning;
 import org.apache.iceberg.ScanTask;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -28,8 +27,9 @@ public final class SplitMessages {
   private final LocalPaths paths;
   private final StructType partitionType; // null unless _partition is read
 
+  /** The type that all specs' partitions share is asked for only if _partition is read. */
   public SplitMessages(
-      Table table, List<NestedField> columns, List<EqualityKey> keys, LocalPaths paths) {
+      List<NestedField> columns, List<EqualityKey> keys, LocalPaths paths, Supplier<StructType> ofAllSpecs) {
     this.columns = columns;
     this.members =
         columns.stream()
@@ -40,7 +40,7 @@ public final class SplitMessages {
     this.paths = paths;
     boolean readsPartition =
         columns.stream().anyMatch(c -> c.fieldId() == MetadataColumns.PARTITION_COLUMN_ID);
-    partitionType = readsPartition ? Partitioning.partitionType(table) : null;
+    partitionType = readsPartition ? ofAllSpecs.get() : null;
   }
 
   public FileTask.Builder fileTask(ScanTask task) {

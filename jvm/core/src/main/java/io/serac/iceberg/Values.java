@@ -12,7 +12,7 @@ import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Iceberg's types and values, as plan.proto has them. */
-final class Values {
+public final class Values {
   private static final int LONG_DIGITS = 18;
   private static final int WIDE_DECIMAL_BYTES = 16;
 
@@ -28,7 +28,7 @@ final class Values {
   }
 
   /** Encodes a non-null partition value or default, or a {@link StructLike} of such values. */
-  static ByteString encode(Type type, Object value) {
+  public static ByteString encode(Type type, Object value) {
     ByteBuffer bytes = ByteBuffer.allocate(16).order(ByteOrder.LITTLE_ENDIAN);
     switch (type.typeId()) {
       case BOOLEAN -> bytes.put((byte) ((Boolean) value ? 1 : 0));

@@ -30,5 +30,6 @@ final class SeracPlugin extends SparkPlugin {
   }
 
   private def chooseLibraryFolder(conf: SparkConf): Unit =
-    conf.getOption(Engine.FOLDER_PROPERTY).foreach(System.setProperty(Engine.FOLDER_PROPERTY, _))
+    conf.getOption(s"spark.${Engine.FOLDER_PROPERTY}")
+      .foreach(System.setProperty(Engine.FOLDER_PROPERTY, _))
 }

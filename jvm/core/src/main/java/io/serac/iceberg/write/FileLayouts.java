@@ -1,17 +1,17 @@
 package io.serac.iceberg.write;
 
+import io.serac.iceberg.TypeMessages;
 import io.serac.proto.FileLayout;
 import io.serac.proto.LayoutColumn;
-import io.serac.proto.Type.Kind;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.TimestampType;
 
 /** Lays a schema out in Parquet as Iceberg does, or throws a {@link Refusal}. */
 final class FileLayouts {
@@ -31,6 +31,15 @@ final class FileLayouts {
     return new FileLayouts(DeleteSchemaUtil.pathPosSchema(), settings)
         .layout()
         .addProperties(property("delete-type", "position"))
+        .build();
+  }
+
+  static FileLayout ofEqualityDeletes(Schema schema, List<Integer> ids, ParquetSettings settings) {
+    String listed = ids.stream().map(String::valueOf).collect(Collectors.joining(", "));
+    return new FileLayouts(schema, settings)
+        .layout()
+        .addProperties(property("delete-type", "equality"))
+        .addProperties(property("delete-field-ids", listed))
         .build();
   }
 
@@ -54,7 +63,7 @@ final class FileLayouts {
             .setFieldId(field.fieldId())
             .setName(AvroSchemaUtil.makeCompatibleName(field.name()))
             .setRequired(field.isRequired())
-            .setType(engineType(type))
+            .setType(TypeMessages.withoutChildren(type))
             .setUuid(type.typeId() == Type.TypeID.UUID);
     if (type instanceof FixedType fixed) {
       column.setFixedBytes(fixed.length());
@@ -78,26 +87,5 @@ final class FileLayouts {
             .filter(field -> field.type().typeId() != Type.TypeID.UNKNOWN)
             .count();
     return type.isStructType() ? known > 0 : known == type.fields().size();
-  }
-
-  private static io.serac.proto.Type engineType(Type type) {
-    io.serac.proto.Type.Builder message = io.serac.proto.Type.newBuilder().setKind(kind(type));
-    if (type instanceof DecimalType decimal) {
-      message.setPrecision(decimal.precision()).setScale(decimal.scale());
-    }
-    return message.build();
-  }
-
-  private static Kind kind(Type type) {
-    return switch (type.typeId()) {
-      case UNKNOWN -> Kind.NULL;
-      case INTEGER -> Kind.INT;
-      case TIMESTAMP ->
-          ((TimestampType) type).shouldAdjustToUTC() ? Kind.TIMESTAMP : Kind.TIMESTAMP_NTZ;
-      case UUID -> Kind.STRING;
-      case FIXED -> Kind.BINARY;
-      case LIST -> Kind.ARRAY;
-      default -> Kind.valueOf(type.typeId().name());
-    };
   }
 }

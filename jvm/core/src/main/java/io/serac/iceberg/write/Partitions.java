@@ -1,7 +1,9 @@
 package io.serac.iceberg.write;
 
 import io.serac.proto.OutputStart;
+import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Partitioning;
@@ -16,7 +18,9 @@ import org.apache.iceberg.util.StructProjection;
 final class Partitions {
   private final Table table;
   private final WriteOptions.Data data;
+  private final boolean isKeyed;
   private final StructType ofAllSpecs;
+  private final Map<String, Partition> byDataFile = new HashMap<>();
   private Set<StructLike> started;
   private StructLike latest;
 
@@ -26,15 +30,24 @@ final class Partitions {
   Partitions(Table table, WriteOptions options) {
     this.table = table;
     data = options.data();
-    ofAllSpecs = options.deletes() == null ? null : Partitioning.partitionType(table);
+    isKeyed = options.keys() != null;
+    ofAllSpecs = options.deletes() == null || isKeyed ? null : Partitioning.partitionType(table);
   }
 
   Partition of(OutputStart start) {
-    return start.getKind() == OutputStart.Kind.DATA ? ofData(start) : ofDeletes(start);
+    if (start.getDataFilesCount() == 0) {
+      return ofData(start);
+    }
+    return isKeyed ? byDataFile.get(start.getDataFiles(0).toStringUtf8()) : ofDeletes(start);
+  }
+
+  /** Notes where a data file lies, for a write that may delete some of its own rows. */
+  void remember(String dataFile, Partition partition) {
+    byDataFile.put(dataFile, partition);
   }
 
   private Partition ofData(OutputStart start) {
-    PartitionSpec spec = table.specs().get(data.specId());
+    PartitionSpec spec = data.spec();
     GenericRecord values = GenericRecord.create(spec.partitionType());
     Iterator<OutputStart.Value> given = start.getPartitionList().iterator();
     for (int i = 0; i < values.size(); i++) {

@@ -3,6 +3,8 @@ package io.serac.iceberg.write;
 import io.serac.iceberg.FieldMessages;
 import io.serac.proto.DataWrite;
 import io.serac.proto.DeleteWrite;
+import io.serac.proto.FileLayout;
+import io.serac.proto.KeyedWrite;
 import io.serac.proto.PartitionSource;
 import io.serac.proto.Write;
 import java.util.ArrayList;
@@ -23,6 +25,8 @@ import org.apache.iceberg.deletes.DeleteGranularity;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.DoubleType;
+import org.apache.iceberg.types.Types.FloatType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -50,7 +54,11 @@ public final class WriteMessages {
   /** Says why the engine cannot write what Iceberg would, if it cannot. */
   public Optional<String> whyNot() {
     try {
-      message(List.of(), OptionalInt.empty(), Optional.of(new DeleteColumns(0, 0, 0, 0, 0)));
+      if (options.keys() == null) {
+        message(List.of(), OptionalInt.empty(), Optional.of(new DeleteColumns(0, 0, 0, 0, 0)));
+      } else {
+        streamMessage(0);
+      }
       return Optional.empty();
     } catch (Refusal refusal) {
       return Optional.of(refusal.getMessage());
@@ -67,36 +75,87 @@ public final class WriteMessages {
       List<Integer> dataColumns,
       OptionalInt operationColumn,
       Optional<DeleteColumns> deleteColumns) {
-    Refusal.unless(
-        table.encryption() instanceof PlaintextEncryptionManager, "the table is encrypted");
-    Write.Builder message = Write.newBuilder();
+    Write.Builder message = withData(dataColumns);
     operationColumn.ifPresent(message::setOperationColumn);
-    if (options.data() != null) {
-      message.setData(data(options.data()).addAllColumns(dataColumns));
-    }
     if (options.deletes() != null) {
       message.setDeletes(deletes(options.deletes(), deleteColumns.orElseThrow()));
     }
     return message.build();
   }
 
-  private DataWrite.Builder data(WriteOptions.Data data) {
-    requireParquet("data", data.format());
-    requireTypes(data.schema().columns());
+  /**
+   * The message of a paced write, whose child has the data's columns and then, with keys, the
+   * operations.
+   *
+   * @param locationInput the input on which the host serves {@link TableOutput#nextDataFile}
+   */
+  public Write streamMessage(int locationInput) {
+    List<Integer> columns = columnsOf(options.data().schema());
+    Write.Builder message = withData(columns).setPaced(true);
+    if (options.keys() != null) {
+      message.setOperationColumn(columns.size());
+      message.setKeyed(keyed(options.keys()).setLocationInput(locationInput));
+    }
+    return message.build();
+  }
+
+  private Write.Builder withData(List<Integer> columns) {
+    Refusal.unless(
+        table.encryption() instanceof PlaintextEncryptionManager, "the table is encrypted");
+    Write.Builder message = Write.newBuilder();
+    if (options.data() != null) {
+      Schema schema = options.data().schema();
+      requireParquet("data", options.data().format());
+      requireTypes(schema.columns());
+      FileLayout layout = FileLayouts.ofData(schema, new ParquetSettings(table, options, false));
+      message.setData(files(schema, layout).addAllColumns(columns));
+    }
+    return message;
+  }
+
+  private KeyedWrite.Builder keyed(WriteOptions.Keys keys) {
+    KeyedWrite.Builder message = KeyedWrite.newBuilder();
+    Schema data = options.data().schema();
+    for (int id : keys.fieldIds()) {
+      NestedField key = data.asStruct().field(id);
+      Refusal.unless(key != null, "the equality field " + id + " is not a column");
+      // The engine's keys do not tell zeros apart by their sign, as Iceberg's do.
+      boolean isReal = key.type() instanceof FloatType || key.type() instanceof DoubleType;
+      Refusal.unless(
+          key.type().isPrimitiveType() && !isReal,
+          "the equality field " + key.name() + " has the type " + key.type());
+      message.addKeys(data.columns().indexOf(key));
+    }
+    ParquetSettings settings = new ParquetSettings(table, options, true);
+    if (options.deletes().format() != FileFormat.PUFFIN) {
+      message.setPositionLayout(FileLayouts.ofPositionDeletes(settings));
+    }
+    FileLayout layout = FileLayouts.ofEqualityDeletes(keys.schema(), keys.fieldIds(), settings);
+    return message.setEqualityDeletes(
+        files(keys.schema(), layout).addAllColumns(columnsOf(keys.schema())));
+  }
+
+  /** Where a schema's columns lie among the data's. */
+  private List<Integer> columnsOf(Schema schema) {
+    return schema.columns().stream().map(options.data().schema().columns()::indexOf).toList();
+  }
+
+  /** Files of a schema, which are partitioned and rolled as the data's are. */
+  private DataWrite.Builder files(Schema schema, FileLayout layout) {
+    WriteOptions.Data data = options.data();
     DataWrite.Builder message =
         DataWrite.newBuilder()
-            .setLayout(
-                FileLayouts.ofData(data.schema(), new ParquetSettings(table, options, false)))
+            .setLayout(layout)
             .setTargetBytes(Math.max(data.targetBytes(), 0))
             .setFanOut(data.fanOut());
-    PartitionSpec spec = table.specs().get(data.specId());
+    PartitionSpec spec = data.spec();
     for (PartitionField field : spec.isPartitioned() ? spec.fields() : List.<PartitionField>of()) {
-      Type source = data.schema().findType(field.sourceId());
+      Type source = schema.findType(field.sourceId());
       Refusal.unless(
           source != null && source.equals(spec.schema().findType(field.sourceId())),
           "the rows lack the source of the partition field " + field.name());
       if (!field.transform().isVoid()) {
-        message.addPartition(source(field, data.schema()));
+        message.addPartition(source(field, schema));
       }
     }
     return message;

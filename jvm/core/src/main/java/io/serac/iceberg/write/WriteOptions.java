@@ -2,8 +2,10 @@ package io.serac.iceberg.write;
 
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.deletes.DeleteGranularity;
 
@@ -12,9 +14,10 @@ import org.apache.iceberg.deletes.DeleteGranularity;
  *
  * @param data null if the write only deletes
  * @param deletes null unless the write deletes rows by their positions
+ * @param keys null unless it deletes rows by key; it then needs `deletes` for its own rows
  * @param properties these override the table's
  */
-public record WriteOptions(Data data, Deletes deletes, Map<String, String> properties)
+public record WriteOptions(Data data, Deletes deletes, Keys keys, Map<String, String> properties)
     implements Serializable {
 
   public WriteOptions {
@@ -30,7 +33,7 @@ public record WriteOptions(Data data, Deletes deletes, Map<String, String> prope
   public record Data(
       FileFormat format,
       Schema schema,
-      int specId,
+      PartitionSpec spec,
       int sortOrderId,
       long targetBytes,
       boolean fanOut)
@@ -43,4 +46,11 @@ public record WriteOptions(Data data, Deletes deletes, Map<String, String> prope
    */
   public record Deletes(FileFormat format, long targetBytes, DeleteGranularity granularity)
       implements Serializable {}
+
+  /**
+   * How equality deletes are written.
+   *
+   * @param schema the files' columns, which are among the data's
+   */
+  public record Keys(List<Integer> fieldIds, Schema schema) implements Serializable {}
 }

@@ -11,7 +11,7 @@ import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.DataType
 
-import io.serac.iceberg.{FieldMessages, ScanMessages}
+import io.serac.iceberg.{EqualityKey, FieldMessages, ScanMessages}
 import io.serac.proto
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
@@ -63,7 +63,7 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
   }
 
   private def whyNot(output: Seq[Attribute]): Option[String] =
-    ScanMessages.whyNot(table, fields.asJava, files.listed.asJava).toScala
+    ScanMessages.whyNot(EqualityKey.schemasOf(table), fields.asJava, files.listed.asJava).toScala
       .orElse(FieldMessages.whyNot(table, fields.asJava).toScala)
       .orElse(output.find(column => !Types.isSupported(column.dataType))
         .map(column => s"column ${column.name} has the type ${column.dataType.sql}"))

@@ -3,7 +3,7 @@ package io.serac.spark.source
 import scala.jdk.CollectionConverters._
 import scala.jdk.OptionConverters._
 
-import org.apache.iceberg.{ScanTask, Table}
+import org.apache.iceberg.{Partitioning, ScanTask, Table}
 import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.spark.{SparkSchemaUtil, SparkSQLProperties}
 import org.apache.iceberg.types.Types.NestedField
@@ -28,8 +28,9 @@ private final class SplitFeeds(
   def of(session: SparkSession, tasks: IndexedSeq[Seq[ScanTask]]): IndexedSeq[Seq[Feed.File]] = {
     val splits = tasks.flatten
     val keys = keysOf(table, fields, splits)
-    val messages = new SplitMessages(table, fields.asJava, keys.asJava, paths)
-    val groups = new DeleteGroups(table, splits.asJava)
+    val messages = 
+      new SplitMessages(fields.asJava, keys.asJava, paths, () => Partitioning.partitionType(table))
+    val groups = new DeleteGroups(table.specs, splits.asJava)
     val uses = tasks.map(_.map(split => split -> groups.uses(split).asScala.toSeq))
     val shared = share(session, keys, uses.map(_.flatMap(_._2.map(_._1)).distinct))
     uses.map(_.map { case (split, deletes) =>
@@ -91,7 +92,7 @@ private object SplitFeeds {
     keysOf(table, fields, tasks).map(keyColumn(table, _))
 
   private def keysOf(table: Table, fields: Seq[NestedField], tasks: Seq[ScanTask]) =
-    EqualityKey.ids(tasks.asJava).asScala.toSeq.map(EqualityKey.find(table, fields.asJava, _).get)
+    EqualityKey.findAll(EqualityKey.schemasOf(table), fields.asJava, tasks.asJava).asScala.toSeq
 
   private def keyColumn(table: Table, key: EqualityKey): proto.Field = {
     val dataType = SparkSchemaUtil.convert(key.field.`type`)
@@ -102,9 +103,7 @@ private object SplitFeeds {
   private def remoteParts(group: DeleteGroups.Group, message: proto.DeleteGroup): Seq[Feed.Remote] =
     group.files.asScala.toSeq.zip(message.getFilesList.asScala).collect {
       case (file, described) if !described.hasLocalPath =>
-        val size = file.fileSizeInBytes
-        if (described.hasVector) {
-          Feed.Remote(file.location, size, file.contentOffset, file.contentSizeInBytes, blob = true)
-        } else Feed.Remote(file.location, size, 0, size)
+        val part = FilePart.of(file)
+        Feed.Remote(part.location, part.size, part.start, part.length, part.blob)
     }
 }

@@ -41,8 +41,8 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
 
   val options: WriteOptions = {
     val properties: JavaMap[String, String] = field(write, "writeProperties")
-    if (isDelta) new WriteOptions(deltaData.orNull, deletes, properties)
-    else new WriteOptions(data, null, properties)
+    if (isDelta) new WriteOptions(deltaData.orNull, deletes, null, properties)
+    else new WriteOptions(data, null, null, properties)
   }
 
   /** Has Iceberg send the executors what its own writers would need. */
@@ -70,7 +70,7 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
   private def data = new WriteOptions.Data(
     field[FileFormat](write, "format"),
     field[Schema](write, "writeSchema"),
-    field[Int](write, "outputSpecId"),
+    table.specs.get(field[Int](write, "outputSpecId")),
     field[SparkWriteConf](write, "writeConf")
       .outputSortOrderId(field[SparkWriteRequirements](write, "writeRequirements")),
     field[Long](write, "targetFileSize"),
@@ -82,7 +82,7 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
       new WriteOptions.Data(
         field[FileFormat](settings, "dataFileFormat"),
         field[Schema](settings, "dataSchema"),
-        table.spec.specId,
+        table.spec,
         field[Int](write, "sortOrderId"),
         field[Long](settings, "targetDataFileSize"),
         field[Boolean](settings, "useFanoutWriter")

@@ -19,13 +19,10 @@ private final class WriteTask(
 
   override def apply(start: Destination => TaskRun): WriteResult = {
     val task = TaskContext.get()
-    val output = new TableOutput(
-      shared.table.value,
-      options,
-      task.partitionId(),
-      task.taskAttemptId(),
-      shared.operationId,
-      shared.earlierDeletes.map(_.value).orNull)
+    val table = shared.table.value
+    val store = TableOutput.Store
+      .of(table, options, task.partitionId(), task.taskAttemptId(), shared.operationId)
+    val output = new TableOutput(table, options, store, shared.earlierDeletes.map(_.value).orNull)
     try {
       start(Destination(output, Map(earlierInput -> output.earlierDeletes().asScala))).drain()
       val files = output.finish()

@@ -1,0 +1,71 @@
+package io.serac.flink.runtime;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import org.apache.iceberg.IcebergBuild;
+
+/**
+ * All reflection into Iceberg. Its builders make each job's topology, so operator ids, state and
+ * metrics are stock's, and only the reader or writer inside is then replaced. Every method throws
+ * {@link Unsupported} on a version that it does not know.
+ */
+public final class Internals {
+  private static final String VERSION = "1.12.";
+
+  private Internals() {}
+
+  private interface Access<T> {
+    T run() throws ReflectiveOperationException;
+  }
+
+  @SuppressWarnings("unchecked")
+  public static <T> T get(Object owner, String name) {
+    return checked(() -> (T) field(owner.getClass(), name).get(owner));
+  }
+
+  public static void set(Object owner, String name, Object value) {
+    checked(
+        () -> {
+          field(owner.getClass(), name).set(owner, value);
+          return null;
+        });
+  }
+
+  /** Calls a method without parameters, which the given class declares. */
+  public static void call(Class<?> kind, Object owner, String name) {
+    checked(
+        () -> {
+          Method method = kind.getDeclaredMethod(name);
+          method.setAccessible(true);
+          return method.invoke(owner);
+        });
+  }
+
+  private static Field field(Class<?> kind, String name) throws NoSuchFieldException {
+    for (Class<?> level = kind; level != null; level = level.getSuperclass()) {
+      for (Field field : level.getDeclaredFields()) {
+        if (field.getName().equals(name)) {
+          field.setAccessible(true);
+          return field;
+        }
+      }
+    }
+    throw new NoSuchFieldException(kind.getName() + "." + name);
+  }
+
+  public static void requireKnownVersion() {
+    String version = IcebergBuild.version();
+    if (!version.startsWith(VERSION)) {
+      throw new Unsupported("Serac needs Iceberg " + VERSION + "x, and this is " + version);
+    }
+  }
+
+  private static <T> T checked(Access<T> access) {
+    requireKnownVersion();
+    try {
+      return access.run();
+    } catch (ReflectiveOperationException e) {
+      throw new Unsupported("this build of Iceberg is not as expected: " + e);
+    }
+  }
+}
