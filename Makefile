@@ -1,8 +1,8 @@
 # Drives CMake for the engine and Maven for the JVM code.
 #
-#   make          builds dist/serac-spark-4.1.jar
+#   make          builds dist/serac-spark-4.1.jar and dist/serac-flink-2.1.jar
 #   make demo     compares stock Spark and Serac on a small TPC-H
-#   make test     runs test-c, test-sanitized, test-jvm and test-bench
+#   make test     runs test-c, test-sanitized, test-jvm, test-flink and test-bench
 #   make test-arm runs the C tests for arm64 under emulation
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
 #   make test-pyspark runs Python functions through PySpark, which is a large download
@@ -11,6 +11,7 @@
 #   make docs     rewrites the manual's table of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
+#   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
 # Each installs what is missing.
@@ -22,6 +23,7 @@ MVN := mvn -Dserac.werror=$(WERROR)
 QUIET_MVN := MAVEN_OPTS="$$MAVEN_OPTS -Dorg.slf4j.simpleLogger.defaultLogLevel=warn" $(MVN)
 
 JAR := dist/serac-spark-4.1.jar
+FLINK_JAR := dist/serac-flink-2.1.jar
 LIBRARY := build/engine/libserac_jni.so
 CLASSES := jvm/spark/target/serac-spark-shaded.jar
 VENV := build/venv
@@ -39,7 +41,7 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
 .PHONY: test-threads stress test-pyspark conformance docs clean FORCE
 
-all: setup $(JAR)
+all: setup $(JAR) $(FLINK_JAR)
 
 setup:
 	@scripts/install-packages.sh build
@@ -83,7 +85,7 @@ $(PYICEBERG) $(PYSPARK): build/%/installed: tests/%/requirements.txt
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	@touch $@
 
-test: setup test-c test-sanitized test-jvm test-bench
+test: setup test-c test-sanitized test-jvm test-flink test-bench
 
 test-c: build/engine/build.ninja
 	cmake --build build/engine
@@ -151,4 +153,4 @@ build/tpcds/web_site.parquet: $(VENV)/bench.installed
 clean:
 	rm -rf build dist target jvm/*/target bench/target
 
-include bench/bench.mk scripts/fuzz.mk scripts/lint.mk
+include bench/bench.mk scripts/flink.mk scripts/fuzz.mk scripts/lint.mk

@@ -123,7 +123,8 @@
           <additionalClasspathElements>
             <element>${serac.root}/dist/serac-flink-2.1.jar</element>
           </additionalClasspathElements>
-          <argLine>-Xmx2g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/flink-jvm.options"</argLine>
+          <!-- The heap is all resident from the start, so that SoakTest can subtract it. -->
+          <argLine>-Xms1g -Xmx1g -XX:+AlwaysPreTouch -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/flink-jvm.options"</argLine>
           <forkCount>2</forkCount>
           <systemPropertyVariables>
             <serac.root>${serac.root}</serac.root>

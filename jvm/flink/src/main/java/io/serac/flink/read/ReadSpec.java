@@ -39,7 +39,7 @@ record ReadSpec(
       if (field.type().isVariantType() || field.type() instanceof UnknownType) {
         throw new Unsupported("column " + field.name() + " has the type " + field.type());
       }
-      if (MetadataColumns.metadataColumn(field.name())) {
+      if (MetadataColumns.metadataFieldIds().contains(field.fieldId())) {
         throw new Unsupported("it reads the metadata column " + field.name());
       }
     }

@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.factories.Factory;
@@ -30,20 +31,19 @@ final class SeracCatalog extends FlinkCatalog {
 
   /** CREATE TABLE LIKE copies the connector into other catalogs. */
   @Override
-  public CatalogTable getTable(ObjectPath path) throws TableNotExistException {
+  public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
     return renameConnector(super.getTable(path), STOCK, SeracTableFactory.IDENTIFIER);
   }
 
   @Override
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
-      throws TableAlreadyExistException {
-    CatalogBaseTable stock =
-        table instanceof CatalogTable plain ? renameConnector(plain, SeracTableFactory.IDENTIFIER, STOCK) : table;
-    super.createTable(path, stock, ignoreIfExists);
+      throws DatabaseNotExistException, TableAlreadyExistException {
+    super.createTable(path, renameConnector(table, SeracTableFactory.IDENTIFIER, STOCK), ignoreIfExists);
   }
 
-  private static CatalogTable renameConnector(CatalogTable table, String from, String to) {
-    Map<String, String> options = new HashMap<>(table.getOptions());
-    return options.replace(FactoryUtil.CONNECTOR.key(), from, to) ? table.copy(options) : table;
+  private static CatalogBaseTable renameConnector(CatalogBaseTable entry, String from, String to) {
+    Map<String, String> options = new HashMap<>(entry.getOptions());
+    boolean changed = options.replace(FactoryUtil.CONNECTOR.key(), from, to);
+    return changed && entry instanceof CatalogTable table ? table.copy(options) : entry;
   }
 }

@@ -1,0 +1,99 @@
+package io.serac.flink;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.configuration.Configuration;
+import java.time.Duration;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.api.common.JobID;
+import java.util.Map;
+import org.apache.flink.metrics.Metric;
+import org.apache.flink.metrics.MetricConfig;
+import org.apache.flink.metrics.MetricGroup;
+import org.apache.flink.metrics.reporter.MetricReporter;
+import org.apache.flink.metrics.reporter.MetricReporterFactory;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import java.util.Set;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A session cluster in this process, which notes the names of the metrics that jobs register. */
+final class Cluster {
+  static final Set<String> METRICS = ConcurrentHashMap.newKeySet();
+
+  private Cluster() {}
+
+  /** Flink finds it through a service file. */
+  public static final class Reporter implements MetricReporterFactory, MetricReporter {
+    @Override
+    public MetricReporter createMetricReporter(java.util.Properties properties) {
+      return this;
+    }
+
+    @Override
+    public void open(MetricConfig config) {}
+
+    @Override
+    public void close() {}
+
+    @Override
+    public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+      String identifier = group.getMetricIdentifier(name);
+      if (group.getAllVariables().containsKey("<table>")) {
+        METRICS.add(identifier.substring(identifier.lastIndexOf(".Iceberg")));
+      }
+    }
+
+    @Override
+    public void notifyOfRemovedMetric(Metric metric, String name, MetricGroup group) {}
+  }
+
+  static MiniCluster start() throws Exception {
+    Configuration settings =
+        Configuration.fromMap(
+            Map.of(
+                "rest.bind-address", "localhost",
+                "rest.bind-port", "0",
+                "metrics.reporter.names.factory.class", Reporter.class.getName()));
+    MiniCluster cluster =
+        new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(settings).setNumSlotsPerTaskManager(6).build());
+    cluster.start();
+    return cluster;
+  }
+
+  /** In strict mode, with checkpoints, and restarting at once. */
+  static StreamExecutionEnvironment environment(int parallelism, Duration checkpointInterval) {
+    Configuration settings =
+        Configuration.fromMap(
+            Map.of(
+                "serac.strict", "true",
+                "restart-strategy.type", "fixed-delay",
+                "restart-strategy.fixed-delay.attempts", "2",
+                "restart-strategy.fixed-delay.delay", "0s"));
+    StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
+    return environment.setParallelism(parallelism).enableCheckpointing(checkpointInterval.toMillis());
+  }
+
+  /** The savepoint may be null. */
+  static JobID submit(MiniCluster cluster, StreamExecutionEnvironment environment, String savepoint) throws Exception {
+    JobGraph job = environment.getStreamGraph().getJobGraph();
+    if (savepoint != null) {
+      job.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(savepoint));
+    }
+    return cluster.submitJob(job).get().getJobID();
+  }
+
+  /** Whether no task has yet to start, so that a savepoint can be taken. */
+  static boolean isAllRunning(MiniCluster cluster, JobID job) {
+    for (var task : cluster.getArchivedExecutionGraph(job).join().getAllExecutionVertices()) {
+      if (task.getExecutionState() != ExecutionState.RUNNING && task.getExecutionState() != ExecutionState.FINISHED) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static void finish(MiniCluster cluster, JobID job) throws Exception {
+    cluster.requestJobResult(job).get().toJobExecutionResult(Cluster.class.getClassLoader());
+  }
+}
