@@ -36,7 +36,7 @@ import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-/** Copies a table while the job fails, stops and changes connector, all on one session cluster. */
+/** Follows a table into another while the job fails, stops and changes connector, all on one session cluster. */
 class RecoveryTest extends WarehouseTest {
   private static final int ROWS = 30_000;
   private static MiniCluster cluster;
@@ -76,8 +76,8 @@ class RecoveryTest extends WarehouseTest {
     List<Expression> filters = List.of(Expressions.notEqual("text", "hidden"));
     IcebergSource<RowData> source =
         isSerac
-            ? SeracSource.forRowData().tableLoader(loaderOf("source")).filters(filters).splitSize(9L << 20).flinkConfig(STRICT).build()
-            : IcebergSource.forRowData().tableLoader(loaderOf("source")).filters(filters).splitSize(9L << 20).build();
+            ? SeracSource.forRowData().tableLoader(loaderOf("source")).filters(filters).streaming(true).flinkConfig(STRICT).build()
+            : IcebergSource.forRowData().tableLoader(loaderOf("source")).filters(filters).streaming(true).build();
     TypeInformation<RowData> type = InternalTypeInfo.of(FlinkSchemaUtil.convert(PAIRS));
     DataStream<RowData> rows =
         environment.fromSource(source, WatermarkStrategy.noWatermarks(), "source", type).uid("source").map(new Obstacle(), type).uid("obstacle");
@@ -127,10 +127,9 @@ class RecoveryTest extends WarehouseTest {
     Obstacle.expect(failure);
     StreamExecutionEnvironment environment = job(true, sink, 2);
     environment.getCheckpointConfig().enableUnalignedCheckpoints(isUnaligned);
-    Cluster.finish(cluster, Cluster.submit(cluster, environment, null));
+    runToTheEnd(environment, null);
     assertTrue(Obstacle.isOver());
     assertEquals(Set.of(true), Obstacle.VIEWS);
-    assertEquals(expected, pairs(load("target"), "main"));
     assertEquals(Set.of(true), nativeFiles(load("target"), "main"));
   }
 
@@ -141,13 +140,12 @@ class RecoveryTest extends WarehouseTest {
     String savepoint = runAWhile(false, sink, 2, null);
     Set<String> stockMetrics = Set.copyOf(Cluster.METRICS);
     Cluster.METRICS.clear();
-    savepoint = runAWhile(true, sink, 3, savepoint);
+    savepoint = runAWhile(true, sink, 4, savepoint);
     assertEquals(stockMetrics, Cluster.METRICS);
     assertTrue(stockMetrics.toString().contains("flushedDataFiles") && stockMetrics.toString().contains("assignedSplits"), stockMetrics.toString());
-    savepoint = runAWhile(true, sink, 1, savepoint);
+    savepoint = runAWhile(true, sink, 3, savepoint);
     Obstacle.expect(Obstacle.Plan.PASS);
-    Cluster.finish(cluster, Cluster.submit(cluster, job(false, sink, 2), savepoint));
-    assertEquals(expected, pairs(load("target"), "main"));
+    runToTheEnd(job(false, sink, 2), savepoint);
     assertEquals(Set.of(true, false), nativeFiles(load("target"), "main"));
   }
 
@@ -155,10 +153,24 @@ class RecoveryTest extends WarehouseTest {
     Obstacle.expect(Obstacle.Plan.CRAWL);
     JobID job = Cluster.submit(cluster, job(isSerac, sink, parallelism), savepoint);
     await("rows flow", () -> Obstacle.ROWS.get() > 50 && Cluster.isAllRunning(cluster, job));
-    String target = folder.resolve("savepoints").toUri().toString();
-    String taken = cluster.stopWithSavepoint(job, target, false, SavepointFormatType.CANONICAL).get();
-    Cluster.finish(cluster, job);
+    String taken = stopWithSavepoint(job);
     assertEquals(Set.of(isSerac), Obstacle.VIEWS);
+    return taken;
+  }
+
+  /** The savepoint commits whatever is still on its way, so that a repeated row would show. */
+  private void runToTheEnd(StreamExecutionEnvironment environment, String savepoint) throws Exception {
+    JobID job = Cluster.submit(cluster, environment, savepoint);
+    Table target = load("target");
+    await("all rows are committed", () -> Obstacle.isOver() && pairs(target, "main").size() >= expected.size());
+    stopWithSavepoint(job);
+    assertEquals(expected, pairs(target, "main"));
+  }
+
+  private String stopWithSavepoint(JobID job) throws Exception {
+    String parent = folder.resolve("savepoints").toUri().toString();
+    String taken = cluster.stopWithSavepoint(job, parent, false, SavepointFormatType.CANONICAL).get();
+    Cluster.finish(cluster, job);
     return taken;
   }
 }

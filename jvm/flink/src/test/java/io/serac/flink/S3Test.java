@@ -51,7 +51,7 @@ class S3Test extends WarehouseTest {
     Sql sql = new Sql(EnvironmentSettings.inBatchMode(), options);
     sql.run(
         "CREATE TABLE serac.db.t (id BIGINT, text STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('write.upsert.enabled'='true', 'format-version'='3')",
-        "CREATE TABLE numbers (id BIGINT) WITH ('connector'='datagen', 'fields.id.kind'='sequence', 'fields.id.start'='1', 'fields.id.end'='60000', 'rows-per-second'='100000000')",
+        "CREATE TABLE numbers (id BIGINT) WITH ('connector'='datagen', 'fields.id.kind'='sequence', 'fields.id.start'='1', 'fields.id.end'='60000', 'number-of-rows'='60000', 'rows-per-second'='100000000')",
         "INSERT INTO serac.db.t SELECT id, SHA256(CAST(id AS STRING)) FROM numbers",
         "INSERT INTO serac.db.t SELECT MOD(id, 1000), 'new' FROM serac.db.t");
     assertEquals(List.of("+I[60001, 1000]"), sql.compare("SELECT COUNT(*), COUNT(NULLIF(text = 'new', FALSE)) FROM %s.db.t"));

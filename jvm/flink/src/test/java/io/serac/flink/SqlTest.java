@@ -1,4 +1,6 @@
 package io.serac.flink;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.flink.table.api.EnvironmentSettings;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -26,9 +28,11 @@ class SqlTest extends WarehouseTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void queriesAndCopiesOfEveryType(boolean objectReuseAndNewSink) throws Exception {
-    Table table = create("t", Rows.ALL_TYPES, spec -> spec.bucket("id", 2), Map.of());
-    append(table, Rows.draw(Rows.ALL_TYPES, new Random(1), 0, 6000));
-    Table copy = create("copy", Rows.ALL_TYPES, spec -> spec.identity("flag"), Map.of("write.distribution-mode", "hash"));
+    // Iceberg's new sink takes no UUIDs from SQL.
+    Schema schema = TypeUtil.selectNot(Rows.ALL_TYPES, objectReuseAndNewSink ? Set.of(14) : Set.of());
+    Table table = create("t", schema, spec -> spec.bucket("id", 2), Map.of());
+    append(table, Rows.draw(schema, new Random(1), 0, 6000));
+    Table copy = create("copy", schema, spec -> spec.identity("flag"), Map.of("write.distribution-mode", "hash"));
     Sql sql = objectReuseAndNewSink ? batch() : streaming();
     sql.session.getConfig().set("pipeline.object-reuse", "" + objectReuseAndNewSink).set("table.exec.iceberg.use-v2-sink", "" + objectReuseAndNewSink);
     sql.run("INSERT INTO serac.db.copy SELECT * FROM serac.db.t");
