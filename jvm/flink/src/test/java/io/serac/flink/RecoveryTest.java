@@ -1,4 +1,5 @@
 package io.serac.flink;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -60,6 +61,11 @@ class RecoveryTest extends WarehouseTest {
     cluster.close();
   }
 
+  @AfterEach
+  void cancelWhatAFailedTestLeft() throws Exception {
+    cluster.listJobs().get().forEach(job -> cluster.cancelJob(job.getJobId()));
+  }
+
   /** The source has deletes, and the job a filter, so that positions are not those in the files. */
   @BeforeEach
   void fill() throws IOException {
@@ -74,10 +80,11 @@ class RecoveryTest extends WarehouseTest {
     StreamExecutionEnvironment environment = Cluster.environment(parallelism, Duration.ofMillis(100));
     environment.getConfig().enableObjectReuse();
     List<Expression> filters = List.of(Expressions.notEqual("text", "hidden"));
+    Map<String, String> following = Map.of("streaming", "true", "starting-strategy", "TABLE_SCAN_THEN_INCREMENTAL");
     IcebergSource<RowData> source =
         isSerac
-            ? SeracSource.forRowData().tableLoader(loaderOf("source")).filters(filters).streaming(true).flinkConfig(STRICT).build()
-            : IcebergSource.forRowData().tableLoader(loaderOf("source")).filters(filters).streaming(true).build();
+            ? SeracSource.forRowData().tableLoader(loaderOf("source")).filters(filters).setAll(following).flinkConfig(STRICT).build()
+            : IcebergSource.forRowData().tableLoader(loaderOf("source")).filters(filters).setAll(following).build();
     TypeInformation<RowData> type = InternalTypeInfo.of(FlinkSchemaUtil.convert(PAIRS));
     DataStream<RowData> rows =
         environment.fromSource(source, WatermarkStrategy.noWatermarks(), "source", type).uid("source").map(new Obstacle(), type).uid("obstacle");

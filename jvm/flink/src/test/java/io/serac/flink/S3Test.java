@@ -1,4 +1,5 @@
 package io.serac.flink;
+import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.apache.iceberg.catalog.Catalog;
@@ -54,8 +55,12 @@ class S3Test extends WarehouseTest {
         "CREATE TABLE numbers (id BIGINT) WITH ('connector'='datagen', 'fields.id.kind'='sequence', 'fields.id.start'='1', 'fields.id.end'='60000', 'number-of-rows'='60000', 'rows-per-second'='100000000')",
         "INSERT INTO serac.db.t SELECT id, SHA256(CAST(id AS STRING)) FROM numbers",
         "INSERT INTO serac.db.t SELECT MOD(id, 1000), 'new' FROM serac.db.t");
-    assertEquals(List.of("+I[60001, 1000]"), sql.compare("SELECT COUNT(*), COUNT(NULLIF(text = 'new', FALSE)) FROM %s.db.t"));
+    assertEquals(List.of("+I[60001, 1000]"), sql.query("SELECT COUNT(*), COUNT(NULLIF(text = 'new', FALSE)) FROM serac.db.t"));
     Catalog remote = ((FlinkCatalog) sql.session.getCatalog("serac").orElseThrow()).catalog();
-    assertEquals(Set.of(true), nativeFiles(remote.loadTable(TableIdentifier.of("db", "t")), "main"));
+    Table table = remote.loadTable(TableIdentifier.of("db", "t"));
+    List<String> rows = pairs(table, "main");
+    assertEquals(60_001, rows.size());
+    assertEquals(1000, rows.stream().filter(row -> row.endsWith("=new")).count());
+    assertEquals(Set.of(true), nativeFiles(table, "main"));
   }
 }

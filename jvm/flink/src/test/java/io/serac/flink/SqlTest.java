@@ -91,7 +91,7 @@ class SqlTest extends WarehouseTest {
         CREATE TABLE events (id INT, ts TIMESTAMP(3), WATERMARK FOR ts AS SOURCE_WATERMARK()) WITH (
           'connector'='serac', 'catalog-name'='c', 'catalog-type'='hadoop', 'catalog-database'='db',
           'catalog-table'='t', 'warehouse'='%s', 'watermark-column'='ts', 'streaming'='true',
-          'monitor-interval'='50ms')
+          'monitor-interval'='50ms', 'starting-strategy'='INCREMENTAL_FROM_EARLIEST_SNAPSHOT')
         """.formatted(folder));
     TableResult result = sql.session.executeSql("SELECT SUM(id) FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' MINUTE) GROUP BY window_start, window_end");
     try {
