@@ -22,7 +22,7 @@ import org.apache.flink.table.data.TimestampData;
  * recent people.
  */
 final class Nexmark {
-  private static final int ROUNDS = 20_000; // of 50 events
+  private static final int ROUNDS = 10_000; // of 50 events
   private static final int AUCTIONS = 3;
   private static final int BIDS = 46;
   private static final long START_MILLIS = 1_700_000_000_000L;
