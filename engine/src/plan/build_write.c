@@ -120,7 +120,8 @@ static DataSpec build_files(const Builder *builder, const Serac__DataWrite *mess
   for (size_t i = 0; i < message->n_partition; i++) {
     fields[i] = build_partition_field(builder, message->partition[i], options);
   }
-  FileSeries series = {outputs, parquet_layout_create(context, options), message->target_bytes, NULL};
+  FileSeries series = {outputs, parquet_layout_create(context, options), message->target_bytes,
+                       NULL};
   return (DataSpec){series, schema, fields, (uint32_t)message->n_partition, message->fan_out, kind};
 }
 
@@ -142,7 +143,8 @@ static FileSeries build_position_files(const Builder *builder, const Serac__File
   static const Type stored[] = {{.kind = TYPE_STRING}, {.kind = TYPE_LONG}};
   FileSeries series = {.outputs = outputs, .target_bytes = target_bytes};
   if (layout != NULL) {
-    const ParquetOptions *options = build_options(builder, layout, (Schema){stored, COUNT_OF(stored)});
+    const ParquetOptions *options =
+        build_options(builder, layout, (Schema){stored, COUNT_OF(stored)});
     series.layout = parquet_layout_create(builder->context, options);
   }
   return series;
@@ -154,14 +156,14 @@ static void build_keyed(const Builder *builder, const Serac__KeyedWrite *message
                   message->n_keys > 0 && spec->has_operations && spec->data_columns != NULL &&
                       spec->delete_columns == NULL,
                   "keys, operations and data to write by key");
-  spec->keyed = (KeyedSpec){
-      .data = spec->data,
-      .equality_deletes =
-          build_files(builder, message->equality_deletes, input, outputs, OUTPUT_EQUALITY_DELETES),
-      .position_deletes =
-          build_position_files(builder, message->position_layout, outputs, UINT64_MAX),
-      .keys = pick_types(builder, input, message->keys, message->n_keys),
-      .location_input = message->location_input};
+  spec->keyed =
+      (KeyedSpec){.data = spec->data,
+                  .equality_deletes = build_files(builder, message->equality_deletes, input,
+                                                  outputs, OUTPUT_EQUALITY_DELETES),
+                  .position_deletes =
+                      build_position_files(builder, message->position_layout, outputs, UINT64_MAX),
+                  .keys = pick_types(builder, input, message->keys, message->n_keys),
+                  .location_input = message->location_input};
   spec->key_columns = message->keys;
   spec->equality_columns = message->equality_deletes->columns;
 }
@@ -179,7 +181,8 @@ static void build_deletes(const Builder *builder, const Serac__DeleteWrite *mess
     builder_require(builder, schema.types[i].kind == kinds[i],
                     "a file, a position, a spec id and a partition to delete by");
   }
-  FileSeries series = build_position_files(builder, message->layout, outputs, message->target_bytes);
+  FileSeries series =
+      build_position_files(builder, message->layout, outputs, message->target_bytes);
   spec->deletes = (DeleteSpec){series, schema, message->by_file, true, message->earlier_input};
   spec->delete_columns = columns;
 }
@@ -188,7 +191,7 @@ Operator *build_write(const Builder *builder, const Serac__Write *message, Opera
   builder_require(builder, message->data != NULL || message->deletes != NULL, "something to write");
   WriteSpec spec = {.has_operations = message->has_operation_column,
                     .operation_column = message->operation_column,
- .is_paced = message->paced};
+                    .is_paced = message->paced};
   builder_require(builder,
                   !spec.has_operations ||
                       (spec.operation_column < input->schema.count &&

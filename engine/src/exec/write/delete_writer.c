@@ -140,7 +140,8 @@ static OutputPurpose describe(const DeleteWriter *writer, Arena *scratch, const 
 /* The host knows which data file is meant, as it has just been announced. */
 static void add_earlier_deletes(const DeleteWriter *writer, Target *target) {
   Buffer chunk = {.context = writer->context};
-  if (writer->spec.has_earlier && buffer_read_chunk(&chunk, writer->spec.earlier_input) && chunk.size >= sizeof(uint64_t)) {
+  if (writer->spec.has_earlier && buffer_read_chunk(&chunk, writer->spec.earlier_input) &&
+      chunk.size >= sizeof(uint64_t)) {
     Source source = {.context = writer->context, .location = "a data file's earlier deletes"};
     SeracBytes blob = {chunk.data + sizeof(uint64_t), chunk.size - sizeof(uint64_t)};
     deletion_vector_parse(&source, blob, load64(chunk.data), &target->positions);

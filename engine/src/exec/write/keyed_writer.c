@@ -19,8 +19,8 @@ struct KeyedWriter {
   const Execution *execution;
   DataWriter *data;
   DataWriter *equality_deletes;
-  Buffer files; /* the data files, as they were completed */
-  Grouper keys; /* with the partition as one more, if there are any */
+  Buffer files;  /* the data files, as they were completed */
+  Grouper keys;  /* with the partition as one more, if there are any */
   Buffer latest; /* for each key, one more than the number of its row, or zero if it has none */
   Buffer partitions;
 };

@@ -1,4 +1,5 @@
-/* The root of a task that writes to a table. It sends each row to the data files or to the deletes. */
+/* The root of a task that writes to a table. It sends each row to the data files or to the deletes.
+ */
 #ifndef SERAC_EXEC_WRITE_WRITE_H
 #define SERAC_EXEC_WRITE_WRITE_H
 

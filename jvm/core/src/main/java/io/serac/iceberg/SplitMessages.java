@@ -29,7 +29,10 @@ public final class SplitMessages {
 
   /** The type that all specs' partitions share is asked for only if _partition is read. */
   public SplitMessages(
-      List<NestedField> columns, List<EqualityKey> keys, LocalPaths paths, Supplier<StructType> ofAllSpecs) {
+      List<NestedField> columns,
+      List<EqualityKey> keys,
+      LocalPaths paths,
+      Supplier<StructType> ofAllSpecs) {
     this.columns = columns;
     this.members =
         columns.stream()

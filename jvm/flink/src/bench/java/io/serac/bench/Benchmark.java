@@ -1,12 +1,13 @@
 package io.serac.bench;
-import java.util.Arrays;
-import java.util.concurrent.Callable;
-import org.apache.iceberg.DistributionMode;
+
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.apache.iceberg.DistributionMode;
 
 /** Usage: Benchmark TPCH_WAREHOUSE NAMES. Prints a table; docs/benchmarks.md has the method. */
 public final class Benchmark {
@@ -26,7 +27,8 @@ public final class Benchmark {
     }
   }
 
-  private static Map<String, Callable<Workload>> workloads(Warehouse warehouse, Path tpch) throws IOException {
+  private static Map<String, Callable<Workload>> workloads(Warehouse warehouse, Path tpch)
+      throws IOException {
     Map<String, Callable<Workload>> all = new LinkedHashMap<>();
     all.put("read", () -> Components.read(warehouse));
     all.put("write", () -> Components.write(warehouse));
@@ -61,10 +63,17 @@ public final class Benchmark {
     }
     Arrays.sort(stock);
     Arrays.sort(serac);
-    System.out.printf(Locale.ROOT, "| %s | %s | %s | %.2fx |%n", name, summary(stock), summary(serac), stock[RUNS / 2] / serac[RUNS / 2]);
+    System.out.printf(
+        Locale.ROOT,
+        "| %s | %s | %s | %.2fx |%n",
+        name,
+        summary(stock),
+        summary(serac),
+        stock[RUNS / 2] / serac[RUNS / 2]);
   }
 
   private static String summary(double[] sorted) {
-    return String.format(Locale.ROOT, "%.3g (%.3g to %.3g)", sorted[RUNS / 2], sorted[0], sorted[RUNS - 1]);
+    return String.format(
+        Locale.ROOT, "%.3g (%.3g to %.3g)", sorted[RUNS / 2], sorted[0], sorted[RUNS - 1]);
   }
 }

@@ -1,26 +1,27 @@
 package io.serac.bench;
+
+import io.serac.flink.RoutingGenerator;
+import io.serac.flink.SeracSource;
+import io.serac.flink.runtime.Internals;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.Collector;
 import org.apache.iceberg.CombinedScanTask;
-import org.apache.flink.api.common.functions.DefaultOpenContext;
-import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
-import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
-import java.io.IOException;
-import org.apache.iceberg.flink.source.IcebergSource;
-import org.apache.iceberg.flink.source.split.IcebergSourceSplit;
-import java.util.stream.IntStream;
-import io.serac.flink.runtime.Internals;
-import java.util.List;
-import org.apache.flink.api.common.functions.util.ListCollector;
-import java.util.stream.LongStream;
-import org.apache.iceberg.flink.source.reader.ReaderFunction;
-import io.serac.flink.RoutingGenerator;
-import org.apache.flink.table.data.RowData;
-import io.serac.flink.SeracSource;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecord;
+import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
+import org.apache.iceberg.flink.source.IcebergSource;
+import org.apache.iceberg.flink.source.reader.ReaderFunction;
+import org.apache.iceberg.flink.source.split.IcebergSourceSplit;
 import org.apache.iceberg.io.WriteResult;
 
 /** The reader, the writer and the router on their own, each on one thread. */
@@ -43,21 +44,25 @@ final class Components {
       ReaderFunction<RowData> reader = Internals.get(source, "readerFunction");
       AtomicLong sum = new AtomicLong();
       double seconds =
-          Workload.time(() -> {
-            for (CombinedScanTask task : tasks) {
-              sum.addAndGet(touch(reader, IcebergSourceSplit.fromCombinedScanTask(task)));
-            }
-          });
+          Workload.time(
+              () -> {
+                for (CombinedScanTask task : tasks) {
+                  sum.addAndGet(touch(reader, IcebergSourceSplit.fromCombinedScanTask(task)));
+                }
+              });
       return new Workload.Run(seconds, sum::get);
     };
   }
 
-  private static long touch(ReaderFunction<RowData> reader, IcebergSourceSplit split) throws IOException {
+  private static long touch(ReaderFunction<RowData> reader, IcebergSourceSplit split)
+      throws IOException {
     long sum = 0;
     try (var batches = reader.apply(split)) {
       while (batches.hasNext()) {
         var batch = batches.next();
-        for (var next = batch.nextRecordFromSplit(); next != null; next = batch.nextRecordFromSplit()) {
+        for (var next = batch.nextRecordFromSplit();
+            next != null;
+            next = batch.nextRecordFromSplit()) {
           RowData row = next.record();
           sum += row.getLong(0) + row.getTimestamp(4, 6).getMillisecond();
           sum += row.isNullAt(1) ? 1 : row.getInt(1);
@@ -85,21 +90,26 @@ final class Components {
   /** Each record has a string of its own, as it would after being deserialized. */
   static Workload destinations() {
     RowData row = Events.row(1, 1);
-    DynamicRecordGenerator<String> stock = (name, out) -> out.collect(record(TableIdentifier.parse(name), row));
-    DynamicRecordGenerator<String> serac = new RoutingGenerator<>((name, names, out) -> out.collect(record(names.parse(name), row)));
+    DynamicRecordGenerator<String> stock =
+        (name, out) -> out.collect(record(TableIdentifier.parse(name), row));
+    DynamicRecordGenerator<String> serac =
+        new RoutingGenerator<>((name, names, out) -> out.collect(record(names.parse(name), row)));
     return isSerac -> {
-      List<String> inputs = IntStream.range(0, 4 * ROWS).mapToObj(i -> "db.table_" + i % 16).toList();
+      List<String> inputs =
+          IntStream.range(0, 4 * ROWS).mapToObj(i -> "db.table_" + i % 16).toList();
       DynamicRecordGenerator<String> generator = isSerac ? serac : stock;
       generator.open(DefaultOpenContext.INSTANCE);
       List<DynamicRecord> records = new ArrayList<>(inputs.size());
       Collector<DynamicRecord> out = new ListCollector<>(records);
       double seconds =
-          Workload.time(() -> {
-            for (String name : inputs) {
-              generator.generate(name, out);
-            }
-          });
-      return new Workload.Run(seconds, () -> records.stream().map(DynamicRecord::tableIdentifier).toList().hashCode());
+          Workload.time(
+              () -> {
+                for (String name : inputs) {
+                  generator.generate(name, out);
+                }
+              });
+      return new Workload.Run(
+          seconds, () -> records.stream().map(DynamicRecord::tableIdentifier).toList().hashCode());
     };
   }
 

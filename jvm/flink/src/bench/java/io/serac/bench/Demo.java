@@ -1,29 +1,38 @@
 package io.serac.bench;
-import org.apache.flink.table.api.EnvironmentSettings;
+
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
 
 /** Runs one SQL job through Iceberg's catalog and through Serac's, and compares. */
 public final class Demo {
   private static final int ROWS = 4_000_000;
-  private static final String JOB = "CREATE TABLE `result` AS SELECT * FROM events WHERE category > 2";
+  private static final String JOB =
+      "CREATE TABLE `result` AS SELECT * FROM events WHERE category > 2";
 
   private Demo() {}
 
   public static void main(String[] arguments) throws Exception {
     try (Warehouse warehouse = new Warehouse()) {
-      System.out.printf("Writing %,d events, then running on a local Flink cluster:%n  %s%n", ROWS, JOB);
-      Events.fill(warehouse.create("events", Events.SCHEMA, Events.BUCKETS), ROWS, 2, i -> Events.row(i, i));
+      System.out.printf(
+          "Writing %,d events, then running on a local Flink cluster:%n  %s%n", ROWS, JOB);
+      Events.fill(
+          warehouse.create("events", Events.SCHEMA, Events.BUCKETS),
+          ROWS,
+          2,
+          i -> Events.row(i, i));
       Set<Object> answers = new HashSet<>();
       for (String round : List.of("cold", "warm")) {
         for (String type : List.of("iceberg", "serac")) {
-          TableEnvironment session = warehouse.sql(type.equals("serac"), EnvironmentSettings.inBatchMode());
+          TableEnvironment session =
+              warehouse.sql(type.equals("serac"), EnvironmentSettings.inBatchMode());
           Workload.Run run = warehouse.createResult(session, JOB);
           Object answer = run.answer().call();
           answers.add(answer);
-          System.out.printf("%s %-16s %5.1f s   %s%n", round, "'type'='" + type + "'", run.seconds(), answer);
+          System.out.printf(
+              "%s %-16s %5.1f s   %s%n", round, "'type'='" + type + "'", run.seconds(), answer);
         }
       }
       if (answers.size() > 1) {

@@ -1,32 +1,32 @@
 package io.serac.bench;
-import org.apache.iceberg.AppendFiles;
-import java.util.Arrays;
-import org.apache.flink.configuration.Configuration;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.flink.table.data.GenericRowData;
+
+import io.serac.flink.runtime.Settings;
+import io.serac.flink.write.NativeWriterFactory;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.LongFunction;
-import java.util.stream.LongStream;
 import java.util.Map;
-import io.serac.flink.write.NativeWriterFactory;
-import org.apache.iceberg.PartitionSpec;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
-import org.apache.iceberg.Schema;
-import io.serac.flink.runtime.Settings;
-import java.nio.charset.StandardCharsets;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
 import org.apache.iceberg.io.TaskWriter;
-import org.apache.flink.table.data.TimestampData;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.io.WriteResult;
-
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The rows that StreamFusion measures with, and writers for tables outside any job. */
@@ -43,7 +43,9 @@ final class Events {
   static final Configuration STRICT = Configuration.fromMap(Map.of("serac.strict", "true"));
 
   private static final List<byte[]> PAYLOADS =
-      IntStream.range(0, 4096).mapToObj(i -> ("é-" + i + "x".repeat(48)).getBytes(StandardCharsets.UTF_8)).toList();
+      IntStream.range(0, 4096)
+          .mapToObj(i -> ("é-" + i + "x".repeat(48)).getBytes(StandardCharsets.UTF_8))
+          .toList();
 
   private Events() {}
 
@@ -58,9 +60,17 @@ final class Events {
   }
 
   /** Writes one checkpoint's files. */
-  static WriteResult write(Table table, Iterable<RowData> rows, boolean isSerac) throws IOException {
+  static WriteResult write(Table table, Iterable<RowData> rows, boolean isSerac)
+      throws IOException {
     RowDataTaskWriterFactory writers =
-        new RowDataTaskWriterFactory(table, FlinkSchemaUtil.convert(table.schema()), TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT, FileFormat.PARQUET, Map.of(), null, false);
+        new RowDataTaskWriterFactory(
+            table,
+            FlinkSchemaUtil.convert(table.schema()),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT,
+            FileFormat.PARQUET,
+            Map.of(),
+            null,
+            false);
     if (isSerac) {
       writers = NativeWriterFactory.replace(writers, Settings.of(STRICT));
     }
@@ -80,9 +90,13 @@ final class Events {
   }
 
   /** Stock writes the rows in equal parts, each a commit. */
-  static void fill(Table table, int count, int parts, LongFunction<RowData> row) throws IOException {
+  static void fill(Table table, int count, int parts, LongFunction<RowData> row)
+      throws IOException {
     for (long part = 0; part < parts; part++) {
-      Iterator<RowData> rows = LongStream.range(count * part / parts, count * (part + 1) / parts).mapToObj(row).iterator();
+      Iterator<RowData> rows =
+          LongStream.range(count * part / parts, count * (part + 1) / parts)
+              .mapToObj(row)
+              .iterator();
       commit(table, write(table, () -> rows, false));
     }
   }

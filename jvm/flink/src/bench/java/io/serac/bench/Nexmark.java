@@ -1,20 +1,21 @@
 package io.serac.bench;
-import java.util.Arrays;
-import org.apache.flink.table.api.EnvironmentSettings;
-import org.apache.flink.table.data.GenericRowData;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.apache.flink.table.data.RowData;
-import java.nio.charset.StandardCharsets;
-import org.apache.flink.table.data.StringData;
-import org.apache.iceberg.Table;
+import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
-import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
  * An online auction, after the Nexmark benchmark. Of every 50 events one is a new person, three are
@@ -41,7 +42,8 @@ final class Nexmark {
   static Map<String, String> statements() throws IOException {
     Map<String, String> statements = new LinkedHashMap<>();
     try (InputStream file = Nexmark.class.getResourceAsStream("/nexmark.sql")) {
-      for (String statement : new String(file.readAllBytes(), StandardCharsets.UTF_8).split(";\n+")) {
+      for (String statement :
+          new String(file.readAllBytes(), StandardCharsets.UTF_8).split(";\n+")) {
         statements.put(statement.split("[ :\n]")[1], statement);
       }
     }
@@ -57,8 +59,15 @@ final class Nexmark {
     String query = statements.get(name);
     boolean isStream = query.contains("bid_stream");
     return isSerac -> {
-      TableEnvironment session = warehouse.sql(isSerac, isStream ? EnvironmentSettings.inStreamingMode() : EnvironmentSettings.inBatchMode());
-      session.executeSql(statements.get("bid_stream").formatted(isSerac ? "serac" : "iceberg", warehouse.folder.toString().replace("'", "''")));
+      TableEnvironment session =
+          warehouse.sql(
+              isSerac,
+              isStream ? EnvironmentSettings.inStreamingMode() : EnvironmentSettings.inBatchMode());
+      session.executeSql(
+          statements
+              .get("bid_stream")
+              .formatted(
+                  isSerac ? "serac" : "iceberg", warehouse.folder.toString().replace("'", "''")));
       return warehouse.createResult(session, query);
     };
   }
@@ -107,7 +116,9 @@ final class Nexmark {
     long round = number / BIDS;
     int channel = random.nextInt(10_000);
     boolean isHot = random.nextBoolean();
-    String url = "https://example.com/%s/%s/%s/item.htm?query=1".formatted(letters(4), letters(4), letters(4));
+    String url =
+        "https://example.com/%s/%s/%s/item.htm?query=1"
+            .formatted(letters(4), letters(4), letters(4));
     return row(
         recent(round * AUCTIONS, 100, 2),
         recent(round, 1000, 4),
@@ -118,9 +129,14 @@ final class Nexmark {
         letters(60));
   }
 
-  /** One in `odds` picks any of the latest ids, and the others the hot one of the latest hundred. */
+  /**
+   * One in `odds` picks any of the latest ids, and the others the hot one of the latest hundred.
+   */
   private long recent(long latest, int active, int odds) {
-    return FIRST_ID + (random.nextInt(odds) > 0 ? latest / 100 * 100 : Math.max(0, latest - random.nextInt(active)));
+    return FIRST_ID
+        + (random.nextInt(odds) > 0
+            ? latest / 100 * 100
+            : Math.max(0, latest - random.nextInt(active)));
   }
 
   private long price() {
@@ -140,6 +156,9 @@ final class Nexmark {
   }
 
   private static RowData row(Object... values) {
-    return GenericRowData.of(Arrays.stream(values).map(value -> value instanceof String text ? StringData.fromString(text) : value).toArray());
+    return GenericRowData.of(
+        Arrays.stream(values)
+            .map(value -> value instanceof String text ? StringData.fromString(text) : value)
+            .toArray());
   }
 }

@@ -1,28 +1,32 @@
 package io.serac.bench;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.flink.table.catalog.CatalogDescriptor;
-import org.apache.iceberg.flink.CatalogLoader;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.catalog.CatalogDescriptor;
 import org.apache.flink.util.FileUtils;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.apache.iceberg.data.IcebergGenerics;
-import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.flink.table.api.TableEnvironment;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.TableLoader;
 
 /** A temporary Hadoop catalog. */
 final class Warehouse implements java.io.Closeable {
   final Path folder = Files.createTempDirectory("serac-flink");
   final CatalogLoader loader =
-      CatalogLoader.hadoop("bench", new org.apache.hadoop.conf.Configuration(), Map.of("warehouse", folder.toString()));
+      CatalogLoader.hadoop(
+          "bench",
+          new org.apache.hadoop.conf.Configuration(),
+          Map.of("warehouse", folder.toString()));
   final Catalog catalog = loader.loadCatalog();
 
   Warehouse() throws IOException {}
@@ -30,7 +34,11 @@ final class Warehouse implements java.io.Closeable {
   /** Replaces any table of that name. */
   Table create(String name, Schema schema, PartitionSpec spec) {
     drop(name);
-    return catalog.createTable(TableIdentifier.of("db", name), schema, spec, Map.of("write.parquet.compression-level", "3"));
+    return catalog.createTable(
+        TableIdentifier.of("db", name),
+        schema,
+        spec,
+        Map.of("write.parquet.compression-level", "3"));
   }
 
   void drop(String name) {
@@ -44,7 +52,8 @@ final class Warehouse implements java.io.Closeable {
   /** A table's number of rows and the sum of their hashes, by Iceberg's generic reader. */
   String digest(String name) {
     long[] sums = new long[2];
-    for (Record row : IcebergGenerics.read(catalog.loadTable(TableIdentifier.of("db", name))).build()) {
+    for (Record row :
+        IcebergGenerics.read(catalog.loadTable(TableIdentifier.of("db", name))).build()) {
       sums[0]++;
       sums[1] += row.hashCode();
     }
@@ -54,7 +63,11 @@ final class Warehouse implements java.io.Closeable {
   /** A session on two cores whose current database is this warehouse's. */
   TableEnvironment sql(boolean isSerac, EnvironmentSettings mode) {
     TableEnvironment session = TableEnvironment.create(mode);
-    session.getConfig().set("serac.strict", "true").set("parallelism.default", "2").set("table.dml-sync", "true")
+    session
+        .getConfig()
+        .set("serac.strict", "true")
+        .set("parallelism.default", "2")
+        .set("table.dml-sync", "true")
         .set("table.exec.iceberg.infer-source-parallelism", "false");
     attach(session, "here", folder, isSerac);
     session.executeSql("CREATE DATABASE IF NOT EXISTS here.db");
@@ -64,14 +77,21 @@ final class Warehouse implements java.io.Closeable {
 
   static void attach(TableEnvironment session, String name, Path folder, boolean isSerac) {
     Map<String, String> options =
-        Map.of("type", isSerac ? "serac" : "iceberg", "catalog-type", "hadoop", "warehouse", folder.toAbsolutePath().toString());
+        Map.of(
+            "type",
+            isSerac ? "serac" : "iceberg",
+            "catalog-type",
+            "hadoop",
+            "warehouse",
+            folder.toAbsolutePath().toString());
     session.createCatalog(name, CatalogDescriptor.of(name, Configuration.fromMap(options)));
   }
 
   /** Times a statement that creates the table `result`, from parsing to commit. */
   Workload.Run createResult(TableEnvironment session, String statement) throws Exception {
     drop("result");
-    return new Workload.Run(Workload.time(() -> session.executeSql(statement)), () -> digest("result"));
+    return new Workload.Run(
+        Workload.time(() -> session.executeSql(statement)), () -> digest("result"));
   }
 
   @Override

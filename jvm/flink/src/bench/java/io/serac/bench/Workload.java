@@ -1,4 +1,5 @@
 package io.serac.bench;
+
 import java.util.concurrent.Callable;
 
 /** Something to time, on stock or on Serac. */

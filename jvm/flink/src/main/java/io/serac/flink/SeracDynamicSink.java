@@ -12,7 +12,10 @@ import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
 import org.apache.iceberg.flink.sink.dynamic.DynamicRecordGenerator;
 import org.apache.iceberg.flink.sink.dynamic.TableCreator;
 
-/** Appends a {@link DynamicIcebergSink} that writes through the engine. Each method is that builder's. */
+/**
+ * Appends a {@link DynamicIcebergSink} that writes through the engine. Each method is that
+ * builder's.
+ */
 public final class SeracDynamicSink<T> {
   private final DynamicIcebergSink.Builder<T> stock;
   private final ReadableConfig environment;

@@ -38,7 +38,8 @@ public final class SeracFlinkSink {
     return new SeracFlinkSink(input, FlinkSink.forRow(input, schema));
   }
 
-  public static <T> SeracFlinkSink builderFor(DataStream<T> input, MapFunction<T, RowData> mapper, TypeInformation<RowData> type) {
+  public static <T> SeracFlinkSink builderFor(
+      DataStream<T> input, MapFunction<T, RowData> mapper, TypeInformation<RowData> type) {
     return new SeracFlinkSink(input, FlinkSink.builderFor(input, mapper, type));
   }
 

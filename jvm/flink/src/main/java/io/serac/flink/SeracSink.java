@@ -38,7 +38,8 @@ public final class SeracSink {
     return new SeracSink(input, IcebergSink.forRow(input, schema));
   }
 
-  public static <T> SeracSink builderFor(DataStream<T> input, MapFunction<T, RowData> mapper, TypeInformation<RowData> type) {
+  public static <T> SeracSink builderFor(
+      DataStream<T> input, MapFunction<T, RowData> mapper, TypeInformation<RowData> type) {
     return new SeracSink(input, IcebergSink.builderFor(input, mapper, type));
   }
 

@@ -8,7 +8,8 @@ import org.apache.iceberg.catalog.TableIdentifier;
 public final class TableNames {
   static final int CAPACITY = 1024;
 
-  private final Map<String, TableIdentifier> recent = new LinkedHashMap<>(2 * CAPACITY, 0.75f, true);
+  private final Map<String, TableIdentifier> recent =
+      new LinkedHashMap<>(2 * CAPACITY, 0.75f, true);
 
   /** As {@link TableIdentifier#parse}. */
   public TableIdentifier parse(String name) {

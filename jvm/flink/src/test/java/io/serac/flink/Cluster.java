@@ -1,20 +1,21 @@
 package io.serac.flink;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.configuration.Configuration;
+
 import java.time.Duration;
-import org.apache.flink.runtime.execution.ExecutionState;
-import org.apache.flink.runtime.jobgraph.JobGraph;
-import org.apache.flink.api.common.JobID;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.reporter.MetricReporter;
 import org.apache.flink.metrics.reporter.MetricReporterFactory;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
-import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
-import java.util.Set;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A session cluster in this process, which notes the names of the metrics that jobs register. */
@@ -56,7 +57,11 @@ final class Cluster {
                 "rest.bind-port", "0",
                 "metrics.reporter.names.factory.class", Reporter.class.getName()));
     MiniCluster cluster =
-        new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(settings).setNumSlotsPerTaskManager(6).build());
+        new MiniCluster(
+            new MiniClusterConfiguration.Builder()
+                .setConfiguration(settings)
+                .setNumSlotsPerTaskManager(6)
+                .build());
     cluster.start();
     return cluster;
   }
@@ -71,11 +76,14 @@ final class Cluster {
                 "restart-strategy.fixed-delay.attempts", "2",
                 "restart-strategy.fixed-delay.delay", "0s"));
     StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
-    return environment.setParallelism(parallelism).enableCheckpointing(checkpointInterval.toMillis());
+    return environment
+        .setParallelism(parallelism)
+        .enableCheckpointing(checkpointInterval.toMillis());
   }
 
   /** The savepoint may be null. */
-  static JobID submit(MiniCluster cluster, StreamExecutionEnvironment environment, String savepoint) throws Exception {
+  static JobID submit(MiniCluster cluster, StreamExecutionEnvironment environment, String savepoint)
+      throws Exception {
     JobGraph job = environment.getStreamGraph().getJobGraph();
     if (savepoint != null) {
       job.setSavepointRestoreSettings(SavepointRestoreSettings.forPath(savepoint));
@@ -86,7 +94,8 @@ final class Cluster {
   /** Whether no task has yet to start, so that a savepoint can be taken. */
   static boolean isAllRunning(MiniCluster cluster, JobID job) {
     for (var task : cluster.getArchivedExecutionGraph(job).join().getAllExecutionVertices()) {
-      if (task.getExecutionState() != ExecutionState.RUNNING && task.getExecutionState() != ExecutionState.FINISHED) {
+      if (task.getExecutionState() != ExecutionState.RUNNING
+          && task.getExecutionState() != ExecutionState.FINISHED) {
         return false;
       }
     }

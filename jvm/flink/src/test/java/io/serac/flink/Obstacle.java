@@ -1,20 +1,22 @@
 package io.serac.flink;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.flink.api.common.state.CheckpointListener;
-import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
+
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.flink.api.common.functions.MapFunction;
+import org.apache.flink.api.common.state.CheckpointListener;
 import org.apache.flink.runtime.state.FunctionInitializationContext;
 import org.apache.flink.runtime.state.FunctionSnapshotContext;
+import org.apache.flink.streaming.api.checkpoint.CheckpointedFunction;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.table.data.RowData;
-import java.util.Set;
 
 /**
- * Slows a stream down until it has done what a test asked for, so that this happens in the middle of
- * a file whatever the machine's speed. It also notes whether the rows are the engine's views.
+ * Slows a stream down until it has done what a test asked for, so that this happens in the middle
+ * of a file whatever the machine's speed. It also notes whether the rows are the engine's views.
  */
-final class Obstacle implements MapFunction<RowData, RowData>, CheckpointedFunction, CheckpointListener {
+final class Obstacle
+    implements MapFunction<RowData, RowData>, CheckpointedFunction, CheckpointListener {
   private static final long serialVersionUID = 1L;
 
   static final AtomicLong ROWS = new AtomicLong();

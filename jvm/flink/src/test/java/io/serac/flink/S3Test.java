@@ -1,21 +1,22 @@
 package io.serac.flink;
-import org.apache.iceberg.Table;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.flink.table.api.EnvironmentSettings;
-import java.nio.file.Files;
-import org.apache.iceberg.flink.FlinkCatalog;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
-import org.apache.iceberg.util.JsonUtil;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-
+import org.apache.iceberg.flink.FlinkCatalog;
 import org.apache.iceberg.shaded.com.fasterxml.jackson.databind.JsonNode;
+import org.apache.iceberg.util.JsonUtil;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** Upserts and reads through S3FileIO, against SeaweedFS on loopback. */
 class S3Test extends WarehouseTest {
@@ -26,7 +27,10 @@ class S3Test extends WarehouseTest {
     System.setProperty("aws.disableEc2Metadata", "true");
     String script = System.getProperty("serac.root") + "/scripts/s3_server.py";
     String data = Files.createDirectory(folder.resolve("s3")).toString();
-    server = new ProcessBuilder("python3", script, data).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    server =
+        new ProcessBuilder("python3", script, data)
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
   }
 
   @AfterEach
@@ -40,22 +44,33 @@ class S3Test extends WarehouseTest {
     JsonNode access = JsonUtil.mapper().readTree(server.inputReader().readLine());
     Map<String, String> options =
         Map.of(
-            "catalog-impl", "org.apache.iceberg.jdbc.JdbcCatalog",
-            "uri", "jdbc:sqlite:" + folder.resolve("catalog.db"),
-            "warehouse", "s3://" + access.get("bucket").asText() + "/flink",
-            "io-impl", "org.apache.iceberg.aws.s3.S3FileIO",
-            "client.region", access.get("region").asText(),
-            "s3.endpoint", access.get("endpoint").asText(),
-            "s3.path-style-access", "true",
-            "s3.access-key-id", access.get("key").asText(),
-            "s3.secret-access-key", access.get("secret").asText());
+            "catalog-impl",
+            "org.apache.iceberg.jdbc.JdbcCatalog",
+            "uri",
+            "jdbc:sqlite:" + folder.resolve("catalog.db"),
+            "warehouse",
+            "s3://" + access.get("bucket").asText() + "/flink",
+            "io-impl",
+            "org.apache.iceberg.aws.s3.S3FileIO",
+            "client.region",
+            access.get("region").asText(),
+            "s3.endpoint",
+            access.get("endpoint").asText(),
+            "s3.path-style-access",
+            "true",
+            "s3.access-key-id",
+            access.get("key").asText(),
+            "s3.secret-access-key",
+            access.get("secret").asText());
     Sql sql = new Sql(EnvironmentSettings.inBatchMode(), options);
     sql.run(
         "CREATE TABLE serac.db.t (id BIGINT, text STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('write.upsert.enabled'='true', 'format-version'='3')",
         "CREATE TABLE numbers (id BIGINT) WITH ('connector'='datagen', 'fields.id.kind'='sequence', 'fields.id.start'='1', 'fields.id.end'='60000', 'number-of-rows'='60000', 'rows-per-second'='100000000')",
         "INSERT INTO serac.db.t SELECT id, SHA256(CAST(id AS STRING)) FROM numbers",
         "INSERT INTO serac.db.t SELECT MOD(id, 1000), 'new' FROM serac.db.t");
-    assertEquals(List.of("+I[60001, 1000]"), sql.query("SELECT COUNT(*), COUNT(NULLIF(text = 'new', FALSE)) FROM serac.db.t"));
+    assertEquals(
+        List.of("+I[60001, 1000]"),
+        sql.query("SELECT COUNT(*), COUNT(NULLIF(text = 'new', FALSE)) FROM serac.db.t"));
     Catalog remote = ((FlinkCatalog) sql.session.getCatalog("serac").orElseThrow()).catalog();
     Table table = remote.loadTable(TableIdentifier.of("db", "t"));
     List<String> rows = pairs(table, "main");

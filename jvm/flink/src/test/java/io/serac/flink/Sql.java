@@ -1,13 +1,15 @@
 package io.serac.flink;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import org.apache.flink.table.api.EnvironmentSettings;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** A SQL session in strict mode, with one warehouse as both the catalogs `iceberg` and `serac`. */
 final class Sql {
@@ -15,8 +17,15 @@ final class Sql {
 
   Sql(EnvironmentSettings mode, Map<String, String> catalogOptions) {
     session = TableEnvironment.create(mode);
-    session.getConfig().set("serac.strict", "true").set("parallelism.default", "2").set("table.local-time-zone", "UTC");
-    String options = catalogOptions.entrySet().stream().map(option -> ", '%s'='%s'".formatted(option.getKey(), option.getValue())).collect(Collectors.joining());
+    session
+        .getConfig()
+        .set("serac.strict", "true")
+        .set("parallelism.default", "2")
+        .set("table.local-time-zone", "UTC");
+    String options =
+        catalogOptions.entrySet().stream()
+            .map(option -> ", '%s'='%s'".formatted(option.getKey(), option.getValue()))
+            .collect(Collectors.joining());
     for (String type : List.of("iceberg", "serac")) {
       session.executeSql("CREATE CATALOG %s WITH ('type'='%s'%s)".formatted(type, type, options));
     }

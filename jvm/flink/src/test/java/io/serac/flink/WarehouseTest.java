@@ -1,55 +1,56 @@
 package io.serac.flink;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.function.BooleanSupplier;
-import java.io.ByteArrayOutputStream;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.flink.CatalogLoader;
-import java.util.Collections;
-import org.apache.flink.configuration.Configuration;
-import org.apache.iceberg.ContentFile;
-import io.serac.flink.runtime.EngineRun;
-import org.apache.flink.util.ExceptionUtils;
-import org.junit.jupiter.api.function.Executable;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.flink.FlinkWriteConf;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.HashSet;
-import java.io.IOException;
-import org.apache.iceberg.data.IcebergGenerics;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import io.serac.flink.runtime.NativeMemory;
-import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
-import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import org.apache.flink.table.data.StringData;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.flink.TableLoader;
-import org.apache.iceberg.io.TaskWriter;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import org.apache.iceberg.types.Types;
-import java.util.function.UnaryOperator;
-import java.io.UncheckedIOException;
-import org.apache.iceberg.io.WriteResult;
+
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.serac.flink.runtime.EngineRun;
+import io.serac.flink.runtime.NativeMemory;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.flink.CatalogLoader;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.FlinkWriteConf;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
+import org.apache.iceberg.io.TaskWriter;
+import org.apache.iceberg.io.WriteResult;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test an empty catalog, and checks afterwards that no native memory is left. */
 @Timeout(180)
@@ -66,14 +67,20 @@ abstract class WarehouseTest {
 
   @BeforeEach
   void openCatalog() {
-    loader = CatalogLoader.hadoop("test", new org.apache.hadoop.conf.Configuration(), Map.of("warehouse", folder.toString()));
+    loader =
+        CatalogLoader.hadoop(
+            "test",
+            new org.apache.hadoop.conf.Configuration(),
+            Map.of("warehouse", folder.toString()));
     catalog = loader.loadCatalog();
   }
 
   /** A task's reading thread may end a moment after its job. */
   @AfterEach
   void nothingNativeIsLeft() throws InterruptedException {
-    await("native memory is freed", () -> EngineRun.openCount() == 0 && NativeMemory.usedBytes() == 0);
+    await(
+        "native memory is freed",
+        () -> EngineRun.openCount() == 0 && NativeMemory.usedBytes() == 0);
   }
 
   static void await(String what, BooleanSupplier condition) throws InterruptedException {
@@ -88,8 +95,16 @@ abstract class WarehouseTest {
     return GenericRowData.of(id, StringData.fromString(text));
   }
 
-  Table create(String name, Schema schema, UnaryOperator<PartitionSpec.Builder> spec, Map<String, String> properties) {
-    return catalog.createTable(TableIdentifier.of("db", name), schema, spec.apply(PartitionSpec.builderFor(schema)).build(), properties);
+  Table create(
+      String name,
+      Schema schema,
+      UnaryOperator<PartitionSpec.Builder> spec,
+      Map<String, String> properties) {
+    return catalog.createTable(
+        TableIdentifier.of("db", name),
+        schema,
+        spec.apply(PartitionSpec.builderFor(schema)).build(),
+        properties);
   }
 
   Table load(String name) {
@@ -102,11 +117,19 @@ abstract class WarehouseTest {
 
   static RowDataTaskWriterFactory stockWriters(Table table, List<Integer> keys, boolean upsert) {
     FlinkWriteConf options = new FlinkWriteConf(table, Map.of(), new Configuration());
-    return new RowDataTaskWriterFactory(table, FlinkSchemaUtil.convert(table.schema()), options.targetDataFileSize(), options.dataFileFormat(), Map.of(), keys, upsert);
+    return new RowDataTaskWriterFactory(
+        table,
+        FlinkSchemaUtil.convert(table.schema()),
+        options.targetDataFileSize(),
+        options.dataFileFormat(),
+        Map.of(),
+        keys,
+        upsert);
   }
 
   /** Writes rows as one checkpoint's, and commits them. */
-  static WriteResult commit(Table table, RowDataTaskWriterFactory writers, List<RowData> rows) throws IOException {
+  static WriteResult commit(Table table, RowDataTaskWriterFactory writers, List<RowData> rows)
+      throws IOException {
     writers.initialize(0, 0);
     try (TaskWriter<RowData> writer = writers.create()) {
       for (RowData row : rows) {
@@ -131,7 +154,10 @@ abstract class WarehouseTest {
     List<String> rows = new ArrayList<>();
     if (table.snapshot(branch) != null) {
       long snapshot = table.snapshot(branch).snapshotId();
-      IcebergGenerics.read(table).useSnapshot(snapshot).build().forEach(row -> rows.add(row.get(0) + "=" + row.get(1)));
+      IcebergGenerics.read(table)
+          .useSnapshot(snapshot)
+          .build()
+          .forEach(row -> rows.add(row.get(0) + "=" + row.get(1)));
     }
     Collections.sort(rows);
     return rows;
@@ -141,7 +167,8 @@ abstract class WarehouseTest {
   static boolean isNative(Table table, ContentFile<?> file) {
     try (InputStream stream = table.io().newInputFile(file.location()).newStream()) {
       String bytes = new String(stream.readAllBytes(), StandardCharsets.ISO_8859_1);
-      return !bytes.contains("parquet-mr version") && bytes.toLowerCase(Locale.ROOT).contains("serac");
+      return !bytes.contains("parquet-mr version")
+          && bytes.toLowerCase(Locale.ROOT).contains("serac");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,43 +1,44 @@
 package io.serac.flink;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import org.apache.iceberg.util.ByteBuffers;
-import org.apache.flink.configuration.Configuration;
-import org.apache.iceberg.ContentFile;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.iceberg.FileContent;
-import java.nio.file.Files;
-import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.flink.table.data.GenericRowData;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import io.serac.flink.runtime.NativeMemory;
-import io.serac.flink.write.NativeWriterFactory;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.iceberg.PartitionSpec;
-import java.nio.file.Path;
-import java.util.Random;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
-import org.apache.flink.types.RowKind;
-import org.apache.iceberg.Schema;
-import java.util.Set;
-import io.serac.flink.runtime.Settings;
-import java.util.stream.Stream;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.io.TaskWriter;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import org.apache.iceberg.types.Types;
-import java.util.function.UnaryOperator;
-import org.apache.iceberg.io.WriteResult;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import io.serac.flink.runtime.NativeMemory;
+import io.serac.flink.runtime.Settings;
+import io.serac.flink.write.NativeWriterFactory;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
+import org.apache.iceberg.io.TaskWriter;
+import org.apache.iceberg.io.WriteResult;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The same rows go through stock's writer and the engine's, and stock reads both tables. */
 class WriterTest extends WarehouseTest {
@@ -45,12 +46,14 @@ class WriterTest extends WarehouseTest {
   private Table stock;
   private Table serac;
 
-  private void createBoth(Schema schema, UnaryOperator<PartitionSpec.Builder> spec, Map<String, String> properties) {
+  private void createBoth(
+      Schema schema, UnaryOperator<PartitionSpec.Builder> spec, Map<String, String> properties) {
     stock = create("stock", schema, spec, properties);
     serac = create("serac", schema, spec, properties);
   }
 
-  private RowDataTaskWriterFactory nativeWriters(List<Integer> keys, boolean upsert, Configuration settings) {
+  private RowDataTaskWriterFactory nativeWriters(
+      List<Integer> keys, boolean upsert, Configuration settings) {
     return NativeWriterFactory.replace(stockWriters(serac, keys, upsert), Settings.of(settings));
   }
 
@@ -63,26 +66,39 @@ class WriterTest extends WarehouseTest {
   }
 
   private void assertSameRows() throws IOException {
-    assertEquals(Splits.readWithStock(stock, loaderOf("stock")), Splits.readWithStock(serac, loaderOf("serac")));
+    assertEquals(
+        Splits.readWithStock(stock, loaderOf("stock")),
+        Splits.readWithStock(serac, loaderOf("serac")));
     assertEquals(Set.of(true), nativeFiles(serac, "main"));
   }
 
   private static List<String> entries(WriteResult files) {
-    return Stream.<ContentFile<?>>concat(Arrays.stream(files.dataFiles()), Arrays.stream(files.deleteFiles()))
+    return Stream.<ContentFile<?>>concat(
+            Arrays.stream(files.dataFiles()), Arrays.stream(files.deleteFiles()))
         .map(WriterTest::entry)
         .sorted()
         .toList();
   }
 
   private static String entry(ContentFile<?> file) {
-    List<Object> parts = new ArrayList<>(Arrays.asList(file.content(), file.format(), file.recordCount(), file.equalityFieldIds(), file.sortOrderId()));
+    List<Object> parts =
+        new ArrayList<>(
+            Arrays.asList(
+                file.content(),
+                file.format(),
+                file.recordCount(),
+                file.equalityFieldIds(),
+                file.sortOrderId()));
     for (int i = 0; i < file.partition().size(); i++) {
       parts.add(file.partition().get(i, Object.class));
     }
     if (file.content() != FileContent.POSITION_DELETES) {
-      Stream.of(file.valueCounts(), file.nullValueCounts(), file.nanValueCounts()).forEach(counts -> parts.add(new TreeMap<>(counts)));
+      Stream.of(file.valueCounts(), file.nullValueCounts(), file.nanValueCounts())
+          .forEach(counts -> parts.add(new TreeMap<>(counts)));
       for (Map<Integer, ByteBuffer> bounds : List.of(file.lowerBounds(), file.upperBounds())) {
-        new TreeMap<>(bounds).forEach((id, bound) -> parts.add(id + Arrays.toString(ByteBuffers.toByteArray(bound))));
+        new TreeMap<>(bounds)
+            .forEach(
+                (id, bound) -> parts.add(id + Arrays.toString(ByteBuffers.toByteArray(bound))));
       }
     }
     return parts.toString();
@@ -100,17 +116,24 @@ class WriterTest extends WarehouseTest {
 
   @Test
   void appendsOfEveryType() throws IOException {
-    createBoth(Rows.ALL_TYPES, spec -> spec.identity("flag").truncate("text", 1).month("at"), Map.of());
+    createBoth(
+        Rows.ALL_TYPES, spec -> spec.identity("flag").truncate("text", 1).month("at"), Map.of());
     List<RowData> rows = Rows.draw(Rows.ALL_TYPES, random, 0, 5000);
     compare(rows, null, false);
     RowDataSerializer binary = new RowDataSerializer(FlinkSchemaUtil.convert(Rows.ALL_TYPES));
-    compare(rows.stream().limit(50).map(row -> (RowData) binary.toBinaryRow(row).copy()).toList(), null, false);
+    compare(
+        rows.stream().limit(50).map(row -> (RowData) binary.toBinaryRow(row).copy()).toList(),
+        null,
+        false);
   }
 
   @ParameterizedTest
   @CsvSource({"2,true", "2,false", "3,true", "3,false"})
   void changesByKey(int version, boolean upsert) throws IOException {
-    createBoth(Rows.ALL_TYPES, spec -> version == 2 ? spec.bucket("id", 3) : spec, Map.of("format-version", "" + version));
+    createBoth(
+        Rows.ALL_TYPES,
+        spec -> version == 2 ? spec.bucket("id", 3) : spec,
+        Map.of("format-version", "" + version));
     for (int checkpoint = 0; checkpoint < 2; checkpoint++) {
       compare(changes(Rows.ALL_TYPES, 2500, 600), List.of(1), upsert);
     }
@@ -127,7 +150,8 @@ class WriterTest extends WarehouseTest {
     createBoth(PAIRS, spec -> spec.bucket("id", 40), Map.of("write.target-file-size-bytes", "1"));
     List<RowData> rows = changes(PAIRS, 90_000, 20_000);
     commit(stock, stockWriters(stock, List.of(1), true), rows);
-    Configuration small = Configuration.fromMap(Map.of("serac.strict", "true", "serac.memory.size", "1m"));
+    Configuration small =
+        Configuration.fromMap(Map.of("serac.strict", "true", "serac.memory.size", "1m"));
     assertTrue(commit(serac, nativeWriters(List.of(1), true, small), rows).dataFiles().length > 40);
     assertSameRows();
   }
@@ -135,7 +159,14 @@ class WriterTest extends WarehouseTest {
   @Test
   void rowsOfManyMegabytes() throws IOException {
     createBoth(PAIRS, spec -> spec, Map.of());
-    compare(List.of(pair(1, "a"), pair(2, "b".repeat(9 << 20)), pair(3, "c".repeat(3 << 20)), pair(4, null)), null, false);
+    compare(
+        List.of(
+            pair(1, "a"),
+            pair(2, "b".repeat(9 << 20)),
+            pair(3, "c".repeat(3 << 20)),
+            pair(4, null)),
+        null,
+        false);
   }
 
   @Test
@@ -165,7 +196,8 @@ class WriterTest extends WarehouseTest {
   @Test
   void newWritersAreStocksWhileTheBudgetIsUsedUp() throws IOException {
     createBoth(PAIRS, spec -> spec, Map.of());
-    RowDataTaskWriterFactory writers = nativeWriters(null, false, Configuration.fromMap(Map.of("serac.memory.size", "1m")));
+    RowDataTaskWriterFactory writers =
+        nativeWriters(null, false, Configuration.fromMap(Map.of("serac.memory.size", "1m")));
     writers.initialize(0, 0);
     List<RowData> rows = Rows.draw(PAIRS, random, 0, 5000);
     try (TaskWriter<RowData> busy = writers.create()) {
@@ -173,7 +205,8 @@ class WriterTest extends WarehouseTest {
         busy.write(row);
       }
       assertEquals(1 << 20, NativeMemory.usedBytes());
-      assertTrue(logOf(() -> commit(serac, writers, rows)).contains("serac.memory.size is used up"));
+      assertTrue(
+          logOf(() -> commit(serac, writers, rows)).contains("serac.memory.size is used up"));
       assertEquals(Set.of(false), nativeFiles(serac, "main"));
     }
     assertTrue(isNative(serac, commit(serac, writers, rows).dataFiles()[0]));
@@ -182,11 +215,19 @@ class WriterTest extends WarehouseTest {
   @Test
   void whatTheEngineCannotWriteHasItsReason() {
     createBoth(Rows.ALL_TYPES, spec -> spec, Map.of());
-    assertFails("the equality field real has the type double", () -> nativeWriters(List.of(6), true, STRICT));
+    assertFails(
+        "the equality field real has the type double",
+        () -> nativeWriters(List.of(6), true, STRICT));
     serac.updateSchema().addColumn("clock", Types.TimeType.get()).commit();
     assertFails("column clock has the type time", () -> nativeWriters(null, false, STRICT));
     serac.updateProperties().set("write.format.default", "orc").commit();
-    String log = logOf(() -> assertEquals(RowDataTaskWriterFactory.class, nativeWriters(null, false, new Configuration()).getClass()));
-    assertTrue(log.contains("the write to test.db.serac runs on stock Iceberg, because data files"), log);
+    String log =
+        logOf(
+            () ->
+                assertEquals(
+                    RowDataTaskWriterFactory.class,
+                    nativeWriters(null, false, new Configuration()).getClass()));
+    assertTrue(
+        log.contains("the write to test.db.serac runs on stock Iceberg, because data files"), log);
   }
 }

@@ -81,7 +81,10 @@ public final class TableOutput implements Output {
    * @param rewritableDeletes by data file, the deletes to merge into its new ones; may be null
    */
   public TableOutput(
-      Table table, WriteOptions options, Store store, Map<String, DeleteFileSet> rewritableDeletes) {
+      Table table,
+      WriteOptions options,
+      Store store,
+      Map<String, DeleteFileSet> rewritableDeletes) {
     this.table = table;
     this.options = options;
     this.store = store;

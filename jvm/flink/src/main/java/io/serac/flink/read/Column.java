@@ -99,7 +99,8 @@ final class Column {
   }
 
   byte[] binaryAt(int row) {
-    byte[] value = Arrays.copyOfRange(bytes[0].getArray(), (int) longAt(row), (int) longAt(row + 1));
+    byte[] value =
+        Arrays.copyOfRange(bytes[0].getArray(), (int) longAt(row), (int) longAt(row + 1));
     return type.typeId() == Type.TypeID.UUID
         ? UUIDUtil.convert(UUID.fromString(new String(value, US_ASCII)))
         : value;

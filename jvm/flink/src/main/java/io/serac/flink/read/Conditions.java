@@ -28,8 +28,8 @@ import org.apache.iceberg.types.Types.FloatType;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
- * A scan's filters, for the engine. They keep exactly the rows that Iceberg's Evaluator keeps, since
- * a checkpoint counts those. It has no third truth value, and puts null below all else.
+ * A scan's filters, for the engine. They keep exactly the rows that Iceberg's Evaluator keeps,
+ * since a checkpoint counts those. It has no third truth value, and puts null below all else.
  */
 final class Conditions {
   private final Schema schema;
@@ -60,8 +60,8 @@ final class Conditions {
   }
 
   /**
-   * Whether stock may skip a row group that has rows which its Evaluator would keep: statistics know
-   * nothing of NaN, of defaults, or of nulls that are less than a value.
+   * Whether stock may skip a row group that has rows which its Evaluator would keep: statistics
+   * know nothing of NaN, of defaults, or of nulls that are less than a value.
    */
   boolean dependsOnRowGroups() {
     return dependsOnRowGroups;
@@ -91,7 +91,8 @@ final class Conditions {
     Operation operation = predicate.op();
     boolean isBelow = operation == Operation.LT || operation == Operation.LT_EQ;
     boolean isReal = field.type() instanceof FloatType || field.type() instanceof DoubleType;
-    dependsOnRowGroups |= (isBelow && field.isOptional()) || isReal || field.initialDefault() != null;
+    dependsOnRowGroups |=
+        (isBelow && field.isOptional()) || isReal || field.initialDefault() != null;
     Expression column = typed(field.type()).setColumn(schema.columns().indexOf(field)).build();
     List<Expression> operands = new ArrayList<>(List.of(column));
     values(predicate).forEach(value -> operands.add(operand(field.type(), operation, value)));
@@ -136,7 +137,8 @@ final class Conditions {
     boolean isExact = true;
     if (value instanceof BigDecimal number && type instanceof DecimalType decimal) {
       isExact = number.scale() == decimal.scale() && number.precision() <= decimal.precision();
-    } else if (value instanceof Number number && (value instanceof Float || value instanceof Double)) {
+    } else if (value instanceof Number number
+        && (value instanceof Float || value instanceof Double)) {
       boolean zerosAreAlike = operation == Operation.GT || operation == Operation.LT_EQ;
       double real = number.doubleValue();
       isExact = real != 0 || (zerosAreAlike && Double.compare(real, 0) == 0);

@@ -13,13 +13,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.function.SerializableFunction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.flink.source.reader.ReaderFunction;
 import org.apache.iceberg.flink.source.reader.RecordAndPosition;
 import org.apache.iceberg.flink.source.split.IcebergSourceSplit;
 import org.apache.iceberg.io.CloseableIterator;
-import org.apache.flink.util.function.SerializableFunction;
 
 /** Opens one reader's splits in turn. A file that the engine cannot read is left to Iceberg. */
 final class NativeReaderFunction<T> implements ReaderFunction<T> {
@@ -43,7 +43,8 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
   }
 
   @Override
-  public CloseableIterator<RecordsWithSplitIds<RecordAndPosition<T>>> apply(IcebergSourceSplit split) {
+  public CloseableIterator<RecordsWithSplitIds<RecordAndPosition<T>>> apply(
+      IcebergSourceSplit split) {
     if (conditions == null) {
       conditions = new Conditions(spec);
     }
@@ -55,8 +56,11 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
     for (FileScanTask task : tasks) {
       if (whyNot(task).isEmpty()) {
         DataFile file = task.file();
-        DeleteGroups.ofOne(task).forEach(group -> group.files().forEach(deletes -> parts.add(FilePart.of(deletes))));
-        parts.add(new FilePart(file.location(), file.fileSizeInBytes(), task.start(), task.length(), false));
+        DeleteGroups.ofOne(task)
+            .forEach(group -> group.files().forEach(deletes -> parts.add(FilePart.of(deletes))));
+        parts.add(
+            new FilePart(
+                file.location(), file.fileSizeInBytes(), task.start(), task.length(), false));
       }
     }
     Fetcher fetcher = new Fetcher(new NativeMemory(settings.memoryBytes()), PREFETCH_BYTES);

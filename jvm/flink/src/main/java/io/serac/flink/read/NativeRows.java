@@ -48,7 +48,12 @@ final class NativeRows implements FileRows {
     return conditions.dependsOnRowGroups() && task.residual().op() != Operation.TRUE;
   }
 
-  NativeRows(Settings settings, ReadSpec spec, Conditions conditions, FileScanTask task, FileReader reader) {
+  NativeRows(
+      Settings settings,
+      ReadSpec spec,
+      Conditions conditions,
+      FileScanTask task,
+      FileReader reader) {
     this.spec = spec;
     filter =
         conditions.reasons().isEmpty()
@@ -58,7 +63,8 @@ final class NativeRows implements FileRows {
                 spec.filters().stream().reduce(Expressions::and).orElseThrow(),
                 spec.caseSensitive());
     List<NestedField> columns = spec.schema().columns();
-    List<EqualityKey> keys = EqualityKey.findAll(List.of(spec.tableSchema()), columns, List.of(task));
+    List<EqualityKey> keys =
+        EqualityKey.findAll(List.of(spec.tableSchema()), columns, List.of(task));
     FileTask.Builder file =
         new SplitMessages(columns, keys, NO_LOCAL_PATHS, task.spec()::partitionType).fileTask(task);
     DeleteGroups.ofOne(task).forEach(group -> file.addOwnDeletes(group.message(NO_LOCAL_PATHS)));
@@ -67,9 +73,14 @@ final class NativeRows implements FileRows {
         asksForRowGroups(conditions, task)
             ? RowGroups.kept(spec, task)
             : List.of(new Range(task.start(), task.start() + task.length()))) {
-      chunks.add(file.setStart(range.start()).setLength(range.end() - range.start()).build().toByteArray());
+      chunks.add(
+          file.setStart(range.start())
+              .setLength(range.end() - range.start())
+              .build()
+              .toByteArray());
     }
-    Node.Builder root = Node.newBuilder().setScan(scan(keys).addAllConditions(conditions.messages()));
+    Node.Builder root =
+        Node.newBuilder().setScan(scan(keys).addAllConditions(conditions.messages()));
     run = new EngineRun(settings, root, input -> chunks.poll(), reader, null);
   }
 
@@ -81,7 +92,8 @@ final class NativeRows implements FileRows {
       scan.addColumns(fields.field(column, TypeMessages.of(column.type())));
     }
     for (EqualityKey key : keys) {
-      scan.addKeyColumns(fields.field(key.column(), key.path(), TypeMessages.of(key.field().type())));
+      scan.addKeyColumns(
+          fields.field(key.column(), key.path(), TypeMessages.of(key.field().type())));
     }
     return scan;
   }

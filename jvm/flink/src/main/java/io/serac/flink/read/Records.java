@@ -16,7 +16,12 @@ final class Records<T> implements RecordsWithSplitIds<RecordAndPosition<T>> {
   private int next;
 
   /** The offsets are the file's in its split, and the first row's among those that it yields. */
-  Records(String splitId, int fileOffset, long rowOffset, List<RowData> rows, Function<RowData, T> converter) {
+  Records(
+      String splitId,
+      int fileOffset,
+      long rowOffset,
+      List<RowData> rows,
+      Function<RowData, T> converter) {
     this.splitId = splitId;
     this.rows = rows;
     this.converter = converter;

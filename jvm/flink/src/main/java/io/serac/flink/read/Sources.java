@@ -49,7 +49,9 @@ public final class Sources {
       throw new Unsupported("it reads a metadata table");
     }
     ReadSpec spec = ReadSpec.of(stock);
-    new Conditions(spec).reasons().forEach(reason -> settings.fallBack("a filter in " + work, reason));
+    new Conditions(spec)
+        .reasons()
+        .forEach(reason -> settings.fallBack("a filter in " + work, reason));
     if (converts) {
       RowDataConverter<?> converter = Internals.get(stock, "converter");
       return new NativeReaderFunction<Object>(work, settings, spec, converter::apply);

@@ -13,7 +13,8 @@ import org.apache.iceberg.flink.source.split.IcebergSourceSplit;
 import org.apache.iceberg.io.CloseableIterator;
 
 /** Goes through a split's files from where it was left, and numbers their rows as stock does. */
-final class SplitRecords<T> implements CloseableIterator<RecordsWithSplitIds<RecordAndPosition<T>>> {
+final class SplitRecords<T>
+    implements CloseableIterator<RecordsWithSplitIds<RecordAndPosition<T>>> {
   private final NativeReaderFunction<T> owner;
   private final String splitId;
   private final List<FileScanTask> tasks;

@@ -23,8 +23,15 @@ final class StockRows implements FileRows {
     serializer = new RowDataSerializer(FlinkSchemaUtil.convert(spec.schema()));
     rows =
         new RowDataFileScanTaskReader(
-                spec.tableSchema(), spec.schema(), spec.nameMapping(), spec.caseSensitive(), spec.filters())
-            .open(task, new InputFilesDecryptor(new BaseCombinedScanTask(task), spec.io(), spec.encryption()));
+                spec.tableSchema(),
+                spec.schema(),
+                spec.nameMapping(),
+                spec.caseSensitive(),
+                spec.filters())
+            .open(
+                task,
+                new InputFilesDecryptor(
+                    new BaseCombinedScanTask(task), spec.io(), spec.encryption()));
   }
 
   @Override

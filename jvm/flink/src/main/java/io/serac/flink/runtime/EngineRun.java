@@ -32,7 +32,11 @@ public final class EngineRun extends TableHost implements Closeable {
 
   /** The chunks are by input, and null at its end. The reader or the output may be null. */
   public EngineRun(
-      Settings settings, Node.Builder root, IntFunction<byte[]> chunks, FileReader reader, Output output) {
+      Settings settings,
+      Node.Builder root,
+      IntFunction<byte[]> chunks,
+      FileReader reader,
+      Output output) {
     this.memory = new NativeMemory(settings.memoryBytes());
     this.chunks = chunks;
     this.reader = reader;
@@ -41,7 +45,11 @@ public final class EngineRun extends TableHost implements Closeable {
     // Keys and deletes cannot spill, and a stream that fails on them would fail again at once.
     long overdraft = Math.max(memory.limitBytes(), LEAST_OVERDRAFT);
     Plan message =
-        Plan.newBuilder().setRoot(root).setBatchRows(BATCH_ROWS).setOverdraftBytes(overdraft).build();
+        Plan.newBuilder()
+            .setRoot(root)
+            .setBatchRows(BATCH_ROWS)
+            .setOverdraftBytes(overdraft)
+            .build();
     plan = NativeObject.parsePlan(message.toByteArray());
     try {
       task = new NativeTask(plan, this, List.of());

@@ -20,7 +20,8 @@ import org.apache.iceberg.flink.FlinkCatalogFactory;
 final class SeracCatalog extends FlinkCatalog {
   private static final String STOCK = FlinkCatalogFactory.FACTORY_IDENTIFIER;
 
-  SeracCatalog(FlinkCatalog like, Namespace base, CatalogLoader loader, boolean caches, long expiryMillis) {
+  SeracCatalog(
+      FlinkCatalog like, Namespace base, CatalogLoader loader, boolean caches, long expiryMillis) {
     super(like.getName(), like.getDefaultDatabase(), base, loader, caches, expiryMillis);
   }
 
@@ -38,7 +39,8 @@ final class SeracCatalog extends FlinkCatalog {
   @Override
   public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists)
       throws DatabaseNotExistException, TableAlreadyExistException {
-    super.createTable(path, renameConnector(table, SeracTableFactory.IDENTIFIER, STOCK), ignoreIfExists);
+    super.createTable(
+        path, renameConnector(table, SeracTableFactory.IDENTIFIER, STOCK), ignoreIfExists);
   }
 
   private static CatalogBaseTable renameConnector(CatalogBaseTable entry, String from, String to) {

@@ -33,7 +33,8 @@ public final class SeracCatalogFactory extends FlinkCatalogFactory {
       stock.close();
       return catalog;
     } catch (Unsupported e) {
-      Settings.of(context.getConfiguration()).fallBack("the catalog " + context.getName(), e.getMessage());
+      Settings.of(context.getConfiguration())
+          .fallBack("the catalog " + context.getName(), e.getMessage());
       return stock;
     }
   }

@@ -29,7 +29,8 @@ final class NativeWriter implements TaskWriter<RowData> {
   private TableOutput output; // null unless there are files to remove on a failure
   private EngineRun run;
 
-  NativeWriter(Settings settings, Node plan, Shape shape, boolean upsert, Supplier<TableOutput> newOutput) {
+  NativeWriter(
+      Settings settings, Node plan, Shape shape, boolean upsert, Supplier<TableOutput> newOutput) {
     this.settings = settings;
     this.plan = plan;
     this.upsert = upsert;

@@ -42,7 +42,8 @@ public final class NativeWriterFactory extends RowDataTaskWriterFactory {
   private transient Node plan;
 
   /** Returns the stock factory itself if the engine cannot write what it would. */
-  public static RowDataTaskWriterFactory replace(RowDataTaskWriterFactory stock, Settings settings) {
+  public static RowDataTaskWriterFactory replace(
+      RowDataTaskWriterFactory stock, Settings settings) {
     String work = "a write";
     try {
       work = describe(initialTable(stock));
@@ -53,7 +54,8 @@ public final class NativeWriterFactory extends RowDataTaskWriterFactory {
     }
   }
 
-  private NativeWriterFactory(RowDataTaskWriterFactory stock, WriteOptions options, Settings settings) {
+  private NativeWriterFactory(
+      RowDataTaskWriterFactory stock, WriteOptions options, Settings settings) {
     super(
         Internals.<SerializableSupplier<Table>>get(stock, "tableSupplier"),
         Internals.get(stock, "flinkSchema"),
@@ -95,7 +97,8 @@ public final class NativeWriterFactory extends RowDataTaskWriterFactory {
     boolean upsert = Internals.get(stock, "upsert");
     return new WriteOptions(
         data,
-        new WriteOptions.Deletes(hasVectors ? FileFormat.PUFFIN : format, targetBytes, DeleteGranularity.FILE),
+        new WriteOptions.Deletes(
+            hasVectors ? FileFormat.PUFFIN : format, targetBytes, DeleteGranularity.FILE),
         new WriteOptions.Keys(List.copyOf(ids), upsert ? TypeUtil.select(schema, ids) : schema),
         properties);
   }
@@ -136,6 +139,7 @@ public final class NativeWriterFactory extends RowDataTaskWriterFactory {
     Internals.call(RowDataTaskWriterFactory.class, this, "refreshTable");
     OutputFileFactory names = Internals.get(this, "outputFileFactory");
     TableOutput.Store store = new TableOutput.Store(refreshedTable.get().io(), names, names);
-    return new NativeWriter(settings, plan, shape, isUpsert, () -> new TableOutput(table, options, store, null));
+    return new NativeWriter(
+        settings, plan, shape, isUpsert, () -> new TableOutput(table, options, store, null));
   }
 }

@@ -85,7 +85,8 @@ final class RowChunk {
             case LONG -> row.getLong(i);
             case DOUBLE -> Double.doubleToLongBits(row.getDouble(i));
             case TIMESTAMP -> micros(row.getTimestamp(i, field.precision));
-            case DECIMAL -> checked(row.getDecimal(i, field.precision, field.scale), field).toUnscaledLong();
+            case DECIMAL ->
+                checked(row.getDecimal(i, field.precision, field.scale), field).toUnscaledLong();
             case STRING -> putString(row.getString(i), start);
             default -> slot(field.fromRow.getFieldOrNull(row), field, start);
           };
@@ -170,7 +171,8 @@ final class RowChunk {
   }
 
   private static DecimalData checked(DecimalData value, Shape type) {
-    if (value.scale() != type.scale || value.precision() > ((DecimalType) type.stored).precision()) {
+    if (value.scale() != type.scale
+        || value.precision() > ((DecimalType) type.stored).precision()) {
       throw new IllegalArgumentException(
           "Cannot write %s, a decimal(%d, %d), as %s"
               .formatted(value, value.precision(), value.scale(), type.stored));

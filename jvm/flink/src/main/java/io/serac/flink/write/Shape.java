@@ -60,7 +60,8 @@ final class Shape {
     this.stored = stored;
     kind = kind(given, stored);
     if (kind == null) {
-      throw new Unsupported(name + " is a " + given + " in Flink and a " + stored + " in the table");
+      throw new Unsupported(
+          name + " is a " + given + " in Flink and a " + stored + " in the table");
     }
     boolean isDecimal = given.is(LogicalTypeRoot.DECIMAL);
     precision = isDecimal || kind == Kind.TIMESTAMP ? LogicalTypeChecks.getPrecision(given) : 0;
@@ -71,7 +72,8 @@ final class Shape {
     children = new Shape[fields.size()];
     for (int i = 0; i < children.length; i++) {
       NestedField field = fields.get(i);
-      children[i] = new Shape("column " + field.name(), given.getChildren().get(i), field.type(), i);
+      children[i] =
+          new Shape("column " + field.name(), given.getChildren().get(i), field.type(), i);
     }
   }
 

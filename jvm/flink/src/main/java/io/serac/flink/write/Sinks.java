@@ -36,7 +36,8 @@ public final class Sinks {
         return replace(node, Writers.ofOneTable(sink, settings));
       }
       if (sink instanceof DynamicIcebergSink) {
-        Internals.set(sink, FORWARD_RESULTS, replaceForward(Internals.get(sink, FORWARD_RESULTS), settings));
+        Internals.set(
+            sink, FORWARD_RESULTS, replaceForward(Internals.get(sink, FORWARD_RESULTS), settings));
         return replace(node, Writers.ofManyTables(sink, settings));
       }
       Transformation<?> committer = node.getInputs().get(0);

@@ -22,21 +22,25 @@ final class Writers {
 
   /** FlinkSink's operator, before it is opened. */
   static void replaceInOperator(Object operator, Settings settings) {
-    Internals.set(operator, FACTORY, NativeWriterFactory.replace(Internals.get(operator, FACTORY), settings));
+    Internals.set(
+        operator, FACTORY, NativeWriterFactory.replace(Internals.get(operator, FACTORY), settings));
   }
 
   /** Stands in for an IcebergSink. */
   static <T> Sink<T> ofOneTable(Sink<T> sink, Settings settings) {
-    return Intercepted.of(sink, made -> made instanceof SinkWriter ? replaceInWriter(made, settings) : made);
+    return Intercepted.of(
+        sink, made -> made instanceof SinkWriter ? replaceInWriter(made, settings) : made);
   }
 
   /** Stands in for either of the sinks within a DynamicIcebergSink's topology. */
   static <T> Sink<T> ofManyTables(Sink<T> sink, Settings settings) {
-    return Intercepted.of(sink, made -> made instanceof SinkWriter ? replaceInCache(made, settings) : made);
+    return Intercepted.of(
+        sink, made -> made instanceof SinkWriter ? replaceInCache(made, settings) : made);
   }
 
   private static Object replaceInWriter(Object writer, Settings settings) {
-    RowDataTaskWriterFactory factory = NativeWriterFactory.replace(Internals.get(writer, FACTORY), settings);
+    RowDataTaskWriterFactory factory =
+        NativeWriterFactory.replace(Internals.get(writer, FACTORY), settings);
     factory.initialize(Internals.get(writer, "subTaskId"), Internals.get(writer, "attemptId"));
     try {
       Internals.<TaskWriter<?>>get(writer, "writer").close();
@@ -57,7 +61,8 @@ final class Writers {
           @Override
           public RowDataTaskWriterFactory computeIfAbsent(
               Object target, Function<Object, ? extends RowDataTaskWriterFactory> stock) {
-            return cache.computeIfAbsent(target, key -> NativeWriterFactory.replace(stock.apply(key), settings));
+            return cache.computeIfAbsent(
+                target, key -> NativeWriterFactory.replace(stock.apply(key), settings));
           }
 
           @Override

@@ -28,7 +28,7 @@ private final class SplitFeeds(
   def of(session: SparkSession, tasks: IndexedSeq[Seq[ScanTask]]): IndexedSeq[Seq[Feed.File]] = {
     val splits = tasks.flatten
     val keys = keysOf(table, fields, splits)
-    val messages = 
+    val messages =
       new SplitMessages(fields.asJava, keys.asJava, paths, () => Partitioning.partitionType(table))
     val groups = new DeleteGroups(table.specs, splits.asJava)
     val uses = tasks.map(_.map(split => split -> groups.uses(split).asScala.toSeq))
