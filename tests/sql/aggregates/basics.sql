@@ -7,7 +7,7 @@ CREATE TABLE t USING iceberg AS
     concat(if(id % 2 = 0, 'a prefix that all share ', 'é'), v) text
   FROM (SELECT id, if(id % 5 = 3 OR id % 7 = 0, NULL, id - 90) v FROM range(0, 200, 1, 3));
 
--- @rerun ansi aqe batches spill
+-- @rerun ansi aqe batches
 -- @plan SeracHashAggregate
 SELECT k, count(*), count(small), count(small, k), sum(small), sum(big), sum(wide), sum(single),
   sum(amount), sum(huge), avg(small), avg(big), avg(wide), avg(amount), avg(huge)

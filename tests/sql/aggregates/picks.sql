@@ -5,7 +5,7 @@ CREATE TABLE t USING iceberg AS SELECT CAST(id % 4 AS INT) k, CAST(id AS INT) id
   if(id % 4 = 1, 4611686018427387904, id) big, CAST(id * 1000000000000000000001BD AS DECIMAL(30,2)) wide
 FROM range(0, 90, 1, 1);
 
--- @rerun batches spill
+-- @rerun batches
 SELECT k, first(s), first(s, true), last(n), last(wide) FILTER (WHERE n > 0), any_value(n, true),
   first(s) FILTER (WHERE id > 50), max_by(s, n), min_by(wide, s), max_by(n, struct(s, n)),
   min(struct(n, s)), max(array(n, id)), count_if(n > 0), bool_and(n > -9), bool_or(n > 8),

@@ -7,7 +7,7 @@ CREATE TABLE t USING iceberg AS SELECT /*+ COALESCE(1) */ * FROM (
   UNION ALL VALUES (10, 1D, 2D, 1, 1.5), (11, NULL, 2D, NULL, NULL), (12, double('NaN'), 1D, 3, 2),
     (12, 4D, double('Infinity'), 4, 3), (13, 5D, 1D, 6, 7), (13, 5D, 2D, 6, 7));
 
--- @rerun batches spill
+-- @rerun batches
 -- @plan SeracHashAggregate
 SELECT k, stddev(x), stddev_pop(n), variance(d), var_pop(x), skewness(x), kurtosis(y),
   covar_samp(x, y), covar_pop(n, y), regr_count(y, x), regr_avgx(y, x), regr_avgy(y, x),

@@ -6,7 +6,7 @@ CREATE TABLE t USING iceberg AS SELECT CAST(id % 5 AS INT) k, CAST(id AS INT) id
   if(id % 3 = 0, NULL, repeat('ab', CAST(id % 11 AS INT))) s, date_add(DATE'2020-01-01', CAST(id AS INT)) day
 FROM range(0, 400, 1, 1);
 
--- @rerun batches spill
+-- @rerun batches
 SELECT k, collect_list(s), collect_list(wide) FILTER (WHERE id < 30), collect_list(struct(n, s)),
   sort_array(collect_set(n)), sort_array(collect_set(s)), sort_array(collect_set(f)),
   median(n), percentile(d, array(0.9, 0, 0.33, 1)), percentile(wide, 0.41), percentile(f, 0.45),

@@ -7,7 +7,7 @@ CREATE TABLE r USING iceberg AS
   SELECT nullif(int(id % 17) + 10, 12) k, nullif(id * 2, 8) b, concat('right row number ', id) note
   FROM range(0, 40, 1, 2);
 
--- @rerun batches aqe spill
+-- @rerun batches aqe
 -- @plan SeracBroadcastHashJoin
 -- @plan SeracBroadcastExchange
 SELECT /*+ BROADCAST(r) */ * FROM l JOIN r ON l.k = r.k;

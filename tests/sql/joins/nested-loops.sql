@@ -5,7 +5,7 @@ CREATE TABLE r USING iceberg AS SELECT nullif(id * 3, 9) b FROM range(0, 12, 1, 
 -- A task for each file, so that no task sees all of a side.
 ALTER TABLE l SET TBLPROPERTIES ('read.split.target-size' = '1000');
 
--- @rerun batches aqe spill
+-- @rerun batches aqe
 -- @plan SeracBroadcastNestedLoopJoin
 SELECT /*+ BROADCAST(r) */ * FROM l FULL JOIN r ON a - b BETWEEN 1 AND 2;
 -- @rerun
@@ -15,7 +15,7 @@ SELECT /*+ BROADCAST(l) */ * FROM l LEFT JOIN r ON a - b BETWEEN 1 AND 2;
 SELECT /*+ BROADCAST(r) */ * FROM l RIGHT JOIN r ON a > b + 10;
 SELECT /*+ BROADCAST(r) */ * FROM l LEFT SEMI JOIN r ON a - b BETWEEN 1 AND 1;
 SELECT /*+ BROADCAST(l) */ * FROM l LEFT SEMI JOIN r ON a - b BETWEEN 1 AND 1;
--- @rerun spill
+-- @rerun
 SELECT /*+ BROADCAST(l) */ * FROM l LEFT ANTI JOIN r ON a - b BETWEEN 1 AND 1;
 -- @rerun
 SELECT count(*) FROM l CROSS JOIN r;

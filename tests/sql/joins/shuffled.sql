@@ -8,7 +8,7 @@ CREATE TABLE r USING iceberg AS
   FROM range(0, 40, 1, 2);
 SET spark.sql.autoBroadcastJoinThreshold=-1;
 
--- @rerun batches aqe spill
+-- @rerun batches aqe
 -- @plan SeracShuffledHashJoin
 -- @noplan SeracSort
 -- @noplan Broadcast
@@ -24,7 +24,7 @@ SELECT * FROM r LEFT JOIN l ON l.k = r.k AND a < b;
 SELECT * FROM l RIGHT JOIN r ON l.k = r.k AND a < b;
 SELECT * FROM r RIGHT JOIN l ON l.k = r.k;
 SELECT * FROM r FULL JOIN l ON l.k = r.k;
--- @rerun batches spill
+-- @rerun batches
 SELECT * FROM l LEFT SEMI JOIN r ON l.k = r.k AND a < b;
 SELECT * FROM r LEFT SEMI JOIN l ON l.k = r.k AND a < b;
 SELECT * FROM r LEFT SEMI JOIN l ON l.k = r.k;

@@ -2,7 +2,7 @@
 CREATE TABLE t USING iceberg AS SELECT id, nullif(id % 10, 3) k FROM range(0, 30, 1, 2);
 CREATE TABLE u USING iceberg AS SELECT id, nullif(id, 6) k FROM range(0, 8, 1, 1);
 
--- @rerun aqe spill
+-- @rerun aqe
 SELECT * FROM t WHERE k NOT IN (SELECT k FROM u WHERE id < 5);
 -- @anyplan
 SELECT * FROM t WHERE k NOT IN (SELECT k FROM u);

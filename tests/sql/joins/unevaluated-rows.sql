@@ -17,7 +17,7 @@ SELECT /*+ BROADCAST(wanted) */ share, tag FROM shares LEFT JOIN wanted USING (k
 SELECT id FROM t WHERE 100 DIV divisor + guard > 40 AND guard IS NOT NULL;
 
 -- Nor does a pair that a limit leaves unread.
--- @rerun spill
+-- @rerun
 SELECT count(*) FROM (
   SELECT /*+ BROADCAST(wanted) */ id FROM t JOIN wanted
   ON t.k = wanted.k AND 100 DIV (id + tag - 301) < 1000 LIMIT 200);

@@ -9,7 +9,7 @@ CREATE TABLE t USING iceberg AS
     NULL)) special
   FROM (SELECT id, nullif(id * 37 % 101 - 50, 3) v FROM range(0, 600, 1, 3));
 
--- @rerun batches aqe spill
+-- @rerun batches aqe
 -- @plan SeracSort
 SELECT * FROM t ORDER BY small, id;
 SELECT id, text FROM t ORDER BY text DESC NULLS FIRST, id DESC;

@@ -6,7 +6,6 @@ CREATE TABLE big USING iceberg AS
 CREATE TABLE same USING iceberg AS
   SELECT id, if(id = 0, repeat('x', 1000000), 'y') s FROM range(0, 2200, 1, 1);
 
--- @rerun spill
 SELECT id, s, lag(s) OVER w, max(s) OVER w FROM big WINDOW w AS (PARTITION BY k ORDER BY s)
 ORDER BY id;
 

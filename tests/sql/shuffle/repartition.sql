@@ -10,7 +10,7 @@ SELECT /*+ REPARTITION_BY_RANGE(5, text, k) */ * FROM t;
 SELECT /*+ REPARTITION(5) */ * FROM t;
 SELECT /*+ REPARTITION(1) */ * FROM t;
 
--- @rerun spill spark.serac.shuffle.direct.enabled=false,spark.serac.memory.spillThreshold=1
+-- @rerun spark.serac.shuffle.direct.enabled=false,spark.serac.memory.spillThreshold=1
 SELECT /*+ REPARTITION(5) */ * FROM t WHERE id < 300;
 
 -- @rerun batches

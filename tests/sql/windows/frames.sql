@@ -6,7 +6,7 @@ CREATE TABLE t USING iceberg AS SELECT CAST(id AS INT) id, CAST(id % 3 AS INT) p
   if(id % 3 = 1, NULL, repeat(char(97 + id % 11), CAST(id % 20 AS INT))) s
 FROM range(0, 300, 1, 2);
 
--- @rerun batches spill
+-- @rerun batches
 SELECT id, count(*) OVER w, count(s) OVER w, sum(n) OVER w, sum(d) OVER w, sum(wide) OVER w,
   avg(d) OVER w, avg(wide) OVER w, avg(n) OVER w, min(s) OVER w, max(x) OVER w, max(wide) OVER w,
   sum(d) OVER (PARTITION BY p), avg(d) OVER (PARTITION BY p), max(n) OVER (), sum(x) OVER ()
@@ -22,7 +22,7 @@ SELECT id, sum(n) OVER w, sum(x) OVER w, avg(d) OVER w, min(s) OVER w, max(x) OV
   var_pop(x) OVER (PARTITION BY p ORDER BY id ROWS 80 PRECEDING)
 FROM t WINDOW w AS (PARTITION BY p ORDER BY id ROWS BETWEEN 7 PRECEDING AND 2 FOLLOWING);
 
--- @rerun spill
+-- @rerun
 SELECT id, sum(n) OVER (PARTITION BY p ORDER BY o RANGE BETWEEN 5 PRECEDING AND 2 FOLLOWING),
   count(*) OVER (PARTITION BY p ORDER BY o RANGE BETWEEN CURRENT ROW AND 3 FOLLOWING),
   max(s) OVER (PARTITION BY p ORDER BY o DESC NULLS FIRST RANGE BETWEEN 9 PRECEDING AND 1 PRECEDING),

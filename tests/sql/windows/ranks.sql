@@ -7,7 +7,7 @@ CREATE TABLE t USING iceberg AS SELECT CAST(id AS INT) id,
   if(id % 4 = 0, NULL, CAST(id * 1000000000000000000000BD AS DECIMAL(30,2))) d
 FROM range(0, 120, 1, 2);
 
--- @rerun batches spill
+-- @rerun batches
 -- @plan SeracWindow
 SELECT id, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w,
   rank() OVER (PARTITION BY f ORDER BY s DESC), dense_rank() OVER (ORDER BY f, d NULLS LAST),

@@ -1,10 +1,7 @@
 package io.serac.spark
 
-import java.io.File
 import java.nio.charset.StandardCharsets.ISO_8859_1
 import java.nio.file.{Files, Path}
-import java.util.concurrent.TimeUnit
-import java.util.spi.ToolProvider
 
 import scala.jdk.CollectionConverters._
 import scala.util.Using
@@ -12,7 +9,7 @@ import scala.util.Using
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 
-import io.serac.spark.support.{Checks, Outcome, TestSession}
+import io.serac.spark.support.{Checks, Outcome, SparkHome, TestSession}
 import io.serac.spark.write.CrashingFileIO
 
 /**
@@ -103,56 +100,9 @@ class SubmitTest {
 
   /** Returns one line for each query. */
   private def submit(extraSettings: Map[String, String], queries: String*): Seq[String] = {
-    val root = TestSession.Root
-    val folder = TestSession.newFolder()
-    val (iceberg, sparkJars) = Files.readString(root.resolve("build/spark.classpath")).trim
-      .split(File.pathSeparator).toSeq.partition(_.contains("iceberg-spark-runtime"))
-    val settings = TestSession.ApplicationSettings ++ TestSession.Strict ++ extraSettings ++ Map(
+    val settings = extraSettings ++ Map(
       TestSession.Warehouse -> spark.conf.get(TestSession.Warehouse),
       "spark.sql.shuffle.partitions" -> "1")
-    val command = Seq(
-      ProcessHandle.current.info.command.get,
-      "-Xmx1g",
-      "-XX:TieredStopAtLevel=1") ++
-      Seq(s"@${root.resolve("scripts/spark-jvm.options")}") ++
-      Seq("-cp", sparkJars.mkString(File.pathSeparator), "org.apache.spark.deploy.SparkSubmit") ++
-      Seq("--jars", (iceberg :+ root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
-      settings.toSeq.flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++
-      Seq("--class", "io.serac.spark.SubmittedJob", packTestClasses(folder).toString) ++ queries
-    val log = folder.resolve("log")
-    val builder = new ProcessBuilder(command.asJava)
-    builder.environment.putAll(installSpark(folder, sparkJars).asJava)
-    val process = builder.redirectErrorStream(true).redirectOutput(log.toFile).start()
-    try assertTrue(process.waitFor(5, TimeUnit.MINUTES), "the application did not end")
-    finally process.destroyForcibly()
-    val lines = Files.readAllLines(log).asScala.toSeq
-    val results = lines.filter(_.startsWith("@ "))
-    assertEquals(
-      (0, queries.size),
-      (process.exitValue, results.size),
-      lines.takeRight(60).mkString("\n"))
-    results
-  }
-
-  /** Makes a Spark home from which a worker can start executors, and returns its environment. */
-  private def installSpark(home: Path, jars: Seq[String]): Map[String, String] = {
-    val folder = Files.createDirectory(home.resolve("jars"))
-    jars.map(Path.of(_)).foreach { jar =>
-      Files.createSymbolicLink(folder.resolve(jar.getFileName), jar)
-    }
-    Map(
-      "SPARK_HOME" -> home.toString,
-      "SPARK_SCALA_VERSION" -> "2.13",
-      "SPARK_LOCAL_IP" -> "127.0.0.1")
-  }
-
-  private def packTestClasses(folder: Path): Path = {
-    val jar = folder.resolve("job.jar")
-    val classes = Path.of(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
-    val tool = ToolProvider.findFirst("jar").get
-    assertEquals(
-      0,
-      tool.run(System.out, System.err, "cf", jar.toString, "-C", classes.toString, "."))
-    jar
+    new SparkHome().submit(SubmittedJob, settings, queries)
   }
 }

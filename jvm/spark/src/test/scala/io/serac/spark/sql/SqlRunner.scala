@@ -7,8 +7,20 @@ import io.serac.spark.support.TestSession
 /** Runs SQL files. As a program it runs those whose names contain any of its arguments, or all. */
 object SqlRunner {
 
-  /** Returns one error for each statement that fails, from its first failing run. */
+  /**
+   * Returns one error for each statement that fails, from its first failing run. Each also runs with
+   * spilling forced: a query at once, and a write in a second pass, as it cannot always be repeated.
+   */
   def run(file: SqlFile): Seq[AssertionError] = {
+    val spilled = Rerun.named("spill")
+    val first = pass(file) { statement =>
+      Rerun.AsWritten +: statement.reruns ++: (if (statement.isWrite) Nil else spilled)
+    }
+    if (first.nonEmpty || !file.statements.exists(_.isWrite)) first
+    else pass(file)(statement => if (statement.isWrite) spilled else Nil)
+  }
+
+  private def pass(file: SqlFile)(runs: Statement => Seq[Rerun]): Seq[AssertionError] = {
     val statements = file.statements
     val sessions = Seq.fill(if (statements.exists(_.isWrite)) 2 else 1)(TestSession.fresh())
     val twins = Twins(sessions.head, sessions.last)
@@ -20,8 +32,7 @@ object SqlRunner {
         val check =
           if (statement.isWrite) new WriteCheck(twins, statement)
           else new QueryCheck(twins, statement)
-        val spilled = if (statement.isWrite) Nil else Rerun.named("spill")
-        (Rerun.AsWritten +: statement.reruns ++: spilled).distinct.iterator
+        runs(statement).distinct.iterator
           .flatMap(rerun => Try(check.run(rerun)).failed.toOption.map(describe(_, rerun)))
           .nextOption()
       } else {
