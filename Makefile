@@ -1,35 +1,43 @@
 # Drives CMake for the engine and Maven for the JVM code.
 #
-#   make          builds dist/serac-spark-4.1.jar and dist/serac-flink-2.1.jar
+#   make          builds the jars in dist: for Spark 4.1, Spark 3.5 and Flink 2.1
 #   make demo     compares stock Spark and Serac on a small TPC-H
-#   make test     runs test-c, test-sanitized, test-jvm, test-flink and test-bench
-#   make test-arm runs the C tests for arm64 under emulation
+#   make test     runs test-c, test-sanitized, test-jvm, test-flink, test-bench and test-report
+#   make matrix   compares with stock on each supported Spark, Iceberg and Java
+#   make release  builds portable jars and the wheel, and installs the jars for --packages
+#   make test-emulated runs the C tests for the other architecture under QEMU
 #   make test-tpcds compares all of TPC-DS with stock Spark, on tiny tables
-#   make test-pyspark runs Python functions through PySpark, which is a large download
+#   make test-pyspark tests the Python package on PySpark, which is a large download
 #   make stress   runs ThreadSanitizer, a standalone cluster with faults, and a soak test
 #   make conformance runs Spark's own SQL golden files with Serac on
-#   make docs     rewrites the manual's table of what is native
+#   make docs     rewrites the manual's tables of settings and of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
-# Each installs what is missing.
+# Each installs what is missing. SPARK=3.5 runs test-jvm, test-pyspark, demo and bench on that version.
+
+SPARK ?= 4.1
+SPARKS := 4.1 3.5
 
 # WERROR=false lets the JVM compilers' warnings pass.
 WERROR ?= true
 MVN := mvn -Dserac.werror=$(WERROR)
 # Unlike --quiet, this still shows the warnings that fail a build.
 QUIET_MVN := MAVEN_OPTS="$$MAVEN_OPTS -Dorg.slf4j.simpleLogger.defaultLogLevel=warn" $(MVN)
+SPARK_TEST := $(MVN) -Dspark.line=$(SPARK) --projects jvm/spark --also-make -Dmaven.main.skip \
+  -Dsurefire.failIfNoSpecifiedTests=false test
 
-JAR := dist/serac-spark-4.1.jar
+JAR := dist/serac-spark-$(SPARK).jar
+SPARK_JARS := $(SPARKS:%=dist/serac-spark-%.jar)
+SPARK_CLASSPATH := build/spark-$(SPARK).classpath
 FLINK_JAR := dist/serac-flink-2.1.jar
 LIBRARY := build/engine/libserac_jni.so
-CLASSES := jvm/spark/target/serac-spark-shaded.jar
 VENV := build/venv
+CORES := $(shell getconf _NPROCESSORS_ONLN)
 S3_SERVER := build/seaweedfs/weed
 PYICEBERG := build/pyiceberg/installed
-PYSPARK := build/pyspark/installed
 STRESS_TESTS ?= ClusterTest,SoakTest,LargePlansTest
 
 # Folders are listed too, so that deleting a file counts as a change.
@@ -38,10 +46,10 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
-.PHONY: all classes setup s3-server test test-c test-sanitized test-arm test-jvm test-tpcds
-.PHONY: test-threads stress test-pyspark conformance docs clean FORCE
+.PHONY: all setup s3-server test test-c test-sanitized test-jvm test-tpcds
+.PHONY: test-threads stress matrix conformance docs clean FORCE
 
-all: setup $(JAR) $(FLINK_JAR)
+all: setup $(SPARK_JARS) $(FLINK_JAR)
 
 setup:
 	@scripts/install-packages.sh build
@@ -56,18 +64,18 @@ build/engine-asan/build.ninja:
 $(LIBRARY): build/engine/build.ninja FORCE
 	@cmake --build build/engine --target serac_jni
 
-classes: $(CLASSES)
-
-$(CLASSES): pom.xml jvm/core/pom.xml jvm/spark/pom.xml \
+$(SPARKS:%=jvm/spark/target/%/serac-spark-shaded.jar): jvm/spark/target/%/serac-spark-shaded.jar: \
+    pom.xml jvm/core/pom.xml jvm/spark/pom.xml \
     $(call sources,proto jvm/core/src/main jvm/spark/src/main)
-	$(QUIET_MVN) --projects jvm/spark --also-make -Dmaven.test.skip package
+	$(QUIET_MVN) -Dspark.line=$* --projects jvm/spark --also-make -Dmaven.test.skip package
 
-$(JAR): $(LIBRARY) $(CLASSES)
-	scripts/pack-jar.sh $(CLASSES) $(LIBRARY) $@
+$(SPARK_JARS): dist/serac-spark-%.jar: jvm/spark/target/%/serac-spark-shaded.jar $(LIBRARY)
+	scripts/pack-jar.sh $< $@ $$(scripts/platform.sh)=$(LIBRARY)
 
 # Spark and Iceberg, without Serac.
-build/spark.classpath: pom.xml bench/pom.xml
-	$(QUIET_MVN) --projects bench dependency:build-classpath -Dmdep.outputFile="$(CURDIR)/$@"
+build/spark-%.classpath: pom.xml bench/pom.xml
+	$(QUIET_MVN) -Dspark.line=$* --projects bench dependency:build-classpath \
+	  -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
 
 $(VENV)/bench.installed: bench/requirements.txt
@@ -80,20 +88,20 @@ s3-server: setup $(S3_SERVER)
 $(S3_SERVER):
 	scripts/install-seaweedfs.sh $(@D)
 
-$(PYICEBERG) $(PYSPARK): build/%/installed: tests/%/requirements.txt
+$(PYICEBERG): tests/pyiceberg/requirements.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	@touch $@
 
-test: setup test-c test-sanitized test-jvm test-flink test-bench
+test: setup test-c test-sanitized test-jvm test-flink test-bench test-report
 
 test-c: build/engine/build.ninja
 	cmake --build build/engine
-	ctest --test-dir build/engine --output-on-failure --no-tests=error --parallel $$(nproc)
+	ctest --test-dir build/engine --output-on-failure --no-tests=error --parallel $(CORES)
 
 test-sanitized: build/engine-asan/build.ninja
 	cmake --build build/engine-asan
-	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error --parallel $$(nproc)
+	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error --parallel $(CORES)
 
 # ThreadSanitizer cannot start where the kernel spreads addresses widely.
 test-threads: setup
@@ -103,37 +111,29 @@ test-threads: setup
 	setarch --addr-no-randomize ctest --test-dir build/engine-tsan --output-on-failure \
 	  --no-tests=error --tests-regex '^(threads|deletes|table_plan)_test'
 
-# The C tests with NEON, cross-compiled and emulated, for x86-64 machines.
-test-arm: setup
-	@scripts/install-packages.sh arm
-	PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig \
-	  cmake -S engine -B build/engine-arm -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_JNI=OFF \
-	  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
-	  -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64
-	cmake --build build/engine-arm
-	ctest --test-dir build/engine-arm --output-on-failure --no-tests=error --parallel $$(nproc)
-
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
-test-jvm: $(JAR) build/spark.classpath $(S3_SERVER) $(PYICEBERG)
-	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
-	  $(if $(TEST),'-Dtest=$(TEST)' -Dsurefire.failIfNoSpecifiedTests=false)
+test-jvm: $(JAR) $(SPARK_CLASSPATH) $(S3_SERVER) $(PYICEBERG)
+	$(SPARK_TEST) \
+	  $(if $(TEST),'-Dtest=$(TEST)')
+
+# MATRIX lists hosts as SPARK:ICEBERG:JAVA. TEST runs a part on each.
+MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21
+
+matrix: setup $(SPARK_JARS)
+	TEST='$(TEST)' scripts/matrix.sh $(MATRIX)
 
 test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
-	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
-	  -Dtest=TpcdsTest -DexcludedGroups=none -Dsurefire.failIfNoSpecifiedTests=false
+	$(SPARK_TEST) \
+	  -Dtest=TpcdsTest -DexcludedGroups=none
 
-test-pyspark: setup $(JAR) build/spark.classpath $(PYSPARK)
-	PATH="$(CURDIR)/build/pyspark/bin:$$PATH" pytest --quiet tests/pyspark
-
-stress: setup test-threads $(JAR) build/spark.classpath
-	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
-	  '-Dtest=$(STRESS_TESTS)' -DexcludedGroups=none \
-	  -Dsurefire.failIfNoSpecifiedTests=false
+stress: setup test-threads $(JAR) $(SPARK_CLASSPATH)
+	$(SPARK_TEST) \
+	  '-Dtest=$(STRESS_TESTS)' -DexcludedGroups=none
 
 # FILES is a regular expression for the files' names, such as 'subquery/.*'.
 conformance: setup $(JAR) build/golden/sql-tests
-	$(MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
-	  -Dtest=ConformanceTest -Dsurefire.failIfNoSpecifiedTests=false \
+	$(SPARK_TEST) \
+	  -Dtest=ConformanceTest \
 	  '-Dserac.golden=$(CURDIR)/build/golden' '-Dserac.goldenFiles=$(FILES)'
 
 build/golden/sql-tests: build/bench/spark-sql-tests.jar
@@ -142,8 +142,8 @@ build/golden/sql-tests: build/bench/spark-sql-tests.jar
 	@touch $@
 
 docs: setup $(JAR)
-	$(QUIET_MVN) --projects jvm/spark --also-make -Dmaven.main.skip test \
-	  -Dtest=DocsTest -Dsurefire.failIfNoSpecifiedTests=false -Dserac.writeDocs
+	$(SPARK_TEST) \
+	  -Dtest=DocsTest -Dserac.writeDocs
 
 # One of the tests' TPC-DS tables, which stands for all.
 build/tpcds/web_site.parquet: $(VENV)/bench.installed
@@ -153,4 +153,5 @@ build/tpcds/web_site.parquet: $(VENV)/bench.installed
 clean:
 	rm -rf build dist target jvm/*/target bench/target
 
-include bench/bench.mk scripts/flink.mk scripts/fuzz.mk scripts/lint.mk
+include bench/bench.mk scripts/flink.mk scripts/fuzz.mk scripts/lint.mk scripts/python.mk \
+  scripts/release.mk

@@ -30,12 +30,18 @@
     <!-- -Dserac.werror=false lets the compilers' warnings pass. -->
     <serac.werror>true</serac.werror>
 
+    <spark.line>4.1</spark.line>
     <spark.version>4.1.4</spark.version>
+    <scala.line>2.13</scala.line>
     <scala.version>2.13.17</scala.version>
+    <!-- Of the Spark whose tests hold the TPC queries and the golden files. -->
+    <queries.version>4.1.4</queries.version>
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.2</hadoop.version>
     <slf4j.version>2.0.17</slf4j.version>
     <iceberg.version>1.12.0</iceberg.version>
+    <!-- What Spark's tests run on. The code is always compiled against the version above. -->
+    <spark.iceberg.version>${iceberg.version}</spark.iceberg.version>
     <protobuf.version>3.25.8</protobuf.version>
     <sqlite.version>3.50.3.0</sqlite.version>
     <junit.version>5.11.4</junit.version>
@@ -45,14 +51,14 @@
     <dependencies>
       <dependency>
         <groupId>org.apache.spark</groupId>
-        <artifactId>spark-sql_2.13</artifactId>
+        <artifactId>spark-sql_${scala.line}</artifactId>
         <version>${spark.version}</version>
         <scope>provided</scope>
       </dependency>
       <dependency>
         <groupId>org.apache.iceberg</groupId>
-        <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-        <version>${iceberg.version}</version>
+        <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
+        <version>${spark.iceberg.version}</version>
         <scope>provided</scope>
       </dependency>
     </dependencies>
@@ -170,4 +176,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>spark-3.5</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>3.5</value>
+        </property>
+      </activation>
+      <properties>
+        <spark.version>3.5.10</spark.version>
+        <scala.line>2.12</scala.line>
+        <scala.version>2.12.20</scala.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

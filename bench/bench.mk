@@ -6,9 +6,9 @@ ENGINES ?= stock,comet,comet-tuned,serac,duckdb
 ROUNDS ?= 3
 BENCH_DATA ?= bench/data
 
-BENCH_PYTHON := PYTHONPATH=bench $(VENV)/bin/python
+BENCH_PYTHON := SPARK_LINE=$(SPARK) PYTHONPATH=bench $(VENV)/bin/python
 BENCH := $(BENCH_PYTHON) -m serac_bench --data "$(BENCH_DATA)"
-BENCH_TOOLS := $(VENV)/bench.installed build/spark.classpath bench/target/serac-bench.jar \
+BENCH_TOOLS := $(VENV)/bench.installed $(SPARK_CLASSPATH) bench/target/$(SPARK)/serac-bench.jar \
   build/bench/spark-sql-tests.jar
 SUITE_TOOLS := $(if $(findstring s3,$(SUITE)),$(S3_SERVER) build/bench/iceberg-aws-bundle.jar)
 
@@ -32,8 +32,8 @@ bench-data: setup $(BENCH_TOOLS) $(SUITE_TOOLS)
 test-bench: $(VENV)/bench.installed
 	$(BENCH_PYTHON) -m pytest --quiet bench/tests
 
-bench/target/serac-bench.jar: pom.xml bench/pom.xml $(call sources,bench/src)
-	$(QUIET_MVN) --projects bench package
+bench/target/%/serac-bench.jar: pom.xml bench/pom.xml $(call sources,bench/src)
+	$(QUIET_MVN) -Dspark.line=$* --projects bench package
 	@touch $@
 
 build/bench/spark-sql-tests.jar: pom.xml bench/pom.xml

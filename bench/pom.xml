@@ -15,16 +15,17 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
     </dependency>
   </dependencies>
 
   <build>
     <finalName>serac-bench</finalName>
+    <directory>target/${spark.line}</directory>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -37,7 +38,7 @@
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
                   <artifactId>spark-sql_2.13</artifactId>
-                  <version>${spark.version}</version>
+                  <version>${queries.version}</version>
                   <classifier>tests</classifier>
                   <destFileName>spark-sql-tests.jar</destFileName>
                   <overWrite>true</overWrite>

@@ -4,6 +4,7 @@ project(serac C)
 option(SERAC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(SERAC_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SERAC_FUZZ "Build the fuzzers too, which needs clang and SERAC_SANITIZE" OFF)
+option(SERAC_TESTS "Build the tests" ON)
 option(SERAC_JNI "Build the library that the JVM loads" ON)
 
 set(CMAKE_C_STANDARD 17)
@@ -34,7 +35,12 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c
                   libbrotlidec libbrotlicommon libpcre2-8 libutf8proc libmd)
 # Linked statically, since the JVM may already hold other copies of them.
-list(TRANSFORM LIBRARIES_LIBRARIES REPLACE "(.+)" "-l:lib\\1.a" OUTPUT_VARIABLE ARCHIVES)
+list(REMOVE_DUPLICATES LIBRARIES_LIBRARIES)
+foreach(NAME ${LIBRARIES_LIBRARIES})
+  find_library(ARCHIVE_${NAME} lib${NAME}.a HINTS ${LIBRARIES_LIBRARY_DIRS} REQUIRED)
+  list(APPEND ARCHIVES ${ARCHIVE_${NAME}})
+endforeach()
+list(APPEND ARCHIVES $<IF:$<PLATFORM_ID:Darwin>,c++,-l:libstdc++.a> m) # snappy is C++
 
 cmake_path(SET PROTO_FOLDER NORMALIZE ${PROJECT_SOURCE_DIR}/../proto)
 set(GENERATED ${PROJECT_BINARY_DIR}/generated)
@@ -52,8 +58,8 @@ list(FILTER SOURCES EXCLUDE REGEX "/src/jni/")
 add_library(serac STATIC ${SOURCES} ${MESSAGES})
 target_include_directories(serac PUBLIC include src)
 target_include_directories(serac SYSTEM PUBLIC ${GENERATED} ${LIBRARIES_INCLUDE_DIRS})
-target_link_directories(serac PUBLIC ${LIBRARIES_LIBRARY_DIRS})
-target_link_libraries(serac PUBLIC ${ARCHIVES} -l:libstdc++.a m) # snappy is C++
+find_package(Threads REQUIRED)
+target_link_libraries(serac PUBLIC ${ARCHIVES} Threads::Threads)
 
 # Parquet footers name the release, which the Maven project holds.
 file(STRINGS ../pom.xml RELEASE REGEX "<version>" LIMIT_COUNT 1)
@@ -68,11 +74,23 @@ if(SERAC_JNI AND NOT SERAC_SANITIZE)
   cmake_path(GET JAVAC PARENT_PATH JDK_BIN)
   file(GLOB JNI_SOURCES CONFIGURE_DEPENDS src/jni/*.c)
   add_library(serac_jni SHARED ${JNI_SOURCES})
+  string(TOLOWER ${CMAKE_SYSTEM_NAME} SYSTEM)
   target_include_directories(serac_jni SYSTEM PRIVATE ${JDK_BIN}/../include
-                                                      ${JDK_BIN}/../include/linux)
+                                                      ${JDK_BIN}/../include/${SYSTEM})
   target_compile_options(serac_jni PRIVATE -Wno-missing-prototypes)
   target_link_libraries(serac_jni PRIVATE serac)
-  target_link_options(serac_jni PRIVATE -static-libgcc -Wl,--exclude-libs,ALL -Wl,-z,defs)
+  set_target_properties(serac_jni PROPERTIES SUFFIX .so)
+  if(APPLE)
+    target_link_options(serac_jni PRIVATE LINKER:-exported_symbol,_Java_*
+                        "SHELL:-Xlinker -exported_symbol -Xlinker _JNI_*")
+  else()
+    target_link_options(serac_jni PRIVATE -static-libgcc LINKER:-z,defs
+                        LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/jni/exports.map)
+  endif()
+endif()
+
+if(NOT SERAC_TESTS)
+  return()
 endif()
 
 # Each *_test.c is a program; the other files in tests/ support them.

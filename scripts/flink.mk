@@ -16,7 +16,7 @@ $(FLINK_CLASSES): pom.xml jvm/core/pom.xml jvm/flink/pom.xml \
 	$(QUIET_MVN) --projects jvm/flink --also-make -Dmaven.test.skip package
 
 $(FLINK_JAR): $(LIBRARY) $(FLINK_CLASSES)
-	scripts/pack-jar.sh $(FLINK_CLASSES) $(LIBRARY) $@
+	scripts/pack-jar.sh $(FLINK_CLASSES) $@ $$(scripts/platform.sh)=$(LIBRARY)
 
 # Flink, Iceberg and Hadoop, without Serac.
 build/flink.classpath: pom.xml jvm/flink/pom.xml

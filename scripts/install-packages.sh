@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install-packages.sh build|lint|fuzz|arm|emulator
+# Usage: install-packages.sh build|lint|fuzz|cross|browser|emulator
 # Installs those Debian packages of a group that are missing.
 set -euo pipefail
 
@@ -21,14 +21,22 @@ case "${1:-}" in
   fuzz)
     packages=(clang libclang-rt-dev)
     ;;
-  arm)
-    packages=(g++-aarch64-linux-gnu qemu-user "${libraries[@]/%/:arm64}")
+  cross)
+    if [[ $(uname -m) == x86_64 ]]; then
+      other=arm64 compiler=g++-aarch64-linux-gnu
+    else
+      other=amd64 compiler=g++-x86-64-linux-gnu
+    fi
+    packages=("$compiler" qemu-user "${libraries[@]/%/:$other}")
+    ;;
+  browser)
+    packages=(chromium)
     ;;
   emulator)
     packages=(qemu-user libc6-amd64-cross)
     ;;
   *)
-    echo "usage: $0 build|lint|fuzz|arm|emulator" >&2
+    echo "usage: $0 build|lint|fuzz|cross|browser|emulator" >&2
     exit 2
     ;;
 esac
@@ -53,8 +61,8 @@ if ((EUID != 0)); then
   as_root=(sudo "${as_root[@]}")
 fi
 apt=("${as_root[@]}" apt-get --quiet --yes)
-if [[ $1 == arm ]]; then
-  "${as_root[@]}" dpkg --add-architecture arm64
+if [[ $1 == cross ]]; then
+  "${as_root[@]}" dpkg --add-architecture "$other"
 fi
 echo "Installing ${missing[*]}"
 "${apt[@]}" update

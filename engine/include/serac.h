@@ -132,6 +132,11 @@ typedef struct {
   int64_t nanoseconds;   /* its own, without its children's */
   int64_t pruned_rows;   /* a scan's rows that were ruled out without being decoded */
   int64_t spilled_bytes; /* written to temporary files */
+  int64_t pruned_row_groups;
+  int64_t deleted_rows;  /* that a scan dropped because of delete files */
+  int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */
+  int64_t peak_bytes;    /* the most of `held_bytes` between two batches */
+  int64_t held_bytes;    /* of memory, its own and that of operators beneath it without a slot */
 } SeracMetrics;
 
 /* Rows of one partition, encoded. The first four bytes are the whole size, little-endian, so

@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>serac-spark-4.1</artifactId>
+  <artifactId>serac-spark</artifactId>
   <name>Serac for Spark</name>
   <description>The Spark plugin. The Makefile adds the engine to this module's jar.</description>
 
@@ -17,6 +17,8 @@
     <!-- Tests with this tag have targets of their own in the Makefile. -->
     <excludedGroups>long</excludedGroups>
     <javac.warnings>-Werror</javac.warnings>
+    <!-- Only Scala 2.12 uses the imports of collection.compat. -->
+    <scalac.warnings>-deprecation|-feature|-unchecked|-Xlint|-Werror:${serac.werror}|-Wconf:origin=scala\.collection\.compat.*:s</scalac.warnings>
   </properties>
 
   <dependencies>
@@ -39,11 +41,16 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang.modules</groupId>
+      <artifactId>scala-collection-compat_${scala.line}</artifactId>
+      <version>2.13.0</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -54,7 +61,7 @@
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-aws-bundle</artifactId>
-      <version>${iceberg.version}</version>
+      <version>${spark.iceberg.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -80,7 +87,43 @@
 
   <build>
     <finalName>serac-spark</finalName>
+    <directory>target/${spark.line}</directory>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <!-- All that differs between versions of Spark is in these folders. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/main/spark-${spark.line}</source>
+              </sources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>tests</id>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/test/spark-${spark.line}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>net.alchim31.maven</groupId>
         <artifactId>scala-maven-plugin</artifactId>
@@ -88,13 +131,7 @@
         <configuration>
           <scalaVersion>${scala.version}</scalaVersion>
           <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
-          <args>
-            <arg>-deprecation</arg>
-            <arg>-feature</arg>
-            <arg>-unchecked</arg>
-            <arg>-Xlint</arg>
-            <arg>-Werror:${serac.werror}</arg>
-          </args>
+          <addScalacArgs>${scalac.warnings}</addScalacArgs>
           <javacArgs>
             <javacArg>-Xlint:all,-path,-classfile,-processing</javacArg>
             <javacArg>-proc:none</javacArg>
@@ -105,21 +142,39 @@
           <execution>
             <goals>
               <goal>compile</goal>
+            </goals>
+          </execution>
+          <execution>
+            <id>tests</id>
+            <goals>
               <goal>testCompile</goal>
             </goals>
           </execution>
         </executions>
       </plugin>
       <plugin>
-        <!-- The Scala plugin compiles this module's Java too. -->
+        <!-- The Scala plugin compiles this module's Java too, but for the class that any Java loads. -->
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
-          <skipMain>true</skipMain>
           <skip>true</skip>
+          <release>8</release>
+          <useIncrementalCompilation>false</useIncrementalCompilation>
+          <compileSourceRoots>${project.basedir}/src/main/java8</compileSourceRoots>
+          <compilerArgs combine.children="append">
+            <arg>-Xlint:-options</arg>
+          </compilerArgs>
         </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <relocations combine.children="append">
+            <relocation>
+              <pattern>scala.collection.compat</pattern>
+              <shadedPattern>io.serac.shaded.compat</shadedPattern>
+            </relocation>
+          </relocations>
+        </configuration>
       </plugin>
       <plugin>
         <!-- Only the TPC queries: on the class path this jar would register its mock sources. -->
@@ -137,7 +192,7 @@
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
                   <artifactId>spark-sql_2.13</artifactId>
-                  <version>${spark.version}</version>
+                  <version>${queries.version}</version>
                   <classifier>tests</classifier>
                   <includes>tpch/*.sql,tpcds/*.sql</includes>
                   <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
@@ -153,7 +208,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <additionalClasspathElements>
-            <element>${serac.root}/dist/serac-spark-4.1.jar</element>
+            <element>${serac.root}/dist/serac-spark-${spark.line}.jar</element>
           </additionalClasspathElements>
           <!-- Tests are too short to repay the optimizing compiler. Hadoop runs chmod for each
                local file, which vfork makes cheaper. -->
@@ -171,6 +226,71 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>scala-2.12</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>3.5</value>
+        </property>
+      </activation>
+      <properties>
+        <!-- The same source is linted by the newer compiler. -->
+        <scalac.warnings>-nowarn</scalac.warnings>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- The tests that compare with stock. The others are of code that both versions share. -->
+            <groupId>net.alchim31.maven</groupId>
+            <artifactId>scala-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>tests</id>
+                <configuration>
+                  <includes>
+                    <include>TestVersion.scala</include>
+                    <include>**/spark/support/*.scala</include>
+                    <include>**/spark/sql/*.scala</include>
+                    <include>**/spark/expressions/*.scala</include>
+                    <include>**/spark/fuzz/*.scala</include>
+                    <include>**/spark/history/*.scala</include>
+                    <include>**/serac/Events.scala</include>
+                    <include>**/ArrowBatches.scala</include>
+                    <include>**/TableSteps.scala</include>
+                    <include>**/Tpch*.scala</include>
+                    <include>**/RandomJoinsTest.scala</include>
+                    <include>**/AggregateHalvesTest.scala</include>
+                    <include>**/MetricsTest.scala</include>
+                    <include>**/AdviceTest.scala</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/RestCatalogServer.scala</exclude>
+                    <exclude>**/ExpressionSerializerTest.scala</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- Here these too come from scala-collection-compat, of which Spark has an older copy. -->
+            <artifactId>maven-shade-plugin</artifactId>
+            <configuration>
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>scala.jdk</pattern>
+                  <shadedPattern>io.serac.shaded.jdk</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>scala.util.Using</pattern>
+                  <shadedPattern>io.serac.shaded.Using</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>allow-warnings</id>
       <activation>

@@ -1,8 +1,11 @@
 #include "base/pages.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static const size_t HUGE_PAGE = 2 << 20;
 
@@ -31,7 +34,9 @@ static void *map_aligned(size_t footprint) {
     munmap(mapping, lead);
   }
   munmap(mapping + lead + footprint, HUGE_PAGE - lead);
+#ifdef MADV_HUGEPAGE
   madvise(mapping + lead, footprint, MADV_HUGEPAGE);
+#endif
   return mapping + lead;
 }
 
@@ -46,10 +51,12 @@ void *pages_resize(void *memory, size_t old_footprint, size_t footprint) {
   if (!pages_is_mapped(old_footprint) && !pages_is_mapped(footprint)) {
     return realloc(memory, footprint);
   }
+#ifdef MREMAP_MAYMOVE
   if (pages_is_mapped(old_footprint) && pages_is_mapped(footprint)) {
     void *moved = mremap(memory, old_footprint, footprint, MREMAP_MAYMOVE);
     return moved == MAP_FAILED ? NULL : moved;
   }
+#endif
   void *copy = pages_allocate(footprint, false);
   if (copy != NULL) {
     memcpy(copy, memory, MIN(old_footprint, footprint));
@@ -67,5 +74,7 @@ void pages_free(void *memory, size_t footprint) {
 }
 
 void pages_trim(void) {
+#ifdef __GLIBC__
   malloc_trim(0);
+#endif
 }

@@ -18,6 +18,17 @@ void memory_add_holder(Execution *execution, Holder holder) {
   execution->holders = link;
 }
 
+void memory_change_payer(Execution *execution, SeracMetrics *next) {
+  SeracMetrics *payer = execution->payer;
+  if (payer != NULL) {
+    int64_t used = context_used_bytes(execution->context);
+    payer->held_bytes = MAX(payer->held_bytes + used - execution->paid_bytes, 0);
+    payer->peak_bytes = MAX(payer->peak_bytes, payer->held_bytes);
+    execution->paid_bytes = used;
+  }
+  execution->payer = next;
+}
+
 static bool is_safe(const Execution *execution, const Holder *holder, bool spares_running) {
   const Operator *owner = holder->owner;
   return (owner == NULL || !owner->is_lending) && !(spares_running && owner == execution->running);
@@ -26,7 +37,10 @@ static bool is_safe(const Execution *execution, const Holder *holder, bool spare
 static void spill(Execution *execution, const Holder *holder) {
   size_t before = holder->held_bytes(holder->state);
   execution->is_spilling = true;
+  SeracMetrics *payer = execution->payer;
+  memory_change_payer(execution, holder->owner == NULL ? payer : holder->owner->payer);
   holder->spill(holder->state);
+  memory_change_payer(execution, payer);
   execution->is_spilling = false;
   execution->spilled_memory_bytes += before - MIN(holder->held_bytes(holder->state), before);
 }

@@ -29,6 +29,9 @@ typedef struct {
 /* Lists a holder for the rest of the task. */
 void memory_add_holder(Execution *execution, Holder holder);
 
+/* Books what was allocated or freed since the last call to the payer so far, and names the next. */
+void memory_change_payer(Execution *execution, SeracMetrics *next);
+
 /* Whether `bytes` more can be allocated. If so, they stay reserved until an operator is next
  * pulled, or are few enough to borrow. Holders that are waiting may be made to spill, but never the
  * caller's own. */

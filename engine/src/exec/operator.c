@@ -65,7 +65,11 @@ const Batch *operator_next(Operator *self) {
   Operator *caller = self->execution->running;
   self->execution->running = self;
   self->is_lending = false;
+  SeracMetrics *payer = self->execution->payer;
+  self->payer = self->has_slot || payer == NULL ? self->metrics : payer;
+  memory_change_payer(self->execution, self->payer);
   self->finished = !step_until_rows(self);
+  memory_change_payer(self->execution, payer == NULL ? self->payer : payer);
   self->is_lending = !self->finished;
   self->execution->running = caller;
   int64_t own = clock_nanoseconds() - *timed - untimed_before;

@@ -25,6 +25,8 @@ typedef struct {
   size_t spill_threshold;     /* whatever holds this many bytes spills; zero for no limit */
   struct HolderLink *holders; /* see memory.h */
   Operator *running;          /* the innermost that is being pulled, if any */
+  SeracMetrics *payer;        /* whose memory is being allocated; NULL before the first pull */
+  int64_t paid_bytes;         /* memory already booked to some payer */
   bool is_spilling;
   size_t spilled_memory_bytes; /* that holders have freed */
   uint32_t spill_file_count;
@@ -40,6 +42,8 @@ struct Operator {
   OperatorStep *step;
   Arena scratch;         /* reset before each step */
   SeracMetrics *metrics; /* never NULL; operator_next keeps the rows, time and bytes */
+  bool has_slot;         /* the host reads its metrics */
+  SeracMetrics *payer;   /* the metrics of the nearest operator with a slot, from this one up */
   bool counts_own_bytes; /* set by an operator that adds to metrics->bytes itself */
   bool finished;
   bool is_lending; /* its latest batch may still be in use */

@@ -11,8 +11,7 @@ typedef struct {
   ParquetFile *file;
   ParquetReader *reader;
   RowFinisher *finisher;  /* or NULL */
-  int64_t reported_bytes; /* the part of the totals that the metrics already hold */
-  int64_t reported_pruned_rows;
+  int64_t reported_bytes; /* the part of the total that the metrics already hold */
 } Scan;
 
 /* Whether a runtime filter rejects the partition that a file is in, so that it need not be opened.
@@ -52,11 +51,13 @@ static bool start_next_task(Scan *scan) {
 static void report(Scan *scan) {
   int64_t bytes = scan->file->source.bytes_read +
                   (scan->finisher == NULL ? 0 : row_finisher_bytes_read(scan->finisher));
-  int64_t pruned_rows = parquet_reader_pruned_rows(scan->reader);
-  scan->base.metrics->bytes += bytes - scan->reported_bytes;
-  scan->base.metrics->pruned_rows += pruned_rows - scan->reported_pruned_rows;
+  ParquetSkips skips = parquet_reader_take_skips(scan->reader);
+  SeracMetrics *metrics = scan->base.metrics;
+  metrics->bytes += bytes - scan->reported_bytes;
+  metrics->pruned_rows += skips.pruned_rows;
+  metrics->pruned_row_groups += skips.pruned_row_groups;
+  metrics->filtered_rows += skips.filtered_rows;
   scan->reported_bytes = bytes;
-  scan->reported_pruned_rows = pruned_rows;
 }
 
 static bool scan_step(Operator *self, Batch *batch) {
@@ -64,7 +65,7 @@ static bool scan_step(Operator *self, Batch *batch) {
   ParquetRows rows = {0};
   bool more = parquet_reader_next(scan->reader, &self->scratch, &rows) || start_next_task(scan);
   bool needs_finishing = scan->finisher != NULL && rows.batch.row_count > 0;
-  *batch = needs_finishing ? row_finisher_apply(scan->finisher, &self->scratch, &rows) : rows.batch;
+  *batch = needs_finishing ? row_finisher_apply(scan->finisher, &self->scratch, &rows, self->metrics) : rows.batch;
   report(scan);
   if (!more) {
     parquet_reader_release(scan->reader);

@@ -24,7 +24,7 @@ struct ParquetReader {
   RowFilter *filter;
   bool has_filter;
   Column *columns;
-  int64_t pruned_rows;
+  ParquetSkips skips;
 
   ParquetFile *file;
   const ParquetBinding *bindings;
@@ -70,8 +70,10 @@ ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *req
   return reader;
 }
 
-int64_t parquet_reader_pruned_rows(const ParquetReader *reader) {
-  return reader->pruned_rows;
+ParquetSkips parquet_reader_take_skips(ParquetReader *reader) {
+  ParquetSkips skips = reader->skips;
+  reader->skips = (ParquetSkips){0};
+  return skips;
 }
 
 void parquet_reader_release(ParquetReader *reader) {
@@ -245,7 +247,8 @@ static bool next_row_group(ParquetReader *reader) {
       reader->window_end = 0;
       return true;
     }
-    reader->pruned_rows += group->row_count;
+    reader->skips.pruned_rows += group->row_count;
+    reader->skips.pruned_row_groups++;
   }
   return false;
 }
@@ -294,7 +297,7 @@ static void next_window(ParquetReader *reader) {
   reader->returned_count = 0;
   int64_t available = reader->window_end - reader->window_start;
   if (reader->judges_pages && !row_filter_judge(reader->filter, reader->summaries)) {
-    reader->pruned_rows += available;
+    reader->skips.pruned_rows += available;
     return;
   }
   bool decodes_window = reader->has_filter || !reader->request.late_decoding;
@@ -304,7 +307,7 @@ static void next_window(ParquetReader *reader) {
   for (uint32_t i = 0; !reader->request.late_decoding && i < reader->request.output_count; i++) {
     fetch_column(reader, reader->request.output[i]);
   }
-  row_filter_apply(reader->filter, &reader->window_arena, &reader->survivors, fetch_column, reader);
+  reader->skips.filtered_rows += row_filter_apply(reader->filter, &reader->window_arena, &reader->survivors, fetch_column, reader);
 }
 
 /* How many rows from `row` on lie in the same page of every column that is still to be decoded. */

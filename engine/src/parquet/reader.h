@@ -31,6 +31,12 @@ typedef struct {
   const uint32_t *offsets; /* of each row from `first_row`; NULL for 0, 1, 2... */
 } ParquetRows;
 
+typedef struct {
+  int64_t pruned_rows; /* ruled out by metadata */
+  int64_t pruned_row_groups;
+  int64_t filtered_rows; /* decoded, and dropped by a runtime filter */
+} ParquetSkips;
+
 typedef struct ParquetReader ParquetReader;
 
 /* Makes a reader whose batches have up to `batch_rows` rows. It has no rows until started. */
@@ -46,8 +52,8 @@ void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const Parque
  * does, and until the next call. */
 bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows);
 
-/* How many rows metadata has ruled out so far, in all files. */
-int64_t parquet_reader_pruned_rows(const ParquetReader *reader);
+/* What was left out since the last call. */
+ParquetSkips parquet_reader_take_skips(ParquetReader *reader);
 
 /* Frees the buffers, after a split's end. The reader can be started again. */
 void parquet_reader_release(ParquetReader *reader);

@@ -321,15 +321,19 @@ static void reorder(RowFilter *filter) {
   }
 }
 
-void row_filter_apply(RowFilter *filter, Arena *arena, Batch *batch, ColumnFetch *fetch,
-                      void *state) {
+uint32_t row_filter_apply(RowFilter *filter, Arena *arena, Batch *batch, ColumnFetch *fetch,
+                          void *state) {
+  uint32_t dropped_by_keys = 0;
   for (Step *step = steps_begin(filter); step < steps_end(filter) && batch->row_count > 0; step++) {
     if (is_awake(step)) {
       for (size_t offset = 0; offset < step->columns.size; offset += sizeof(uint32_t)) {
         fetch(state, load32(step->columns.data + offset));
       }
+      uint32_t seen = batch->row_count;
       run_step(filter, step, arena, batch);
+      dropped_by_keys += step->keys == NULL ? 0 : seen - batch->row_count;
     }
   }
   reorder(filter);
+  return dropped_by_keys;
 }

@@ -48,8 +48,9 @@ bool row_filter_tests_entries(const RowFilter *filter, uint32_t column);
 bool row_filter_admits_dictionary(RowFilter *filter, Arena *arena, uint32_t column,
                                   const Vector *dictionary, bool may_have_nulls);
 
-/* Narrows a batch that has no selection to the rows that pass. */
-void row_filter_apply(RowFilter *filter, Arena *arena, Batch *batch, ColumnFetch *fetch,
+/* Narrows a batch that has no selection to the rows that pass. Returns how many of the others
+ * runtime filters dropped. */
+uint32_t row_filter_apply(RowFilter *filter, Arena *arena, Batch *batch, ColumnFetch *fetch,
                       void *state);
 
 #endif

@@ -146,6 +146,7 @@ Operator *build_operator(const Builder *builder, const Serac__Node *message) {
   if (message->has_metrics) {
     builder_require(builder, message->metrics < builder->metric_count, "a declared metric slot");
     built->metrics = &builder->metrics[message->metrics];
+    built->has_slot = true;
   }
   return may_swell(message, built->schema) ? cut_create(built) : built;
 }

@@ -131,7 +131,7 @@ static void build_data(const Builder *builder, const Serac__DataWrite *message, 
   bool *is_lineage = CONTEXT_NEW(builder->context, bool, message->n_columns);
   for (uint32_t i = 0; i < message->n_columns; i++) {
     int32_t id = message->layout->columns[i]->field_id;
-    is_lineage[i] = id == FIELD_ROW_ID || id == FIELD_SEQUENCE_NUMBER;
+    is_lineage[i] = !message->keeps_lineage && (id == FIELD_ROW_ID || id == FIELD_SEQUENCE_NUMBER);
   }
   spec->data_columns = message->columns;
   spec->is_lineage = is_lineage;

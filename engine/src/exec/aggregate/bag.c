@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/gnu.h"
 #include "exec/aggregate/value_order.h"
 
 enum {

@@ -3,6 +3,7 @@
  * relative error, the number of values, and the number of samples, which follow. */
 #include <stdlib.h>
 
+#include "base/gnu.h"
 #include "exec/aggregate/summary.h"
 
 enum {

@@ -37,7 +37,7 @@ Schema row_finisher_schema(const RowFinisher *finisher);
 void row_finisher_start(RowFinisher *finisher, const char *data_file);
 
 /* The finished rows, perhaps none, with no selection. */
-Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows);
+Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows, SeracMetrics *metrics);
 
 /* The bytes of all the delete files read so far. */
 int64_t row_finisher_bytes_read(const RowFinisher *finisher);

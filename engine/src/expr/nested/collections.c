@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/gnu.h"
 #include "expr/merge.h"
 
 Choice choice_start(Arena *arena, uint32_t rows, uint64_t most) {

@@ -30,9 +30,9 @@ public final class Engine {
 
   private static Optional<String> load() {
     String platform =
-        System.getProperty("os.name").toLowerCase(Locale.ROOT)
+        System.getProperty("os.name").toLowerCase(Locale.ROOT).split(" ")[0]
             + "-"
-            + System.getProperty("os.arch");
+            + System.getProperty("os.arch").replace("x86_64", "amd64");
     String resource = "/io/serac/native/" + platform + "/libserac_jni.so";
     String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
     try (InputStream library = Engine.class.getResourceAsStream(resource)) {

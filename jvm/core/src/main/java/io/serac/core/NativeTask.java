@@ -8,7 +8,7 @@ import java.util.function.LongFunction;
 /** A running plan. It belongs to one thread at a time, except for {@link #cancel}. */
 public final class NativeTask implements AutoCloseable {
   /** Values per slot in {@link #metrics}, in the order of SeracMetrics in serac.h. */
-  public static final int METRICS_PER_SLOT = 5;
+  public static final int METRICS_PER_SLOT = 10;
 
   /** Encoded rows of one partition. */
   public record Block(int partition, byte[] bytes) {}

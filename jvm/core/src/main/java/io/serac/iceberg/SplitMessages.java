@@ -55,7 +55,7 @@ public final class SplitMessages {
             .setStart(split.start())
             .setLength(split.length());
     paths.of(file.location()).ifPresent(message::setLocalPath);
-    Optional.ofNullable(file.firstRowId()).ifPresent(message::setFirstRowId);
+    IcebergVersions.firstRowId(file).ifPresent(message::setFirstRowId);
     Optional.ofNullable(file.dataSequenceNumber()).ifPresent(message::setSequenceNumber);
     Map<Integer, Object> constants = constants(split);
     for (int i = 0; i < columns.size(); i++) {

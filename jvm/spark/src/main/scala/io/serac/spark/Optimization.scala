@@ -15,10 +15,10 @@ abstract class Optimization[Plan <: QueryPlan[Plan]] extends Rule[Plan] {
   protected def optimize(plan: Plan): Plan
 
   final override def apply(plan: Plan): Plan =
-    try if (!Settings.Enabled(conf) || RowPlacement.mattersIn(plan)) plan else optimize(plan)
+    try if (!Settings.isOn(conf) || RowPlacement.mattersIn(plan)) plan else optimize(plan)
     catch {
       case invalid: InvalidSettingException => throw invalid
-      case NonFatal(failure) if !Settings.Strict(conf) =>
+      case failure @ (NonFatal(_) | _: LinkageError) if !Settings.isStrict(conf) =>
         logWarning(s"$ruleName failed, and was skipped", failure)
         plan
     }

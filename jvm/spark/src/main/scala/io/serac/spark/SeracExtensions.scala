@@ -10,6 +10,7 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(new JoinReorder(_))
+    extensions.injectPlannerStrategy(new Advice(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))
     extensions.injectPlannerStrategy(new HashJoinStrategy(_))
 

@@ -2,96 +2,134 @@ package io.serac.spark
 
 import java.util.Locale
 
+import scala.collection.mutable
+
 import org.apache.spark.network.util.JavaUtils
 import org.apache.spark.sql.internal.SQLConf
 
-/** A session setting, read anew for each query. */
-final class Setting[T](val key: String, default: String, parse: String => T) {
-  def apply(conf: SQLConf): T = {
-    val text = conf.getConfString(key, default).trim
-    try parse(text)
-    catch {
-      case cause: IllegalArgumentException =>
-        throw new InvalidSettingException(s"'$text' is not a valid value for $key", cause)
-    }
-  }
-}
-
-final class InvalidSettingException(message: String, cause: Throwable)
-    extends IllegalArgumentException(message, cause)
-
-/** The value of a setting that can overrule a cost rule either way. */
-sealed trait When
-
-object When {
-  case object Auto extends When
-  case object Always extends When
-  case object Never extends When
-
-  def named(name: String): When =
-    Seq(Auto, Always, Never).find(_.toString.equalsIgnoreCase(name)).getOrElse {
-      throw new IllegalArgumentException("it must be auto, always or never")
-    }
-}
-
-/** Every setting that a query reads. docs/settings.md describes them. */
+/** Every setting. `make docs` writes the tables of docs/settings.md from these. */
 object Settings {
-  val Enabled: Setting[Boolean] = switch("enabled")
-  val Strict: Setting[Boolean] = new Setting("spark.serac.strict", "false", _.toBoolean)
-  val InexactMaths: Setting[Boolean] =
-    new Setting("spark.serac.inexactMaths", "false", _.toBoolean)
-  val DisabledOperators: Setting[Set[String]] = names("disabledOperators")
-  val DisabledFunctions: Setting[Set[String]] = names("disabledFunctions")
-  val BatchRows: Setting[Int] = new Setting(
-    "spark.serac.batchRows",
-    "4096",
-    text => {
-      require(text.toInt >= 1 && text.toInt <= 65536, "a batch has 1 to 65,536 rows")
-      text.toInt
+  val Prefix: String = "spark.serac."
+
+  private val defined = mutable.Buffer.empty[Setting[_]]
+
+  private val general = new Section("general")
+  val Enabled: Setting[Boolean] = general.flag("enabled", true, "`false` runs queries on stock Spark")
+  val Explains: Setting[Boolean] =
+    general("mode", "native", "`explain` runs queries on stock Spark, and logs what would be native") { text =>
+      require(Seq("native", "explain").exists(text.equalsIgnoreCase), "it must be native or explain")
+      text.equalsIgnoreCase("explain")
     }
-  )
+  val Strict: Setting[Boolean] =
+    general.flag("strict", false, "Any fallback is a `FallbackException` that lists the reasons")
+  val DisabledOperators: Setting[Set[String]] = general.names(
+    "disabledOperators",
+    "Operators to leave to Spark, by their names in either engine's EXPLAIN: `Sort,HashAggregate,Scan`")
+  val DisabledFunctions: Setting[Set[String]] =
+    general.names("disabledFunctions", "Functions to leave to Spark, by SQL name: `like,avg`")
+  val Writes: Setting[Boolean] = general.switch(
+    "write",
+    "`false` leaves the files of every [write](writes.md) to Iceberg's own writers. Its query stays native")
+  val InexactMaths: Setting[Boolean] = general.flag(
+    "inexactMaths",
+    false,
+    "Runs the trigonometric functions, `tanh`, `cbrt` and `hypot` in the engine, where the last " +
+      "bit of a result can differ from Java's")
+  val JvmInput: Setting[When] = general(
+    "jvmInput",
+    "auto",
+    "Whether operators run natively on rows that the JVM made: those of other sources, and of " +
+      "scans and operators that stay in Spark. `auto` converts where that is faster, `always` " +
+      "converts all that the engine has, `never` only what has a native input")(When.named)
+  val PrefetchBytes: Setting[Long] = general.bytes(
+    "scan.prefetch.maxBytes",
+    "64m",
+    "What each task may fetch through FileIO ahead of need; `0` reads on demand only")
+  val BatchRows: Setting[Int] = general("batchRows", "4096", "Rows per batch, 1 to 65,536") { text =>
+    require(text.toInt >= 1 && text.toInt <= 65536, "a batch has 1 to 65,536 rows")
+    text.toInt
+  }
+  val BroadcastBytes: Setting[Long] = general.bytes(
+    "broadcast.maxBytes",
+    "256m",
+    "The largest side, measured after it has run, that every executor is given")
 
-  val JvmInput: Setting[When] = new Setting("spark.serac.jvmInput", "auto", When.named)
+  private val speed = new Section("optimizations")
+  val JoinReorder: Setting[Boolean] = speed.switch("joinReorder", "Join order from Iceberg's statistics")
+  val BuildFirst: Setting[Boolean] =
+    speed.switch("buildFirst", "Holding a join's large side until the small one has run")
+  val LargeBroadcasts: Setting[Boolean] =
+    speed.switch("broadcast.large", "Broadcasting sides above Spark's threshold, once measured")
+  val SharedTables: Setting[Boolean] =
+    speed.switch("broadcast.sharing", "One table or filter per executor, not per task")
+  val RuntimeFilters: Setting[Boolean] = speed.switch("runtimeFilter", "Filtering scans by a join's keys")
+  val DenseKeys: Setting[Boolean] = speed.switch("hashTable.denseKeys", "Arrays and bitmaps for dense keys")
+  val PackedKeys: Setting[Boolean] = speed.switch("hashTable.packedKeys", "Integer keys packed into slots")
+  val Prefetch: Setting[Boolean] = speed.switch("hashTable.prefetch", "Prefetching in large tables")
+  val TablePartitioning: Setting[Boolean] =
+    speed.switch("hashTable.partitioning", "Partitioning tables that outgrow the cache")
+  val PassThrough: Setting[Boolean] = speed.switch(
+    "aggregate.passThrough",
+    "Passing rows through a partial aggregate that does not reduce them")
+  val PagePruning: Setting[Boolean] = speed.switch("scan.pagePruning", "Skipping pages by the column index")
+  val DictionaryPruning: Setting[Boolean] =
+    speed.switch("scan.dictionaryPruning", "Skipping row groups by their dictionaries")
+  val BloomFilterPruning: Setting[Boolean] =
+    speed.switch("scan.bloomFilterPruning", "Skipping row groups by Parquet's Bloom filters")
+  val LateDecoding: Setting[Boolean] =
+    speed.switch("scan.lateDecoding", "Decoding only the rows that pass the filters")
+  val DirectLocalRead: Setting[Boolean] =
+    speed.flag("scan.directLocalRead", true, "Reading local files without FileIO")
+  val DirectShuffle: Setting[Boolean] =
+    speed.switch("shuffle.direct", "Shuffle files written by the engine, and not compressed again")
+  val TaskSizing: Setting[Boolean] =
+    speed.switch("taskSizing", "Task and partition counts from bytes; small sorts in one task")
 
-  val SpillThreshold: Setting[Long] = bytes("memory.spillThreshold", "0")
-  val Overdraft: Setting[Long] = bytes("memory.overdraft", "64m")
-  val Ballast: Setting[Boolean] = switch("memory.ballast.enabled")
+  private val memory = new Section("memory")
+  val Overdraft: Setting[Long] = memory.bytes(
+    "memory.overdraft",
+    "64m",
+    "How far a task may pass its grant, beyond half of that grant, before it can next spill. " +
+      "`0` allows nothing, so that tasks fail instead of spilling")
+  val SpillThreshold: Setting[Long] = memory.bytes(
+    "memory.spillThreshold",
+    "0",
+    "An operator that holds this much spills, whatever the budget. `0` sets no limit")
+  val Ballast: Setting[Boolean] = memory.switch(
+    "memory.ballast",
+    "Without off-heap memory, keeps the heap and the engine together within `-Xmx`. Turn it off " +
+      "only if the container has room for both")
 
-  val Writes: Setting[Boolean] = switch("write.enabled")
-
-  val PrefetchBytes: Setting[Long] = bytes("scan.prefetch.maxBytes", "64m")
-  val DirectLocalRead: Setting[Boolean] = switch("scan.directLocalRead")
-  val PagePruning: Setting[Boolean] = switch("scan.pagePruning.enabled")
-  val DictionaryPruning: Setting[Boolean] = switch("scan.dictionaryPruning.enabled")
-  val BloomFilterPruning: Setting[Boolean] = switch("scan.bloomFilterPruning.enabled")
-  val LateDecoding: Setting[Boolean] = switch("scan.lateDecoding.enabled")
-
-  val JoinReorder: Setting[Boolean] = switch("joinReorder.enabled")
-  val BuildFirst: Setting[Boolean] = switch("buildFirst.enabled")
-  val LargeBroadcasts: Setting[Boolean] = switch("broadcast.large.enabled")
-  val SharedTables: Setting[Boolean] = switch("broadcast.sharing.enabled")
-  val BroadcastBytes: Setting[Long] = bytes("broadcast.maxBytes", "256m")
-  val RuntimeFilters: Setting[Boolean] = switch("runtimeFilter.enabled")
-
-  val DenseKeys: Setting[Boolean] = switch("hashTable.denseKeys.enabled")
-  val PackedKeys: Setting[Boolean] = switch("hashTable.packedKeys.enabled")
-  val Prefetch: Setting[Boolean] = switch("hashTable.prefetch.enabled")
-  val TablePartitioning: Setting[Boolean] = switch("hashTable.partitioning.enabled")
-  val PassThrough: Setting[Boolean] = switch("aggregate.passThrough.enabled")
-
-  val DirectShuffle: Setting[Boolean] = switch("shuffle.direct.enabled")
-  val TaskSizing: Setting[Boolean] = switch("taskSizing.enabled")
-
-  private def switch(name: String): Setting[Boolean] =
-    new Setting(s"spark.serac.$name", "true", _.toBoolean)
-
-  private def bytes(name: String, default: String): Setting[Long] =
-    new Setting(s"spark.serac.$name", default, JavaUtils.byteStringAsBytes)
-
-  /** A comma-separated list, in lower case. */
-  private def names(name: String): Setting[Set[String]] = new Setting(
-    s"spark.serac.$name",
+  val LibraryFolder: Setting[String] = new Section("library")(
+    "libraryFolder",
     "",
-    _.toLowerCase(Locale.ROOT).split(',').map(_.trim).filter(_.nonEmpty).toSet
-  )
+    "In place of `java.io.tmpdir`, an existing folder on every machine, writable and not " +
+      "`noexec`. Read once, when the driver or an executor starts")(identity)
+
+  val all: Seq[Setting[_]] = defined.toList
+
+  /** Whether the planner is to use the engine. */
+  def isOn(conf: SQLConf): Boolean = Enabled(conf) && (!Explains(conf) || Trial.isRunning)
+
+  def isStrict(conf: SQLConf): Boolean = Strict(conf) && !Explains(conf)
+
+  private final class Section(title: String) {
+    def apply[T](name: String, default: String, meaning: String)(parse: String => T): Setting[T] = {
+      val setting = new Setting(Prefix + name, default, title, meaning, parse)
+      defined += setting
+      setting
+    }
+
+    def flag(name: String, default: Boolean, meaning: String): Setting[Boolean] =
+      apply(name, default.toString, meaning)(_.toBoolean)
+
+    def switch(name: String, meaning: String): Setting[Boolean] = flag(s"$name.enabled", true, meaning)
+
+    def bytes(name: String, default: String, meaning: String): Setting[Long] =
+      apply(name, default, meaning)(JavaUtils.byteStringAsBytes)
+
+    /** A comma-separated list, in lower case. */
+    def names(name: String, meaning: String): Setting[Set[String]] =
+      apply(name, "", meaning)(_.toLowerCase(Locale.ROOT).split(',').map(_.trim).filter(_.nonEmpty).toSet)
+  }
 }

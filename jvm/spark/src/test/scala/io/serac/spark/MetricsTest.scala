@@ -59,6 +59,31 @@ class MetricsTest {
   }
 
   @Test
+  def aScanSaysWhatItLeftOut(): Unit = {
+    def ofScans(sql: String, metric: String) = total(run(sql), "SeracScan", metric)
+    assertEquals(7L, ofScans("SELECT sum(id) FROM parts WHERE part = 3", "prunedFiles"))
+    assertEquals(0L, ofScans("SELECT sum(id) FROM groups WHERE id >= 0", "prunedRowGroups"))
+    assertTrue(ofScans("SELECT sum(id) FROM groups WHERE id < 9", "prunedRowGroups") > 1)
+    val join = "SELECT sum(id + triple) FROM groups JOIN chosen ON digit = pick"
+    assertEquals(8000L, ofScans(join, "keyFilteredRows"))
+    TestSession.setUp(
+      spark,
+      """CREATE TABLE thinned USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
+        AS SELECT id FROM range(100)""",
+      "DELETE FROM thinned WHERE id % 4 = 1")
+    assertEquals(25L, ofScans("SELECT sum(id) FROM thinned", "deletedRows"))
+  }
+
+  @Test
+  def peakMemoryIsEachNodesOwn(): Unit = {
+    val answer = run("SELECT id, scattered, repeat(tag, 500) text FROM groups SORT BY scattered, text")
+    val text = 40000L * 500
+    assertTrue(total(answer, "SeracSort", "peakMemory") >= text)
+    val scan = total(answer, "SeracScan", "peakMemory")
+    assertTrue(scan > 0 && scan < text / 4, s"$scan")
+  }
+
+  @Test
   def shufflesCountRowsAndNotBlocks(): Unit = {
     val answer = run("SELECT /*+ REPARTITION(3, id) */ id FROM parts")
     assertEquals(800L, total(answer, "SeracScan", "numOutputRows"))

@@ -71,7 +71,7 @@ final class FileLayouts {
     if (type.isNestedType()) {
       Refusal.unless(isStorable(type.asNestedType()), "column " + name + " has the type " + type);
       type.asNestedType().fields().forEach(child -> column.addChildren(column(child)));
-    } else if (type.isVariantType()) {
+    } else if (type.typeId() == Type.TypeID.VARIANT) {
       Refusal.unless(!settings.shredsVariants(), "column " + name + " is to be shredded");
       column.setNoDictionary(!settings.usesDictionaries());
     } else {

@@ -1,10 +1,12 @@
 package io.serac.iceberg.write;
 
+import io.serac.iceberg.IcebergVersions;
 import io.serac.proto.OutputEnd;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
@@ -12,6 +14,7 @@ import org.apache.iceberg.MetricsModes;
 import org.apache.iceberg.MetricsModes.MetricsMode;
 import org.apache.iceberg.MetricsUtil;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -31,30 +34,35 @@ final class FileMetrics {
   private FileMetrics() {}
 
   static Metrics of(OutputEnd end, Schema schema, MetricsConfig config, ParquetSettings settings) {
+    return of(end, schema, id -> MetricsUtil.metricsMode(schema, config, id), settings);
+  }
+
+  private static Metrics of(
+      OutputEnd end, Schema schema, IntFunction<MetricsMode> modes, ParquetSettings settings) {
     FileMetrics file = new FileMetrics();
     for (OutputEnd.Leaf leaf : end.getLeavesList()) {
       int id = leaf.getFieldId();
-      MetricsMode mode = MetricsUtil.metricsMode(schema, config, id);
+      MetricsMode mode = modes.apply(id);
       if (mode != MetricsModes.None.get()) {
         file.add(
             leaf, schema.findType(id), mode, settings.hasStatistics(schema.findColumnName(id)));
       }
     }
-    return new Metrics(
+    Metrics metrics = new Metrics(
         end.getRowCount(),
         file.sizes,
         file.values,
         file.nulls,
         file.nans,
         file.lowerBounds,
-        file.upperBounds,
-        file.boundTypes);
+        file.upperBounds);
+    return IcebergVersions.withBoundTypes(metrics, file.boundTypes);
   }
 
   /** Bounds are kept only where they name the one data file that has deletes. */
   static Metrics ofPositionDeletes(OutputEnd end, ParquetSettings settings) {
     Metrics all =
-        of(end, DeleteSchemaUtil.pathPosSchema(), MetricsConfig.forPositionDelete(), settings);
+        of(end, DeleteSchemaUtil.pathPosSchema(), id -> MetricsModes.Full.get(), settings);
     Set<Integer> ids =
         Set.of(
             MetadataColumns.DELETE_FILE_PATH.fieldId(), MetadataColumns.DELETE_FILE_POS.fieldId());
@@ -66,12 +74,13 @@ final class FileMetrics {
 
   private void add(OutputEnd.Leaf leaf, Type type, MetricsMode mode, boolean hasStatistics) {
     int id = leaf.getFieldId();
-    if (!type.isVariantType()) {
+    boolean isVariant = type.typeId() == Type.TypeID.VARIANT;
+    if (!isVariant) {
       sizes.put(id, leaf.getBytes());
     }
     // Iceberg measures floats and doubles itself, and takes the rest from Parquet's statistics.
     boolean isReal = type.typeId() == Type.TypeID.FLOAT || type.typeId() == Type.TypeID.DOUBLE;
-    if (!leaf.hasValueCount() || !(hasStatistics || isReal || type.isVariantType())) {
+    if (!leaf.hasValueCount() || !(hasStatistics || isReal || isVariant)) {
       return;
     }
     values.put(id, leaf.getValueCount());
@@ -85,15 +94,19 @@ final class FileMetrics {
     }
   }
 
+  private static Object valueOf(Literal<?> bound) {
+    return bound == null ? null : bound.value();
+  }
+
   private void addBounds(OutputEnd.Leaf leaf, Type type, int length) {
     Object lower = EngineValues.bound(type, leaf.getLowest());
     Object upper = EngineValues.bound(type, leaf.getHighest());
     if (type.typeId() == Type.TypeID.STRING) {
-      lower = UnicodeUtil.truncateStringMin((String) lower, length);
-      upper = UnicodeUtil.truncateStringMax((String) upper, length);
+      lower = valueOf(UnicodeUtil.truncateStringMin(Literal.of((String) lower), length));
+      upper = valueOf(UnicodeUtil.truncateStringMax(Literal.of((String) upper), length));
     } else if (type.typeId() == Type.TypeID.BINARY) {
-      lower = BinaryUtil.truncateBinaryMin((ByteBuffer) lower, length);
-      upper = BinaryUtil.truncateBinaryMax((ByteBuffer) upper, length);
+      lower = valueOf(BinaryUtil.truncateBinaryMin(Literal.of((ByteBuffer) lower), length));
+      upper = valueOf(BinaryUtil.truncateBinaryMax(Literal.of((ByteBuffer) upper), length));
     }
     boundTypes.put(leaf.getFieldId(), type);
     lowerBounds.put(leaf.getFieldId(), Conversions.toByteBuffer(type, lower));

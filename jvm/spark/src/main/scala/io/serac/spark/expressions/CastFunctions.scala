@@ -1,6 +1,7 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.spark.expressions.Terms.{constant, relabel}
@@ -24,7 +25,7 @@ private object CastFunctions extends Family {
       case (from, to) if from == to => operand
       case (NullType, to) if !Functions.canFail(e.child) => Operand(Literal(null, to))
       case (_: ArrayType | _: MapType | _: StructType, _) => NestedFunctions.cast(e)
-      case (VariantType, _) => VariantFunctions.cast(e)
+      case (Version.Variant, _) => VersionFunctions.castVariant(e)
       case (FloatType | DoubleType, _: DecimalType) if PrintsAsJava17 =>
         call("cast_as_java_17", Modes.ofCast(e))(e)
       case (_: NumericType | BooleanType, _: NumericType | BooleanType) =>

@@ -36,7 +36,7 @@ private object CharacterClass {
   private val FirstSupplementary: Int = Character.MIN_SUPPLEMENTARY_CODE_POINT
   private val LastCodePoint: Int = Character.MAX_CODE_POINT
 
-  private val ByName = """\\[pPhHvVN]|\\u[dD]""".r.unanchored
+  private val ByName = """\\[pPhHvVN]|\\u[dD]""".r
   private val ByNumber = """\\u(\p{XDigit}{4})|\\x\{(\p{XDigit}+)""".r
 
   private val scanned = new RecentResults[(String, Int), CharacterClass]({ case (text, flags) =>
@@ -48,7 +48,7 @@ private object CharacterClass {
   def escape(code: Int): String = s"\\x{${code.toHexString}}"
 
   /** Whether each code point must be tried, which takes some 50 ms the first time. */
-  def needsScan(text: String): Boolean = ByName.matches(text)
+  def needsScan(text: String): Boolean = ByName.findFirstIn(text).isDefined
 
   /** The code points that a Java pattern for one character matches. */
   def of(text: String, flags: Int): CharacterClass =
@@ -59,7 +59,7 @@ private object CharacterClass {
       val numbered = ByNumber.findAllMatchIn(text).flatMap(_.subgroups).filter(_ != null)
         .map(BigInt(_, 16).toInt)
       val mentioned = text.codePoints.toArray ++ numbered ++ Seq(0x2028, 0x2029)
-      val edges = SortedSet.from(0 to 0x100) ++ mentioned.flatMap(code => Seq(code, code + 1))
+      val edges = SortedSet(0 to 0x100: _*) ++ mentioned.flatMap(code => Seq(code, code + 1))
       probe(text, flags, edges.range(0, LastCodePoint + 1).iterator)
     }
 
@@ -76,6 +76,6 @@ private object CharacterClass {
     }.toVector
     CharacterClass((changes :+ (LastCodePoint + 1)).grouped(2).collect { case Seq(first, end) =>
       (first, end - 1)
-    }.toSeq)
+    }.toVector)
   }
 }

@@ -7,10 +7,10 @@ import org.apache.spark.sql.execution
 private object Constant {
   def unapply(e: Expression): Boolean = e match {
     case _: Literal | _: execution.ScalarSubquery => true
-    case _: VariableReference | _: LeafMathExpression => true
+    case _: LeafMathExpression => true
     case subquery: ScalarSubquery => subquery.children.isEmpty
     // Spark merges similar scalar subqueries into one that returns a struct.
     case field: GetStructField => unapply(field.child)
-    case _ => false
+    case _ => VersionFunctions.isVariable(e)
   }
 }

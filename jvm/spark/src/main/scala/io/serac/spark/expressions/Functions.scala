@@ -1,12 +1,14 @@
 package io.serac.spark.expressions
 
+import scala.collection.compat._
 import scala.collection.mutable
 
-import io.serac.proto.EvalMode
-import io.serac.spark.Settings
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
 import org.apache.spark.sql.catalyst.expressions.objects.InvokeLike
 import org.apache.spark.sql.internal.SQLConf
+
+import io.serac.proto.EvalMode
+import io.serac.spark.Settings
 
 /** The one table of the expressions that are native. */
 object Functions {
@@ -37,7 +39,7 @@ object Functions {
   /** Why Spark must evaluate parts of the expression. Empty if the engine computes it all. */
   def hostReasons(e: Expression, conf: SQLConf): Seq[String] =
     terms(Operand(e), Settings.DisabledFunctions(conf)).collect { case Hosted(reason) => reason }
-      .distinct.toSeq
+      .toList.distinct
 
   def isNative(e: Expression): Boolean = hostReasons(e, SQLConf.get).isEmpty
 

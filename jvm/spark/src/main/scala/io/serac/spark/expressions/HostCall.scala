@@ -35,7 +35,7 @@ private object HostCall {
     }
     if (!e.deterministic) throw new Unsupported(s"$reason, and is not deterministic")
     val template = bind(e, 0)
-    HostCall(template, arguments.keys.toSeq)
+    HostCall(template, arguments.keys.toList)
   }
 
   /** Spark expects some arguments to be foldable, so those stay as they are. */

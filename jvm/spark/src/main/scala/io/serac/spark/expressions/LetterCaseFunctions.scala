@@ -3,12 +3,10 @@ package io.serac.spark.expressions
 import java.nio.{ByteBuffer, ByteOrder}
 import java.util.Locale
 
-import com.ibm.icu.lang.{UCharacter, UProperty}
-import io.serac.proto.EvalMode
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.catalyst.util.{CollationFactory, CollationSupport}
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.unsafe.types.UTF8String
+
+import io.serac.proto.EvalMode
 
 /**
  * Upper, lower and title case. The engine gets Spark's own mappings as tables, so they follow the
@@ -29,7 +27,7 @@ private object LetterCaseFunctions extends Family {
     if (SpecialLanguages(Locale.getDefault.getLanguage)) {
       throw new Unsupported(s"$function is not supported in the locale ${Locale.getDefault}")
     }
-    val useIcu = SQLConf.get.getConf(SQLConf.ICU_CASE_MAPPINGS_ENABLED)
+    val useIcu = LetterCases.usesIcu
     val arguments = (e.child +: tables(if (useIcu) IcuMappings else JavaMappings)).map(Operand)
     if (useIcu) Native(function, e.dataType, arguments)
     else if (lowers) Deferred(Native(s"${function}_as_java", e.dataType, arguments, EvalMode.ANSI))
@@ -40,14 +38,14 @@ private object LetterCaseFunctions extends Family {
   private object JavaMappings extends Mappings(useIcu = false)
 
   private class Mappings(useIcu: Boolean) {
-    lazy val upper: Literal = mapping(CollationSupport.Upper.exec)
-    lazy val title: Literal = mapping(CollationSupport.InitCap.exec)
-    lazy val forLower: Seq[Literal] = Seq(mapping(CollationSupport.Lower.exec), cased, ignorable)
+    lazy val upper: Literal = mapping(LetterCases.upper)
+    lazy val title: Literal = mapping(LetterCases.title)
+    lazy val forLower: Seq[Literal] = Seq(mapping(LetterCases.lower), cased, ignorable)
 
-    private def mapping(convert: (UTF8String, Int, Boolean) => UTF8String): Literal =
+    private def mapping(convert: (UTF8String, Boolean) => UTF8String): Literal =
       table(letters.flatMap { letter =>
         val text = UTF8String.fromString(Character.toString(letter))
-        val mapped = convert(text, CollationFactory.UTF8_BINARY_COLLATION_ID, useIcu)
+        val mapped = convert(text, useIcu)
         if (mapped == text) Array.empty[Int]
         else mapped.toString.codePoints.toArray.flatMap(Array(letter, _))
       })
@@ -55,17 +53,16 @@ private object LetterCaseFunctions extends Family {
 
   /** No script with cases lies beyond the second plane. */
   private lazy val letters: Array[Int] = codePoints(0x80, 0x1ffff) { code =>
-    UCharacter.hasBinaryProperty(code, UProperty.CASED) || Character.toUpperCase(code) != code ||
+    LetterCases.isCased(code) || Character.toUpperCase(code) != code ||
     Character.toLowerCase(code) != code
   }
 
-  private lazy val cased = set(UProperty.CASED)
-  private lazy val ignorable = set(UProperty.CASE_IGNORABLE)
+  private lazy val cased = set(LetterCases.isCased)
+  private lazy val ignorable = set(LetterCases.isIgnorable)
 
   /** The planes between the second and the tags' hold only ideographs. */
-  private def set(property: Int): Literal = {
-    def changes(code: Int) = UCharacter.hasBinaryProperty(code, property) !=
-      UCharacter.hasBinaryProperty(code - 1, property)
+  private def set(has: Int => Boolean): Literal = {
+    def changes(code: Int) = has(code) != has(code - 1)
     table(codePoints(1, 0x20000)(changes) ++ codePoints(0xe0000, 0xe1000)(changes))
   }
 

@@ -1,8 +1,10 @@
 package io.serac.spark.expressions
 
-import io.serac.proto.EvalMode
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => SparkMode, _}
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
+
+import io.serac.proto.EvalMode
 
 /**
  * Chooses the engine's mode for an expression. One that cannot fail runs in TRY mode instead of
@@ -13,7 +15,7 @@ private object Modes {
 
   /** Intervals raise on overflow in every mode. */
   def ofArithmetic(e: BinaryArithmetic): EvalMode =
-    if (isInterval(e.dataType)) EvalMode.ANSI else convert(e.evalMode, neverFails(e))
+    if (isInterval(e.dataType)) EvalMode.ANSI else convert(Version.modeOf(e), neverFails(e))
 
   def ofCast(e: Cast): EvalMode = convert(e.evalMode, alwaysFits(e.child.dataType, e.dataType))
 

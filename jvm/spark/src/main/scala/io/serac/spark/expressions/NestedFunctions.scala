@@ -45,9 +45,8 @@ private object NestedFunctions extends Family {
     row[MapKeys]("map_keys")(call("map_keys")),
     row[MapValues]("map_values")(call("map_values")),
     row[MapEntries]("map_entries")(call("map_entries")),
-    row[KnownNotContainsNull]()(onlyChild),
     row[AssertNotNull]()(call("require_value", EvalMode.ANSI))
-  )
+  ) ++ VersionFunctions.Nested.rows
 
   def concat(e: Concat): Term = anyOrder(call("array_concat")(e))
 

@@ -1,9 +1,9 @@
 package io.serac.spark.expressions
 
-import io.serac.proto.EvalMode
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.unsafe.types.UTF8String
+
+import io.serac.proto.EvalMode
 
 /** Regular expressions whose pattern is a literal. */
 private object RegexFunctions extends Family {
@@ -69,7 +69,7 @@ private object RegexFunctions extends Family {
 
   private def split(e: StringSplit): Term = e.regex match {
     case Literal(UTF8String.EMPTY_UTF8, _) =>
-      if (SQLConf.get.getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT)) {
+      if (VersionFunctions.truncatesSplits) {
         throw new Unsupported("the legacy split into characters is not supported")
       }
       Native("split_characters", e.dataType, Seq(e.str, e.limit).map(Operand))

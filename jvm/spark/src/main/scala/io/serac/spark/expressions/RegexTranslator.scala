@@ -2,6 +2,7 @@ package io.serac.spark.expressions
 
 import java.util.regex.Pattern
 
+import scala.collection.compat._
 import scala.collection.mutable
 import scala.util.Try
 import scala.util.matching.Regex
@@ -48,7 +49,11 @@ private final class RegexTranslator(pattern: String) {
 
   private def take(token: Regex): Option[Regex.Match] =
     if (quoting) None
-    else token.findPrefixMatchOf(pattern.substring(position)).tapEach(position += _.end).headOption
+    else {
+      val found = token.findPrefixMatchOf(pattern.substring(position))
+      found.foreach(position += _.end)
+      found
+    }
 
   private def branches(): Seq[Piece] = {
     val first = sequence()
@@ -171,10 +176,10 @@ private final class RegexTranslator(pattern: String) {
   }
 
   private def group(): Piece = take(Opening).fold("")(_.matched.tail) match {
-    case s"?$changes)" =>
+    case FlagChange(changes, ")") =>
       setFlags(changes)
       Empty
-    case s"?$changes:" => enclosed("?:")(setFlags(changes))
+    case FlagChange(changes, _) => enclosed("?:")(setFlags(changes))
     case kind @ ("?=" | "?!" | "?<=" | "?<!" | "?>") =>
       val groupsBefore = groupCount
       val inner = enclosed(kind)(())
@@ -232,7 +237,7 @@ private object RegexTranslator {
       least + next.least,
       most + next.most,
       bytes + next.bytes,
-      plainText.zip(next.plainText).map { case (first, second) => first + second })
+      plainText.flatMap(first => next.plainText.map(first + _)))
   }
 
   private val Empty = Piece("", 0, 0, 0, Some(""))
@@ -264,6 +269,7 @@ private object RegexTranslator {
   private val Opening = """\((?:\?(?:<?[=!]|>|<\w+>|[a-zA-Z-]*[:)]))?""".r
   private val Escape =
     """(?s)\\(?:[pPxb]\{[^}]*\}|[pP].|x..|u....|0(?:[0-3][0-7]{2}|[0-7]{1,2})|\d+|.)""".r
+  private val FlagChange = """\?(.*)([:)])""".r
   private val Reference = "[1-9]".r
   private val Control = "([tnrfae])".r
   private val OneCharacter = "[dDsSwWhHvV]|[pPx0].+|u(?![dD][89a-fA-F]).+".r

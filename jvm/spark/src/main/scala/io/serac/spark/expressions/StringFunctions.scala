@@ -50,7 +50,7 @@ private object StringFunctions extends Family {
   private def concat(e: Concat): Term = {
     def join(parts: Seq[Term]): Term =
       if (parts.size <= KernelOperands) Native("concat", e.dataType, parts)
-      else join(parts.grouped(KernelOperands).map(join).toSeq)
+      else join(parts.grouped(KernelOperands).map(join).toList)
     e.dataType match {
       case _: ArrayType => NestedFunctions.concat(e)
       case _ if e.children.isEmpty => Operand(Literal(""))
@@ -76,7 +76,7 @@ private object StringFunctions extends Family {
   private def mask(e: Mask): Term = {
     val masks = e.children.tail.map {
       case Literal(null, _) => Literal("")
-      case literal @ Literal(text: UTF8String, _) if text.isValid && text.toString.length == 1 =>
+      case literal @ Literal(text: UTF8String, _) if text.toString.length == 1 && text == UTF8String.fromString(text.toString) =>
         literal
       case _ => throw new Unsupported("mask needs literal characters of the basic plane")
     }

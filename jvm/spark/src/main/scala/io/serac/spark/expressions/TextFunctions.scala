@@ -9,7 +9,7 @@ private object TextFunctions extends Family {
     RegexFunctions,
     EncodingFunctions,
     JsonFunctions,
-    VariantFunctions,
+    VersionFunctions.Text,
     HashFunctions,
     TransformFunctions,
     ZOrderFunctions

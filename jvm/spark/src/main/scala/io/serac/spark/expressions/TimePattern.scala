@@ -38,8 +38,8 @@ private object TimePattern {
     if (pattern.length > MaxLength) {
       throw new Unsupported(s"a pattern of dates has over $MaxLength characters")
     }
-    Token.findAllIn(pattern).toSeq.flatMap {
-      case s"'$quoted'" => text(quoted)
+    Token.findAllIn(pattern).toList.flatMap {
+      case quoted if quoted.length > 1 && quoted.head == Text => text(quoted.tail.init)
       case run if run.head.isLetter && run.head < 128 =>
         val field = canonical(Field(run.head, run.length))
         if (field.width > greatestWidths.getOrElse(field.letter, 0)) throw declined(pattern)

@@ -11,8 +11,6 @@ import io.serac.spark.expressions.Terms.{constant, literalText, relabel, total}
 /** Printing and parsing by patterns. */
 private object TimeTextFunctions extends Family {
   override val rows: Seq[FunctionRow] = Seq(
-    row[DayName]("dayname")(name("EEE")),
-    row[MonthName]("monthname")(name("MMM")),
     row[DateFormatClass]("date_format")(e => format(e, Operand(e.left))),
     row[FromUnixTime]("from_unixtime") { e =>
       format(e, Native("multiply", LongType, Seq(Operand(e.left), constant(MICROS_PER_SECOND))))
@@ -28,7 +26,7 @@ private object TimeTextFunctions extends Family {
       "try_to_date")(toTimestamp)
   )
 
-  private def name(pattern: String)(e: Expression): Term =
+  def name(pattern: String)(e: Expression): Term =
     total("format_time", e, TimePattern.term(TimePattern.forPrinting(pattern)), Zones.Utc)
 
   private def patternOf(e: BinaryExpression): String = {

@@ -2,6 +2,7 @@ package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
 import org.apache.spark.sql.catalyst.util.DateTimeConstants._
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.CalendarInterval
 
@@ -42,7 +43,7 @@ private object TimestampFunctions extends Family {
     row[ConvertTimezone]("convert_timezone") { e =>
       failing("between_zones", e, Zones.named(e.first), Zones.named(e.second), Operand(e.third))
     },
-    row[TimestampAddInterval]()(addInterval),
+    row[Version.TimestampAddInterval]()(addInterval),
     row[TimestampAddYMInterval]() { e =>
       partial("add_interval", e, constant(0), constant(0L), Zones.of(e, e.dataType))
     },
@@ -80,7 +81,7 @@ private object TimestampFunctions extends Family {
       partial("exact_seconds", e)
   }
 
-  private def addInterval(e: TimestampAddInterval): Term = {
+  private def addInterval(e: Version.TimestampAddInterval): Term = {
     val zone = Zones.of(e, e.dataType)
     e.right match {
       case Literal(interval: CalendarInterval, _) =>

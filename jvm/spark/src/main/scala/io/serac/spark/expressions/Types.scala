@@ -6,13 +6,13 @@ import java.nio.{ByteBuffer, ByteOrder}
 import scala.jdk.CollectionConverters._
 
 import com.google.protobuf.ByteString
-import io.serac.proto.Type
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{
-  BoundReference, InterpretedUnsafeProjection, UnsafeRow
-}
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, InterpretedUnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
+
+import io.serac.proto.Type
 
 /** The types that are native, and their values as plan.proto defines them. */
 object Types {
@@ -32,7 +32,7 @@ object Types {
     TimestampNTZType -> Type.Kind.TIMESTAMP_NTZ,
     StringType -> Type.Kind.STRING,
     BinaryType -> Type.Kind.BINARY,
-    VariantType -> Type.Kind.VARIANT
+    Version.Variant -> Type.Kind.VARIANT
   ).map { case (dataType, kind) => dataType -> Type.newBuilder.setKind(kind).build }
 
   /** Bounds recursion here and in the engine. */
@@ -75,7 +75,7 @@ object Types {
 
   /** Whether the type's values hold other values. */
   def isPacked(t: DataType): Boolean = t match {
-    case _: StructType | _: ArrayType | _: MapType | VariantType => true
+    case _: StructType | _: ArrayType | _: MapType | Version.Variant => true
     case _ => false
   }
 

@@ -1,5 +1,7 @@
 package io.serac.spark.joinorder
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.{And, AttributeSet, EqualTo, Expression}
 import org.apache.spark.sql.catalyst.plans.Inner
 import org.apache.spark.sql.catalyst.plans.logical.{Join, JoinHint, LogicalPlan, Project}

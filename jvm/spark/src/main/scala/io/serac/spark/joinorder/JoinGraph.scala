@@ -1,5 +1,6 @@
 package io.serac.spark.joinorder
 
+import scala.collection.compat._
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions._

@@ -1,5 +1,7 @@
 package io.serac.spark.joinorder
 
+import scala.collection.compat._
+
 /** Estimates the rows in the join of any set of a graph's inputs, whatever their order. */
 private[joinorder] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Estimate]) {
   import JoinSizes._

@@ -91,7 +91,7 @@ private[joinorder] object Selectivity {
   private object Constant {
     def unapply(expression: Expression): Option[Double] = expression match {
       case Literal(value: Decimal, _) => Some(value.toDouble)
-      case Literal(value: Number, _) => Some(value.doubleValue).filter(_.isFinite)
+      case Literal(value: Number, _) => Some(value.doubleValue).filter(java.lang.Double.isFinite)
       case _ => None
     }
   }

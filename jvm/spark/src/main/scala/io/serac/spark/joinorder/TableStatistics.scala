@@ -3,6 +3,7 @@ package io.serac.spark.joinorder
 import java.nio.ByteBuffer
 import java.util.{List => JavaList, Map => JavaMap}
 
+import scala.collection.compat._
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 import scala.util.{Try, Using}
@@ -102,7 +103,7 @@ private[joinorder] object TableStatistics {
       for {
         low <- values(_.lowerBounds).minOption
         high <- values(_.upperBounds).maxOption
-        if low <= high && (high - low).isFinite
+        if low <= high && java.lang.Double.isFinite(high - low)
       } yield Bounds(low, high, IntegralTypes(kind))
     }
   }

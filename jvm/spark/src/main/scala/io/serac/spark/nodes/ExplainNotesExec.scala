@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.serac.Version
 
 /**
  * Sits on a plan's root to change what EXPLAIN prints: the reasons for fallbacks, and for an
@@ -14,9 +15,10 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 case class ExplainNotesExec(child: SparkPlan)(
     reasons: Seq[String],
     @transient private val preview: Option[SparkPlan]
-) extends UnaryExecNode {
-  private def shown = preview.getOrElse(child)
-  private def notes = reasons.map(reason => s"Serac fallback: $reason")
+) extends UnaryExecNode
+    with Version.Annotated {
+  override protected def shown: SparkPlan = preview.getOrElse(child)
+  override protected def notes: Seq[String] = reasons.map(reason => s"Serac fallback: $reason")
 
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
@@ -34,32 +36,6 @@ case class ExplainNotesExec(child: SparkPlan)(
 
   /** EXPLAIN FORMATTED numbers nodes by this walk. */
   override def foreachUp(visit: SparkPlan => Unit): Unit = shown.foreachUp(visit)
-
-  override def generateTreeString(
-      depth: Int,
-      lastChildren: java.util.ArrayList[Boolean],
-      append: String => Unit,
-      verbose: Boolean,
-      prefix: String,
-      addSuffix: Boolean,
-      maxFields: Int,
-      printNodeId: Boolean,
-      printOutputColumns: Boolean,
-      indent: Int
-  ): Unit = {
-    shown.generateTreeString(
-      depth,
-      lastChildren,
-      append,
-      verbose,
-      prefix,
-      addSuffix,
-      maxFields,
-      printNodeId,
-      printOutputColumns,
-      indent)
-    notes.foreach(note => append("   " * (indent + depth) + note + "\n"))
-  }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)(reasons, preview)

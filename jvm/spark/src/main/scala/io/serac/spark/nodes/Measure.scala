@@ -3,6 +3,7 @@ package io.serac.spark.nodes
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types.{DataType, DecimalType}
 
 import io.serac.proto
@@ -70,7 +71,7 @@ case class Measure(
     val operand = BoundReference(0, dataType, nullable = false)
     dataType match {
       case decimal: DecimalType => CheckOverflowInSum(operand, decimal, false, null)
-      case _ => Add(operand, operand, NumericEvalContext(EvalMode.ANSI))
+      case _ => Version.add(operand, operand, EvalMode.ANSI)
     }
   }
 

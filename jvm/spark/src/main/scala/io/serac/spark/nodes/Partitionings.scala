@@ -1,5 +1,7 @@
 package io.serac.spark.nodes
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._

@@ -1,5 +1,7 @@
 package io.serac.spark.nodes
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.SparkPlan
 

@@ -1,5 +1,6 @@
 package io.serac.spark.nodes
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression}
@@ -8,7 +9,7 @@ import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.MergeRowsExec
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.serac.RepeatedMatch
+import org.apache.spark.sql.serac.{RepeatedMatch, Version}
 import org.apache.spark.sql.types.LongType
 
 import io.serac.proto
@@ -89,11 +90,9 @@ final class SeracMergeRowsExec(
   private def counters(sides: Sides, instruction: Instruction): Seq[String] = {
     def bySides(action: String) =
       Seq(action, (if (sides == Sides.TARGET_ONLY) "NotMatchedBySource" else "Matched") + action)
-    instruction match {
-      case Keep(Copy, _, _) => Seq("Copied")
-      case Keep(Insert, _, _) => Seq("Inserted")
-      case Keep(Update, _, _) | _: Split => bySides("Updated")
-      case Keep(Delete, _, _) | _: Discard => bySides("Deleted")
+    Version.countedAs(instruction).toSeq.flatMap {
+      case action @ ("Updated" | "Deleted") => bySides(action)
+      case action => Seq(action)
     }
   }
 

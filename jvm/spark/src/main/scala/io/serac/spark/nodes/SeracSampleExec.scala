@@ -2,6 +2,7 @@ package io.serac.spark.nodes
 
 import java.nio.ByteBuffer
 
+import scala.collection.compat._
 import scala.util.hashing.MurmurHash3
 
 import org.apache.commons.math3.util.FastMath
@@ -28,7 +29,7 @@ case class SeracSampleExec(
     val sample = proto.RandomSample.newBuilder().setInput(input).setLower(lower).setUpper(upper)
     if (withReplacement) sample.setZeroChance(FastMath.exp(lower - upper))
     val rows = SeracExec.pipeline(stage, child, columns)
-    val tasks = rows.tasks.zip(taskSeeds).map { case (feeds, own) =>
+    val tasks = rows.tasks.zip(taskSeeds.take(rows.tasks.size).toList).map { case (feeds, own) =>
       Chunks.ofLongs(input, own) +: feeds
     }
     Pipeline(rows.root, tasks)

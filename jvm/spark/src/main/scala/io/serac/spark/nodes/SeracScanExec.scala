@@ -8,12 +8,10 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
-import org.apache.spark.sql.execution.{
-  LeafExecNode, SparkPlan, SQLExecution, StreamSourceAwareSparkPlan
-}
+import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
-import org.apache.spark.sql.serac.Internals
+import org.apache.spark.sql.serac.{Internals, Version}
 
 import io.serac.proto
 import io.serac.spark.Settings
@@ -47,7 +45,7 @@ case class SeracScanExec(
     @transient planned: Option[SparkTasks] = None
 ) extends LeafExecNode
     with SeracExec
-    with StreamSourceAwareSparkPlan {
+    with Version.StreamSource {
 
   /** Kept, because a second listing would not know the partitions that pruning had emptied. */
   @transient private lazy val plannedTasks = planned.map(_.list(pruning))
@@ -105,10 +103,11 @@ case class SeracScanExec(
   }
 
   private def reportFiles(count: Int): Unit = {
-    val files = metrics(NodeMetrics.Files)
-    files.set(count.toLong)
+    val (read, pruned) = (metrics(NodeMetrics.Files), metrics(NodeMetrics.PrunedFiles))
+    read.set(count.toLong)
+    pruned.set(math.max(scan.tableFiles - count, 0L))
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
-    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(files))
+    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(read, pruned))
   }
 
   override protected def doCanonicalize(): SparkPlan = {

@@ -1,6 +1,6 @@
 package io.serac.spark.nodes
 
-import org.apache.spark.sql.catalyst.util.{ReplaceDataProjections, WriteDeltaProjections}
+import org.apache.spark.sql.catalyst.util.WriteDeltaProjections
 import org.apache.spark.sql.connector.metric.CustomMetric
 import org.apache.spark.sql.connector.write.{BatchWrite, DeltaWrite, Write}
 import org.apache.spark.sql.execution.SparkPlan
@@ -43,19 +43,6 @@ final class SeracOverwritePartitionsDynamicExec(
     with NativeWrite {
   override protected def withNewChildInternal(child: SparkPlan): OverwritePartitionsDynamicExec =
     new SeracOverwritePartitionsDynamicExec(child, refresh, planned, target)
-}
-
-/** DELETE, UPDATE or MERGE by copy-on-write. */
-final class SeracReplaceDataExec(
-    input: SparkPlan,
-    refresh: () => Unit,
-    parts: ReplaceDataProjections,
-    planned: Write,
-    protected val target: IcebergWrite
-) extends ReplaceDataExec(input, refresh, parts, planned)
-    with NativeWrite {
-  override protected def withNewChildInternal(child: SparkPlan): ReplaceDataExec =
-    new SeracReplaceDataExec(child, refresh, parts, planned, target)
 }
 
 /** DELETE, UPDATE or MERGE by merge-on-read. */

@@ -1,10 +1,12 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
 import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.proto
@@ -129,7 +131,7 @@ private object AggregateFunctions {
   }
 
   private def total(function: Sum, call: AggregateCall): Buffer = {
-    val mode = function.evalContext.evalMode
+    val mode = Version.modeOf(function)
     val value = call.values.head
     def added = sum(call, value, function.dataType, mode)
     if (function.aggBufferAttributes.size == 1) {

@@ -73,7 +73,7 @@ object Aggregates {
       extends Measures {
     private val found = mutable.LinkedHashMap.empty[Expression, (Measure, Int)]
 
-    def all: Seq[Measure] = found.values.map(_._1).toSeq
+    def all: Seq[Measure] = found.values.map(_._1).toList
 
     override def columns(measure: Measure): Seq[Expression] = {
       val bound =

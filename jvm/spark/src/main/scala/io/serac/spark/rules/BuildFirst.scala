@@ -1,11 +1,11 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
-import org.apache.spark.sql.catalyst.plans.physical.{
-  BroadcastPartitioning, ClusteredDistribution, HashPartitioning
-}
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, ClusteredDistribution, HashPartitioning}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
@@ -103,7 +103,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
           .orElse(
             Option.when(mayBroadcast && sides.large.isInstanceOf[Exchange])(held(sides.large)))
         val small = large.flatMap(_ => asOwnStage(sides.small, sides.keyPairs.map(_._1)))
-        small.zip(large).fold(join) { case (first, second) => sides.replaced(first, second) }
+        small.flatMap(first => large.map(sides.replaced(first, _))).getOrElse(join)
       case _ =>
         val sides = Sides(join, join.buildSide == BuildLeft)
         holdTargets(sides, Size.of(sides.small)).fold(join)(sides.replaced(sides.small, _))

@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleEx
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
 import io.serac.spark.nodes.{NativeExchange, SeracExec}
@@ -19,12 +20,12 @@ import io.serac.spark.nodes.{NativeExchange, SeracExec}
 /** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
 private object Crossing {
   def mode(conf: SQLConf): When =
-    if (Settings.Enabled(conf)) Settings.JvmInput(conf) else When.Never
+    if (Settings.isOn(conf)) Settings.JvmInput(conf) else When.Never
 
   /** Whether to convert an operator even if all its input comes from the JVM. */
   def isWorthwhile(plan: SparkPlan): Boolean = (plan, mode(plan.conf)) match {
     case (write: V2TableWriteExec, when) =>
-      Settings.Enabled(plan.conf) && Writes.isIceberg(write) &&
+      Settings.isOn(plan.conf) && Writes.isIceberg(write) &&
       (when != When.Never || reachesEngine(Writes.source(write)))
     case (_, When.Auto) => gains(plan)
     case (_, When.Always) => computes(plan)
@@ -54,16 +55,13 @@ private object Crossing {
 
   /** Whether a leaf's rows come from no file, so that the engine can make them itself. */
   def isGenerated(leaf: SparkPlan): Boolean = leaf match {
-    case local: LocalTableScanExec => local.stream.isEmpty
-    case _: RangeExec | _: OneRowRelationExec | _: EmptyRelationExec => true
-    case _ => false
+    case _: LocalTableScanExec => !Version.readsStream(leaf)
+    case _ => leaf.isInstanceOf[RangeExec] || Version.isConstant(leaf)
   }
 
   /** Whether a plan handles each row as it arrives, and so must not wait for a batch to fill. */
-  def isContinuous(plan: SparkPlan): Boolean = plan.exists {
-    case _: ContinuousScanExec | _: RealTimeStreamScanExec => true
-    case _ => false
-  }
+  def isContinuous(plan: SparkPlan): Boolean = plan.exists(node =>
+    node.isInstanceOf[ContinuousScanExec] || node.nodeName.startsWith("RealTimeStreamScan"))
 
   /** Whether any part of a plan is native already, or is worth converting. */
   def reachesEngine(plan: SparkPlan): Boolean = Plans.contains(plan) {
@@ -72,7 +70,8 @@ private object Crossing {
   }
 
   /** Whether a join should be planned for the engine. */
-  def wants(join: Join, conf: SQLConf): Boolean = Pins.reason(join).isEmpty &&
+  def wants(join: Join, conf: SQLConf): Boolean =
+    Settings.isOn(conf) && Pins.reason(join).isEmpty &&
     (readsNativeData(join) || (mode(conf) != When.Never && Availability.whyNot.isEmpty))
 
   private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {

@@ -5,10 +5,11 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
 import org.apache.spark.sql.execution.command.ExecutedCommandExec
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.expressions.Functions
-import io.serac.spark.nodes.{NativeExchange, SeracExec}
+import io.serac.spark.nodes.{NativeExchange, SeracArrowEvalPythonExec, SeracExec}
 
 /**
  * Finds out why parts of a converted plan run in Spark. Only first causes are named: an operator
@@ -23,6 +24,7 @@ private object Fallbacks {
     val inputs = Plans.inputs(plan)
     val own: Iterable[String] = plan match {
       case _: SeracExec | _: NativeExchange => hostReasons(plan)
+      case _: SeracArrowEvalPythonExec => Seq("Python evaluates its functions")
       case _ => plan.getTagValue(Reason).orElse(if (inputs.isEmpty) sourceReason(plan) else None)
     }
     (inputs.flatMap(of) ++ own.map(reason => s"${plan.nodeName}: $reason")).distinct
@@ -31,7 +33,7 @@ private object Fallbacks {
   /** Returns the reasons, unless strict mode forbids any. */
   def permitted(plan: SparkPlan): Seq[String] = {
     val reasons = of(plan)
-    if (reasons.nonEmpty && Settings.Strict(plan.conf) && Settings.Enabled(plan.conf)) {
+    if (reasons.nonEmpty && Settings.isStrict(plan.conf) && Settings.isOn(plan.conf)) {
       throw new FallbackException(reasons)
     }
     reasons
@@ -43,9 +45,9 @@ private object Fallbacks {
 
   /** Commands, and rows that the planner holds or counts out, read nothing, so are no fallback. */
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
-    case _: AdaptiveSparkPlanExec | _: EmptyRelationExec => None
-    case _: LocalTableScanExec | _: RangeExec | _: OneRowRelationExec => None
-    case _: UnionLoopExec => Some("the operator is not native")
+    case _: AdaptiveSparkPlanExec | _: LocalTableScanExec | _: RangeExec => None
+    case _ if Version.isConstant(leaf) => None
+    case _ if leaf.nodeName == "UnionLoop" => Some("the operator is not native")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
     case _ => LateScans.verdict(leaf).getOrElse(Left("it is not an Iceberg table")).left.toOption
   }

@@ -1,5 +1,7 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, Literal}
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.{ExpandExec, SparkPlan}

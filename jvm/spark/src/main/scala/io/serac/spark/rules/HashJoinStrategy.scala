@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, LogicalQueryStage}
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec
-import org.apache.spark.sql.serac.Internals
+import org.apache.spark.sql.serac.Version
 
 /**
  * Where Spark would merge-join what the engine may, plans a hash join. This must come before Spark
@@ -17,7 +17,7 @@ final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
     case join: Join
         if !join.children.exists(isBroadcastStage) &&
           Crossing.wants(join, session.sessionState.conf) =>
-      Internals.planner(session).JoinSelection(join).map {
+      Version.planner(session).JoinSelection(join).map {
         case merge: SortMergeJoinExec => asHashJoin(merge)
         case other => other
       }

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, BuildSide
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.joins._
+import org.apache.spark.sql.serac.Version
 
 import io.serac.proto.Join.Kind
 import io.serac.spark.expressions.Unsupported
@@ -33,7 +34,7 @@ private object Joins {
    * join promises its probe side's order, so one that has an order stays as it is.
    */
   def convert(join: ShuffledHashJoinExec): SparkPlan = {
-    val isFixed = join.outputOrdering.nonEmpty || join.joinType == LeftSingle
+    val isFixed = join.outputOrdering.nonEmpty || Version.isSingle(join.joinType)
     val chosen = if (isFixed) join else join.copy(buildSide = smallerSide(join))
     hashed(chosen, kindOf(join.joinType, chosen.buildSide), broadcast = false, join)
   }
@@ -94,7 +95,7 @@ private object Joins {
       case LeftSemi => if (buildsLeft) Kind.BUILD_SEMI else Kind.PROBE_SEMI
       case LeftAnti => if (buildsLeft) Kind.BUILD_ANTI else Kind.PROBE_ANTI
       case _: ExistenceJoin => if (buildsLeft) Kind.BUILD_EXISTENCE else Kind.PROBE_EXISTENCE
-      case LeftSingle if !buildsLeft => Kind.PROBE_SINGLE
+      case _ if Version.isSingle(joinType) && !buildsLeft => Kind.PROBE_SINGLE
       case other =>
         throw new Unsupported(s"${other.getClass.getSimpleName.stripSuffix("$")} is not native")
     }

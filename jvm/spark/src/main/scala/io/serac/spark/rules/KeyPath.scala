@@ -1,12 +1,15 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
-import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, LeftSingle, RightOuter}
+import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, RightOuter}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
 
@@ -51,7 +54,7 @@ private final class KeyPath(entersBroadcasts: Boolean) {
     case top: WindowGroupLimitExec => Seq(among(top.partitionSpec, column))
     case union: UnionExec =>
       union.children.map(child => Some(child.output(position(union, column))))
-    case join: BaseJoinExec if join.joinType != FullOuter && join.joinType != LeftSingle =>
+    case join: BaseJoinExec if join.joinType != FullOuter && !Version.isSingle(join.joinType) =>
       val isInner = join.joinType.isInstanceOf[InnerLike]
       val keepsRight = join.joinType == RightOuter
       Seq((join.left, isInner || !keepsRight), (join.right, isInner || keepsRight)).map {

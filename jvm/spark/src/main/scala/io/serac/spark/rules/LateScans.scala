@@ -3,6 +3,7 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, MicroBatchScanExec}
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
@@ -20,7 +21,7 @@ private object LateScans {
     case node: BatchScanExec =>
       node.runtimeFilters.collectFirst { case note: ScanNote => note.verdict }
     case node: MicroBatchScanExec
-        if IcebergScan.isIceberg(node.scan) && Settings.Enabled(node.conf) =>
+        if IcebergScan.isIceberg(node.scan) && Settings.isOn(node.conf) =>
       if (node.getTagValue(Verdict).isEmpty) node.setTagValue(Verdict, judge(node))
       node.getTagValue(Verdict)
     case _ => None
@@ -28,7 +29,7 @@ private object LateScans {
 
   private def judge(node: MicroBatchScanExec): Either[String, IcebergScan] = {
     val partitions = node.inputPartitions // a stream's own errors are the user's to see
-    Switches.whyOff(node.conf, "Scan", "MicroBatchScan").toLeft(()).flatMap { _ =>
+    Switches.whyOff(node.conf, "Scan", "MicroBatchScan").orElse(Version.whyNotStreams).toLeft(()).flatMap { _ =>
       Availability.attempt(IcebergScan.ofMicroBatch(node.scan, node.output, partitions))
     }
   }

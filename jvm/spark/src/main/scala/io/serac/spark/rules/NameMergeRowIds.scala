@@ -13,7 +13,7 @@ import io.serac.spark.nodes.MergeRowId
  */
 object NameMergeRowIds extends Rule[LogicalPlan] {
   override def apply(plan: LogicalPlan): LogicalPlan = plan.transformUp {
-    case merge: MergeRows if merge.checkCardinality && Settings.Enabled(conf) =>
+    case merge: MergeRows if merge.checkCardinality && Settings.isOn(conf) =>
       val id = merge.child.output.find(column => conf.resolver(column.name, MergeRows.ROW_ID))
       merge.transformAllExpressions {
         case alias @ Alias(_: MonotonicallyIncreasingID, _)

@@ -1,11 +1,10 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
 import scala.reflect.ClassTag
 import scala.util.control.NonFatal
 
-import org.apache.spark.sql.catalyst.expressions.{
-  Attribute, AttributeSeq, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder
-}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder}
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._
@@ -14,8 +13,9 @@ import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.execution.joins._
+import org.apache.spark.sql.execution.python.ArrowEvalPythonExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
-import org.apache.spark.sql.serac.{SeracBroadcastExchangeExec, SeracExchangeExec}
+import org.apache.spark.sql.serac.{SeracBroadcastExchangeExec, SeracExchangeExec, Version}
 
 import io.serac.spark.InvalidSettingException
 import io.serac.spark.expressions.{ExpressionSerializer, Types, Unsupported}
@@ -61,8 +61,7 @@ private[spark] object Operators extends PredicateHelper {
     row[BroadcastExchangeExec](whole => SeracBroadcastExchangeExec(whole.mode, whole.child)),
     row[RangeExec](r => SeracRangeExec(r.start, r.step, r.numElements, r.numSlices)(of(r))),
     row[LocalTableScanExec](local),
-    row[OneRowRelationExec](local),
-    row[EmptyRelationExec](local),
+    row[ArrowEvalPythonExec](SeracArrowEvalPythonExec.replacing),
     row[AppendDataExec](Writes.convert(_)),
     row[OverwriteByExpressionExec](Writes.convert(_)),
     row[OverwritePartitionsDynamicExec](Writes.convert(_)),
@@ -74,11 +73,14 @@ private[spark] object Operators extends PredicateHelper {
   private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap
 
   /** The operators of Spark's that have a native form, by their classes' names without "Exec". */
-  val names: Seq[String] = table.map(_._1.getSimpleName.stripSuffix("Exec"))
+  val names: Seq[String] = Seq("EmptyRelation", "OneRowRelation") ++
+    table.map(_._1.getSimpleName.stripSuffix("Exec"))
 
   /** Converts one node, leaving its children as they are, or says why not. */
   def convert(plan: SparkPlan): Either[String, SparkPlan] = attempt {
-    val native = conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
+    val native =
+      if (Version.isConstant(plan)) local(plan)
+      else conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
     check(native, plan.children)
     Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
   }
@@ -106,6 +108,7 @@ private[spark] object Operators extends PredicateHelper {
     case exchange: SeracExchangeExec => Partitionings.keys(exchange.outputPartitioning)
     case _: SeracScanExec => Nil
     case merge: SeracMergeRowsExec => merge.evaluated
+    case python: SeracArrowEvalPythonExec => python.arguments
     case _ =>
       node.expressions.flatMap {
         case measure: Measure => measure.children

@@ -6,7 +6,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.exchange.{REPARTITION_BY_NUM, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
-import org.apache.spark.sql.execution.streaming.operators.stateful.StatefulOperator
+import org.apache.spark.sql.serac.Version
 
 /**
  * Marks the operators that must stay in Spark for the sake of one above them. A stage is converted
@@ -33,7 +33,7 @@ private object Pins {
         _,
         (file && !isShuffle) || RowPlacement.asksForFile(node),
         (order && !isOneRow(node)) || RowPlacement.isRepeatable(node),
-        (state && !isShuffle) || node.isInstanceOf[StatefulOperator]
+        (state && !isShuffle) || node.isInstanceOf[Version.StatefulOperator]
       ))
     }
     walk(plan, file = false, order = false, state = false)

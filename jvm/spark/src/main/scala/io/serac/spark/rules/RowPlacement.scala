@@ -4,8 +4,9 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
 import org.apache.spark.sql.catalyst.trees.{SQLQueryContext, TreeNodeTag}
-import org.apache.spark.sql.execution.{SampleExec, SparkPlan, StreamSourceAwareSparkPlan}
+import org.apache.spark.sql.execution.{SampleExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.nodes.{MergeRowId, Replacement}
 
@@ -19,7 +20,7 @@ object RowPlacement {
   def mattersTo(node: QueryPlan[_]): Boolean = node match {
     case native: Replacement => mattersTo(native.original.plan)
     case _: Sample | _: SampleExec => true
-    case source: StreamSourceAwareSparkPlan if source.getStream.isDefined => true
+    case source: SparkPlan if Version.readsStream(source) => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
     case _ => !node.expressions.forall(e => e.deterministic || MergeRowId.isDefinedBy(e))
   }
@@ -44,10 +45,9 @@ object RowPlacement {
       mentions(node) {
         case random: Rand => !random.hideSeed
         case random: Randn => !random.hideSeed
-        case random: RandStr => !random.hideSeed
         case uuid: Uuid => !isWrittenWithoutSeed(uuid)
         case _: Shuffle | _: SparkPartitionID | _: MonotonicallyIncreasingID => true
-        case _ => false
+        case other => Version.isSeededText(other)
       }
   }
 

@@ -1,17 +1,14 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.{
-  BloomFilterMightContain, DynamicPruning, Expression, NamedExpression
-}
+import org.apache.spark.sql.catalyst.expressions.{And, BloomFilterMightContain, DynamicPruning, Expression, NamedExpression}
 import org.apache.spark.sql.catalyst.planning.PhysicalOperation
 import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join, LogicalPlan, ReturnAnswer}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.connector.read.LocalScan
-import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
+import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, DataSourceV2ScanRelation}
-import org.apache.spark.sql.execution.joins.StoragePartitionJoinParams
-import org.apache.spark.sql.serac.Internals
+import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
@@ -28,9 +25,9 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ReturnAnswer(query) =>
-      if (Settings.Enabled(conf)) visit(query, Needs())
+      if (Settings.isOn(conf)) visit(query, Needs())
       Nil
-    case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation) =>
+    case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation) if Settings.isOn(conf) =>
       relation.getTagValue(Verdict).toSeq.map(planScan(columns, filters, relation, _))
     case _ => Nil
   }
@@ -65,6 +62,12 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
       Availability.attempt(IcebergScan.ofBatch(relation.scan, relation.output, keepsTasks, conf))
     }
 
+  /** A scan of rows always gets a projection, which makes them unsafe rows. */
+  private def readThrough(columns: Seq[NamedExpression], conditions: Seq[Expression], scan: SparkPlan): SparkPlan = {
+    val filtered = conditions.reduceLeftOption(And).fold(scan)(FilterExec(_, scan))
+    if (filtered.output == columns && scan.supportsColumnar) filtered else ProjectExec(columns, filtered)
+  }
+
   private def planScan(
       columns: Seq[NamedExpression],
       filters: Seq[Expression],
@@ -80,9 +83,9 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
         val (results, tests) = (columns.map(pushed.rewrite), exact.map(pushed.rewrite))
         val (output, read) = pushed.result(results ++ tests ++ pruning).unzip
         val node = SeracScanExec(output, scan.copy(columns = read), pruning)
-        Internals.withProjectAndFilter(results, tests, node)
+        readThrough(results, tests, node)
       case _ =>
-        val grouping = StoragePartitionJoinParams(relation.keyGroupedPartitioning)
+        val grouping = new Version.Grouping(relation.keyGroupedPartitioning)
         val node = BatchScanExec(
           relation.output,
           relation.scan,
@@ -90,7 +93,7 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
           relation.ordering,
           relation.relation.table,
           grouping)
-        Internals.withProjectAndFilter(columns, conditions, node)
+        readThrough(columns, conditions, node)
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
 import org.apache.spark.sql.catalyst.plans.{FullOuter, LeftOuter}

@@ -1,5 +1,7 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag

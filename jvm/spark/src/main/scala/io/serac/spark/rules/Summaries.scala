@@ -3,6 +3,7 @@ package io.serac.spark.rules
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.util.{ArrayData, HyperLogLogPlusPlusHelper}
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.proto.Aggregate.Measure.Function
@@ -22,6 +23,7 @@ private object Summaries {
     columns(Function.LIST, call, function.dataType, Summary(function.child.dataType))
 
   def set(function: CollectSet, call: AggregateCall): Seq[Expression] = {
+    Version.whyNotSets.foreach(reason => throw new Unsupported(reason))
     function.child.dataType match {
       case BinaryType => throw new Unsupported("collect_set of binary values is not native")
       case decimal: DecimalType if decimal.precision > DoubleDigits =>
@@ -34,7 +36,7 @@ private object Summaries {
   def mode(function: Mode, call: AggregateCall): Seq[Expression] = {
     val valueType = function.child.dataType
     if (Types.isPacked(valueType)) throw new Unsupported("mode of nested values is not native")
-    val summary = Summary(valueType, descending = function.reverseOpt.contains(false))
+    val summary = Summary(valueType, descending = Version.prefersGreatest(function))
     columns(Function.MODE, call, valueType, summary)
   }
 

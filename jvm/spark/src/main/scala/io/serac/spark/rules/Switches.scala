@@ -2,6 +2,8 @@ package io.serac.spark.rules
 
 import java.util.Locale
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.internal.SQLConf
 
 import io.serac.spark.Settings

@@ -1,9 +1,11 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.proto.Window.Bound.Kind
@@ -70,14 +72,14 @@ private final class WindowBuilder(child: Seq[Attribute], orderSpec: Seq[SortOrde
       case (DateType, _) => at(DateAdd(key, folded(ExtractANSIIntervalDays(offset))))
       case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
         at(TimestampAddYMInterval(key, offset, zone))
-      case (TimestampType | TimestampNTZType, _) => at(TimestampAddInterval(key, offset, zone))
+      case (TimestampType | TimestampNTZType, _) => at(new Version.TimestampAddInterval(key, offset, zone))
       case (_: DecimalType, _) => at(key).copy(shift = Some(offset))
       case (FloatType | DoubleType, _) => at(Add(key, offset))
       case (ByteType | ShortType | IntegerType | LongType, _) if !SQLConf.get.ansiEnabled =>
         at(Add(key, offset))
       case _ =>
         // An overflow is an error only for the rows whose bound Spark gets to compute.
-        at(Add(key, offset, NumericEvalContext(EvalMode.TRY)))
+        at(Version.add(key, offset, EvalMode.TRY))
           .copy(check = Some(Add(input(key), offset)))
     }
   }

@@ -1,18 +1,17 @@
 package io.serac.spark.rules
 
+import scala.collection.compat._
 import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.aggregate.{
-  AggregateExpression, AggregateFunction, Average, CollectSet
-}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, AggregateFunction, Average, CollectSet}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.types.DecimalType
 
 import io.serac.proto.Aggregate.Measure.Function
-import io.serac.proto.Window.Ranking
 import io.serac.proto.Window.Bound.Kind
+import io.serac.proto.Window.Ranking
 import io.serac.spark.expressions.{NestedOrder, Types, Unsupported}
 import io.serac.spark.nodes._
 

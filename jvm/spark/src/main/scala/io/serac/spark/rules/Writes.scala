@@ -37,8 +37,7 @@ private object Writes {
         new SeracOverwriteByExpressionExec(input, refresh, write, target)
       case OverwritePartitionsDynamicExec(_, refresh, write) =>
         new SeracOverwritePartitionsDynamicExec(input, refresh, write, target)
-      case ReplaceDataExec(_, refresh, projections, write) =>
-        new SeracReplaceDataExec(input, refresh, projections, write, target)
+      case replace: ReplaceDataExec => SeracReplaceDataExec.replacing(replace, input, target)
       case WriteDeltaExec(_, refresh, projections, write) =>
         new SeracWriteDeltaExec(input, refresh, projections, write, target)
       case WriteToDataSourceV2Exec(batch, refresh, _, metrics) =>
@@ -55,8 +54,7 @@ private object Writes {
   }
 
   private def columns(node: V2TableWriteExec): WriteColumns = node match {
-    case ReplaceDataExec(_, _, parts, _) =>
-      WriteColumns(parts.rowProjection.colOrdinals, parts.metadataProjection.toSeq)
+    case replace: ReplaceDataExec => SeracReplaceDataExec.columnsOf(replace)
     case WriteDeltaExec(_, _, parts, _) =>
       val metadata = parts.metadataProjection.toSeq :+ parts.rowIdProjection
       WriteColumns(parts.rowProjection.toSeq.flatMap(_.colOrdinals), metadata)

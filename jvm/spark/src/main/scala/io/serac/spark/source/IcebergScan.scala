@@ -1,5 +1,6 @@
 package io.serac.spark.source
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.jdk.OptionConverters._
 
@@ -29,6 +30,7 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
   def rows: Long = files.rows
   def bytes: Long = files.bytes
   def tableRows: Long = files.tableRows
+  def tableFiles: Long = files.tableFiles
 
   private def fields = columns.map(_.end)
 
@@ -109,5 +111,5 @@ object IcebergScan {
     } yield native
 
   def fileCount(tasks: Seq[Seq[ScanTask]]): Int =
-    tasks.iterator.flatten.map(ScanFiles.dataFile(_).location).distinct.size
+    tasks.iterator.flatten.map(ScanFiles.dataFile(_).location).toSet.size
 }

@@ -34,11 +34,13 @@ final class IcebergWrite private (internals: WriteInternals, columns: WriteColum
 
   private val messages = new WriteMessages(internals.table, options)
 
-  /** Lineage is among the table's columns in a compaction, and among the metadata in a command. */
-  private val dataColumns: Seq[Int] = Option(options.data).toSeq.flatMap { data =>
-    val lineage = data.schema.columns.asScala.drop(columns.data.size)
-    columns.data ++ lineage.map(field => columns.named(field.name))
-  }
+  private val fields = Option(options.data).toSeq.flatMap(_.schema.columns.asScala)
+
+  /** Spark 4 has a command's lineage among the metadata. Otherwise it is among the table's columns. */
+  private val lineageApart = fields.drop(columns.data.size)
+
+  private val dataColumns: Seq[Int] =
+    columns.data.take(fields.size) ++ lineageApart.map(field => columns.named(field.name))
 
   /** Ends a pipeline with the writer, and returns the files of each of its tasks. */
   def tasks(stage: StageBuilder, rows: Pipeline, batch: BatchWrite, slot: Int): RDD[WriteResult] = {
@@ -53,6 +55,8 @@ final class IcebergWrite private (internals: WriteInternals, columns: WriteColum
     }
     val operation = if (columns.metadata.isEmpty) OptionalInt.empty else OptionalInt.of(0)
     val message = messages.message(dataColumns.map(Int.box).asJava, operation, deletes.toJava)
+      .toBuilder
+    if (message.hasData) message.setData(message.getData.toBuilder.setKeepsLineage(lineageApart.isEmpty))
     val pipeline = rows.andThen(proto.Node.newBuilder().setWrite(message)).metered(slot)
     stage.files(
       pipeline,

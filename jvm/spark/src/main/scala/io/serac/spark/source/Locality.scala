@@ -2,6 +2,7 @@ package io.serac.spark.source
 
 import java.util.concurrent.CompletableFuture
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.iceberg.{BaseScanTaskGroup, ScanTask}

@@ -1,12 +1,12 @@
 package io.serac.spark.source
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
+import _root_.io.serac.iceberg.{IcebergVersions, ScanMessages}
 import org.apache.iceberg._
 import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.{Scan => SparkScan, SupportsRuntimeV2Filtering}
-
-import _root_.io.serac.iceberg.ScanMessages
 
 /**
  * The files that a scan reads, as `listed` before any runtime filter. Two are equal if they give
@@ -28,10 +28,14 @@ final class ScanFiles private[source] (
   lazy val bytes: Long = listed.iterator.map(_.sizeBytes()).sum
 
   /** Rows before any file was pruned. */
-  lazy val tableRows: Long = {
+  lazy val tableRows: Long = math.max(total(SnapshotSummary.TOTAL_RECORDS_PROP), rows)
+
+  /** Data files in the table's current snapshot. */
+  def tableFiles: Long = total(SnapshotSummary.TOTAL_DATA_FILES_PROP)
+
+  private def total(key: String): Long = {
     val summary = Option(table.currentSnapshot()).flatMap(snapshot => Option(snapshot.summary()))
-    val total = summary.flatMap(s => Option(s.get(SnapshotSummary.TOTAL_RECORDS_PROP)))
-    total.flatMap(_.toLongOption).fold(rows)(math.max(_, rows))
+    summary.flatMap(totals => Option(totals.get(key))).flatMap(_.toLongOption).getOrElse(0L)
   }
 
   /**
@@ -81,7 +85,7 @@ private object ScanFiles {
     val change = Some(task).collect { case changed: ChangelogScanTask =>
       (changed.operation, changed.changeOrdinal, changed.commitSnapshotId)
     }
-    val lineage = (file.specId, file.dataSequenceNumber, file.fileSequenceNumber, file.firstRowId)
+    val lineage = (file.specId, file.dataSequenceNumber, file.fileSequenceNumber, IcebergVersions.firstRowId(file))
     (file.location, content.start, content.length, deletes, change, lineage)
   }
 }

@@ -3,6 +3,7 @@ package io.serac.spark.source
 import java.util.{List => JavaList}
 import java.util.function.Supplier
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.iceberg.{Scan => PlannedScan, ScanTask, ScanTaskGroup, Schema, Table}
@@ -10,7 +11,7 @@ import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.spark.SparkReadConf
 import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 
-import io.serac.spark.source.Members.{call, field}
+import io.serac.spark.source.Members.{call, field, hasMethod, optional}
 
 /** Serac's reflection into Iceberg's scans, which are package-private. */
 private final class ScanInternals(scan: Scan) {
@@ -20,16 +21,17 @@ private final class ScanInternals(scan: Scan) {
 
   def table: Table = field(scan, "table")
 
-  def projection: Schema = field(scan, "projection")
+  def projection: Schema = optional[Schema](scan, "projection").getOrElse(field[Schema](scan, "expectedSchema"))
 
   def readConf: SparkReadConf = field(scan, "readConf")
 
   /** The scan's own FileIO, whose credentials may differ from the table's. */
   def io: FileIO =
     if (kind == Changelog) Option(field[PlannedScan[_, _, _]](scan, "scan")).fold(table.io)(ioOf)
-    else field[Supplier[FileIO]](scan, "fileIO").get()
+    else optional[Supplier[FileIO]](scan, "fileIO").fold(table.io)(_.get())
 
-  private def ioOf(planned: PlannedScan[_, _, _]): FileIO = planned.fileIO().get()
+  private def ioOf(planned: PlannedScan[_, _, _]): FileIO =
+    if (hasMethod(planned.getClass, "fileIO")) planned.fileIO().get() else table.io
 
   /** Whole files where the scan has them, else splits. Runtime filtering changes the answer. */
   def tasks: Seq[ScanTask] =
@@ -51,10 +53,8 @@ private object ScanInternals {
   /** Says why the members of a scan cannot be trusted, if they cannot. */
   def mismatch(scan: Scan): Option[String] = {
     val kind = scan.getClass.getSimpleName
-    Members.mismatch.orElse {
-      Option.unless(Set(Query, Incremental, Changelog, CopyOnWrite, Staged)(kind))(
-        s"$kind is not a kind of scan that Serac knows")
-    }
+    Option.unless(Set(Query, Incremental, Changelog, CopyOnWrite, Staged)(kind))(
+      s"$kind is not a kind of scan that Serac knows")
   }
 
   def splitsOf(partition: InputPartition): Seq[ScanTask] = splits(call(partition, "taskGroup"))

@@ -1,5 +1,6 @@
 package io.serac.spark.source
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.jdk.OptionConverters._
 

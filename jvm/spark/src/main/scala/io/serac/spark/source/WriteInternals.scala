@@ -2,6 +2,8 @@ package io.serac.spark.source
 
 import java.util.{Map => JavaMap}
 
+import scala.collection.compat._
+
 import org.apache.iceberg.{DataFile, FileFormat, Schema, Table}
 import org.apache.iceberg.deletes.DeleteGranularity
 import org.apache.iceberg.io.WriteResult
@@ -67,12 +69,19 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
   private def inner(name: String): Class[_] =
     kind.getClassLoader.loadClass(s"${kind.getName}$$$name")
 
+  /** Early versions mark no file as sorted. */
+  private def sortOrderId: Int =
+    if (!Members.hasMethod(classOf[SparkWriteConf], "outputSortOrderId")) 0
+    else {
+      field[SparkWriteConf](write, "writeConf")
+        .outputSortOrderId(field[SparkWriteRequirements](write, "writeRequirements"))
+    }
+
   private def data = new WriteOptions.Data(
     field[FileFormat](write, "format"),
     field[Schema](write, "writeSchema"),
     table.specs.get(field[Int](write, "outputSpecId")),
-    field[SparkWriteConf](write, "writeConf")
-      .outputSortOrderId(field[SparkWriteRequirements](write, "writeRequirements")),
+    sortOrderId,
     field[Long](write, "targetFileSize"),
     field[Boolean](write, "useFanoutWriter")
   )
@@ -83,7 +92,7 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
         field[FileFormat](settings, "dataFileFormat"),
         field[Schema](settings, "dataSchema"),
         table.spec,
-        field[Int](write, "sortOrderId"),
+        Members.optional[Int](write, "sortOrderId").getOrElse(0),
         field[Long](settings, "targetDataFileSize"),
         field[Boolean](settings, "useFanoutWriter")
       )
@@ -109,8 +118,7 @@ private object WriteInternals {
       operationId: String)
 
   /** Takes one of Iceberg's writes, or its streaming form. Says why if it cannot be trusted. */
-  def of(origin: AnyRef): Either[String, WriteInternals] =
-    Members.mismatch.toLeft(()).flatMap { _ =>
+  def of(origin: AnyRef): Either[String, WriteInternals] = {
       val write = if (origin.isInstanceOf[StreamingWrite]) field[AnyRef](origin, Outer) else origin
       Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
         .map(new WriteInternals(write, _))

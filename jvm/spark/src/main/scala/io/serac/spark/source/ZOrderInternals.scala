@@ -1,5 +1,7 @@
 package io.serac.spark.source
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF
 
 import io.serac.spark.source.Members.{field, read}
@@ -14,7 +16,6 @@ private[spark] object ZOrderInternals {
   /** None for any UDF but the one with which a known version of Iceberg interleaves a key. */
   def sizesOf(udf: ScalaUDF): Option[Sizes] =
     Option.when(udf.name == "INTERLEAVE_BYTES")(udf.function).flatMap(ownerOf)
-      .filter(_ => Members.mismatch.isEmpty)
       .map(owner => Sizes(field[Int](owner, "varTypeSize"), field[Int](owner, "totalOutputBytes")))
 
   /** Spark's lambda captures Iceberg's, which captures its owner. */

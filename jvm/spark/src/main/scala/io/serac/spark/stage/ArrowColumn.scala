@@ -3,21 +3,23 @@ package io.serac.spark.stage
 import java.math.{BigDecimal => JavaDecimal, BigInteger}
 import java.nio.ByteBuffer
 
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 import org.apache.spark.sql.vectorized.{ColumnarArray, ColumnarBatch, ColumnarMap, ColumnVector}
 import org.apache.spark.unsafe.Platform
 import org.apache.spark.unsafe.types.UTF8String
 
 /** Reads an ArrowArray that the engine exported, in place. The layouts are those of arrow.h. */
-private final class ArrowColumn(dataType: DataType, array: Long) extends ColumnVector(dataType) {
+private final class ArrowColumn(kind: DataType, array: Long) extends ColumnVector(kind) {
   import ArrowColumn._
 
-  private val allNull = dataType == NullType
+  val rowCount: Int = long(array).toInt
+  private val allNull = kind == NullType
   private val nullCount = long(array + NullCountOffset).toInt
-  private val validity = buffer(0)
-  private val values = buffer(1)
-  private val bytes = buffer(2)
-  private val children = columns(array, childTypes(dataType))
+  val validity: Long = buffer(0)
+  val values: Long = buffer(1)
+  val bytes: Long = buffer(2)
+  val children: Array[ArrowColumn] = columns(array, childTypes(kind))
 
   private def buffer(index: Int): Long =
     if (index < long(array + BufferCountOffset)) long(long(array + BuffersOffset) + 8L * index)
@@ -82,16 +84,16 @@ private object ArrowColumn {
     case StructType(fields) => fields.map(_.dataType)
     case ArrayType(element, _) => Array(element)
     case MapType(key, value, _) => Array(new StructType().add("key", key).add("value", value))
-    case VariantType => Array(BinaryType, BinaryType)
+    case Version.Variant => Array(BinaryType, BinaryType)
     case _ => Array.empty
   }
 
-  private def columns(parent: Long, types: Array[DataType]): Array[ColumnVector] =
-    Array.tabulate[ColumnVector](types.length) { index =>
+  private def columns(parent: Long, types: Array[DataType]): Array[ArrowColumn] =
+    Array.tabulate(types.length) { index =>
       new ArrowColumn(types(index), long(long(parent + ChildrenOffset) + 8L * index))
     }
 
   /** Views a struct array. */
   def batch(array: Long, types: Array[DataType]): ColumnarBatch =
-    new ColumnarBatch(columns(array, types), long(array).toInt)
+    new ColumnarBatch(columns(array, types).toArray[ColumnVector], long(array).toInt)
 }

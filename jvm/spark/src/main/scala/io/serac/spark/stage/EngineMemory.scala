@@ -1,5 +1,7 @@
 package io.serac.spark.stage
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.{Budget, TaskBudget}
 

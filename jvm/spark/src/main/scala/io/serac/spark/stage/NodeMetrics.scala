@@ -13,15 +13,22 @@ object NodeMetrics {
   val Time: String = "nativeTime"
   val PrunedRows: String = "prunedRows"
   val Spilled: String = "spillSize"
+  val PrunedRowGroups: String = "prunedRowGroups"
+  val DeletedRows: String = "deletedRows"
+  val FilteredRows: String = "keyFilteredRows"
+  val PeakMemory: String = "peakMemory"
   val Files: String = "numFiles"
+  val PrunedFiles: String = "prunedFiles"
 
   /** The order of a slot's values in the engine. */
-  private val Reported = Seq(Rows, Bytes, Time, PrunedRows, Spilled)
+  private val Reported = 
+    Seq(Rows, Bytes, Time, PrunedRows, Spilled, PrunedRowGroups, DeletedRows, FilteredRows, PeakMemory)
 
   def create(spark: SparkContext): Map[String, SQLMetric] = Map(
     Rows -> SQLMetrics.createMetric(spark, "number of output rows"),
     Bytes -> SQLMetrics.createSizeMetric(spark, "output size"),
-    Time -> SQLMetrics.createNanoTimingMetric(spark, "native time")
+    Time -> SQLMetrics.createNanoTimingMetric(spark, "native time"),
+    PeakMemory -> SQLMetrics.createSizeMetric(spark, "peak memory")
   )
 
   def createForSpilling(spark: SparkContext): Map[String, SQLMetric] =
@@ -30,7 +37,11 @@ object NodeMetrics {
   def createForScan(spark: SparkContext): Map[String, SQLMetric] = create(spark) ++ Map(
     Bytes -> SQLMetrics.createSizeMetric(spark, "size read"),
     PrunedRows -> SQLMetrics.createMetric(spark, "rows ruled out without decoding"),
-    Files -> SQLMetrics.createMetric(spark, "number of files")
+    PrunedRowGroups -> SQLMetrics.createMetric(spark, "row groups pruned"),
+    DeletedRows -> SQLMetrics.createMetric(spark, "rows removed by deletes"),
+    FilteredRows -> SQLMetrics.createMetric(spark, "rows dropped by runtime filters"),
+    Files -> SQLMetrics.createMetric(spark, "number of files"),
+    PrunedFiles -> SQLMetrics.createMetric(spark, "files pruned")
   )
 
   /** The metrics that one of the engine's slots feeds, with null for those that a node lacks. */
@@ -38,7 +49,7 @@ object NodeMetrics {
     Reported.map(metrics.getOrElse(_, null)).toArray
 
   def report(slots: Array[Array[SQLMetric]], values: Array[Long], task: TaskContext): Unit =
-    slots.zip(values.grouped(NativeTask.METRICS_PER_SLOT)).foreach { case (metrics, slot) =>
+    slots.zip(values.grouped(NativeTask.METRICS_PER_SLOT).toList).foreach { case (metrics, slot) =>
       metrics.zip(slot).foreach { case (metric, value) => if (metric != null) metric.add(value) }
       val isScan = metrics(Reported.indexOf(PrunedRows)) != null
       if (isScan) Internals.recordInput(task, slot(0), slot(1))

@@ -3,6 +3,8 @@ package io.serac.spark.stage
 import java.nio.ByteBuffer
 import java.util.UUID
 
+import scala.collection.compat._
+
 import org.apache.spark.Partition
 import org.apache.spark.sql.execution.metric.SQLMetric
 

@@ -1,5 +1,6 @@
 package io.serac.spark.stage
 
+import scala.collection.compat._
 import scala.util.Using
 
 import org.apache.spark.TaskContext

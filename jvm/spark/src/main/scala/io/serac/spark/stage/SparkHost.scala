@@ -1,5 +1,6 @@
 package io.serac.spark.stage
 
+import scala.collection.compat._
 import scala.jdk.OptionConverters._
 
 import org.apache.spark.sql.serac.{Budget, Internals}

@@ -3,6 +3,7 @@ package io.serac.spark.stage
 import java.io.File
 import java.time.Duration
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
@@ -50,11 +51,10 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
 
   /** Pulls results until `next` returns None, then closes without waiting for the task to end. */
   private[stage] def results[T](next: NativeTask => Option[T]): Iterator[T] =
-    Iterator.unfold(()) { _ =>
-      val result = call(next)
+    Iterator.continually(call(next)).takeWhile { result =>
       if (result.isEmpty) close()
-      result.map(_ -> (()))
-    }
+      result.isDefined
+    }.map(_.get)
 
   /** Each batch lasts until the iterator is next asked for one. */
   def batches(types: Array[DataType]): Iterator[ColumnarBatch] =

@@ -2,6 +2,7 @@ package io.serac.spark.cases
 
 import java.util.UUID
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
@@ -16,16 +17,18 @@ import org.apache.spark.sql.{Row, SparkSession}
 /** Changes to tables that SQL cannot make. */
 object TableSteps {
   private val Name = "ice.db.t"
+  private val EqualityDelete = "(?s)equality-delete (.*)".r
+  private val AddColumn = "add-int-column (.*) (.*)".r
 
   /** Runs a script's step on the table `t`. */
   def run(spark: SparkSession, step: String): Unit = {
     val table = Spark3Util.loadIcebergTable(spark, Name)
     step match {
-      case s"equality-delete $query" => deleteEqual(spark, Name, query, None)
+      case EqualityDelete(query) => deleteEqual(spark, Name, query, None)
       case "remove-delete-files" =>
         spark.sql(s"SELECT file_path FROM $Name.delete_files").collect()
           .foreach(row => table.io.deleteFile(row.getString(0)))
-      case s"add-int-column $name $default" =>
+      case AddColumn(name, default) =>
         table.updateSchema.addColumn(
           name,
           Types.IntegerType.get,

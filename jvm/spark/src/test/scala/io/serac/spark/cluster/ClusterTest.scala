@@ -1,5 +1,6 @@
 package io.serac.spark.cluster
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.shuffle.serac.RemoteShuffleManager

@@ -2,6 +2,7 @@ package io.serac.spark.conformance
 
 import java.nio.file.{Files, Path}
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}

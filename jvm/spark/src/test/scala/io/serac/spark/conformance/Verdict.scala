@@ -1,5 +1,6 @@
 package io.serac.spark.conformance
 
+import scala.collection.compat._
 import scala.util.Try
 
 import org.apache.spark.SparkThrowable

@@ -5,7 +5,7 @@ import java.nio.file.Files
 import scala.jdk.CollectionConverters._
 import scala.util.Random
 
-import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.{AnalysisException, SparkSession}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute
 import org.apache.spark.sql.catalyst.expressions._
@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.plans.logical.{LocalRelation, Project}
 import org.apache.spark.sql.catalyst.util.ArrayData
 import org.apache.spark.sql.types.{ArrayType, DataType}
 
-import io.serac.spark.support.TestSession
+import io.serac.spark.support.{OlderHost, TestSession, TestVersion}
 
 final case class Column(dataType: DataType, values: IndexedSeq[Any])
 
@@ -24,8 +24,12 @@ final case class Trial(expression: Expression, input: Seq[Attribute], rows: Inde
 /** The named columns that expressions can use. */
 final case class Columns(spark: SparkSession, byName: Map[String, Column]) {
 
-  /** Adds `name = a, b, ...`. */
-  def define(definition: String): Columns = {
+  /** Adds `name = a, b, ...`, unless an older host cannot. */
+  def define(definition: String): Columns =
+    try withColumn(definition)
+    catch { case _: AnalysisException if OlderHost.isRunning => this }
+
+  private def withColumn(definition: String): Columns = {
     val (name, values) = definition.span(_ != '=')
     val array = resolve(spark.sessionState.sqlParser.parseExpression(s"array(${values.tail})"), Nil)
     val element = array.dataType.asInstanceOf[ArrayType].elementType
@@ -64,13 +68,7 @@ final case class Columns(spark: SparkSession, byName: Map[String, Column]) {
     val analyzer = spark.sessionState.analyzer
     val analyzed = analyzer.execute(Project(Seq(Alias(e, "value")()), LocalRelation(input)))
     analyzer.checkAnalysis(analyzed)
-    val inlined = ReplaceExpressions(analyzed).transformAllExpressionsWithPruning(_ => true) {
-      case shared: With =>
-        val definitions = shared.defs.map(definition => definition.id -> definition.child).toMap
-        shared.child.transform {
-          case use: CommonExpressionRef if definitions.contains(use.id) => definitions(use.id)
-        }
-    }
+    val inlined = ReplaceExpressions(analyzed).transformAllExpressionsWithPruning(_ => true)(TestVersion.inlineCommonParts)
     ConstantFolding(inlined).expressions.head.children.head
   }
 }
@@ -81,6 +79,6 @@ object Columns {
   /** Those of columns.sql. */
   def standard(spark: SparkSession, edit: String => String = identity): Columns =
     Files.readAllLines(Folder.resolve("columns.sql")).asScala
-      .collect { case s"LET $definition" => edit(definition) }
+      .collect { case line if line.startsWith("LET ") => edit(line.stripPrefix("LET ")) }
       .foldLeft(Columns(spark, Map.empty))(_.define(_))
 }

@@ -31,14 +31,16 @@ class DrawnValuesTest {
     assertEquals("", TrialCheck.differences(trial).mkString("\n"), trial.expression.sql)
   }
 
+  private def between(least: Int, end: Int): Int = least + random.nextInt(end - least)
+
   private def reals: Seq[Double] = Seq.fill(500 * scale) {
     Seq(
       java.lang.Double.longBitsToDouble(random.nextLong()),
-      math.scalb(1.0, random.between(-1074, 1024)),
-      math.scalb(random.nextGaussian(), random.between(-60, 100)),
-      math.scalb(random.nextGaussian(), random.between(-2, 10)),
-      random.between(-2, 3) + math.scalb(random.nextGaussian(), -random.between(18, 40)),
-      s"${random.nextInt(10000)}e${random.between(-30, 30)}".toDouble
+      Math.scalb(1.0, between(-1074, 1024)),
+      Math.scalb(random.nextGaussian(), between(-60, 100)),
+      Math.scalb(random.nextGaussian(), between(-2, 10)),
+      between(-2, 3) + Math.scalb(random.nextGaussian(), -between(18, 40)),
+      s"${random.nextInt(10000)}e${between(-30, 30)}".toDouble
     )
   }.flatten
 

@@ -2,14 +2,15 @@ package io.serac.spark.expressions
 
 import java.lang.reflect.Proxy
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.{Failure, Success, Try, Using}
 
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.serac.core.{EngineException, Host, NativeObject, NativeTask}
 import io.serac.proto

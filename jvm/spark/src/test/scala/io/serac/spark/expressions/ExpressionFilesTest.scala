@@ -2,18 +2,21 @@ package io.serac.spark.expressions
 
 import java.nio.file.{Files, Path}
 
+import scala.collection.compat._
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
-import scala.util.{Try, Using}
+import scala.util.{Failure, Try, Using}
 
+import org.apache.spark.sql.AnalysisException
 import org.apache.spark.sql.internal.SQLConf
-import org.junit.jupiter.api.{DynamicTest, TestFactory}
 import org.junit.jupiter.api.Assertions.{assertFalse, assertTrue}
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
 
-import io.serac.spark.support.TestSession
+import io.serac.spark.support.{OlderHost, TestSession}
 
 /** Runs the files under tests/expressions, whose README gives the format. */
 class ExpressionFilesTest {
+  private val Assignment = "SET (.*?)=(.*)".r
   private lazy val spark = TestSession.fresh()
   private lazy val standard = Columns.standard(spark)
 
@@ -36,9 +39,9 @@ class ExpressionFilesTest {
     val faults = mutable.Buffer.empty[String]
     Files.readAllLines(path).asScala.zipWithIndex.foreach {
       case ("-- @native", _) => allNative = true
-      case (s"--$_" | "", _) =>
-      case (s"LET $definition", _) => columns = columns.define(definition)
-      case (s"SET $key=$values", _) => settings(key) = values.split(',').toSeq
+      case (line, _) if line.isEmpty || line.startsWith("--") =>
+      case (line, _) if line.startsWith("LET ") => columns = columns.define(line.stripPrefix("LET "))
+      case (Assignment(key, values), _) => settings(key) = values.split(',').toSeq
       case (line, index) =>
         val variants = settings.foldLeft(Seq(Map.empty[String, String])) {
           case (all, (key, values)) => all.flatMap(some => values.map(some.updated(key, _)))
@@ -55,9 +58,17 @@ class ExpressionFilesTest {
     assertTrue(faults.isEmpty, () => faults.mkString("\n", "\n", ""))
   }
 
-  private def check(columns: Columns, line: String, allNative: Boolean): Seq[String] = {
-    val trial = columns.trial(line.stripPrefix("HOST ").stripPrefix("NEAR "))
+  private def check(columns: Columns, line: String, allNative: Boolean): Seq[String] =
+    Try(columns.trial(line.stripPrefix("HOST ").stripPrefix("NEAR "))) match {
+      case Failure(lack: AnalysisException) if OlderHost.isRunning =>
+        OlderHost.skip(s"$lack")
+        Nil
+      case trial => check(trial.get, line, allNative)
+    }
+
+  private def check(trial: Trial, line: String, allNative: Boolean): Seq[String] = {
     (Functions.hostReasons(trial.expression, SQLConf.get), line.startsWith("HOST ")) match {
+      case (reasons, _) if reasons.exists(OlderHost.excuses) => TrialCheck.differences(trial)
       case (Seq(), true) => Seq("the engine computes all of it")
       case (reasons @ Seq(_, _*), false) => reasons
       case _ =>

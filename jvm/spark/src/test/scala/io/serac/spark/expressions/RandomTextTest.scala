@@ -1,5 +1,6 @@
 package io.serac.spark.expressions
 
+import scala.collection.compat._
 import scala.util.{Random, Try, Using}
 
 import org.apache.spark.sql.catalyst.InternalRow
@@ -91,7 +92,10 @@ class RandomTextTest {
     val documents = Seq.fill(200)(document(4)).flatMap(json => Seq(json, damaged(json)))
     val tried = Seq.fill(rounds / 5)(some(4)(pick(".a", ".a", "['b']", "[0]", "[1]", "[*]", "[*]")))
       .distinct.map(steps => GetJsonObject(text, Literal(steps.mkString("$", "", "")))) ++
-      Seq(LengthOfJsonArray(text).replacement, JsonObjectKeys(text).replacement)
+      Seq[Expression](LengthOfJsonArray(text), JsonObjectKeys(text)).map {
+        case rewritten: RuntimeReplaceable => rewritten.replacement
+        case other => other
+      }
     assertTrue(tried.forall(Functions.isNative))
     val faults = tried.flatMap(differences(_, documents))
     assertEquals("", faults.sortBy(_.length).take(20).mkString("\n"))

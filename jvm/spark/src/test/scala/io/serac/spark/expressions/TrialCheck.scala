@@ -9,7 +9,9 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{BindReferences, UnsafeProjection}
 import org.apache.spark.sql.catalyst.util.{ArrayData, MapData}
 import org.apache.spark.sql.types._
-import org.apache.spark.unsafe.types.{UTF8String, VariantVal}
+import org.apache.spark.unsafe.types.UTF8String
+
+import io.serac.spark.support.TestVersion
 
 /** Compares the engine with Spark's generated code, row by row. */
 object TrialCheck {
@@ -35,7 +37,7 @@ object TrialCheck {
           s"${column.name}=${plain(field(trial.rows(i), index, column.dataType), column.dataType)}"
         }
         s"${values.mkString(", ")}\n    stock: ${expected(i)}\n    Serac: ${actual(i)}"
-    }.toSeq
+    }.toList
   }
 
   /** Describes the first few rows that have a value, but that the engine leaves to Spark. */
@@ -48,7 +50,7 @@ object TrialCheck {
       val suspects = if (defers(trial.rows)) trial.rows else Nil
       suspects.iterator.filter(row => defers(Vector(row))).take(4)
         .map(row => s"Spark evaluated ${row.toSeq(trial.input.map(_.dataType)).mkString(", ")}")
-        .toSeq
+        .toList
     }
 
   private def field(row: InternalRow, index: Int, dataType: DataType) =
@@ -65,14 +67,14 @@ object TrialCheck {
     }
 
   private def condition(error: Throwable) =
-    Some(error).collect { case known: SparkThrowable => known.getCondition }
+    Some(error).collect { case known: SparkThrowable => TestVersion.condition(known) }
 
   /** A copy whose text tells any two values apart. */
   private def plain(value: Any, dataType: DataType): Any = (value, dataType) match {
-    case (text: UTF8String, _) => if (text.isValid) s"'$text'" else plain(text.getBytes, BinaryType)
+    case (text: UTF8String, _) => if (text == UTF8String.fromString(text.toString)) s"'$text'" else plain(text.getBytes, BinaryType)
     case (bytes: Array[Byte], _) => s"x'${HexFormat.of.formatHex(bytes)}'"
-    case (variant: VariantVal, _) =>
-      Seq(variant.getValue, variant.getMetadata).map(plain(_, BinaryType))
+    case _ if TestVersion.variantParts.isDefinedAt(value) =>
+      TestVersion.variantParts(value).map(plain(_, BinaryType))
     case (row: InternalRow, struct: StructType) =>
       struct.toList.zipWithIndex.map { case (f, i) => plain(field(row, i, f.dataType), f.dataType) }
     case (array: ArrayData, ArrayType(element, _)) =>

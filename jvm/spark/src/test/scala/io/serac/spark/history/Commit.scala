@@ -12,7 +12,7 @@ import org.apache.spark.sql.SparkSession
 private final class Commit(spark: SparkSession, val name: String, val before: TableMetadata) {
 
   /** Those of a snapshot's totals that depend on the writer, or on how tasks were cut. */
-  private val Incidental = "size|files|manifests".r.unanchored
+  private val Incidental = "size|files|manifests".r
 
   val table: Table = Spark3Util.loadIcebergTable(spark, name)
   val metadataFile: String = Commit.metadata(spark, name).metadataFileLocation
@@ -28,7 +28,7 @@ private final class Commit(spark: SparkSession, val name: String, val before: Ta
   def facts: Map[String, Any] = {
     val summary = snapshot.toSeq
       .flatMap(s => s.summary.asScala.toMap + ("operation" -> s.operation))
-      .filterNot(entry => Incidental.matches(entry._1))
+      .filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
     val removed = changes.flatMap(_.removedDataFiles.asScala).map(_.location).sorted
     val schema = MetadataColumns.schemaWithRowLineage(table.schema)
     val metrics = added.groupBy(place).toSeq.flatMap { case (place, files) =>

@@ -2,6 +2,7 @@ package io.serac.spark.history
 
 import java.nio.ByteBuffer
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 

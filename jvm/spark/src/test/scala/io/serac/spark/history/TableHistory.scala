@@ -1,5 +1,6 @@
 package io.serac.spark.history
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Random
 

@@ -2,12 +2,14 @@ package io.serac.spark.memory
 
 import java.util.concurrent.{CompletableFuture, TimeUnit}
 
+import scala.collection.compat._
+
+import org.apache.spark.TaskContext
 import org.apache.spark.memory.{MemoryConsumer, TaskMemoryManager}
 import org.apache.spark.sql.{Dataset, Encoders}
 import org.apache.spark.sql.serac.Budget
-import org.apache.spark.TaskContext
-import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
+import org.junit.jupiter.api.{Test, TestInstance}
 
 import io.serac.spark.Settings
 import io.serac.spark.stage.ExecutorState

@@ -6,4 +6,6 @@ object NativeNames {
     "Operators" -> Operators.names,
     "Aggregates" -> Aggregates.names,
     "Window functions" -> Windows.names)
+
+  val generators: Seq[String] = Seq("explode", "posexplode", "inline", "stack")
 }

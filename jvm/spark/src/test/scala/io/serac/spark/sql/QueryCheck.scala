@@ -13,13 +13,13 @@ final class QueryCheck(twins: Twins, query: Statement) extends StatementCheck(tw
     val stock = stockOutcomes.getOrElseUpdate(
       rerun.semantic,
       Outcome.of(twins.stock, query.sql, TestSession.Stock ++ rerun.semantic))
-    def serac = Outcome.of(twins.serac, query.sql, mode ++ rerun.settings)
-    expectedCondition(rerun) match {
+    def serac = onSerac(rerun)
+    expectedCondition(rerun, stock) match {
       case Some(condition) => checkFailure(condition, stock, serac)
       case None =>
         val (expected, actual) = (succeeded("stock", stock), succeeded("Serac", serac))
         sameAnswer(query.sql, expected, actual)
-        if (!query.has("anyplan") && (query.has("mixed") || !query.has("fallback"))) {
+        if (!fellBack && !query.has("anyplan") && (query.has("mixed") || !query.has("fallback"))) {
           native(actual)
         }
         if (rerun == Rerun.AsWritten) {

@@ -46,8 +46,8 @@ object Rerun {
 
   private def single(settings: (String, String)*) = Seq(Rerun(settings.toMap))
 
-  private def parse(setting: String) = setting match {
-    case s"$key=$value" => key -> value
+  private def parse(setting: String) = setting.split("=", 2) match {
+    case Array(key, value) => key -> value
     case _ => throw new IllegalArgumentException(s"unknown rerun '$setting'")
   }
 }

@@ -12,7 +12,7 @@ import io.serac.spark.support.TestSession
 final case class Directive(name: String, argument: String)
 
 final case class Statement(line: Int, sql: String, directives: Seq[Directive], reruns: Seq[Rerun]) {
-  def isQuery: Boolean = SqlFile.Query.matches(sql)
+  def isQuery: Boolean = sql.matches(SqlFile.Query)
 
   def isWrite: Boolean = has("write")
 
@@ -65,7 +65,7 @@ object SqlFile {
   private val DirectiveLine = """-- @(\S+)\s*(.*?)\s*""".r
   private val Flags = Set("mixed", "anyplan")
   private val WithArgument = Set("error", "fallback", "plan", "noplan", "write")
-  private[sql] val Query = """(?is)\s*(SELECT\b|WITH\b|\().*""".r
+  private[sql] val Query = """(?is)\s*(SELECT\b|WITH\b|\().*"""
 
   /** The files whose name contains any of the texts. */
   def matching(texts: Seq[String]): Seq[SqlFile] = {

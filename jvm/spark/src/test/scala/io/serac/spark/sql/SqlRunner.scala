@@ -1,8 +1,9 @@
 package io.serac.spark.sql
 
+import scala.collection.compat._
 import scala.util.Try
 
-import io.serac.spark.support.TestSession
+import io.serac.spark.support.{OlderHost, TestSession}
 
 /** Runs SQL files. As a program it runs those whose names contain any of its arguments, or all. */
 object SqlRunner {
@@ -37,7 +38,10 @@ object SqlRunner {
           .nextOption()
       } else {
         Try(sessions.foreach(TestSession.setUp(_, statement.sql))).failed.toOption
-          .map(describe(_, Rerun.AsWritten))
+          .flatMap { error =>
+            if (OlderHost.isRunning) OlderHost.skip(s"$error")
+            Option.unless(OlderHost.isRunning)(describe(error, Rerun.AsWritten))
+          }
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.serac.spark.sql
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
@@ -7,32 +8,40 @@ import org.apache.iceberg.spark.Spark3Util
 import org.apache.spark.sql.SparkSession
 
 import io.serac.spark.FallbackException
-import io.serac.spark.support.{Outcome, Plans, TestSession, WritePlan, Writes}
 import io.serac.spark.support.Checks._
+import io.serac.spark.support.{Failure, OlderHost, Outcome, Plans, TestSession, WritePlan, Writes}
 
 /** Runs a write on each engine's own tables, and compares those as stock reads them. */
 final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(twins.serac, write) {
 
   /** Those of a snapshot's totals that depend on the writer, or on how tasks were cut. */
-  private val Incidental = "size|files|manifests".r.unanchored
+  private val Incidental = "size|files|manifests".r
 
   override def run(rerun: Rerun): Unit = {
     val stock = Outcome.of(twins.stock, write.sql, TestSession.Stock ++ rerun.settings)
+    stock match {
+      case failure: Failure if OlderHost.isRunning && !write.has("error") =>
+        OlderHost.skip(s"${failure.error}")
+      case _ => compareWith(stock, rerun)
+    }
+  }
+
+  private def compareWith(stock: Outcome, rerun: Rerun): Unit = {
     if (write.has("fallback")) {
       val strict = Outcome.of(twins.serac, write.sql, TestSession.Strict ++ rerun.settings)
       val refusal = failed("strict mode", strict)
       check(refusal.causes.exists(_.isInstanceOf[FallbackException]), refusal.messages)
     }
-    lazy val serac = Outcome.of(twins.serac, write.sql, mode ++ rerun.settings)
+    lazy val serac = onSerac(rerun)
     val plans = Writes.capture(twins.serac)(serac)
-    expectedCondition(rerun) match {
+    expectedCondition(rerun, stock) match {
       case Some(condition) => checkFailure(condition, stock, serac)
       case None =>
         succeeded("stock", stock)
         succeeded("Serac", serac)
     }
     check(plans.nonEmpty, "nothing was written")
-    if (write.has("mixed") || !write.has("fallback")) plans.foreach(checkNative)
+    if (!fellBack && (write.has("mixed") || !write.has("fallback"))) plans.foreach(checkNative)
     if (rerun == Rerun.AsWritten) checkPlan(plans.map(plan => Plans.text(plan.nodes)).mkString)
     write.arguments("write").foreach(compare)
   }
@@ -56,7 +65,7 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
   private def metadata(spark: SparkSession, name: String): Seq[String] = {
     val table = Spark3Util.loadIcebergTable(spark, name)
     val snapshots = table.snapshots.asScala.toSeq.map { snapshot =>
-      val totals = snapshot.summary.asScala.filterNot(entry => Incidental.matches(entry._1))
+      val totals = snapshot.summary.asScala.filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
       s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
     }
     val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce {

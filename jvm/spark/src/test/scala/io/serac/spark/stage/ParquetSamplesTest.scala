@@ -6,6 +6,7 @@ import java.nio.ByteBuffer
 import java.nio.ByteOrder.LITTLE_ENDIAN
 import java.nio.file.Files
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.{Try, Using}
 
@@ -15,8 +16,8 @@ import org.apache.parquet.example.data.simple.convert.GroupRecordConverter
 import org.apache.parquet.format.{CompressionCodec, Util}
 import org.apache.parquet.hadoop.ParquetFileReader
 import org.apache.parquet.io.{ColumnIOFactory, LocalInputFile}
-import org.junit.jupiter.api.{DynamicTest, TestFactory}
 import org.junit.jupiter.api.Assertions._
+import org.junit.jupiter.api.{DynamicTest, TestFactory}
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable
 
 import io.serac.core.{EngineException, Host, NativeObject, NativeTask}

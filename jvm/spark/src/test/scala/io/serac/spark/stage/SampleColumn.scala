@@ -3,6 +3,7 @@ package io.serac.spark.stage
 import java.math.{BigDecimal => JavaDecimal, BigInteger}
 import java.nio.ByteOrder
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.parquet.example.data.Group

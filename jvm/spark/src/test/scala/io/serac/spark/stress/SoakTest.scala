@@ -5,12 +5,13 @@ import java.lang.management.ManagementFactory
 import java.nio.file.{Files, Path}
 import java.util.concurrent.{CompletableFuture, Executors, TimeUnit}
 
+import scala.collection.compat._
 import scala.util.Random
 
 import org.apache.spark.shuffle.serac.Drivers
 import org.apache.spark.sql.SparkSession
-import org.junit.jupiter.api.{Tag, Test}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
+import org.junit.jupiter.api.{Tag, Test}
 
 import io.serac.spark.Settings
 import io.serac.spark.stage.ExecutorState

@@ -5,7 +5,7 @@ import org.apache.spark.sql.SparkSession
 /** Assertions on outcomes. Their messages say what each engine did. */
 object Checks {
   private val FloatAggregate =
-    """(?i)(sum|avg|mean|std\w*|var\w*|covar_\w+|corr|regr_\w+|skewness|kurtosis)\s*\(""".r.unanchored
+    """(?i)(sum|avg|mean|std\w*|var\w*|covar_\w+|corr|regr_\w+|skewness|kurtosis)\s*\(""".r
 
   def check(condition: Boolean, message: => String): Unit =
     if (!condition) throw new AssertionError(message)
@@ -23,7 +23,7 @@ object Checks {
 
   def sameAnswer(sql: String, stock: Answer, serac: Answer): Unit = {
     check(stock.schema == serac.schema, s"stock has ${stock.schema} and Serac ${serac.schema}")
-    Rows.difference(stock.rows, serac.rows, stock.ordered, FloatAggregate.matches(sql))
+    Rows.difference(stock.rows, serac.rows, stock.ordered, FloatAggregate.findFirstIn(sql).isDefined)
       .foreach(difference => throw new AssertionError(difference))
   }
 

@@ -22,6 +22,7 @@ object TestSession {
     "spark.sql.extensions" -> "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
     "spark.sql.catalog.ice" -> "org.apache.iceberg.spark.SparkCatalog",
     "spark.sql.catalog.ice.type" -> "hadoop",
+    "spark.sql.ansi.enabled" -> "true",
     "spark.sql.session.timeZone" -> "UTC",
     "spark.sql.datetime.java8API.enabled" -> "true"
   )

@@ -1,15 +1,16 @@
 package io.serac.spark.write
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 
 import org.apache.iceberg.{PartitionSpec, Schema, Table}
-import org.apache.iceberg.expressions.{Expressions, Term}
 import org.apache.iceberg.expressions.Expressions.{bucket, day, hour, month, truncate, year}
+import org.apache.iceberg.expressions.{Expressions, Term}
 import org.apache.iceberg.hadoop.HadoopTables
 import org.apache.iceberg.spark.Spark3Util
 import org.apache.iceberg.types.Types
-import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
+import org.junit.jupiter.api.{Test, TestInstance}
 
 import io.serac.spark.support.{Plans, TestSession, Writes}
 

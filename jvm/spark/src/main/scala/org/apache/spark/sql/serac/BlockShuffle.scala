@@ -5,6 +5,7 @@ import java.util.UUID
 import org.apache.spark.{io => _, _}
 import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
+import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
@@ -81,10 +82,14 @@ final class BlockShuffle(
 
 object BlockShuffle {
 
+  /** Early patches of Spark 3.5 hide the list by which a shuffle's files are deleted. */
+  private val ListsMapTasks =
+    classOf[IndexShuffleBlockResolver].getMethods.exists(_.getName == "taskIdMapsForShuffle")
+
   /** Whether shuffle files are Spark's own, on local disks, and unencrypted. */
   def mayBeDirect(env: SparkEnv): Boolean =
     env.shuffleManager.getClass == classOf[SortShuffleManager] &&
-      !env.serializerManager.encryptionEnabled &&
+      ListsMapTasks && !env.serializerManager.encryptionEnabled &&
       config.SHUFFLE_IO_PLUGIN_CLASS.defaultValue.contains(
         env.conf.get(config.SHUFFLE_IO_PLUGIN_CLASS))
 }

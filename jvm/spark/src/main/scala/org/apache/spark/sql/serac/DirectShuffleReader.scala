@@ -2,6 +2,8 @@ package org.apache.spark.sql.serac
 
 import java.io.{IOException, InputStream}
 
+import scala.collection.compat._
+
 import org.apache.spark.{ShuffleDependency, SparkConf, SparkEnv, TaskContext}
 import org.apache.spark.serializer.SerializerManager
 import org.apache.spark.shuffle._

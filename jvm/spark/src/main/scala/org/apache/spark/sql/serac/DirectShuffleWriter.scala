@@ -4,7 +4,7 @@ import java.nio.file.Files
 
 import org.apache.spark.{ShuffleDependency, SparkEnv, TaskContext}
 import org.apache.spark.scheduler.MapStatus
-import org.apache.spark.shuffle.{IndexShuffleBlockResolver, ShuffleWriteProcessor}
+import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLShuffleWriteMetricsReporter}
 import org.apache.spark.util.collection.OpenHashSet
 
@@ -12,13 +12,12 @@ import io.serac.spark.stage.TaskBlocks
 
 /** Has the engine write a map task's one data file, and commits it as Spark's writers do. */
 private final class DirectShuffleWriter(metrics: Map[String, SQLMetric])
-    extends ShuffleWriteProcessor {
+    extends Version.MapWriter {
 
-  override def write(
+  override protected def writeMap(
       inputs: Iterator[_],
       dependency: ShuffleDependency[_, _, _],
       mapId: Long,
-      mapIndex: Int,
       task: TaskContext
   ): MapStatus = {
     val env = SparkEnv.get
@@ -38,7 +37,7 @@ private final class DirectShuffleWriter(metrics: Map[String, SQLMetric])
       reporter.incBytesWritten(written.sizes.sum)
       reporter.incRecordsWritten(written.rows)
       reporter.incWriteTime(written.nanoseconds)
-      MapStatus(env.blockManager.shuffleServerId, written.sizes, mapId, 0L)
+      MapStatus(env.blockManager.shuffleServerId, written.sizes, mapId)
     } finally {
       Files.deleteIfExists(file.toPath): Unit
     }

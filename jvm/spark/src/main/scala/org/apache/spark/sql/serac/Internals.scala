@@ -2,19 +2,19 @@ package org.apache.spark.sql.serac
 
 import java.nio.file.Path
 
+import scala.collection.compat._
 import scala.collection.mutable.ArrayBuffer
 
+import org.apache.arrow.memory.BufferAllocator
 import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.internal.config
-import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression}
-import org.apache.spark.sql.classic
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.connector.expressions.filter.Predicate
-import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SparkPlanner}
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.util.ArrowUtils
 import org.apache.spark.util.Utils
 
 /** Small parts of Spark that only code in its own packages may call. */
@@ -23,20 +23,10 @@ object Internals {
   /** The context's own settings; `getConf` returns a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
-  def planner(session: SparkSession): SparkPlanner =
-    session.asInstanceOf[classic.SparkSession].sessionState.planner
-
   def executorCount(spark: SparkContext): Int = math.max(spark.getExecutorIds().size, 1)
 
   def pruningPredicate(filter: Expression): Option[Predicate] =
     DataSourceV2Strategy.translateRuntimeFilterV2(filter)
-
-  def withProjectAndFilter(
-      columns: Seq[NamedExpression],
-      conditions: Seq[Expression],
-      scan: LeafExecNode
-  ): SparkPlan =
-    DataSourceV2Strategy.withProjectAndFilter(columns, conditions, scan, !scan.supportsColumnar)
 
   def broadcastSerialized(spark: SparkContext, value: Any): Broadcast[Any] =
     spark.broadcastInternal(value, serializedOnly = true)
@@ -47,7 +37,7 @@ object Internals {
       ordering: Ordering[InternalRow]
   ): Seq[InternalRow] = {
     implicit val rowOrdering: Ordering[InternalRow] = ordering
-    RangePartitioner.determineBounds(ArrayBuffer.from(weightedSample), partitions).toSeq
+    RangePartitioner.determineBounds(ArrayBuffer(weightedSample: _*), partitions).toSeq
   }
 
   /** Hides what `spark.sql.redaction.string.regex` matches. */
@@ -63,6 +53,8 @@ object Internals {
     Option.when(conf.get(config.IO_ENCRYPTION_ENABLED))(
       conf.get(config.IO_ENCRYPTION_KEY_SIZE_BITS))
   }
+
+  def arrowAllocator: BufferAllocator = ArrowUtils.rootAllocator
 
   def killIfInterrupted(task: TaskContext): Unit = task.killTaskIfInterrupted()
 

@@ -46,7 +46,7 @@ trait NativeWrite extends V2TableWriteExec {
         written += files.dataFiles.map(_.recordCount).sum
         batch.onDataWriterCommit(messages(index))
       }
-      mergeSummary.fold(batch.commit(messages))(batch.commit(messages, _))
+      Version.commit(batch, messages, query)
     } catch {
       case cause: Throwable => throw aborted(batch, messages, cause)
     }
@@ -62,21 +62,6 @@ trait NativeWrite extends V2TableWriteExec {
     case _ if plan.isInstanceOf[SeracExec] || plan.supportsRowBased => plan
     case _ => ColumnarToRowExec(plan)
   }
-
-  private def mergeSummary: Option[WriteSummary] =
-    collectFirst(query) { case merge: MergeRowsExec => merge.metrics }.map { counts =>
-      def rows(kind: String) = counts(s"numTargetRows$kind").value
-      MergeSummaryImpl(
-        rows("Copied"),
-        rows("Deleted"),
-        rows("Updated"),
-        rows("Inserted"),
-        rows("MatchedUpdated"),
-        rows("MatchedDeleted"),
-        rows("NotMatchedBySourceUpdated"),
-        rows("NotMatchedBySourceDeleted")
-      )
-    }
 
   /** Iceberg decides whether the files may go. Returns the error that the user is to see. */
   private def aborted(

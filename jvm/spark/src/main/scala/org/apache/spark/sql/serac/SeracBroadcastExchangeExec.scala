@@ -1,17 +1,14 @@
 package org.apache.spark.sql.serac
 
-import java.util.concurrent.{CompletableFuture, ExecutionException, TimeoutException, TimeUnit}
+import java.util.concurrent.{ExecutionException, Future => JavaFuture, TimeoutException, TimeUnit}
 
-import scala.concurrent.Future
-import scala.jdk.FutureConverters._
+import scala.concurrent.{Future, Promise}
 
 import org.apache.spark.TaskContext
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.plans.physical.{
-  BroadcastMode, BroadcastPartitioning, Partitioning
-}
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
@@ -37,23 +34,38 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
   override protected def doCanonicalize(): SparkPlan =
     SeracBroadcastExchangeExec(mode.canonicalized, child.canonicalized)
 
-  @transient override lazy val relationFuture: CompletableFuture[Broadcast[Any]] =
+  @transient private lazy val completion = Promise[Broadcast[Any]]()
+
+  @transient override lazy val relationFuture: JavaFuture[Broadcast[Any]] =
     SQLExecution.withThreadLocalCaptured(session, SeracBroadcastExchangeExec.threads) {
-      sparkContext.addJobTag(jobTag)
-      sparkContext.setInterruptOnCancel(true)
-      val rows = encodedRows(_ => Partitionings.single)
-      val collected =
-        sparkContext.runJob(rows, SeracBroadcastExchangeExec.BlocksOfTask, rows.partitions.indices)
-          .flatten
-      val bytes = runtimeStatistics.sizeInBytes.toLong
-      if (bytes >= conf.maxBroadcastTableSizeInBytes) {
-        throw QueryExecutionErrors
-          .cannotBroadcastTableOverMaxTableBytesError(conf.maxBroadcastTableSizeInBytes, bytes)
+      try {
+        val relation = broadcastRows()
+        completion.success(relation)
+        relation
+      } catch {
+        case failure: Throwable =>
+          completion.failure(failure)
+          throw failure
       }
-      sparkContext.broadcast[Any](collected)
     }
 
-  @transient override lazy val completionFuture: Future[Broadcast[Any]] = relationFuture.asScala
+  @transient override lazy val completionFuture: Future[Broadcast[Any]] = {
+    doPrepare()
+    completion.future
+  }
+
+  private def broadcastRows(): Broadcast[Any] = {
+    sparkContext.addJobTag(jobTag)
+    sparkContext.setInterruptOnCancel(true)
+    val rows = encodedRows(_ => Partitionings.single)
+    val collected =
+      sparkContext.runJob(rows, SeracBroadcastExchangeExec.BlocksOfTask, rows.partitions.indices)
+    val (bytes, limit) = (runtimeStatistics.sizeInBytes.toLong, Version.maxBroadcastBytes(conf))
+    if (bytes >= limit) {
+      throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(limit, bytes)
+    }
+    sparkContext.broadcast[Any](collected.flatten)
+  }
 
   override protected def doPrepare(): Unit = relationFuture: Unit
 
@@ -62,7 +74,8 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
     catch {
       case failure: ExecutionException => throw failure.getCause
       case timeout: TimeoutException =>
-        cancelBroadcastJob(Some("the broadcast timed out"))
+        sparkContext.cancelJobsWithTag(jobTag)
+        relationFuture.cancel(true)
         throw QueryExecutionErrors.executeBroadcastTimeoutError(
           conf.broadcastTimeout,
           Some(timeout))

@@ -43,7 +43,7 @@ case class SeracExchangeExec(
   override def blocks: BlockSet = shuffle
   override def numMappers: Int = shuffle.dependency.rdd.getNumPartitions
   override def numPartitions: Int = outputPartitioning.numPartitions
-  override def shuffleId: Int = shuffle.dependency.shuffleId
+  def shuffleId: Int = shuffle.dependency.shuffleId
 
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
     if (numMappers == 0) Future.successful(null)

@@ -3,7 +3,6 @@ package org.apache.spark.sql.serac
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.LeafExpression
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
-import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.types.{DataType, NullType}
 
 /** The error site of a join that stands for a scalar subquery. */
@@ -12,5 +11,5 @@ case class TooManyRows() extends LeafExpression with CodegenFallback {
   override def nullable: Boolean = true
 
   override def eval(input: InternalRow): Any =
-    throw QueryExecutionErrors.scalarSubqueryReturnsMultipleRows()
+    throw Version.tooManyRows
 }

@@ -3,6 +3,7 @@ package org.apache.spark.shuffle.serac
 import java.io.{ByteArrayInputStream, ByteArrayOutputStream}
 import java.nio.file.{Files, Path}
 
+import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 

@@ -4,20 +4,20 @@ import java.util.{Collections, Map => JavaMap}
 
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext, SparkPlugin}
-import org.apache.spark.sql.serac.Internals
+import org.apache.spark.sql.serac.{Internals, Linkage}
+import org.slf4j.LoggerFactory
 
 import io.serac.core.Engine
 import io.serac.spark.stage.ExecutorState
 
-/** What `spark.plugins` names. It installs [[SeracExtensions]] beside the user's own. */
-final class SeracPlugin extends SparkPlugin {
+/** Installs [[SeracExtensions]] beside the user's own, once SeracPlugin has checked versions. */
+final class Installer extends SparkPlugin {
   override def driverPlugin(): DriverPlugin = new DriverPlugin {
     override def init(spark: SparkContext, context: PluginContext): JavaMap[String, String] = {
-      val key = "spark.sql.extensions"
-      val conf = Internals.liveConf(spark)
-      val extensions = conf.get(key, "").split(',').map(_.trim).filter(_.nonEmpty)
-      conf.set(key, (extensions :+ classOf[SeracExtensions].getName).distinct.mkString(","))
-      chooseLibraryFolder(conf)
+      Linkage.whyNot match {
+        case Some(reason) => LoggerFactory.getLogger(getClass).warn(s"Serac is off: $reason")
+        case None => install(Internals.liveConf(spark))
+      }
       Collections.emptyMap()
     }
   }
@@ -29,7 +29,14 @@ final class SeracPlugin extends SparkPlugin {
     override def shutdown(): Unit = ExecutorState.freeIdle()
   }
 
+  private def install(conf: SparkConf): Unit = {
+    val key = "spark.sql.extensions"
+    val extensions = conf.get(key, "").split(',').map(_.trim).filter(_.nonEmpty)
+    conf.set(key, (extensions :+ classOf[SeracExtensions].getName).distinct.mkString(","))
+    chooseLibraryFolder(conf)
+  }
+
   private def chooseLibraryFolder(conf: SparkConf): Unit =
-    conf.getOption(s"spark.${Engine.FOLDER_PROPERTY}")
+    conf.getOption(Settings.LibraryFolder.key)
       .foreach(System.setProperty(Engine.FOLDER_PROPERTY, _))
 }

@@ -1,0 +1,67 @@
+package io.serac.spark.stage
+
+import java.io.ByteArrayOutputStream
+import java.nio.channels.Channels
+
+import scala.collection.mutable
+import scala.jdk.CollectionConverters._
+import scala.util.Using
+
+import org.apache.arrow.memory.{ArrowBuf, ReferenceManager}
+import org.apache.arrow.vector.ipc.WriteChannel
+import org.apache.arrow.vector.ipc.message.{ArrowFieldNode, ArrowRecordBatch, MessageSerializer}
+import org.apache.spark.sql.serac.Internals
+import org.apache.spark.sql.types._
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/** Frames the engine's buffers as Arrow IPC messages, in the layouts of Spark's Arrow schemas. */
+final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable {
+  private val nodes = mutable.Buffer.empty[ArrowFieldNode]
+  private val buffers = mutable.Buffer.empty[ArrowBuf]
+
+  private def add(column: ArrowColumn): Unit = {
+    val rows = column.rowCount.toLong
+    def bits = (rows + 7) / 8
+    nodes += new ArrowFieldNode(rows, if (column.dataType == NullType) rows else column.numNulls.toLong)
+    if (column.dataType != NullType) borrow(column.validity, if (column.validity == 0) 0 else bits)
+    column.dataType match {
+      case BooleanType => borrow(column.values, bits)
+      case StringType | BinaryType =>
+        if (largeStrings) borrow(column.values, 8 * (rows + 1)) else narrowOffsets(column)
+        borrow(column.bytes, column.getLong(column.rowCount))
+      case _: ArrayType | _: MapType => borrow(column.values, 4 * (rows + 1))
+      case _: DecimalType => borrow(column.values, 16 * rows)
+      case _: StructType | NullType =>
+      case fixed => if (column.children.isEmpty) borrow(column.values, fixed.defaultSize * rows)
+    }
+    column.children.foreach(add)
+  }
+
+  private def borrow(address: Long, size: Long): Unit =
+    buffers += new ArrowBuf(ReferenceManager.NO_OP, null, size, address).writerIndex(size)
+
+  private def narrowOffsets(column: ArrowColumn): Unit = {
+    val offsets = Internals.arrowAllocator.buffer(4L * (column.rowCount + 1))
+    buffers += offsets
+    (0 to column.rowCount).foreach(row => offsets.writeInt(Math.toIntExact(column.getLong(row))))
+  }
+
+  private def message(rows: Int): Array[Byte] =
+    Using.resource(new ArrowRecordBatch(rows, nodes.asJava, buffers.asJava)) { batch =>
+      val bytes = new ByteArrayOutputStream
+      MessageSerializer.serialize(new WriteChannel(Channels.newChannel(bytes)), batch)
+      bytes.toByteArray
+    }
+
+  override def close(): Unit = buffers.foreach(_.close())
+}
+
+object ArrowMessages {
+
+  /** Takes one of the engine's batches. Strings have 64-bit offsets if they are `large`. */
+  def of(batch: ColumnarBatch, columns: Seq[Int], largeStrings: Boolean): Array[Byte] =
+    Using.resource(new ArrowMessages(largeStrings)) { builder =>
+      columns.foreach(index => builder.add(batch.column(index).asInstanceOf[ArrowColumn]))
+      builder.message(batch.numRows)
+    }
+}

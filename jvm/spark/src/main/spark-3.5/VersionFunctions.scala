@@ -1,0 +1,46 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+
+import io.serac.proto.EvalMode
+import io.serac.spark.expressions.EncodingFunctions.ofUtf8
+import io.serac.spark.expressions.Terms.{constant, partial}
+
+/** The functions that have another form in Spark 3.5. */
+private object VersionFunctions {
+  object Text extends Family {
+    override val rows: Seq[FunctionRow] = Seq(
+      row[Encode]("encode")(ofUtf8("repair_utf8_as_java", EvalMode.LEGACY)),
+      row[StringDecode]("decode")(ofUtf8("repair_utf8_as_java", EvalMode.LEGACY)),
+      invoked(UrlCodec.getClass, "encode", "url_encode")(ofUtf8("url_encode", EvalMode.LEGACY)),
+      invoked(UrlCodec.getClass, "decode", "url_decode") { e =>
+        val arguments = Seq(Operand(e.arguments.head), constant(true))
+        Deferred(Native("url_decode", e.dataType, arguments, EvalMode.ANSI))
+      },
+      row[LengthOfJsonArray]("json_array_length")(e => Deferred(partial("json_array_length", e))),
+      row[JsonObjectKeys]("json_object_keys")(e => Deferred(partial("json_object_keys", e)))
+    )
+  }
+
+  object Time extends Family {
+    override val rows: Seq[FunctionRow] = Nil
+  }
+
+  object Nested extends Family {
+    override val rows: Seq[FunctionRow] = Nil
+  }
+
+  def castVariant(e: Cast): Term = throw CastFunctions.unsupported(e.child.dataType, e.dataType)
+
+  def isVariable(e: Expression): Boolean = false
+
+  /** The parser is private. */
+  def parseJsonPath(path: String): Option[Seq[Any]] = {
+    val parser = Class.forName("org.apache.spark.sql.catalyst.expressions.JsonPathParser$")
+    val instance = parser.getField("MODULE$").get(null)
+    try parser.getMethod("parse", classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
+    catch { case failed: java.lang.reflect.InvocationTargetException => throw failed.getCause }
+  }
+
+  def truncatesSplits: Boolean = true
+}

@@ -1,0 +1,59 @@
+package io.serac.spark.expressions
+
+import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.catalyst.expressions.json.{JsonExpressionUtils, JsonPathParser}
+import org.apache.spark.sql.internal.SQLConf
+
+import io.serac.proto.EvalMode
+import io.serac.spark.expressions.EncodingFunctions.ofUtf8
+import io.serac.spark.expressions.Terms.partial
+
+/** The functions that only Spark 4.1 has, or has in this form. */
+private object VersionFunctions {
+  object Text extends Family {
+    private val Utilities = classOf[ExpressionImplUtils]
+    private val Json = classOf[JsonExpressionUtils]
+
+    override val rows: Seq[FunctionRow] = Seq(
+      invoked(classOf[Encode], "encode", "encode")(ofUtf8("repair_utf8_as_java", EvalMode.LEGACY)),
+      invoked(classOf[StringDecode], "decode", "decode") { e =>
+        val replacesMalformed = e.arguments.last == Literal.TrueLiteral
+        if (replacesMalformed) ofUtf8("repair_utf8_as_java", EvalMode.LEGACY)(e)
+        else ofUtf8("validate_utf8", EvalMode.ANSI)(e)
+      },
+      invoked("string", "isValid", "is_valid_utf8")(call("is_valid_utf8")),
+      invoked("string", "makeValid", "make_valid_utf8")(call("repair_utf8")),
+      invoked(Utilities, "validateUTF8String", "validate_utf8")(call("validate_utf8", EvalMode.ANSI)),
+      invoked(Utilities, "tryValidateUTF8String", "try_validate_utf8")(call("validate_utf8")),
+      invoked(UrlCodec.getClass, "encode", "url_encode")(call("url_encode")),
+      invoked(UrlCodec.getClass, "decode", "url_decode", "try_url_decode") { e =>
+        Deferred(call("url_decode", EvalMode.ANSI)(e))
+      },
+      invoked(Json, "lengthOfJsonArray", "json_array_length") { e =>
+        Deferred(partial("json_array_length", e))
+      },
+      invoked(Json, "jsonObjectKeys", "json_object_keys") { e =>
+        Deferred(partial("json_object_keys", e))
+      }
+    ) ++ VariantFunctions.rows
+  }
+
+  object Time extends Family {
+    override val rows: Seq[FunctionRow] = Seq(
+      row[DayName]("dayname")(TimeTextFunctions.name("EEE")),
+      row[MonthName]("monthname")(TimeTextFunctions.name("MMM")))
+  }
+
+  object Nested extends Family {
+    override val rows: Seq[FunctionRow] = Seq(row[KnownNotContainsNull]()(onlyChild))
+  }
+
+  def castVariant(e: Cast): Term = VariantFunctions.cast(e)
+
+  def isVariable(e: Expression): Boolean = e.isInstanceOf[VariableReference]
+
+  def parseJsonPath(path: String): Option[Seq[Any]] = JsonPathParser.parse(path)
+
+  /** Whether a split into characters drops those past its limit. */
+  def truncatesSplits: Boolean = SQLConf.get.getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT)
+}
