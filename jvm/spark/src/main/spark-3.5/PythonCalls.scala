@@ -23,7 +23,7 @@ final class PythonCalls(
     arguments: StructType)
     extends Serializable {
   private val evalType = node.evalType
-  private val metrics = node.pythonMetrics
+  private val counters = node.metrics
   private val zone = node.conf.sessionLocalTimeZone
   private val settings = ArrowPythonRunner.getPythonRunnerConfMap(node.conf)
   private val artifacts = JobArtifactSet.getCurrentJobArtifactState.map(_.uuid)
@@ -31,14 +31,14 @@ final class PythonCalls(
 
   def run(messages: Iterator[Array[Byte]], task: TaskContext): Iterator[ColumnarBatch] = {
     val functions = chains.map(chain => ChainedPythonFunctions(chain.map(_.func)))
-    new ArrowPythonRunner(functions, evalType, offsets, arguments, zone, largeStrings, settings, metrics, artifacts) {
+    new ArrowPythonRunner(functions, evalType, offsets, arguments, zone, largeStrings, settings, counters, artifacts) {
       override protected def writeIteratorToArrowStream(
           root: VectorSchemaRoot,
           writer: ArrowStreamWriter,
           out: DataOutputStream,
           noRows: Iterator[Iterator[InternalRow]]): Unit = messages.foreach { message =>
         out.write(message)
-        metrics("pythonDataSent") += message.length.toLong
+        counters("pythonDataSent").add(message.length.toLong)
       }
     }.compute(Iterator.empty, task.partitionId(), task)
   }

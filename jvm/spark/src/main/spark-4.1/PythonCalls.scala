@@ -24,7 +24,7 @@ final class PythonCalls(
     arguments: StructType)
     extends Serializable {
   private val evalType = node.evalType
-  private val metrics = node.pythonMetrics
+  private val counters = node.metrics
   private val zone = node.conf.sessionLocalTimeZone
   private val settings = ArrowPythonRunner.getPythonRunnerConfMap(node.conf)
   private val artifacts = JobArtifactSet.getCurrentJobArtifactState.map(_.uuid)
@@ -36,7 +36,7 @@ final class PythonCalls(
     val functions =
       chains.map(chain => (ChainedPythonFunctions(chain.map(_.func)), chain.last.resultId.id))
     val unnamed = offsets.map(_.map(ArgumentMetadata(_, None)))
-    new ArrowPythonWithNamedArgumentRunner(functions, evalType, unnamed, arguments, zone, largeStrings, settings, metrics, artifacts, logs, profiler) {
+    new ArrowPythonWithNamedArgumentRunner(functions, evalType, unnamed, arguments, zone, largeStrings, settings, counters, artifacts, logs, profiler) {
       override protected def writeNextBatchToArrowStream(
           root: VectorSchemaRoot,
           writer: ArrowStreamWriter,
@@ -45,7 +45,7 @@ final class PythonCalls(
         val next = messages.nextOption()
         next.fold(close()) { message =>
           out.write(message)
-          metrics("pythonDataSent") += message.length.toLong
+          counters("pythonDataSent").add(message.length.toLong)
         }
         next.isDefined
       }
