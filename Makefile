@@ -2,7 +2,7 @@
 #
 #   make          builds the jars in dist: for Spark 4.1, Spark 3.5 and Flink 2.1
 #   make demo     compares stock Spark and Serac on a small TPC-H
-#   make test     runs test-c, test-sanitized, test-jvm, test-flink, test-bench and test-report
+#   make test     runs test-c, test-sanitized, test-jvm, test-flink, test-bench and test-python
 #   make matrix   compares with stock on each supported Spark, Iceberg and Java
 #   make release  builds portable jars and the wheel, and installs the jars for --packages
 #   make test-emulated runs the C tests for the other architecture under QEMU
@@ -46,10 +46,12 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
-.PHONY: all setup s3-server test test-c test-sanitized test-jvm test-tpcds
+.PHONY: all spark-jars setup s3-server test test-c test-sanitized test-jvm test-tpcds
 .PHONY: test-threads stress matrix conformance docs clean FORCE
 
-all: setup $(SPARK_JARS) $(FLINK_JAR)
+all: spark-jars $(FLINK_JAR)
+
+spark-jars: setup $(SPARK_JARS)
 
 setup:
 	@scripts/install-packages.sh build
@@ -93,7 +95,7 @@ $(PYICEBERG): tests/pyiceberg/requirements.txt
 	$(@D)/bin/pip install --quiet --no-compile --requirement $<
 	@touch $@
 
-test: setup test-c test-sanitized test-jvm test-flink test-bench test-report
+test: setup test-c test-sanitized test-jvm test-flink test-bench test-python
 
 test-c: build/engine/build.ninja
 	cmake --build build/engine

@@ -6,7 +6,7 @@ ENGINES ?= stock,comet,comet-tuned,serac,duckdb
 ROUNDS ?= 3
 BENCH_DATA ?= bench/data
 
-BENCH_PYTHON := SPARK_LINE=$(SPARK) PYTHONPATH=bench $(VENV)/bin/python
+BENCH_PYTHON := SPARK_LINE=$(SPARK) PYTHONPATH=bench:python $(VENV)/bin/python
 BENCH := $(BENCH_PYTHON) -m serac_bench --data "$(BENCH_DATA)"
 BENCH_TOOLS := $(VENV)/bench.installed $(SPARK_CLASSPATH) bench/target/$(SPARK)/serac-bench.jar \
   build/bench/spark-sql-tests.jar

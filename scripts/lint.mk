@@ -13,8 +13,10 @@ format: lint-setup format-c format-jvm format-python
 lint-setup: setup
 	@scripts/install-packages.sh lint
 
-$(VENV)/lint.installed: scripts/lint-requirements.txt $(VENV)/bench.installed
+# PySpark's client has its types, without its jars.
+$(VENV)/lint.installed: scripts/lint-requirements.txt $(VENV)/build.installed
 	$(VENV)/bin/pip install --quiet --requirement $<
+	$(VENV)/bin/pip install --quiet --no-compile --no-deps pyspark-client==4.1.3
 	@touch $@
 
 # clang-tidy needs the headers that building the library generates.

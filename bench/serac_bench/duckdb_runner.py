@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from serac_bench import engines, layout, protocol
-from serac_bench.answers import Answer
+from serac.answers import Answer
 
 
 def _connect(warehouse: Path, scratch: str) -> duckdb.DuckDBPyConnection:

@@ -8,7 +8,7 @@ writer of these lines.
 import json
 from dataclasses import asdict, dataclass
 
-from serac_bench.answers import Answer, Ordering
+from serac.answers import Answer, Ordering
 
 READY = "@ready"
 RUN = "@run "

@@ -1,4 +1,4 @@
-from serac_bench.answers import Answer
+from serac.answers import Answer
 from serac_bench.engines import parse_engines
 from serac_bench.protocol import Success
 from serac_bench.session import Session

@@ -1,6 +1,6 @@
 import pytest
 
-from serac_bench.answers import Answer, Ordering, find_difference
+from serac.answers import Answer, Ordering, find_difference
 
 
 def differs(expected, actual, keys=(), limit=None):

@@ -1,0 +1,1 @@
+"""`serac report`: what an event log says of Serac."""

@@ -1,0 +1,1 @@
+"""`serac verify`: runs queries with Serac off and on."""
