@@ -8,8 +8,9 @@ import io.serac.spark.support.TestSession
 object SqlRunner {
 
   /**
-   * Returns one error for each statement that fails, from its first failing run. Each also runs with
-   * spilling forced: a query at once, and a write in a second pass, as it cannot always be repeated.
+   * Returns one error for each statement that fails, from its first failing run. Each also runs
+   * with spilling forced: a query at once, and a write in a second pass, as it cannot always be
+   * repeated.
    */
   def run(file: SqlFile): Seq[AssertionError] = {
     val spilled = Rerun.named("spill")
