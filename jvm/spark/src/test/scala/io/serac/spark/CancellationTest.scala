@@ -39,10 +39,12 @@ class CancellationTest {
       assertTrue(started.await(1, TimeUnit.MINUTES), "the join did not start")
       // Lets the task get past its set-up and into the engine.
       Thread.sleep(1500)
+      val cancelled = System.nanoTime()
       spark.sparkContext.cancelJobGroup(Group)
       val messages = Checks.failed("Serac", outcome.get(1, TimeUnit.MINUTES)).messages
       assertTrue(messages.contains("cancelled"), messages)
       assertTrue(killed.await(1, TimeUnit.MINUTES), "the task did not stop")
+      println(s"The task stopped after ${(System.nanoTime() - cancelled) / 1000000} ms.")
     } finally spark.sparkContext.removeSparkListener(listener)
     Checks.nativeLikeStock(spark, "SELECT sum(id) FROM t")
   }
