@@ -137,6 +137,7 @@ typedef struct {
   int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */
   int64_t peak_bytes;    /* the most of `held_bytes` between two batches */
   int64_t held_bytes;    /* of memory, its own and that of operators beneath it without a slot */
+  int64_t gpu_rows;      /* of the row groups that a scan gave to a GPU */
 } SeracMetrics;
 
 /* Rows of one partition, encoded. The first four bytes are the whole size, little-endian, so
@@ -183,6 +184,9 @@ int64_t serac_task_peak_bytes(const SeracTask *task);
 
 /* Returns the bytes of memory that spilling has freed, in all. */
 int64_t serac_task_spilled_memory(const SeracTask *task);
+
+/* Returns why the CPU ran what the plan would have let a GPU run, or NULL. */
+const char *serac_task_gpu_note(const SeracTask *task);
 
 /* Makes the running or next call on the task fail soon. Any thread may call it until close. */
 void serac_task_cancel(SeracTask *task);

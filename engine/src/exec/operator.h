@@ -30,6 +30,7 @@ typedef struct {
   bool is_spilling;
   size_t spilled_memory_bytes; /* that holders have freed */
   uint32_t spill_file_count;
+  const char *gpu_note; /* see serac_task_gpu_note */
 } Execution;
 
 /* Fills `batch` and returns true, or returns false at the end. A batch may have no rows. */

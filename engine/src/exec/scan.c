@@ -7,8 +7,9 @@ typedef struct {
   IcebergProjection projection;
   RowConditions conditions;
   ScanTasks tasks;
-  bool hopeless; /* a runtime filter has no keys */
+  bool is_over; /* it has run out of splits, or a runtime filter has no keys */
   ParquetFile *file;
+  const ParquetBinding *bindings; /* in `file` */
   ParquetReader *reader;
   RowFinisher *finisher;  /* or NULL */
   int64_t reported_bytes; /* the part of the total that the metrics already hold */
@@ -35,7 +36,8 @@ static bool is_ruled_out(Scan *scan, const IcebergTask *task) {
 static bool start_next_task(Scan *scan) {
   IcebergTask task;
   do {
-    if (scan->hopeless || !scan->tasks.next(scan->tasks.state, &task)) {
+    scan->is_over = scan->is_over || !scan->tasks.next(scan->tasks.state, &task);
+    if (scan->is_over) {
       return false;
     }
   } while (is_ruled_out(scan, &task));
@@ -43,8 +45,8 @@ static bool start_next_task(Scan *scan) {
     row_finisher_start(scan->finisher, task.location);
   }
   parquet_file_open(scan->file, task.location, task.local_path);
-  const ParquetBinding *bindings = iceberg_bind(&scan->projection, &task, scan->file);
-  parquet_reader_start(scan->reader, scan->file, bindings, task.split);
+  scan->bindings = iceberg_bind(&scan->projection, &task, scan->file);
+  parquet_reader_start(scan->reader, scan->file, scan->bindings, task.split);
   return true;
 }
 
@@ -91,7 +93,7 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
   scan->conditions = request->conditions;
   scan->tasks = tasks;
   for (uint32_t i = 0; i < request->conditions.key_filter_count; i++) {
-    scan->hopeless = scan->hopeless || key_filter_is_empty(request->conditions.key_filters[i].keys);
+    scan->is_over = scan->is_over || key_filter_is_empty(request->conditions.key_filters[i].keys);
   }
   scan->file = parquet_file_create(context);
   uint32_t batch_rows = schema_rows_within(scan->base.schema, execution->batch_rows);
@@ -102,4 +104,22 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
 void scan_finish_with(Operator *self, RowFinisher *finisher) {
   ((Scan *)self)->finisher = finisher;
   self->schema = row_finisher_schema(finisher);
+}
+
+IcebergProjection scan_projection(const Operator *self) {
+  return ((const Scan *)self)->projection;
+}
+
+bool scan_next_row_group(Operator *self, ScanRowGroup *group) {
+  static const PositionSet none;
+  Scan *scan = (Scan *)self;
+  while (!parquet_reader_next_row_group(scan->reader)) {
+    arena_reset(&self->scratch);
+    if (!start_next_task(scan)) {
+      return false;
+    }
+  }
+  *group = (ScanRowGroup){scan->file, scan->bindings,
+                          scan->finisher == NULL ? &none : row_finisher_positions(scan->finisher)};
+  return true;
 }

@@ -19,4 +19,18 @@ Operator *scan_create(Execution *execution, IcebergProjection projection,
 /* Makes a new scan return a table's rows, not its files'. The finisher prepared its request. */
 void scan_finish_with(Operator *self, RowFinisher *finisher);
 
+/* The columns of a scan. */
+IcebergProjection scan_projection(const Operator *self);
+
+/* A row group, for another reader to take whole. */
+typedef struct {
+  ParquetFile *file; /* at that row group */
+  const ParquetBinding *bindings;
+  const PositionSet *deleted; /* NULL if equality deletes apply too */
+} ScanRowGroup;
+
+/* Passes over the current row group, and sets the next that metadata admits, or returns false at
+ * the end. If the scan is then pulled, it starts with that row group. */
+bool scan_next_row_group(Operator *self, ScanRowGroup *group);
+
 #endif

@@ -195,7 +195,7 @@ void page_stream_seek(PageStream *stream, int64_t row) {
                  "a page disagrees with the offset index");
 }
 
-void page_stream_read(PageStream *stream, Buffer *output) {
+SeracBytes page_stream_stored(PageStream *stream) {
   const PageHeader *page = &stream->page;
   Source *source = stream->source;
   if (page->size > MAX_PAGE_BYTES || page->body.size > MAX_PAGE_BYTES) {
@@ -209,9 +209,17 @@ void page_stream_read(PageStream *stream, Buffer *output) {
   size_t levels = (size_t)page->repetition_bytes + page->definition_bytes;
   source_require(source, levels <= page->body.size && levels <= page->size,
                  "a page is shorter than its levels");
+  return (SeracBytes){body, page->body.size};
+}
+
+void page_stream_read(PageStream *stream, Buffer *output) {
+  const PageHeader *page = &stream->page;
+  SeracBytes body = page_stream_stored(stream);
+  size_t levels = (size_t)page->repetition_bytes + page->definition_bytes;
   output->size = 0;
-  memcpy(buffer_extend(output, levels), body, levels);
-  codecs_decompress(stream->codecs, source, page->stored_raw ? CODEC_NONE : stream->chunk->codec,
-                    (SeracBytes){body + levels, page->body.size - levels}, page->size - levels,
+  memcpy(buffer_extend(output, levels), body.data, levels);
+  codecs_decompress(stream->codecs, stream->source,
+                    page->stored_raw ? CODEC_NONE : stream->chunk->codec,
+                    (SeracBytes){body.data + levels, body.size - levels}, page->size - levels,
                     output);
 }

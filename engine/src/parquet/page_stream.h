@@ -62,6 +62,10 @@ void page_stream_next(PageStream *stream);
 /* Makes the data page that holds a row current. Rows must not go back. */
 void page_stream_seek(PageStream *stream, int64_t row);
 
+/* The current page's bytes, still compressed, until the next call. They have passed their checksum,
+ * and are no shorter than their levels. */
+SeracBytes page_stream_stored(PageStream *stream);
+
 /* Replaces the contents of `output` with the current page, decompressed. */
 void page_stream_read(PageStream *stream, Buffer *output);
 

@@ -233,7 +233,7 @@ void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const Parque
   }
 }
 
-static bool next_row_group(ParquetReader *reader) {
+bool parquet_reader_next_row_group(ParquetReader *reader) {
   reader->group_rows = 0;
   while (reader->file != NULL && parquet_file_next_row_group(reader->file)) {
     context_check_cancelled(reader->context);
@@ -387,7 +387,7 @@ static ParquetRows next_rows(ParquetReader *reader, Arena *arena) {
 bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows) {
   while (reader->returned_count == reader->survivors.row_count) {
     context_check_cancelled(reader->context);
-    if (reader->window_end >= reader->group_rows && !next_row_group(reader)) {
+    if (reader->window_end >= reader->group_rows && !parquet_reader_next_row_group(reader)) {
       return false;
     }
     next_window(reader);

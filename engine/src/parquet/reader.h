@@ -48,6 +48,10 @@ ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *req
 void parquet_reader_start(ParquetReader *reader, ParquetFile *file, const ParquetBinding *bindings,
                           ByteRange split);
 
+/* Moves to the start of the next row group that metadata admits, or returns false at the split's
+ * end. It is for those who read row groups by other means, and comes before any rows are read. */
+bool parquet_reader_next_row_group(ParquetReader *reader);
+
 /* Sets the next rows, at least one, or returns false at the split's end. They last while the arena
  * does, and until the next call. */
 bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows);

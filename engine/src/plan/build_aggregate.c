@@ -37,20 +37,24 @@ static Operator *project_operands(Operator *input, ExprList keys, Measure *measu
   return cut_create(project_create(input, operands));
 }
 
-Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message,
-                          Operator *input) {
+AggregateSpec build_aggregate_spec(const Builder *builder, const Serac__Aggregate *message,
+                                   Schema input) {
   Measure *measures = CONTEXT_NEW(builder->context, Measure, message->n_measures);
   for (size_t i = 0; i < message->n_measures; i++) {
-    measures[i] = build_measure(builder, message->measures[i], input->schema);
+    measures[i] = build_measure(builder, message->measures[i], input);
   }
-  AggregateSpec spec = {
-      .keys = build_expressions(builder, message->keys, message->n_keys, input->schema),
-      .measures = measures,
-      .measure_count = (uint32_t)message->n_measures,
-      .partial = message->partial,
-      .pass_through = message->pass_through};
-  if (needs_projection(spec.keys, measures, spec.measure_count)) {
-    input = project_operands(input, spec.keys, measures, spec.measure_count);
+  return (AggregateSpec){.keys = build_expressions(builder, message->keys, message->n_keys, input),
+                         .measures = measures,
+                         .measure_count = (uint32_t)message->n_measures,
+                         .partial = message->partial,
+                         .pass_through = message->pass_through};
+}
+
+Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message,
+                          Operator *input) {
+  AggregateSpec spec = build_aggregate_spec(builder, message, input->schema);
+  if (needs_projection(spec.keys, spec.measures, spec.measure_count)) {
+    input = project_operands(input, spec.keys, spec.measures, spec.measure_count);
   }
   return aggregate_create(input, spec);
 }

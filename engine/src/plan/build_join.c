@@ -28,8 +28,8 @@ static void check_output(const Builder *builder, const JoinSpec *spec, Schema pa
   }
 }
 
-Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
-                     Operator *build) {
+JoinSpec build_join_spec(const Builder *builder, const Serac__Join *message, Operator *probe,
+                         Operator *build) {
   JoinSpec spec = {.kind = (JoinKind)message->kind,
                    .probe = probe,
                    .output = message->output,
@@ -55,7 +55,12 @@ Operator *build_join(const Builder *builder, const Serac__Join *message, Operato
   }
   check_keys(builder, &spec);
   check_output(builder, &spec, pair);
-  return join_create(spec);
+  return spec;
+}
+
+Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,
+                     Operator *build) {
+  return join_create(build_join_spec(builder, message, probe, build));
 }
 
 static KeyFilter *drain_into_filter(Operator *input, Expr *key, size_t most_bytes) {

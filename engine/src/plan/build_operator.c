@@ -82,7 +82,9 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
   case SERAC__NODE__KIND_PROJECT:
     return build_project(builder, node->project, build_child(builder, node, 0));
   case SERAC__NODE__KIND_AGGREGATE:
-    return build_aggregate(builder, node->aggregate, build_child(builder, node, 0));
+    return builder->gpu != NULL
+               ? build_gpu_aggregate(builder, node)
+               : build_aggregate(builder, node->aggregate, build_child(builder, node, 0));
   case SERAC__NODE__KIND_WINDOW:
     return build_window(builder, node->window, build_child(builder, node, 0));
   case SERAC__NODE__KIND_JOIN:
@@ -147,6 +149,9 @@ Operator *build_operator(const Builder *builder, const Serac__Node *message) {
     builder_require(builder, message->metrics < builder->metric_count, "a declared metric slot");
     built->metrics = &builder->metrics[message->metrics];
     built->has_slot = true;
+  }
+  if (builder->watch != NULL && builder->watch->node == message) {
+    builder->watch->built = built;
   }
   return may_swell(message, built->schema) ? cut_create(built) : built;
 }

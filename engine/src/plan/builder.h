@@ -3,13 +3,12 @@
 #ifndef SERAC_PLAN_BUILDER_H
 #define SERAC_PLAN_BUILDER_H
 
-#include "exec/operator.h"
+#include "exec/aggregate/aggregate.h"
+#include "exec/join/join_spec.h"
 #include "exec/shuffle/block_writer.h"
 #include "expr/expr.h"
 #include "expr/key_filter.h"
 #include "plan.pb-c.h"
-
-typedef struct JoinTable JoinTable;
 
 /* What a SeracShared holds: one of the three. */
 typedef struct {
@@ -17,6 +16,12 @@ typedef struct {
   const KeyFilter *key_filter;
   const struct SharedDeletes *deletes;
 } SharedContent;
+
+/* A node whose operator someone above it wants. */
+typedef struct {
+  const Serac__Node *node;
+  Operator *built;
+} Watch;
 
 /* The state of building one task. */
 typedef struct {
@@ -26,6 +31,8 @@ typedef struct {
   uint32_t shared_count;
   SeracMetrics *metrics;
   uint32_t metric_count;
+  const Serac__Gpu *gpu; /* NULL for the CPU alone */
+  Watch *watch;          /* may be NULL */
 } Builder;
 
 /* Raises, naming what was expected, unless the condition holds. */
@@ -56,6 +63,13 @@ Operator *build_operator(const Builder *builder, const Serac__Node *message);
 /* An Iceberg scan. */
 Operator *build_scan(const Builder *builder, const Serac__Scan *message);
 
+/* What a hash aggregate computes. */
+AggregateSpec build_aggregate_spec(const Builder *builder, const Serac__Aggregate *message,
+                                   Schema input);
+
+/* An aggregate with its input, which use a GPU if they can. */
+Operator *build_gpu_aggregate(const Builder *builder, const Serac__Node *node);
+
 /* A hash aggregate. */
 Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message, Operator *input);
 
@@ -71,6 +85,10 @@ Operator *build_generate(const Builder *builder, const Serac__Generate *message,
 /* The clauses of a MERGE. */
 Operator *build_merge_rows(const Builder *builder, const Serac__MergeRows *message,
                            Operator *input);
+
+/* What a hash join computes. */
+JoinSpec build_join_spec(const Builder *builder, const Serac__Join *message, Operator *probe,
+                         Operator *build);
 
 /* A hash join, which leaves `build` unread if the task has a shared table for it. */
 Operator *build_join(const Builder *builder, const Serac__Join *message, Operator *probe,

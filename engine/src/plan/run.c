@@ -40,6 +40,7 @@ Operator *run_build(Run *run, const Serac__Plan *plan) {
                                          tables->partitioning};
   builder->metrics = CONTEXT_NEW(builder->context, SeracMetrics, plan->metric_slots);
   builder->metric_count = plan->metric_slots;
+  builder->gpu = plan->gpu;
   return build_operator(builder, plan->root);
 }
 

@@ -145,6 +145,10 @@ int64_t serac_task_spilled_memory(const SeracTask *task) {
   return (int64_t)task->run.execution.spilled_memory_bytes;
 }
 
+const char *serac_task_gpu_note(const SeracTask *task) {
+  return task->run.execution.gpu_note;
+}
+
 void serac_task_cancel(SeracTask *task) {
   context_cancel(task->run.execution.context);
 }

@@ -145,6 +145,10 @@ Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows 
   return (Batch){output, finisher->schema.count, whole.batch.row_count, NULL};
 }
 
+const PositionSet *row_finisher_positions(const RowFinisher *finisher) {
+  return split_deletes_positions(finisher->deletes);
+}
+
 int64_t row_finisher_bytes_read(const RowFinisher *finisher) {
   return split_deletes_bytes_read(finisher->deletes);
 }

@@ -39,6 +39,9 @@ void row_finisher_start(RowFinisher *finisher, const char *data_file);
 /* The finished rows, perhaps none, with no selection. */
 Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows, SeracMetrics *metrics);
 
+/* As split_deletes_positions. */
+const PositionSet *row_finisher_positions(const RowFinisher *finisher);
+
 /* The bytes of all the delete files read so far. */
 int64_t row_finisher_bytes_read(const RowFinisher *finisher);
 

@@ -95,6 +95,10 @@ const uint8_t *split_deletes_live(const SplitDeletes *deletes, Arena *arena,
   return live;
 }
 
+const PositionSet *split_deletes_positions(const SplitDeletes *deletes) {
+  return deletes->equality_count > 0 ? NULL : &deletes->positions;
+}
+
 int64_t split_deletes_bytes_read(const SplitDeletes *deletes) {
   return deletes->reader == NULL ? 0 : delete_reader_source(deletes->reader)->bytes_read;
 }

@@ -32,6 +32,9 @@ void split_deletes_start(SplitDeletes *deletes, const char *data_file, DeleteLis
 const uint8_t *split_deletes_live(const SplitDeletes *deletes, Arena *arena,
                                   const ParquetRows *rows);
 
+/* The file's deleted rows, sorted; or NULL if equality deletes apply too. */
+const PositionSet *split_deletes_positions(const SplitDeletes *deletes);
+
 /* The bytes of all the delete files read so far. */
 int64_t split_deletes_bytes_read(const SplitDeletes *deletes);
 

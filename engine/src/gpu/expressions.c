@@ -1,0 +1,303 @@
+#include "gpu/expressions.h"
+
+#include "gpu/cells.h"
+
+enum {
+  MAX_LIST_MEMBERS = 64 /* of an IN list, which is searched from end to end */
+};
+
+/* A call that is being compiled. */
+typedef struct {
+  Compiled *compiled;
+  const Expr *expr;
+  const InputColumn *columns;
+  uint8_t variant;
+} Site;
+
+static ValueNumber argument(Site site, uint32_t number) {
+  return compile_expression(site.compiled, site.expr->arguments[number], site.columns);
+}
+
+static Type argument_type(Site site, uint32_t number) {
+  return site.expr->arguments[number]->type;
+}
+
+static ValueNumber refuse(Site site) {
+  reason_give(site.compiled->refusal, "the GPU does not run this use of '%s'", site.expr->name);
+  return 0;
+}
+
+static ValueNumber null_value(Compiled *compiled) {
+  return program_unary(compiled, OP_NULL, 0, 0, 0);
+}
+
+static ValueNumber is_null(Compiled *compiled, ValueNumber value) {
+  return program_unary(compiled, OP_IS_NULL, value, 0, 0);
+}
+
+static ValueNumber choose(Compiled *compiled, ValueNumber condition, ValueNumber chosen,
+                          ValueNumber otherwise) {
+  return program_binary(compiled, OP_CHOOSE, condition, chosen, 0, otherwise);
+}
+
+static Cell literal_cell(Compiled *compiled, const Vector *literal) {
+  Cell cell = 0;
+  if (!cell_of_number(literal, 0, &cell)) {
+    program_refuse(compiled, "decimals of more than 64 bits");
+  }
+  return cell;
+}
+
+static void add_to_pool(Compiled *compiled, const Vector *literal) {
+  if (literal->storage == STORAGE_STRING) {
+    SeracBytes bytes = vector_value_bytes(literal, 0);
+    memcpy(buffer_extend(&compiled->pool, 4), &(uint32_t){(uint32_t)bytes.size}, 4);
+    memcpy(buffer_extend(&compiled->pool, bytes.size), bytes.data, bytes.size);
+  } else {
+    memcpy(buffer_extend(&compiled->pool, 8), &(Cell){literal_cell(compiled, literal)}, 8);
+  }
+}
+
+static ValueNumber compile_literal(Compiled *compiled, const Vector *literal) {
+  if (vector_is_null(literal, 0)) {
+    return null_value(compiled);
+  }
+  if (literal->storage != STORAGE_STRING) {
+    return program_literal(compiled, literal_cell(compiled, literal));
+  }
+  int64_t offset = (int64_t)compiled->pool.size;
+  add_to_pool(compiled, literal);
+  return program_unary(compiled, OP_STRING_LITERAL, 0, 0, offset);
+}
+
+/* An integer counts as a decimal of scale zero. */
+static bool is_exact(Type type) {
+  return (type.kind >= TYPE_BYTE && type.kind <= TYPE_LONG) || type.kind == TYPE_DECIMAL;
+}
+
+static ValueNumber rescale(Site site, ValueNumber value, int from, int to) {
+  int shift = to > from ? to - from : from - to;
+  if (shift == 0 || shift > DECIMAL_INT64_PRECISION) {
+    return shift == 0 ? value : refuse(site);
+  }
+  Cell factor = (Cell)power_of_ten((uint32_t)shift);
+  return to < from ? program_unary(site.compiled, OP_ROUND, value, 0, factor)
+                   : program_binary(site.compiled, OP_MULTIPLY, value,
+                                    program_literal(site.compiled, factor), 0, 0);
+}
+
+/* Gives a value of some scale the call's type. Overflow is a fault in every mode. */
+static ValueNumber fit(Site site, ValueNumber value, int scale) {
+  static const Cell greatest[] = {
+      [TYPE_BYTE] = INT8_MAX, [TYPE_SHORT] = INT16_MAX, [TYPE_INT] = INT32_MAX};
+  Type type = site.expr->type;
+  value = rescale(site, value, scale, type.scale);
+  if (type.kind == TYPE_LONG || type_is_wide_decimal(type)) {
+    return value;
+  }
+  bool is_decimal = type.kind == TYPE_DECIMAL;
+  return program_unary(site.compiled, OP_WITHIN, value, !is_decimal,
+                       is_decimal ? (Cell)power_of_ten(type.precision) - 1 : greatest[type.kind]);
+}
+
+static ValueNumber arithmetic(Site site) {
+  Opcode opcode = site.variant;
+  ValueNumber left = argument(site, 0);
+  ValueNumber right = argument(site, 1);
+  if (site.expr->type.kind == TYPE_DOUBLE) {
+    return program_binary(site.compiled, opcode - OP_ADD + OP_REAL_ADD, left, right, 0, 0);
+  }
+  if (!is_exact(site.expr->type)) {
+    return refuse(site);
+  }
+  int left_scale = argument_type(site, 0).scale;
+  int right_scale = argument_type(site, 1).scale;
+  int scale = opcode == OP_MULTIPLY ? left_scale + right_scale : MAX(left_scale, right_scale);
+  if (opcode != OP_MULTIPLY) {
+    left = rescale(site, left, left_scale, scale);
+    right = rescale(site, right, right_scale, scale);
+  }
+  return fit(site, program_binary(site.compiled, opcode, left, right, 0, 0), scale);
+}
+
+static ValueNumber division(Site site) {
+  Type type = site.expr->type;
+  bool suits = site.variant == OP_REMAINDER ? is_exact(type) && type.kind != TYPE_DECIMAL
+                                            : type.kind == TYPE_DOUBLE;
+  return !suits ? refuse(site)
+                : program_binary(site.compiled, site.variant, argument(site, 0), argument(site, 1),
+                                 site.expr->mode == EVAL_ANSI, 0);
+}
+
+static ValueNumber negate(Site site) {
+  static const Cell REAL_MINUS_ONE = (Cell)0xBFF0000000000000;
+  bool is_real = site.expr->type.kind == TYPE_DOUBLE;
+  ValueNumber product =
+      program_binary(site.compiled, is_real ? OP_REAL_MULTIPLY : OP_MULTIPLY, argument(site, 0),
+                     program_literal(site.compiled, is_real ? REAL_MINUS_ONE : -1), 0, 0);
+  if (!is_exact(site.expr->type)) {
+    return is_real ? product : refuse(site);
+  }
+  return fit(site, product, site.expr->type.scale);
+}
+
+static ValueNumber cast(Site site) {
+  Type from = argument_type(site, 0);
+  Type to = site.expr->type;
+  if (is_exact(from) && to.kind == TYPE_DOUBLE && from.scale <= DECIMAL_INT64_PRECISION) {
+    return program_unary(site.compiled, OP_TO_REAL, argument(site, 0), 0,
+                         (Cell)power_of_ten(from.scale));
+  }
+  bool truncates = from.scale > 0 && to.kind != TYPE_DECIMAL;
+  bool suits = (is_exact(from) || from.kind == TYPE_BOOLEAN) && is_exact(to) && !truncates;
+  return suits ? fit(site, argument(site, 0), from.scale) : refuse(site);
+}
+
+/* From a decimal to its unscaled value, or back. */
+static ValueNumber reinterpret(Site site) {
+  return fit(site, argument(site, 0), site.expr->type.scale);
+}
+
+static ValueNumber compare_values(Site site, ValueNumber left, ValueNumber right) {
+  Type type = argument_type(site, 0);
+  if (type.scale != argument_type(site, 1).scale) {
+    return refuse(site);
+  }
+  return program_binary(site.compiled, OP_COMPARE, left, right, program_kind(site.compiled, type),
+                        site.variant);
+}
+
+static ValueNumber compare(Site site) {
+  return compare_values(site, argument(site, 0), argument(site, 1));
+}
+
+static ValueNumber null_safe_equal(Site site) {
+  Compiled *compiled = site.compiled;
+  ValueNumber left = argument(site, 0);
+  ValueNumber right = argument(site, 1);
+  ValueNumber unless_left_is_null =
+      choose(compiled, is_null(compiled, right), program_literal(compiled, false),
+             compare_values(site, left, right));
+  return choose(compiled, is_null(compiled, left), is_null(compiled, right), unless_left_is_null);
+}
+
+static ValueNumber in_list(Site site) {
+  Compiled *compiled = site.compiled;
+  if (site.expr->argument_count > 1 + MAX_LIST_MEMBERS) {
+    return program_refuse(compiled, "IN lists of more than 64 items");
+  }
+  ValueNumber value = argument(site, 0);
+  Instruction step = {OP_IN, value, value, program_kind(compiled, argument_type(site, 0)),
+                      0,     (int64_t)compiled->pool.size};
+  for (uint32_t i = 1; i < site.expr->argument_count; i++) {
+    const Vector *member = &site.expr->arguments[i]->literal;
+    if (!vector_is_null(member, 0)) {
+      add_to_pool(compiled, member);
+      step.count++;
+    }
+  }
+  ValueNumber found = program_emit(compiled, step);
+  bool has_null = step.count + 1 < site.expr->argument_count;
+  return has_null ? program_binary(compiled, OP_CONNECT, found, null_value(compiled), true, 0)
+                  : found;
+}
+
+static ValueNumber unary(Site site) {
+  return program_unary(site.compiled, site.variant, argument(site, 0), 0, 0);
+}
+
+static ValueNumber is_not_null(Site site) {
+  return program_unary(site.compiled, OP_NOT, is_null(site.compiled, argument(site, 0)), 0, 0);
+}
+
+static ValueNumber connective(Site site) {
+  ValueNumber value = argument(site, 0);
+  for (uint32_t i = 1; i < site.expr->argument_count; i++) {
+    value = program_binary(site.compiled, OP_CONNECT, value, argument(site, i), site.variant, 0);
+  }
+  return value;
+}
+
+static ValueNumber case_when(Site site) {
+  uint32_t last = site.expr->argument_count - 1;
+  ValueNumber value = argument(site, last);
+  for (uint32_t i = last; i > 0; i -= 2) {
+    value = choose(site.compiled, argument(site, i - 2), argument(site, i - 1), value);
+  }
+  return value;
+}
+
+static ValueNumber coalesce(Site site) {
+  uint32_t last = site.expr->argument_count - 1;
+  ValueNumber value = argument(site, last);
+  for (uint32_t i = last; i > 0; i--) {
+    ValueNumber earlier = argument(site, i - 1);
+    value = choose(site.compiled, is_null(site.compiled, earlier), value, earlier);
+  }
+  return value;
+}
+
+static ValueNumber search(Site site) {
+  return program_binary(site.compiled, OP_SEARCH, argument(site, 0), argument(site, 1),
+                        site.variant, 0);
+}
+
+static ValueNumber date_field(Site site) {
+  return program_unary(site.compiled, OP_DATE_PART, argument(site, 0), site.variant, 0);
+}
+
+static const struct {
+  const char *name;
+  ValueNumber (*compile)(Site site);
+  uint8_t variant;
+} FUNCTIONS[] = {
+    {"add", arithmetic, OP_ADD},
+    {"subtract", arithmetic, OP_SUBTRACT},
+    {"multiply", arithmetic, OP_MULTIPLY},
+    {"divide", division, OP_REAL_DIVIDE},
+    {"remainder", division, OP_REMAINDER},
+    {"negate", negate, 0},
+    {"normalize", unary, OP_NORMALIZE},
+    {"cast", cast, 0},
+    {"cast_as_java_17", cast, 0},
+    {"make_decimal", reinterpret, 0},
+    {"unscaled_value", reinterpret, 0},
+    {"equal", compare, ORDER_EQUAL},
+    {"less", compare, ORDER_LESS},
+    {"less_equal", compare, ORDER_LESS | ORDER_EQUAL},
+    {"greater", compare, ORDER_GREATER},
+    {"greater_equal", compare, ORDER_GREATER | ORDER_EQUAL},
+    {"null_safe_equal", null_safe_equal, ORDER_EQUAL},
+    {"in", in_list, 0},
+    {"is_null", unary, OP_IS_NULL},
+    {"is_not_null", is_not_null, 0},
+    {"not", unary, OP_NOT},
+    {"and", connective, false},
+    {"or", connective, true},
+    {"case", case_when, 0},
+    {"coalesce", coalesce, 0},
+    {"starts_with", search, SEARCH_START},
+    {"ends_with", search, SEARCH_END},
+    {"contains", search, SEARCH_ANYWHERE},
+    {"year", date_field, DATE_YEAR},
+    {"month", date_field, DATE_MONTH},
+    {"day", date_field, DATE_DAY},
+};
+
+ValueNumber compile_expression(Compiled *compiled, const Expr *expr, const InputColumn *columns) {
+  program_kind(compiled, expr->type);
+  if (compiled->refusal[0] != '\0') {
+    return 0;
+  }
+  if (expr->kind != EXPR_CALL) {
+    return expr->kind == EXPR_COLUMN ? program_read(compiled, columns[expr->column])
+                                     : compile_literal(compiled, &expr->literal);
+  }
+  for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
+    if (strcmp(FUNCTIONS[i].name, expr->name) == 0) {
+      return FUNCTIONS[i].compile((Site){compiled, expr, columns, FUNCTIONS[i].variant});
+    }
+  }
+  reason_give(compiled->refusal, "the GPU does not run the function '%s'", expr->name);
+  return 0;
+}

@@ -1,0 +1,87 @@
+#include "gpu/inflation.h"
+
+#include "parquet/format.h"
+
+enum {
+  INPUT,
+  INPUT_SIZE,
+  OUTPUT,
+  OUTPUT_SIZE,
+  PAGE_WORDS,
+  /* The most that nvCOMP takes at once, in any codec. */
+  MAX_INFLATED_BYTES = 1 << 24
+};
+
+bool inflations_accept(Inflations *inflations, uint32_t codec, bool is_verified) {
+  const Inflater *inflater = is_verified ? driver_inflater(codec) : NULL;
+  if (inflations->pages.size == 0) {
+    inflations->inflater = inflater;
+  }
+  return inflations->inflater == NULL ? codec == CODEC_SNAPPY : inflater != NULL;
+}
+
+Address inflations_add(Inflations *inflations, Seat *seat, SeracBytes stored, size_t size) {
+  uint64_t *words = buffer_extend(&inflations->pages, PAGE_WORDS * sizeof *words);
+  words[INPUT] = seat_upload(seat, stored.data, stored.size);
+  words[INPUT_SIZE] = stored.size;
+  words[OUTPUT] = seat_allocate(seat, &seat->scratch, size);
+  words[OUTPUT_SIZE] = size;
+  return words[OUTPUT];
+}
+
+static uint64_t word_of(const Inflations *inflations, size_t page, size_t word) {
+  return ((const uint64_t *)inflations->pages.data)[page * PAGE_WORDS + word];
+}
+
+static Address upload_words(const Inflations *inflations, Seat *seat, Arena *arena, size_t word) {
+  size_t count = inflations->pages.size / (PAGE_WORDS * sizeof(uint64_t));
+  uint64_t *words = ARENA_NEW(arena, uint64_t, count);
+  for (size_t i = 0; i < count; i++) {
+    words[i] = word_of(inflations, i, word);
+  }
+  return seat_upload(seat, words, count * sizeof *words);
+}
+
+static void start_with_nvcomp(const Inflations *inflations, Seat *seat, Inflation batch) {
+  static const InflaterOptions defaults;
+  size_t largest = 0;
+  size_t total = 0;
+  for (size_t i = 0; i < batch.count; i++) {
+    largest = MAX(largest, word_of(inflations, i, OUTPUT_SIZE));
+    total += word_of(inflations, i, OUTPUT_SIZE);
+  }
+  size_t scratch_size = 0;
+  if (largest > MAX_INFLATED_BYTES ||
+      inflations->inflater->measure(batch.count, largest, defaults, &scratch_size, total) != 0) {
+    reason_give(seat->failure, "nvCOMP does not take a column's pages");
+    return;
+  }
+  Address scratch = seat_allocate(seat, &seat->scratch, scratch_size);
+  batch.actual_sizes = seat_allocate(seat, &seat->scratch, batch.count * sizeof(uint64_t));
+  batch.outcomes = seat_allocate(seat, &seat->scratch, batch.count * sizeof(int32_t));
+  Handle stream = seat_stream(seat);
+  if (seat_works(seat) &&
+      inflations->inflater->start(batch.inputs, batch.input_sizes, batch.output_sizes,
+                                  batch.actual_sizes, batch.count, scratch, scratch_size,
+                                  batch.outputs, defaults, batch.outcomes, stream) != 0) {
+    reason_give(seat->failure, "nvCOMP could not start");
+  }
+  seat_launch(seat, KERNEL_check_inflated, batch.count, &batch);
+}
+
+void inflations_start(const Inflations *inflations, Seat *seat, Arena *arena, Address status) {
+  Inflation batch = {.status = status,
+                     .count = inflations->pages.size / (PAGE_WORDS * sizeof(uint64_t))};
+  if (batch.count == 0) {
+    return;
+  }
+  batch.inputs = upload_words(inflations, seat, arena, INPUT);
+  batch.input_sizes = upload_words(inflations, seat, arena, INPUT_SIZE);
+  batch.outputs = upload_words(inflations, seat, arena, OUTPUT);
+  batch.output_sizes = upload_words(inflations, seat, arena, OUTPUT_SIZE);
+  if (inflations->inflater != NULL) {
+    start_with_nvcomp(inflations, seat, batch);
+  } else {
+    seat_launch(seat, KERNEL_inflate_snappy, batch.count, &batch);
+  }
+}

@@ -1,0 +1,14 @@
+/* Runs a program on one row group. */
+#ifndef SERAC_GPU_JOB_H
+#define SERAC_GPU_JOB_H
+
+#include "exec/scan.h"
+#include "gpu/chunks.h"
+#include "gpu/program.h"
+
+/* Sends a row group and starts all of the kernels. The job comes with its program and its tables,
+ * and leaves with the addresses of its results, which are ready once the current lane is. */
+void job_start(Job *job, Seat *seat, ChunkSender *sender, Arena *arena, const Compiled *compiled,
+               ScanRowGroup group);
+
+#endif

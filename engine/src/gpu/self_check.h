@@ -1,0 +1,11 @@
+/* Tries a device before any query's rows go to it. */
+#ifndef SERAC_GPU_SELF_CHECK_H
+#define SERAC_GPU_SELF_CHECK_H
+
+#include "gpu/seat.h"
+
+/* Whether the seat's device gives the CPU's answers on a small file in each codec. One that passes
+ * is not tried again, nor is one that gives other answers. */
+bool self_check_passes(Seat *seat, char *reason);
+
+#endif
