@@ -14,6 +14,7 @@
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
+#   make gpu-check tests and times a real GPU; see docs/gpu.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
 # Each installs what is missing. SPARK=3.5 runs test-jvm, test-pyspark, demo and bench on that version.
@@ -43,6 +44,9 @@ STRESS_TESTS ?= ClusterTest,SoakTest,LargePlansTest
 # Folders are listed too, so that deleting a file counts as a change.
 sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 
+.DEFAULT_GOAL := all
+include scripts/gpu.mk
+
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
@@ -56,11 +60,11 @@ spark-jars: setup $(SPARK_JARS)
 setup:
 	@scripts/install-packages.sh build
 
-build/engine/build.ninja:
-	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release
+build/engine/build.ninja: | $(GPU_IMAGE)
+	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release $(GPU_CMAKE)
 
-build/engine-asan/build.ninja:
-	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_SANITIZE=ON
+build/engine-asan/build.ninja: | $(GPU_IMAGE)
+	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release $(GPU_CMAKE) -DSERAC_SANITIZE=ON
 
 # Ninja knows what is stale, and leaves the library untouched when nothing is.
 $(LIBRARY): build/engine/build.ninja FORCE
@@ -115,8 +119,8 @@ test-threads: setup
 
 # TEST=SomeTest or TEST='SomeTest#method' runs a part.
 test-jvm: $(JAR) $(SPARK_CLASSPATH) $(S3_SERVER) $(PYICEBERG)
-	$(SPARK_TEST) \
-	  $(if $(TEST),'-Dtest=$(TEST)')
+	$(if $(GPU_IMAGE),cmake --build build/engine --target stand_in_cuda)
+	$(SPARK_TEST) -Dserac.gpu=$(GPU) $(if $(TEST),'-Dtest=$(TEST)')
 
 # MATRIX lists hosts as SPARK:ICEBERG:JAVA. TEST runs a part on each.
 MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21

@@ -6,6 +6,7 @@ option(SERAC_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SERAC_FUZZ "Build the fuzzers too, which needs clang and SERAC_SANITIZE" OFF)
 option(SERAC_TESTS "Build the tests" ON)
 option(SERAC_JNI "Build the library that the JVM loads" ON)
+set(SERAC_GPU_IMAGE "" CACHE FILEPATH "The compiled GPU kernels; empty for no GPU back end")
 
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -55,11 +56,18 @@ add_custom_command(
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER SOURCES EXCLUDE REGEX "/src/jni/")
+if(SERAC_GPU_IMAGE)
+  list(FILTER SOURCES EXCLUDE REGEX "/src/gpu/absent.c$")
+  list(APPEND SOURCES ${SERAC_GPU_IMAGE})
+else()
+  list(FILTER SOURCES EXCLUDE REGEX "/engine/src/gpu/")
+  list(APPEND SOURCES src/gpu/absent.c)
+endif()
 add_library(serac STATIC ${SOURCES} ${MESSAGES})
 target_include_directories(serac PUBLIC include src)
 target_include_directories(serac SYSTEM PUBLIC ${GENERATED} ${LIBRARIES_INCLUDE_DIRS})
 find_package(Threads REQUIRED)
-target_link_libraries(serac PUBLIC ${ARCHIVES} Threads::Threads)
+target_link_libraries(serac PUBLIC ${ARCHIVES} Threads::Threads ${CMAKE_DL_LIBS})
 
 # Parquet footers name the release, which the Maven project holds.
 file(STRINGS ../pom.xml RELEASE REGEX "<version>" LIMIT_COUNT 1)
@@ -108,6 +116,9 @@ foreach(TEST ${TESTS})
   target_link_libraries(${NAME} PRIVATE test_support)
   add_test(NAME ${NAME} COMMAND ${NAME})
 endforeach()
+if(SERAC_GPU_IMAGE)
+  add_subdirectory(tests/gpu)
+endif()
 
 # Each *_fuzzer.c is a libFuzzer target; the other files in fuzz/ support them. They are always
 # compiled, so that they stay in step with the engine and the linter sees them.

@@ -1,6 +1,6 @@
 # Linters and formatters, included by the Makefile.
 
-C_FILES = $(shell find engine -name '*.[ch]')
+C_FILES = $(shell find engine -name '*.[ch]' -o -name '*.cu')
 SHELL_FILES = .ci/run $(wildcard scripts/*.sh)
 
 .PHONY: lint lint-setup lint-c lint-jvm lint-python lint-shell

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: release-engine.sh x86_64|aarch64 FOLDER
+# Usage: release-engine.sh x86_64|aarch64 FOLDER [CMAKE_OPTION]...
 # Builds the engine against an old glibc, and checks what it needs and exports.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -20,7 +20,7 @@ fi
 debian=$architecture-linux-gnu
 PKG_CONFIG_LIBDIR=/usr/lib/$debian/pkgconfig cmake -S engine -B "$folder" -G Ninja \
   -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER="$tool-gcc" \
-  -DCMAKE_LIBRARY_PATH="/usr/lib/$debian" -DCMAKE_SKIP_RPATH=ON -DSERAC_TESTS=OFF \
+  -DCMAKE_LIBRARY_PATH="/usr/lib/$debian" -DCMAKE_SKIP_RPATH=ON -DSERAC_TESTS=OFF "${@:3}" \
   -DCMAKE_C_FLAGS="-g -ffile-prefix-map=$PWD=. -idirafter /usr/include/$debian -idirafter /usr/include"
 cmake --build "$folder" --target serac_jni
 

@@ -13,9 +13,9 @@ release: release-jars $(VENV)/build.installed
 release-jars: all $(RELEASE_LIBRARIES)
 	scripts/release-jars.sh $(RELEASE)
 
-$(RELEASE_LIBRARIES): build/release-%/libserac_jni.so: FORCE
+$(RELEASE_LIBRARIES): build/release-%/libserac_jni.so: $(GPU_IMAGE) FORCE
 	@scripts/install-packages.sh cross
-	scripts/release-engine.sh $* $(@D)
+	scripts/release-engine.sh $* $(@D) $(GPU_CMAKE)
 
 test-emulated: setup
 	@scripts/install-packages.sh cross

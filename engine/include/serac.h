@@ -136,8 +136,8 @@ typedef struct {
   int64_t deleted_rows;  /* that a scan dropped because of delete files */
   int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */
   int64_t peak_bytes;    /* the most of `held_bytes` between two batches */
-  int64_t held_bytes;    /* of memory, its own and that of operators beneath it without a slot */
   int64_t gpu_rows;      /* of the row groups that a scan gave to a GPU */
+  int64_t held_bytes;    /* of memory, its own and that of operators beneath it without a slot */
 } SeracMetrics;
 
 /* Rows of one partition, encoded. The first four bytes are the whole size, little-endian, so

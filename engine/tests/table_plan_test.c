@@ -40,7 +40,7 @@ typedef struct {
 static void build_and_drain(void *argument) {
   Run *run = argument;
   Fixture *fixture = run->fixture;
-  Builder builder = {&fixture->execution, fixture->context, &run->shared, 1, NULL, 0};
+  Builder builder = {&fixture->execution, fixture->context, &run->shared, .shared_count = 1};
   Operator *input = source(fixture, "7|a;8|c;null|b;9|a");
   Operator *build = source(fixture, "4|c;5|a");
   Operator *root = run->join != NULL ? build_join(&builder, run->join, input, build)

@@ -227,6 +227,11 @@ JNIEXPORT jlong ENGINE(spilledMemory)(ENGINE_PARAMETERS, jlong task) {
   return serac_task_spilled_memory(handle_enter(env, task)->task);
 }
 
+JNIEXPORT jstring ENGINE(gpuNote)(ENGINE_PARAMETERS, jlong task) {
+  const char *note = serac_task_gpu_note(handle_enter(env, task)->task);
+  return note == NULL ? NULL : (*env)->NewStringUTF(env, note);
+}
+
 JNIEXPORT void ENGINE(cancel)(__attribute__((unused)) ENGINE_PARAMETERS, jlong task) {
   serac_task_cancel(((const Handle *)from_handle(task))->task);
 }

@@ -79,6 +79,8 @@ public final class Engine {
 
   static native long spilledMemory(long task);
 
+  static native String gpuNote(long task);
+
   static native void cancel(long task);
 
   /** Frees a task or a shared object. */

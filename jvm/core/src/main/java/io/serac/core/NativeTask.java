@@ -8,7 +8,7 @@ import java.util.function.LongFunction;
 /** A running plan. It belongs to one thread at a time, except for {@link #cancel}. */
 public final class NativeTask implements AutoCloseable {
   /** Values per slot in {@link #metrics}, in the order of SeracMetrics in serac.h. */
-  public static final int METRICS_PER_SLOT = 10;
+  public static final int METRICS_PER_SLOT = 11;
 
   /** Encoded rows of one partition. */
   public record Block(int partition, byte[] bytes) {}
@@ -83,6 +83,11 @@ public final class NativeTask implements AutoCloseable {
   /** Returns the memory that spilling has freed, in all. */
   public long spilledMemory() {
     return call(Engine::spilledMemory);
+  }
+
+  /** Returns why the CPU ran what a GPU was allowed to, or null. */
+  public String gpuNote() {
+    return call(Engine::gpuNote);
   }
 
   /** Makes the running or next call fail soon. */

@@ -100,6 +100,16 @@ object Settings {
     "Without off-heap memory, keeps the heap and the engine together within `-Xmx`. Turn it off " +
       "only if the container has room for both")
 
+  private val gpu = new Section("gpu")
+  val Gpu: Setting[Boolean] =
+    gpu.flag("gpu.enabled", false, "Runs partial aggregates over scans on the task's NVIDIA GPU")
+  val GpuTasks: Setting[Int] =
+    gpu.count("gpu.concurrentTasks", 8, "The most tasks on one device. Further ones use the CPU")
+  val GpuMinRows: Setting[Int] = gpu.count(
+    "gpu.minRows",
+    250000,
+    "A task whose first row group has fewer rows stays on the CPU")
+
   val LibraryFolder: Setting[String] = new Section("library")(
     "libraryFolder",
     "",
@@ -124,6 +134,12 @@ object Settings {
       apply(name, default.toString, meaning)(_.toBoolean)
 
     def switch(name: String, meaning: String): Setting[Boolean] = flag(s"$name.enabled", true, meaning)
+
+    def count(name: String, default: Int, meaning: String): Setting[Int] =
+      apply(name, default.toString, meaning) { text =>
+        require(text.toInt >= 1, "it must be at least 1")
+        text.toInt
+      }
 
     def bytes(name: String, default: String, meaning: String): Setting[Long] =
       apply(name, default, meaning)(JavaUtils.byteStringAsBytes)

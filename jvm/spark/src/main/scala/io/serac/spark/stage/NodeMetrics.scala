@@ -17,12 +17,13 @@ object NodeMetrics {
   val DeletedRows: String = "deletedRows"
   val FilteredRows: String = "keyFilteredRows"
   val PeakMemory: String = "peakMemory"
+  val GpuRows: String = "gpuRows"
   val Files: String = "numFiles"
   val PrunedFiles: String = "prunedFiles"
 
   /** The order of a slot's values in the engine. */
   private val Reported = 
-    Seq(Rows, Bytes, Time, PrunedRows, Spilled, PrunedRowGroups, DeletedRows, FilteredRows, PeakMemory)
+    Seq(Rows, Bytes, Time, PrunedRows, Spilled, PrunedRowGroups, DeletedRows, FilteredRows, PeakMemory, GpuRows)
 
   def create(spark: SparkContext): Map[String, SQLMetric] = Map(
     Rows -> SQLMetrics.createMetric(spark, "number of output rows"),
@@ -43,6 +44,9 @@ object NodeMetrics {
     Files -> SQLMetrics.createMetric(spark, "number of files"),
     PrunedFiles -> SQLMetrics.createMetric(spark, "files pruned")
   )
+
+  def createForGpu(spark: SparkContext): Map[String, SQLMetric] =
+    Map(GpuRows -> SQLMetrics.createMetric(spark, "rows read on a GPU"))
 
   /** The metrics that one of the engine's slots feeds, with null for those that a node lacks. */
   def slot(metrics: Map[String, SQLMetric]): Array[SQLMetric] =

@@ -18,7 +18,8 @@ final class Program(
     val metrics: Array[Array[SQLMetric]],
     val shared: Array[SharedObject],
     val sharesObjects: Boolean,
-    val files: Map[Int, RemoteFiles]
+    val files: Map[Int, RemoteFiles],
+    val gpu: Option[GpuUse]
 ) extends Serializable {
   val id: UUID = UUID.randomUUID()
 }

@@ -1,5 +1,6 @@
 package io.serac.spark.stage
 
+import scala.collection.compat._
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 import scala.reflect.ClassTag
@@ -123,13 +124,22 @@ final class StageBuilder(session: SparkSession) {
   def program(root: Node, partitioning: Option[proto.Partitioning]): Program = {
     val message = plan(root)
     partitioning.foreach(message.setPartitioning)
+    val gpu = Option.when(Settings.Gpu(conf))(GpuUse(newInput(), session.sparkContext.isLocal))
+    gpu.foreach { use =>
+      message.setGpu(
+        proto.Gpu.newBuilder()
+          .setInput(use.input)
+          .setMinRows(Settings.GpuMinRows(conf).toLong)
+          .setTasks(Settings.GpuTasks(conf)))
+    }
     new Program(
       message.build().toByteArray,
       serializer.errorSites,
       slots.toArray,
       shared.toArray,
       Settings.SharedTables(conf),
-      files.toMap
+      files.toMap,
+      gpu
     )
   }
 

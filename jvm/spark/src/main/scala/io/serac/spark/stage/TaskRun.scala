@@ -36,6 +36,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     task.foreach { task =>
       own[AutoCloseable] { () =>
         NodeMetrics.report(program.metrics, native.metrics(), task)
+        Option(native.gpuNote()).foreach(GpuUse.report)
         Internals.recordMemory(task, native.peakBytes(), native.spilledMemory(), host.spilledBytes)
       }
       own(ExecutorState.every(TaskRun.KillCheckPeriod)(if (task.isInterrupted()) native.cancel()))
@@ -84,7 +85,7 @@ object TaskRun {
     val run = new TaskRun(program, Some(task))
     task.addTaskCompletionListener[Unit](_ => run.close())
     val remote = files.flatMap(file => file.remote.map(_ -> program.files(file.input)))
-    val host = new SparkHost(Budget.ofTask(task), inputs, remote, run.sites, output)
+    val host = new SparkHost(Budget.ofTask(task), inputs ++ program.gpu.map(_.feed(task)), remote, run.sites, output)
     run.open(host, files.flatMap(_.deletes).distinctBy(_.id))
     run
   }

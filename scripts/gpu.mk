@@ -1,0 +1,30 @@
+# The GPU back end, included by the Makefile. docs/gpu.md describes it.
+
+# GPU=false leaves it out, and NVIDIA's compiler with it. After a change, `make clean`.
+GPU ?= $(if $(filter Linux,$(shell uname)),true,false)
+GPU_IMAGE := $(if $(filter true,$(GPU)),build/cuda/image.c)
+GPU_CMAKE := '-DSERAC_GPU_IMAGE=$(abspath $(GPU_IMAGE))'
+CUDA_BIN := build/cuda/packages/nvidia/cu13/bin
+# The driver compiles the last of these for any other generation.
+GPU_TARGETS := -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
+  -gencode arch=compute_75,code=compute_75
+
+.PHONY: gpu-check
+
+$(CUDA_BIN)/nvcc: scripts/cuda-requirements.txt
+	python3 -m venv build/cuda/venv
+	build/cuda/venv/bin/pip install --quiet --no-deps --upgrade --target build/cuda/packages \
+	  --requirement $<
+	@touch $@
+
+# Java never fuses a multiply with an add.
+build/cuda/image.c: $(CUDA_BIN)/nvcc $(wildcard engine/src/gpu/kernels/*)
+	$(CUDA_BIN)/nvcc --fatbin --fmad=false --Werror all-warnings $(GPU_TARGETS) -Iengine/src \
+	  engine/src/gpu/kernels/kernels.cu -o $(@D)/kernels.fatbin
+	$(CUDA_BIN)/bin2c --const --type longlong --name serac_gpu_image $(@D)/kernels.fatbin > $@
+
+GPU_SF ?= 10
+
+gpu-check: setup build/engine/build.ninja
+	cmake --build build/engine --target gpu_check
+	build/engine/tests/gpu/gpu_check $(GPU_SF)
