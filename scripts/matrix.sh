@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-tests=${TEST:-SqlFilesTest,ExpressionFilesTest,DrawnValuesTest,RandomTextTest,FuzzTest,TpchTest,\
+tests=${TEST:-*SqlFilesTest,ExpressionFilesTest,DrawnValuesTest,RandomTextTest,FuzzTest,TpchTest,\
 RandomJoinsTest,AggregateHalvesTest,TableHistoryTest,WriteHistoryTest,MetricsTest,AdviceTest}
 failed=()
 
