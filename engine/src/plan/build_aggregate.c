@@ -25,14 +25,17 @@ static void move_to_projection(Buffer *projection, ExprList expressions) {
 }
 
 /* An aggregate evaluates whole batches, whereas a projection makes long strings a few at a time. */
-static Operator *project_operands(Operator *input, ExprList keys, Measure *measures, size_t count) {
+static Operator *project_operands(Operator *input, AggregateSpec *spec) {
   Buffer projection = {.context = input->context};
-  move_to_projection(&projection, keys);
-  for (size_t i = 0; i < count; i++) {
+  move_to_projection(&projection, spec->keys);
+  Measure *measures = CONTEXT_NEW(input->context, Measure, spec->measure_count);
+  for (size_t i = 0; i < spec->measure_count; i++) {
+    measures[i] = spec->measures[i];
     move_to_projection(&projection,
                        (ExprList){&measures[i].argument, measures[i].argument != NULL});
     move_to_projection(&projection, measures[i].others);
   }
+  spec->measures = measures;
   ExprList operands = {(Expr **)projection.data, (uint32_t)(projection.size / sizeof(Expr *))};
   return cut_create(project_create(input, operands));
 }
@@ -54,7 +57,7 @@ Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *messag
                           Operator *input) {
   AggregateSpec spec = build_aggregate_spec(builder, message, input->schema);
   if (needs_projection(spec.keys, spec.measures, spec.measure_count)) {
-    input = project_operands(input, spec.keys, spec.measures, spec.measure_count);
+    input = project_operands(input, &spec);
   }
   return aggregate_create(input, spec);
 }

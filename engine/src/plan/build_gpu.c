@@ -1,5 +1,6 @@
 /* Describes a partial aggregate over a scan to the GPU back end. */
 #include "base/buffer.h"
+#include "exec/join/join.h"
 #include "gpu/gpu.h"
 #include "plan/builder.h"
 

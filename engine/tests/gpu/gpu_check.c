@@ -9,6 +9,7 @@
 #include "differential.h"
 #include "gpu/driver.h"
 #include "line_items.h"
+#include "parquet/format.h"
 
 enum {
   ROUNDS = 5,

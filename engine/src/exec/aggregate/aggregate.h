@@ -8,7 +8,7 @@
 /* What to compute. Its arrays are not copied. */
 typedef struct {
   ExprList keys;
-  Measure *measures;
+  const Measure *measures;
   uint32_t measure_count;
   bool partial;
   bool pass_through;

@@ -26,10 +26,10 @@ class ClusterTest {
     application(Map.empty)("skew", "retries", "lost files", "damaged blocks", "killed executors")
 
   @TestFactory
-  def speculation(): java.util.List[DynamicTest] = application(Map(
+  def speculation(): java.util.List[DynamicTest] = cluster.withSecondHost(application(Map(
     "spark.speculation" -> "true",
     "spark.speculation.quantile" -> "0.5",
-    "spark.speculation.efficiency.enabled" -> "false"))("stragglers")
+    "spark.speculation.efficiency.enabled" -> "false"))("stragglers"))
 
   @TestFactory
   def dynamicAllocation(): java.util.List[DynamicTest] = application(Map(

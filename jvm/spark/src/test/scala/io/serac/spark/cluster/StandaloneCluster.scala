@@ -12,11 +12,12 @@ final class StandaloneCluster extends AutoCloseable {
 
   private val (masterPort, servicePort) =
     Using.resources(freePort(), freePort())((one, other) => (one.getLocalPort, other.getLocalPort))
-  private val url = s"spark://127.0.0.1:$masterPort"
+  private val FirstHost = "127.0.0.1"
+  private val url = s"spark://$FirstHost:$masterPort"
 
   private val daemons = Seq(
-    daemon("master.Master", "--port", masterPort.toString),
-    daemon("worker.Worker", "--cores", "2", "--memory", "2g", url))
+    daemon("master.Master", FirstHost, "--port", masterPort.toString),
+    worker(FirstHost, cores = 2))
 
   /** What an application needs to run here. */
   val settings: Map[String, String] = Map(
@@ -34,18 +35,30 @@ final class StandaloneCluster extends AutoCloseable {
 
   private def freePort() = new ServerSocket(0, 1, InetAddress.getLoopbackAddress)
 
-  private def daemon(name: String, arguments: String*) = home.start(
-    home.folder.resolve(s"$name.log"),
+  /** Adds an executor under another loopback address, since Spark speculates only on other hosts. */
+  def withSecondHost[T](body: => T): T = {
+    val second = worker("127.0.0.2", cores = 1)
+    try body
+    finally stop(second)
+  }
+
+  private def worker(host: String, cores: Int) =
+    daemon("worker.Worker", host, "--cores", cores.toString, "--memory", "2g", url)
+
+  private def daemon(name: String, host: String, arguments: String*) = home.start(
+    home.folder.resolve(s"$name-$host.log"),
     Seq(
       "-Dspark.master.rest.enabled=false",
       "-Dspark.deploy.maxExecutorRetries=-1",
-      "-Dspark.shuffle.service.enabled=true",
+      s"-Dspark.shuffle.service.enabled=${host == FirstHost}",
       s"-Dspark.shuffle.service.port=$servicePort",
       s"org.apache.spark.deploy.$name"
-    ) ++ Seq("--host", "127.0.0.1", "--webui-port", "0") ++ arguments
+    ) ++ Seq("--host", host, "--webui-port", "0") ++ arguments
   )
 
-  override def close(): Unit = daemons.foreach { daemon =>
+  override def close(): Unit = daemons.foreach(stop)
+
+  private def stop(daemon: Process): Unit = {
     daemon.descendants.forEach(_.destroyForcibly())
     daemon.destroyForcibly().waitFor()
   }
