@@ -16,7 +16,7 @@ static inline int gnu_compare(void *order, const void *left, const void *right) 
   return ((GnuOrder *)order)->compare(left, right, ((GnuOrder *)order)->argument);
 }
 
-#define qsort_r(items, count, width, compare, argument) \
+#define qsort_r(items, count, width, compare, argument)                                            \
   qsort_r(items, count, width, &(GnuOrder){compare, argument}, gnu_compare)
 
 static inline const void *memrchr(const void *bytes, int wanted, size_t size) {

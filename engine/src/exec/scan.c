@@ -67,7 +67,9 @@ static bool scan_step(Operator *self, Batch *batch) {
   ParquetRows rows = {0};
   bool more = parquet_reader_next(scan->reader, &self->scratch, &rows) || start_next_task(scan);
   bool needs_finishing = scan->finisher != NULL && rows.batch.row_count > 0;
-  *batch = needs_finishing ? row_finisher_apply(scan->finisher, &self->scratch, &rows, self->metrics) : rows.batch;
+  *batch = needs_finishing
+               ? row_finisher_apply(scan->finisher, &self->scratch, &rows, self->metrics)
+               : rows.batch;
   report(scan);
   if (!more) {
     parquet_reader_release(scan->reader);

@@ -98,8 +98,8 @@ static void send_page(ChunkSender *sender, Seat *seat, Page page) {
     page.levels_size = header->definition_bytes;
   }
   page.size = header->size - levels;
-  page.data = send_values(sender, seat, (SeracBytes){body.data + levels, body.size - levels},
-                          page.size);
+  page.data =
+      send_values(sender, seat, (SeracBytes){body.data + levels, body.size - levels}, page.size);
   page.row_count = header->value_count;
   page.cells += (size_t)stream->first_row * sizeof(Cell);
   page.nulls += (size_t)stream->first_row;

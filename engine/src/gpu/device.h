@@ -12,7 +12,7 @@ typedef enum {
 #define NUMBER(name, Parameter) KERNEL_##name,
   FOR_EACH_KERNEL(NUMBER, NUMBER)
 #undef NUMBER
-      KERNEL_COUNT
+  KERNEL_COUNT
 } DeviceKernel;
 
 typedef struct {

@@ -187,7 +187,8 @@ static ValueNumber in_list(Site site) {
     return program_refuse(compiled, "IN lists of more than 64 items");
   }
   ValueNumber value = argument(site, 0);
-  Instruction step = {OP_IN, value, value, program_kind(compiled, argument_type(site, 0)),
+  Instruction step = {OP_IN, value,
+                      value, program_kind(compiled, argument_type(site, 0)),
                       0,     (int64_t)compiled->pool.size};
   for (uint32_t i = 1; i < site.expr->argument_count; i++) {
     const Vector *member = &site.expr->arguments[i]->literal;

@@ -164,8 +164,8 @@ Operator *offload_create(const GpuPipeline *pipeline, const Compiled *compiled, 
   self->door = door;
   self->sender = chunk_sender_create(context);
   self->job.program = compiled->program;
-  self->totals = (Totals){
-      .arena.context = context, .spec = &pipeline->aggregate, .schema = self->base.schema};
+  self->totals =
+      (Totals){.arena.context = context, .spec = &pipeline->aggregate, .schema = self->base.schema};
   context_defer(context, leave_device, self);
   return aggregate_create(cut_create(&self->base), spec);
 }

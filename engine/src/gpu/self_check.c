@@ -100,8 +100,8 @@ static void write_file(Trial *trial, uint32_t codec) {
                             .dictionary_bytes = 4096,
                             .row_group_bytes = 1 << 20};
   trial->file.size = 0;
-  ParquetWriter *writer = parquet_writer_open(
-      parquet_layout_create(trial->arena.context, &options), (ParquetSink){trial, file_write});
+  ParquetWriter *writer = parquet_writer_open(parquet_layout_create(trial->arena.context, &options),
+                                              (ParquetSink){trial, file_write});
   Batch rows = make_rows(&trial->arena);
   parquet_writer_append(writer, &rows);
   parquet_writer_close(writer);
@@ -156,9 +156,9 @@ static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEA
       scan_create(&trial->execution, (IcebergProjection){trial->columns, COLUMNS, false}, &request,
                   (ScanTasks){next_split, trial});
   GpuPipeline pipeline = {.scan = scan, .input = scan, .aggregate = make_aggregate(context)};
-  Operator *root =
-      on_device ? offload_create(&pipeline, compile_pipeline(&pipeline), (Door){enter, leave, trial})
-                : aggregate_create(scan, pipeline.aggregate);
+  Operator *root = on_device ? offload_create(&pipeline, compile_pipeline(&pipeline),
+                                              (Door){enter, leave, trial})
+                             : aggregate_create(scan, pipeline.aggregate);
   for (const Batch *batch = operator_next(root); batch != NULL; batch = operator_next(root)) {
     for (uint32_t i = 0; i < batch->row_count * MEASURES; i++) {
       uint32_t row = batch->selection == NULL ? i / MEASURES : batch->selection[i / MEASURES];

@@ -55,7 +55,8 @@ static Vector word_vector(Arena *arena, Records records, size_t word, Type type,
       memcpy(values + i * width, &cell, width);
     } else {
       const uint8_t *string = records.strings + cell;
-      ((StringView *)values)[i] = nulls[i] ? (StringView){0} : string_view(string + 4, load32(string));
+      ((StringView *)values)[i] =
+          nulls[i] ? (StringView){0} : string_view(string + 4, load32(string));
     }
   }
   return vector_flat(type, values, nulls);

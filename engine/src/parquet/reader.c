@@ -307,7 +307,8 @@ static void next_window(ParquetReader *reader) {
   for (uint32_t i = 0; !reader->request.late_decoding && i < reader->request.output_count; i++) {
     fetch_column(reader, reader->request.output[i]);
   }
-  reader->skips.filtered_rows += row_filter_apply(reader->filter, &reader->window_arena, &reader->survivors, fetch_column, reader);
+  reader->skips.filtered_rows += row_filter_apply(reader->filter, &reader->window_arena,
+                                                  &reader->survivors, fetch_column, reader);
 }
 
 /* How many rows from `row` on lie in the same page of every column that is still to be decoded. */

@@ -51,6 +51,6 @@ bool row_filter_admits_dictionary(RowFilter *filter, Arena *arena, uint32_t colu
 /* Narrows a batch that has no selection to the rows that pass. Returns how many of the others
  * runtime filters dropped. */
 uint32_t row_filter_apply(RowFilter *filter, Arena *arena, Batch *batch, ColumnFetch *fetch,
-                      void *state);
+                          void *state);
 
 #endif

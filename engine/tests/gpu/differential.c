@@ -39,8 +39,10 @@ static const Query EXPRESSIONS[] = {
 };
 
 static const Query AGGREGATES[] = {
-    {.measures = "(count) (count $1) (sum!:long $1) (sum $6) (sum:d25.2 $3) (sum:d38.4 $4) (sum $7)"},
-    {.measures = "(min $1) (max $2) (min $4) (max $5) (min $7) (max $7) (min $10) (max $9) (min $11)"},
+    {.measures =
+         "(count) (count $1) (sum!:long $1) (sum $6) (sum:d25.2 $3) (sum:d38.4 $4) (sum $7)"},
+    {.measures =
+         "(min $1) (max $2) (min $4) (max $5) (min $7) (max $7) (min $10) (max $9) (min $11)"},
     {.keys = "$9 $11", .measures = "(count) (sum $7) (sum $13) (sum:d25.2 $3) (max $10) (min $6)"},
     {.keys = "$1 $9", .measures = "(sum $7) (min $10) (sum (multiply $2 1000))"},
     {.keys = "$10", .measures = "(count $2)"},
@@ -126,7 +128,8 @@ static void deleted_rows_are_left_out(void **state) {
   Fixture *fixture = *state;
   Sample *sample = sample_create(fixture, SNAPPY);
   PositionSet positions = {.words.context = fixture->context};
-  for (uint64_t row = 0; row < SAMPLE_ROWS; row += row < 1400 ? 1 : 1 + fixture_random(fixture) % 9) {
+  for (uint64_t row = 0; row < SAMPLE_ROWS;
+       row += row < 1400 ? 1 : 1 + fixture_random(fixture) % 9) {
     position_set_add(&positions, row);
   }
   Buffer blob = {.context = fixture->context};

@@ -27,7 +27,8 @@ static void snappy_agrees_with_the_library(void **state) {
     char text[MOST_BYTES];
     size_t size = 1 + below(fixture, MOST_BYTES);
     for (size_t i = 0, period = 1 + below(fixture, 90); i < size; i++) {
-      text[i] = (char)(i < period || below(fixture, 50) == 0 ? below(fixture, 256) : (uint8_t)text[i - period]);
+      text[i] = (char)(i < period || below(fixture, 50) == 0 ? below(fixture, 256)
+                                                             : (uint8_t)text[i - period]);
     }
     char packed[2 * MOST_BYTES];
     size_t packed_size = sizeof packed;
@@ -36,7 +37,8 @@ static void snappy_agrees_with_the_library(void **state) {
       packed[below(fixture, packed_size)] = (char)below(fixture, 256);
     }
     size_t actual = size;
-    bool is_valid = snappy_uncompress(packed, packed_size, text, &actual) == SNAPPY_OK && actual == size;
+    bool is_valid =
+        snappy_uncompress(packed, packed_size, text, &actual) == SNAPPY_OK && actual == size;
     Address input = exactly(packed_size + READABLE_AFTER);
     uint8_t *output = malloc(size);
     memcpy(AT(void, input), packed, packed_size);

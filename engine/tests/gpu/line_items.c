@@ -11,7 +11,8 @@ enum {
   NAME_BYTES = 32
 };
 
-#define MONEY {.kind = TYPE_DECIMAL, .precision = 15, .scale = 2}
+#define MONEY                                                                                      \
+  { .kind = TYPE_DECIMAL, .precision = 15, .scale = 2 }
 
 static const Type TYPES[] = {MONEY,
                              MONEY,
@@ -72,16 +73,16 @@ QueryInput line_items_write(Fixture *fixture, LineItems table) {
   }
   for (uint32_t done = 0; done < table.row_count; done += BATCH_ROWS) {
     draw(fixture, table.part_count, items);
-    parquet_writer_append(
-        file->writer, &(Batch){columns, schema.count, MIN(table.row_count - done, BATCH_ROWS), NULL});
+    parquet_writer_append(file->writer, &(Batch){columns, schema.count,
+                                                 MIN(table.row_count - done, BATCH_ROWS), NULL});
   }
   parquet_writer_close(file->writer);
   QueryInput input = {.schema = schema,
                       .splits = MESSAGE_NEW(fixture, Serac__FileTask *, 1),
                       .split_count = 1,
                       .built_schema = {PART_TYPES, COUNT_OF(PART_TYPES)}};
-  input.splits[0] =
-      whole_file(fixture, save_temporary(fixture, (SeracBytes){file->bytes.data, file->bytes.size}));
+  input.splits[0] = whole_file(
+      fixture, save_temporary(fixture, (SeracBytes){file->bytes.data, file->bytes.size}));
   buffer_release(&file->bytes);
   return input;
 }

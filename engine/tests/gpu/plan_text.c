@@ -31,8 +31,8 @@ static Type type_of(const Serac__Expression *expression) {
 /* Cuts the type off a word, if it has one. */
 static Type take_type(char *word, Type otherwise) {
   static const char *const names[] = {
-      [TYPE_BOOLEAN] = "bool", [TYPE_SHORT] = "short",   [TYPE_INT] = "int",
-      [TYPE_LONG] = "long",    [TYPE_FLOAT] = "float",   [TYPE_DOUBLE] = "double",
+      [TYPE_BOOLEAN] = "bool", [TYPE_SHORT] = "short",  [TYPE_INT] = "int",
+      [TYPE_LONG] = "long",    [TYPE_FLOAT] = "float",  [TYPE_DOUBLE] = "double",
       [TYPE_DATE] = "date",    [TYPE_STRING] = "string"};
   char *name = strchr(word, ':');
   if (name == NULL) {

@@ -123,16 +123,17 @@ static void add_join(Draft *draft, QueryJoin join, Schema built, uint32_t table)
   Serac__Node *node = add_node(draft, SERAC__NODE__KIND_JOIN);
   node->children[node->n_children++] = unread_source(fixture);
   node->join = MESSAGE_NEW(fixture, Serac__Join, 1);
-  *node->join = (Serac__Join){.kind = (Serac__Join__Kind)join.kind,
-                              .n_probe_keys = probe_keys.count,
-                              .probe_keys = probe_keys.items,
-                              .n_build_keys = build_keys.count,
-                              .build_keys = build_keys.items,
-                              .has_shared = true,
-                              .shared = table,
-                              .condition = parse_expressions(fixture, pair, join.condition).items[0],
-                              .n_output = draft->schema.count,
-                              .output = output};
+  *node->join =
+      (Serac__Join){.kind = (Serac__Join__Kind)join.kind,
+                    .n_probe_keys = probe_keys.count,
+                    .probe_keys = probe_keys.items,
+                    .n_build_keys = build_keys.count,
+                    .build_keys = build_keys.items,
+                    .has_shared = true,
+                    .shared = table,
+                    .condition = parse_expressions(fixture, pair, join.condition).items[0],
+                    .n_output = draft->schema.count,
+                    .output = output};
 }
 
 static void add_row_wise(Draft *draft, const Query *query) {

@@ -22,7 +22,7 @@ typedef struct {
 
 /* The parts run in this order. Any may be NULL. */
 typedef struct {
-  const char *where; /* the scan's conditions */
+  const char *where;  /* the scan's conditions */
   const char *output; /* the columns that it returns; NULL for all */
   QueryJoin joins[QUERY_JOINS];
   const char *filter;
@@ -33,8 +33,8 @@ typedef struct {
 
 /* What a query reads. */
 typedef struct {
-  Schema schema;             /* with field ids from 1 */
-  const char *last_default;  /* the last column's, or NULL */
+  Schema schema;            /* with field ids from 1 */
+  const char *last_default; /* the last column's, or NULL */
   Serac__FileTask **splits;
   uint32_t split_count;
   Schema built_schema;

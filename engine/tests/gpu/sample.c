@@ -11,9 +11,8 @@ enum {
   ROW_BYTES = 320
 };
 
-static const char *const WORDS[] = {"",           "a",    "ab", "PROMO BRUSHED COPPER",
-                                    "PROMO",      "\xff", "b",  "twelve bytes",
-                                    "PROMO PLATED"};
+static const char *const WORDS[] = {"",     "a", "ab",           "PROMO BRUSHED COPPER", "PROMO",
+                                    "\xff", "b", "twelve bytes", "PROMO PLATED"};
 static const Type TYPES[] = {{.kind = TYPE_INT},
                              {.kind = TYPE_INT},
                              {.kind = TYPE_LONG},
@@ -40,8 +39,9 @@ static long long within(Fixture *fixture, long long most) {
 }
 
 static int print_value(Fixture *fixture, uint32_t column, char *text) {
-  static const long long MOST[STORED_COLUMNS] = {[2] = 1LL << 40, [3] = 99999999, [4] = 1LL << 50,
-                                                 [5] = 800000,    [6] = 1LL << 55, [12] = INT32_MAX};
+  static const long long MOST[STORED_COLUMNS] = {
+      [2] = 1LL << 40, [3] = 99999999,  [4] = 1LL << 50,
+      [5] = 800000,    [6] = 1LL << 55, [12] = INT32_MAX};
   static const double ODD[] = {NAN, -0.0, 0.0, INFINITY, -INFINITY, 1.5, -2.5};
   uint64_t pick = fixture_random(fixture) >> 8;
   switch (column) {
@@ -65,7 +65,7 @@ static int print_value(Fixture *fixture, uint32_t column, char *text) {
 
 /* Some stretches have no nulls, some a few, and some nothing else. */
 static const char *rows_text(Fixture *fixture) {
-  char *text = MESSAGE_NEW(fixture, char, (size_t)SAMPLE_ROWS * ROW_BYTES);
+  char *text = MESSAGE_NEW(fixture, char, (size_t)SAMPLE_ROWS *ROW_BYTES);
   char *end = text;
   for (uint32_t row = 0; row < SAMPLE_ROWS; row++) {
     end += sprintf(end, row == 0 ? "%u" : ";%u", row);
@@ -80,7 +80,7 @@ static const char *rows_text(Fixture *fixture) {
 }
 
 static const char *built_text(Fixture *fixture) {
-  char *text = MESSAGE_NEW(fixture, char, (size_t)BUILT_ROWS * ROW_BYTES);
+  char *text = MESSAGE_NEW(fixture, char, (size_t)BUILT_ROWS *ROW_BYTES);
   char *end = stpcpy(text, "null|null|null|null");
   for (uint32_t row = 1; row < BUILT_ROWS; row++) {
     end += sprintf(end, ";%u|%s|%d|%lld", row % 11, WORDS[row % 7], (int)row - 2,
@@ -112,8 +112,8 @@ static WrittenFile *write_rows(Fixture *fixture, Schema schema, Batch rows, Samp
 }
 
 Sample *sample_create(Fixture *fixture, SampleLayout layout) {
-  Type *stored = memcpy(MESSAGE_NEW(fixture, Type, STORED_COLUMNS), TYPES,
-                        STORED_COLUMNS * sizeof(Type));
+  Type *stored =
+      memcpy(MESSAGE_NEW(fixture, Type, STORED_COLUMNS), TYPES, STORED_COLUMNS * sizeof(Type));
   stored[12] = T_INT;
   stored[13] = T_FLOAT;
   Schema schema = {stored, STORED_COLUMNS};
@@ -138,8 +138,8 @@ void sample_compare(Sample *sample, const Query *query, Placement placement, int
   Fixture *tasks[] = {fixture_create(), fixture_create()};
   QueryResult cpu = query_run(tasks[0], query, &sample->input, (Placement){.device = ON_CPU});
   QueryResult gpu = query_run(tasks[1], query, &sample->input, placement);
-  bool is_as_expected = note == NULL ? !cpu.has_failed && gpu.note[0] == '\0'
-                                     : strstr(gpu.note, note) != NULL;
+  bool is_as_expected =
+      note == NULL ? !cpu.has_failed && gpu.note[0] == '\0' : strstr(gpu.note, note) != NULL;
   if (!is_as_expected || strcmp(gpu.rows, cpu.rows) != 0 || gpu.scan.gpu_rows != gpu_rows) {
     fail_msg("%s by %s\nGPU, %lld rows, \"%s\": %.300s\nCPU: %.300s", query->measures,
              query->keys == NULL ? "nothing" : query->keys, (long long)gpu.scan.gpu_rows, gpu.note,

@@ -36,9 +36,9 @@ static int inflate_all(Inflate *inflate, Inflation pages, void *scratch, size_t 
   for (size_t i = 0; i < pages.count; i++) {
     size_t *size = AT(size_t, pages.actual_sizes) + i;
     *size = AT(size_t, pages.output_sizes)[i];
-    AT(int32_t, pages.outcomes)[i] =
-        !inflate(AT(const char *, pages.inputs)[i], AT(size_t, pages.input_sizes)[i],
-                 AT(char *, pages.outputs)[i], size);
+    AT(int32_t, pages.outcomes)
+    [i] = !inflate(AT(const char *, pages.inputs)[i], AT(size_t, pages.input_sizes)[i],
+                   AT(char *, pages.outputs)[i], size);
   }
   atomic_add(&stand_in_nvcomp_pages, pages.count);
   return result;
@@ -56,8 +56,8 @@ static int inflate_all(Inflate *inflate, Inflation pages, void *scratch, size_t 
       Address inputs, Address input_sizes, Address output_sizes, Address actual_sizes,             \
       size_t count, Address scratch, size_t scratch_size, Address outputs,                         \
       InflaterOptions options, Address outcomes, Handle stream) {                                  \
-    Inflation pages = {0,           inputs,       input_sizes, outputs,                            \
-                       output_sizes, actual_sizes, outcomes,    count};                            \
+    Inflation pages = {0,        inputs, input_sizes, outputs, output_sizes, actual_sizes,         \
+                       outcomes, count};                                                           \
     return options.words[0] != 0 ||                                                                \
            inflate_all(inflate_##Name, pages, AT(void, scratch), scratch_size, stream);            \
   }

@@ -115,7 +115,8 @@ static void keep_live(Batch *batch, Arena *arena, const uint8_t *live) {
   }
 }
 
-Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows, SeracMetrics *metrics) {
+Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows,
+                         SeracMetrics *metrics) {
   const IcebergProjection *projection = &finisher->spec.projection;
   for (uint32_t i = 0; i < finisher->read_count; i++) {
     finisher->columns[finisher->read[i]] = rows->batch.columns[i];
@@ -131,7 +132,8 @@ Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows 
     }
   }
   if (finisher->late_filter != NULL) {
-    metrics->filtered_rows += row_filter_apply(finisher->late_filter, arena, &whole.batch, already_fetched, NULL);
+    metrics->filtered_rows +=
+        row_filter_apply(finisher->late_filter, arena, &whole.batch, already_fetched, NULL);
   }
   if (live != NULL && !finisher->returns_deleted) {
     uint32_t before = whole.batch.row_count;

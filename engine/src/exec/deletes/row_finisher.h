@@ -37,7 +37,8 @@ Schema row_finisher_schema(const RowFinisher *finisher);
 void row_finisher_start(RowFinisher *finisher, const char *data_file);
 
 /* The finished rows, perhaps none, with no selection. */
-Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows, SeracMetrics *metrics);
+Batch row_finisher_apply(RowFinisher *finisher, Arena *arena, const ParquetRows *rows,
+                         SeracMetrics *metrics);
 
 /* As split_deletes_positions. */
 const PositionSet *row_finisher_positions(const RowFinisher *finisher);

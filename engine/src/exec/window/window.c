@@ -1,8 +1,8 @@
 /* The operator. It copies rows until a batch starts a new partition, and holds those before that
  * batch's last start: many tiny partitions or one huge one, which the functions treat alike. Once
  * they have gone out, the rest of the batch, which is still valid, begins the next round. */
-#include "base/gnu.h"
 #include "exec/window/window.h"
+#include "base/gnu.h"
 
 #include "exec/memory.h"
 #include "exec/window/boundaries.h"

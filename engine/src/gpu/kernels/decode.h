@@ -77,7 +77,8 @@ DEVICE void place_values(Decoder *decoder) {
   uint32_t stretch = (page->row_count + LANES - 1) / LANES;
   FOR_EACH_LANE(lane) {
     uint32_t count = 0;
-    for (uint32_t row = lane * stretch; row < (lane + 1) * stretch && row < page->row_count; row++) {
+    for (uint32_t row = lane * stretch; row < (lane + 1) * stretch && row < page->row_count;
+         row++) {
       count += !nulls[row];
     }
     counts[lane] = count;
@@ -87,7 +88,8 @@ DEVICE void place_values(Decoder *decoder) {
     for (uint32_t i = 0; i < lane; i++) {
       index += counts[i];
     }
-    for (uint32_t row = lane * stretch; row < (lane + 1) * stretch && row < page->row_count; row++) {
+    for (uint32_t row = lane * stretch; row < (lane + 1) * stretch && row < page->row_count;
+         row++) {
       if (!nulls[row]) {
         AT(uint32_t, page->places)[index++] = row;
       }

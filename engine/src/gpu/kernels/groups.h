@@ -92,7 +92,8 @@ DEVICE uint32_t find_group(const Job *job, Grouper *grouper, const Row *row) {
     Output key = job->program.keys[i];
     bool is_null = row->flags[key.value] != 0;
     nulls |= (uint64_t)is_null << i;
-    hash = hash_key(hash, !is_null && key.kind == CELL_STRING, is_null ? -1 : row->cells[key.value]);
+    hash =
+        hash_key(hash, !is_null && key.kind == CELL_STRING, is_null ? -1 : row->cells[key.value]);
   }
   for (uint32_t i = 0; i < grouper->known_count; i++) {
     if (grouper->known_hashes[i] == (uint32_t)hash &&

@@ -36,7 +36,8 @@ DEVICE uint32_t first_link(const Table *table, const uint8_t *keys, const Row *r
 /* Follows a chain to the next build row that has a row's keys. Each visit uses up a step. */
 DEVICE Value next_match(const Table *table, const uint8_t *keys, const Row *row, uint32_t link,
                         uint32_t *steps) {
-  for (; link != 0 && ++*steps <= MAX_PROBE_STEPS; link = AT(const uint32_t, table->links)[link - 1]) {
+  for (; link != 0 && ++*steps <= MAX_PROBE_STEPS;
+       link = AT(const uint32_t, table->links)[link - 1]) {
     bool same = true;
     for (uint32_t i = 0; i < table->key_count && same; i++) {
       same = same_key(table->string_keys >> i & 1, column_value(&table->keys[i], link - 1).cell,

@@ -11,7 +11,7 @@
 
 #define THREAD_WISE(name, Parameter)                                                               \
   extern "C" __global__ void serac_##name(Parameter parameter) {                                   \
-    name(parameter, blockIdx.x * blockDim.x + threadIdx.x, gridDim.x * blockDim.x);                \
+    name(parameter, blockIdx.x *blockDim.x + threadIdx.x, gridDim.x * blockDim.x);                 \
   }
 
 FOR_EACH_KERNEL(WARP_WISE, THREAD_WISE)

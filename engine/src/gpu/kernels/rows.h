@@ -11,7 +11,7 @@ typedef struct {
   Row row;
   Grouper grouper;
   uint32_t position;
-  uint32_t steps;              /* of all of the row's probes */
+  uint32_t steps;             /* of all of the row's probes */
   uint32_t probes[MAX_JOINS]; /* the instructions that may have further matches */
   uint32_t probe_count;
   uint64_t tallies[MAX_TALLIES];
@@ -38,7 +38,8 @@ DEVICE Value fetch(const Job *job, Worker *worker, Instruction step) {
     return column_value(&job->columns[step.number], worker->position);
   case OP_BUILT: {
     Value match = row_value(&worker->row, step.first);
-    return match.flags != 0 ? match : column_value(&job->columns[step.number], (uint32_t)match.cell);
+    return match.flags != 0 ? match
+                            : column_value(&job->columns[step.number], (uint32_t)match.cell);
   }
   case OP_NULL:
     return make_value(0, IS_NULL);

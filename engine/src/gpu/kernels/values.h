@@ -86,7 +86,8 @@ DEVICE Value compute_strict(Instruction step, Address pool, Cell left, Cell righ
   case OP_REMAINDER:
     return right == 0 ? by_zero : make_value(right == -1 ? 0 : left % right, 0);
   case OP_WITHIN:
-    return make_value(left, left <= step.number && left >= -step.number - step.option ? 0 : IS_FAULT);
+    return make_value(left,
+                      left <= step.number && left >= -step.number - step.option ? 0 : IS_FAULT);
   case OP_ROUND:
     return make_value(left / step.number + left % step.number * 2 / step.number, 0);
   case OP_TO_REAL: { /* a quotient is correctly rounded if its operands are exact */
