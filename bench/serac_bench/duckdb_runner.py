@@ -8,8 +8,8 @@ from pathlib import Path
 
 import duckdb
 
-from serac_bench import engines, layout, protocol
 from serac.answers import Answer
+from serac_bench import engines, layout, protocol
 
 
 def _connect(warehouse: Path, scratch: str) -> duckdb.DuckDBPyConnection:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from serac_bench import steps
 from serac.answers import Answer, find_difference
+from serac_bench import steps
 from serac_bench.commands import runner_command
 from serac_bench.engines import Engine, SparkEngine
 from serac_bench.processes import run_statements

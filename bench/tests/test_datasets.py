@@ -1,7 +1,7 @@
 import pytest
 
-from serac_bench import datasets
 from serac.answers import Answer
+from serac_bench import datasets
 from serac_bench.errors import BenchError
 from serac_bench.protocol import Failure, Success
 from serac_bench.suite import Suite

@@ -1,5 +1,5 @@
-from serac_bench import session, writes
 from serac.answers import Answer
+from serac_bench import session, writes
 from serac_bench.engines import parse_engines
 from serac_bench.protocol import Failure, Success
 from serac_bench.session import Session

@@ -44,7 +44,10 @@ def run(scale: float, rounds: int, repository: str, submit_options: Sequence[str
             "spark.sql.warehouse.dir": f"{folder}/unused",
         }
         options = [word for key, value in settings.items() for word in ("--conf", f"{key}={value}")]
-        with start_with_serac([*options, *submit_options]) as spark, zipfile.ZipFile(queries) as jar:
+        with (
+            start_with_serac([*options, *submit_options]) as spark,
+            zipfile.ZipFile(queries) as jar,
+        ):
             _write_tables(spark, scale, Path(folder, "rows"))
             comparison = Comparison(spark, rounds, count=22)
             for number in range(1, 23):

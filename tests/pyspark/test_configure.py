@@ -31,7 +31,9 @@ def test_spark_submits_jars_and_plugins_stay(run, tmp_path):
     )
     run("javac", "-proc:none", "-cp", f"{pyspark.__path__[0]}/jars/*", "Mine.java")
     (tmp_path / "job.py").write_text(JOB.format(options=""))
-    done = run("spark-submit", ..., "--driver-class-path", ".", "-c", "spark.plugins=Mine", "job.py")
+    done = run(
+        "spark-submit", ..., "--driver-class-path", ".", "-c", "spark.plugins=Mine", "job.py"
+    )
     assert_native(done)
     assert "Mine,io.serac.spark.SeracPlugin" in done.stdout
 

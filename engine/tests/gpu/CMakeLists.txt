@@ -7,7 +7,7 @@ foreach(NAME stand_in_cuda stand_in_nvcomp)
   set_target_properties(${NAME} PROPERTIES C_VISIBILITY_PRESET default)
   target_include_directories(${NAME} PRIVATE ${PROJECT_SOURCE_DIR}/src)
 endforeach()
-target_link_libraries(stand_in_nvcomp PRIVATE stand_in_cuda ${ARCHIVES})
+target_link_libraries(stand_in_nvcomp PRIVATE stand_in_cuda deflate snappy zstd)
 
 add_library(gpu_support STATIC differential.c plan_text.c query.c sample.c)
 target_link_libraries(gpu_support PUBLIC test_support)

@@ -13,7 +13,8 @@ static const Query EVERY_VALUE = {
     .measures = "(sum $2) (sum $3) (sum $4) (max $7) (max $12) (max $13) (count $14) (min $15)"};
 
 static const Query EXPRESSIONS[] = {
-    {.keys = "$0 (add! $1 7) (subtract $2 $12) (multiply! $1 $0) (negate! $2) (negate $8)",
+    {.keys = "$0 (add! $1 7) (subtract $2 $12) (multiply! $1 $0) (negate! $2) (negate (subtract $7 "
+             "$7))",
      .measures = "(count)"},
     {.keys = "$0 (remainder $2 (cast:long $1)) (remainder! $12 -1) (cast!:short $1) (cast:int $11)",
      .measures = "(count)"},
@@ -40,7 +41,7 @@ static const Query EXPRESSIONS[] = {
 
 static const Query AGGREGATES[] = {
     {.measures =
-         "(count) (count $1) (sum!:long $1) (sum $6) (sum:d25.2 $3) (sum:d38.4 $4) (sum $7)"},
+         "(count) (count $1) (sum!:long $1) (sum $2) (sum:d25.2 $3) (sum:d38.4 $4) (sum $7)"},
     {.measures =
          "(min $1) (max $2) (min $4) (max $5) (min $7) (max $7) (min $10) (max $9) (min $11)"},
     {.keys = "$9 $11", .measures = "(count) (sum $7) (sum $13) (sum:d25.2 $3) (max $10) (min $6)"},
@@ -166,7 +167,7 @@ static void the_cpu_goes_on_where_the_device_stops(void **state) {
        "overflows"},
       {{.measures = "(min (case:double (less $0 2000) 0:double -0))"}, "unusual"},
       {{.measures = "(sum! (multiply (cast:long $0) 2000000000000))"}, "a sum might overflow"},
-      {{.keys = "$11", .measures = "(sum (cast:d7.0 $0))"}, "a sum might overflow"},
+      {{.keys = "$11", .measures = "(sum (cast:d7.0 (multiply $0 2)))"}, "a sum might overflow"},
   };
   Sample *sample = sample_create(*state, SNAPPY);
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -198,7 +199,7 @@ static void what_has_no_kernel_stays_on_the_cpu(void **state) {
     Query query;
     const char *note;
   } cases[] = {
-      {{.keys = "(upper $9)", .measures = "(count)"}, "the function 'upper'"},
+      {{.keys = "(abs $1)", .measures = "(count)"}, "the function 'abs'"},
       {{.measures = "(max (divide:d30.6 $3 7:d1.0))"}, "this use of 'divide'"},
       {{.measures = "(max (cast:float $1))"}, "floats"},
       {{.measures = "(first $0)"}, "aggregates other than"},

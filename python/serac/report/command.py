@@ -16,7 +16,14 @@ from serac.report.events import read_application
 from serac.report.findings import analyze
 
 # The session only lends its file systems and codecs.
-_IDLE = ("--master", "local[1]", "-c", "spark.ui.enabled=false", "-c", "spark.eventLog.enabled=false")
+_IDLE = (
+    "--master",
+    "local[1]",
+    "-c",
+    "spark.ui.enabled=false",
+    "-c",
+    "spark.eventLog.enabled=false",
+)
 
 
 def run(log: str, output: Path, submit_options: Sequence[str]) -> None:

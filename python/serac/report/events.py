@@ -60,7 +60,9 @@ def read_application(lines: Iterable[str], source: str) -> Application:
             reader.read(event["Event"].rpartition("SparkListener")[2], event)
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             if line.endswith("\n") or number == 1:
-                raise SeracError(f"{source}: line {number} is not a Spark event: {error}") from error
+                raise SeracError(
+                    f"{source}: line {number} is not a Spark event: {error}"
+                ) from error
     if number == 0:
         raise SeracError(f"{source} is empty")
     return reader.application

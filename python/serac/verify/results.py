@@ -1,6 +1,5 @@
 """Turns a DataFrame's rows into an answer that can be compared."""
 
-
 from typing import Any
 
 from pyspark.sql import DataFrame

@@ -31,7 +31,16 @@ final class PythonCalls(
 
   def run(messages: Iterator[Array[Byte]], task: TaskContext): Iterator[ColumnarBatch] = {
     val functions = chains.map(chain => ChainedPythonFunctions(chain.map(_.func)))
-    new ArrowPythonRunner(functions, evalType, offsets, arguments, zone, largeStrings, settings, counters, artifacts) {
+    new ArrowPythonRunner(
+      functions,
+      evalType,
+      offsets,
+      arguments,
+      zone,
+      largeStrings,
+      settings,
+      counters,
+      artifacts) {
       override protected def writeIteratorToArrowStream(
           root: VectorSchemaRoot,
           writer: ArrowStreamWriter,

@@ -15,7 +15,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows.Instruction
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.connector.write.{BatchWrite, WriterCommitMessage}
-import org.apache.spark.sql.execution.{QueryExecution, RDDScanExec, SparkPlan, SparkPlanner, streaming}
+import org.apache.spark.sql.execution.{
+  QueryExecution, RDDScanExec, SparkPlan, SparkPlanner, streaming
+}
 import org.apache.spark.sql.execution.datasources.v2
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.internal.SQLConf

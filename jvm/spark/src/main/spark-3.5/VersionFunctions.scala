@@ -38,7 +38,9 @@ private object VersionFunctions {
   def parseJsonPath(path: String): Option[Seq[Any]] = {
     val parser = Class.forName("org.apache.spark.sql.catalyst.expressions.JsonPathParser$")
     val instance = parser.getField("MODULE$").get(null)
-    try parser.getMethod("parse", classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
+    try parser.getMethod(
+        "parse",
+        classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
     catch { case failed: java.lang.reflect.InvocationTargetException => throw failed.getCause }
   }
 

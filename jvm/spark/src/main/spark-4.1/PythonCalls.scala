@@ -36,7 +36,18 @@ final class PythonCalls(
     val functions =
       chains.map(chain => (ChainedPythonFunctions(chain.map(_.func)), chain.last.resultId.id))
     val unnamed = offsets.map(_.map(ArgumentMetadata(_, None)))
-    new ArrowPythonWithNamedArgumentRunner(functions, evalType, unnamed, arguments, zone, largeStrings, settings, counters, artifacts, logs, profiler) {
+    new ArrowPythonWithNamedArgumentRunner(
+      functions,
+      evalType,
+      unnamed,
+      arguments,
+      zone,
+      largeStrings,
+      settings,
+      counters,
+      artifacts,
+      logs,
+      profiler) {
       override protected def writeNextBatchToArrowStream(
           root: VectorSchemaRoot,
           writer: ArrowStreamWriter,

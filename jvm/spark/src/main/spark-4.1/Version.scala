@@ -8,7 +8,9 @@ import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.ShuffleWriteProcessor
 import org.apache.spark.sql.{classic, Dataset, SparkSession}
 import org.apache.spark.sql.catalyst.expressions
-import org.apache.spark.sql.catalyst.expressions.{Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext, RandStr}
+import org.apache.spark.sql.catalyst.expressions.{
+  Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext, RandStr
+}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
 import org.apache.spark.sql.catalyst.plans.{JoinType, LeftSingle}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan

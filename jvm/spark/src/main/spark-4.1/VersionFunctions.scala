@@ -23,7 +23,10 @@ private object VersionFunctions {
       },
       invoked("string", "isValid", "is_valid_utf8")(call("is_valid_utf8")),
       invoked("string", "makeValid", "make_valid_utf8")(call("repair_utf8")),
-      invoked(Utilities, "validateUTF8String", "validate_utf8")(call("validate_utf8", EvalMode.ANSI)),
+      invoked(
+        Utilities,
+        "validateUTF8String",
+        "validate_utf8")(call("validate_utf8", EvalMode.ANSI)),
       invoked(Utilities, "tryValidateUTF8String", "try_validate_utf8")(call("validate_utf8")),
       invoked(UrlCodec.getClass, "encode", "url_encode")(call("url_encode")),
       invoked(UrlCodec.getClass, "decode", "url_decode", "try_url_decode") { e =>

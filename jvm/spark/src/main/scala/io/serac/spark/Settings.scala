@@ -14,10 +14,16 @@ object Settings {
   private val defined = mutable.Buffer.empty[Setting[_]]
 
   private val general = new Section("general")
-  val Enabled: Setting[Boolean] = general.flag("enabled", true, "`false` runs queries on stock Spark")
+  val Enabled: Setting[Boolean] =
+    general.flag("enabled", true, "`false` runs queries on stock Spark")
   val Explains: Setting[Boolean] =
-    general("mode", "native", "`explain` runs queries on stock Spark, and logs what would be native") { text =>
-      require(Seq("native", "explain").exists(text.equalsIgnoreCase), "it must be native or explain")
+    general(
+      "mode",
+      "native",
+      "`explain` runs queries on stock Spark, and logs what would be native") { text =>
+      require(
+        Seq("native", "explain").exists(text.equalsIgnoreCase),
+        "it must be native or explain")
       text.equalsIgnoreCase("explain")
     }
   val Strict: Setting[Boolean] =
@@ -34,44 +40,52 @@ object Settings {
     "inexactMaths",
     false,
     "Runs the trigonometric functions, `tanh`, `cbrt` and `hypot` in the engine, where the last " +
-      "bit of a result can differ from Java's")
+      "bit of a result can differ from Java's"
+  )
   val JvmInput: Setting[When] = general(
     "jvmInput",
     "auto",
     "Whether operators run natively on rows that the JVM made: those of other sources, and of " +
       "scans and operators that stay in Spark. `auto` converts where that is faster, `always` " +
-      "converts all that the engine has, `never` only what has a native input")(When.named)
+      "converts all that the engine has, `never` only what has a native input"
+  )(When.named)
   val PrefetchBytes: Setting[Long] = general.bytes(
     "scan.prefetch.maxBytes",
     "64m",
     "What each task may fetch through FileIO ahead of need; `0` reads on demand only")
-  val BatchRows: Setting[Int] = general("batchRows", "4096", "Rows per batch, 1 to 65,536") { text =>
-    require(text.toInt >= 1 && text.toInt <= 65536, "a batch has 1 to 65,536 rows")
-    text.toInt
-  }
+  val BatchRows: Setting[Int] =
+    general("batchRows", "4096", "Rows per batch, 1 to 65,536") { text =>
+      require(text.toInt >= 1 && text.toInt <= 65536, "a batch has 1 to 65,536 rows")
+      text.toInt
+    }
   val BroadcastBytes: Setting[Long] = general.bytes(
     "broadcast.maxBytes",
     "256m",
     "The largest side, measured after it has run, that every executor is given")
 
   private val speed = new Section("optimizations")
-  val JoinReorder: Setting[Boolean] = speed.switch("joinReorder", "Join order from Iceberg's statistics")
+  val JoinReorder: Setting[Boolean] =
+    speed.switch("joinReorder", "Join order from Iceberg's statistics")
   val BuildFirst: Setting[Boolean] =
     speed.switch("buildFirst", "Holding a join's large side until the small one has run")
   val LargeBroadcasts: Setting[Boolean] =
     speed.switch("broadcast.large", "Broadcasting sides above Spark's threshold, once measured")
   val SharedTables: Setting[Boolean] =
     speed.switch("broadcast.sharing", "One table or filter per executor, not per task")
-  val RuntimeFilters: Setting[Boolean] = speed.switch("runtimeFilter", "Filtering scans by a join's keys")
-  val DenseKeys: Setting[Boolean] = speed.switch("hashTable.denseKeys", "Arrays and bitmaps for dense keys")
-  val PackedKeys: Setting[Boolean] = speed.switch("hashTable.packedKeys", "Integer keys packed into slots")
+  val RuntimeFilters: Setting[Boolean] =
+    speed.switch("runtimeFilter", "Filtering scans by a join's keys")
+  val DenseKeys: Setting[Boolean] =
+    speed.switch("hashTable.denseKeys", "Arrays and bitmaps for dense keys")
+  val PackedKeys: Setting[Boolean] =
+    speed.switch("hashTable.packedKeys", "Integer keys packed into slots")
   val Prefetch: Setting[Boolean] = speed.switch("hashTable.prefetch", "Prefetching in large tables")
   val TablePartitioning: Setting[Boolean] =
     speed.switch("hashTable.partitioning", "Partitioning tables that outgrow the cache")
   val PassThrough: Setting[Boolean] = speed.switch(
     "aggregate.passThrough",
     "Passing rows through a partial aggregate that does not reduce them")
-  val PagePruning: Setting[Boolean] = speed.switch("scan.pagePruning", "Skipping pages by the column index")
+  val PagePruning: Setting[Boolean] =
+    speed.switch("scan.pagePruning", "Skipping pages by the column index")
   val DictionaryPruning: Setting[Boolean] =
     speed.switch("scan.dictionaryPruning", "Skipping row groups by their dictionaries")
   val BloomFilterPruning: Setting[Boolean] =
@@ -90,7 +104,8 @@ object Settings {
     "memory.overdraft",
     "64m",
     "How far a task may pass its grant, beyond half of that grant, before it can next spill. " +
-      "`0` allows nothing, so that tasks fail instead of spilling")
+      "`0` allows nothing, so that tasks fail instead of spilling"
+  )
   val SpillThreshold: Setting[Long] = memory.bytes(
     "memory.spillThreshold",
     "0",
@@ -98,7 +113,8 @@ object Settings {
   val Ballast: Setting[Boolean] = memory.switch(
     "memory.ballast",
     "Without off-heap memory, keeps the heap and the engine together within `-Xmx`. Turn it off " +
-      "only if the container has room for both")
+      "only if the container has room for both"
+  )
 
   private val gpu = new Section("gpu")
   val Gpu: Setting[Boolean] =
@@ -114,7 +130,8 @@ object Settings {
     "libraryFolder",
     "",
     "In place of `java.io.tmpdir`, an existing folder on every machine, writable and not " +
-      "`noexec`. Read once, when the driver or an executor starts")(identity)
+      "`noexec`. Read once, when the driver or an executor starts"
+  )(identity)
 
   val all: Seq[Setting[_]] = defined.toList
 
@@ -133,7 +150,8 @@ object Settings {
     def flag(name: String, default: Boolean, meaning: String): Setting[Boolean] =
       apply(name, default.toString, meaning)(_.toBoolean)
 
-    def switch(name: String, meaning: String): Setting[Boolean] = flag(s"$name.enabled", true, meaning)
+    def switch(name: String, meaning: String): Setting[Boolean] =
+      flag(s"$name.enabled", true, meaning)
 
     def count(name: String, default: Int, meaning: String): Setting[Int] =
       apply(name, default.toString, meaning) { text =>
@@ -146,6 +164,9 @@ object Settings {
 
     /** A comma-separated list, in lower case. */
     def names(name: String, meaning: String): Setting[Set[String]] =
-      apply(name, "", meaning)(_.toLowerCase(Locale.ROOT).split(',').map(_.trim).filter(_.nonEmpty).toSet)
+      apply(
+        name,
+        "",
+        meaning)(_.toLowerCase(Locale.ROOT).split(',').map(_.trim).filter(_.nonEmpty).toSet)
   }
 }

@@ -30,7 +30,12 @@ class AdviceTest {
     val (answer, log) = logged(sql, Explaining)
     Checks.sameAnswer(sql, logged(sql, TestSession.Stock)._1, answer)
     assertEquals(Nil, answer.nativeNodes.toList)
-    for (text <- Seq("SeracScan", "SeracHashAggregate", "HashJoin", "Serac fallback:", "format_number is not")) {
+    for (text <- Seq(
+        "SeracScan",
+        "SeracHashAggregate",
+        "HashJoin",
+        "Serac fallback:",
+        "format_number is not")) {
       assertTrue(log.contains(text), log)
     }
   }
@@ -41,14 +46,16 @@ class AdviceTest {
       WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"""
     val (_, log) = logged(merge, Explaining)
     assertTrue(log.contains("SeracReplaceData") && !log.contains("Serac fallback"), log)
-    val (totals, _) = logged("SELECT count(DISTINCT id), count(id + k), sum(k) FROM t", TestSession.Stock)
+    val (totals, _) =
+      logged("SELECT count(DISTINCT id), count(id + k), sum(k) FROM t", TestSession.Stock)
     assertEquals("[11,11,26]", totals.rows.mkString)
   }
 
   @Test
   def aMisspeltSettingIsWarnedAboutOnce(): Unit = {
     val settings = TestSession.Strict + ("spark.serac.runtimeFilters.enabled" -> "false")
-    val (first, second) = (logged("SELECT * FROM t", settings)._2, logged("SELECT * FROM t", settings)._2)
+    val (first, second) =
+      (logged("SELECT * FROM t", settings)._2, logged("SELECT * FROM t", settings)._2)
     assertEquals(
       "Serac has no setting spark.serac.runtimeFilters.enabled. Did you mean spark.serac.runtimeFilter.enabled?",
       first.trim)
@@ -63,7 +70,11 @@ class AdviceTest {
     val scala = Properties.versionNumberString
     val vendors = SPARK_VERSION.replaceFirst("\\d+$", "99-vendor-1")
     assertFalse(SeracPlugin.mismatch(vendors, scala, "21").isPresent)
-    for ((spark, language, java) <- Seq(("4.0.1", scala, "17"), (vendors, "3.3.1", "17"), (vendors, scala, "1.8"), (vendors, scala, "11"))) {
+    for ((spark, language, java) <- Seq(
+        ("4.0.1", scala, "17"),
+        (vendors, "3.3.1", "17"),
+        (vendors, scala, "1.8"),
+        (vendors, scala, "11"))) {
       val line = SeracPlugin.mismatch(spark, language, java).get
       assertTrue(line.endsWith(s"this is Spark $spark with Scala $language on Java $java"), line)
     }

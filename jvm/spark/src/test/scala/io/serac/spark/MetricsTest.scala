@@ -70,13 +70,15 @@ class MetricsTest {
       spark,
       """CREATE TABLE thinned USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
         AS SELECT id FROM range(100)""",
-      "DELETE FROM thinned WHERE id % 4 = 1")
+      "DELETE FROM thinned WHERE id % 4 = 1"
+    )
     assertEquals(25L, ofScans("SELECT sum(id) FROM thinned", "deletedRows"))
   }
 
   @Test
   def peakMemoryIsEachNodesOwn(): Unit = {
-    val answer = run("SELECT id, scattered, repeat(tag, 500) text FROM groups SORT BY scattered, text")
+    val answer =
+      run("SELECT id, scattered, repeat(tag, 500) text FROM groups SORT BY scattered, text")
     val text = 40000L * 500
     assertTrue(total(answer, "SeracSort", "peakMemory") >= text)
     val scan = total(answer, "SeracScan", "peakMemory")

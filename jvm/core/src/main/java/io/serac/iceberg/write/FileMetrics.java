@@ -48,14 +48,15 @@ final class FileMetrics {
             leaf, schema.findType(id), mode, settings.hasStatistics(schema.findColumnName(id)));
       }
     }
-    Metrics metrics = new Metrics(
-        end.getRowCount(),
-        file.sizes,
-        file.values,
-        file.nulls,
-        file.nans,
-        file.lowerBounds,
-        file.upperBounds);
+    Metrics metrics =
+        new Metrics(
+            end.getRowCount(),
+            file.sizes,
+            file.values,
+            file.nulls,
+            file.nans,
+            file.lowerBounds,
+            file.upperBounds);
     return IcebergVersions.withBoundTypes(metrics, file.boundTypes);
   }
 

@@ -76,7 +76,8 @@ private object StringFunctions extends Family {
   private def mask(e: Mask): Term = {
     val masks = e.children.tail.map {
       case Literal(null, _) => Literal("")
-      case literal @ Literal(text: UTF8String, _) if text.toString.length == 1 && text == UTF8String.fromString(text.toString) =>
+      case literal @ Literal(text: UTF8String, _)
+          if text.toString.length == 1 && text == UTF8String.fromString(text.toString) =>
         literal
       case _ => throw new Unsupported("mask needs literal characters of the basic plane")
     }

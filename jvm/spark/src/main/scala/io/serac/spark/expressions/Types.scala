@@ -7,7 +7,9 @@ import scala.jdk.CollectionConverters._
 
 import com.google.protobuf.ByteString
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{BoundReference, InterpretedUnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.catalyst.expressions.{
+  BoundReference, InterpretedUnsafeProjection, UnsafeRow
+}
 import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String

@@ -16,8 +16,8 @@ import io.serac.spark.expressions.Unsupported
 import io.serac.spark.stage.{ArrowMessages, StageBuilder}
 
 /**
- * Computes the arguments of pandas and Arrow UDFs in the engine, and sends Python its
- * batches as they are. The results come back beside the child's rows, as from Spark's own node.
+ * Computes the arguments of pandas and Arrow UDFs in the engine, and sends Python its batches as
+ * they are. The results come back beside the child's rows, as from Spark's own node.
  */
 final class SeracArrowEvalPythonExec(
     functions: Seq[PythonUDF],

@@ -27,10 +27,12 @@ final class Advice(session: SparkSession) extends SparkStrategy {
 
   private def warnOfMisspellings(conf: SQLConf): Unit = for {
     key <- conf.getAllConfs.keys
-    if key.startsWith(Settings.Prefix) && !Settings.all.exists(_.key == key) && Advice.warned.add(key)
+    if key.startsWith(Settings.Prefix) && !Settings.all.exists(_.key == key) &&
+      Advice.warned.add(key)
   } {
     val written = UTF8String.fromString(key)
-    val nearest = Settings.all.map(_.key).minBy(UTF8String.fromString(_).levenshteinDistance(written))
+    val nearest =
+      Settings.all.map(_.key).minBy(UTF8String.fromString(_).levenshteinDistance(written))
     logWarning(s"Serac has no setting $key. Did you mean $nearest?")
   }
 

@@ -5,7 +5,9 @@ import scala.collection.compat._
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastPartitioning, ClusteredDistribution, HashPartitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastPartitioning, ClusteredDistribution, HashPartitioning
+}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}

@@ -2,7 +2,9 @@ package io.serac.spark.rules
 
 import scala.collection.compat._
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, CreateNamedStruct, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.{
+  Alias, Attribute, CreateNamedStruct, NamedExpression
+}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._

@@ -72,7 +72,7 @@ private object Crossing {
   /** Whether a join should be planned for the engine. */
   def wants(join: Join, conf: SQLConf): Boolean =
     Settings.isOn(conf) && Pins.reason(join).isEmpty &&
-    (readsNativeData(join) || (mode(conf) != When.Never && Availability.whyNot.isEmpty))
+      (readsNativeData(join) || (mode(conf) != When.Never && Availability.whyNot.isEmpty))
 
   private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {
     case relation: DataSourceV2ScanRelation => ScanStrategy.isNative(relation)

@@ -29,7 +29,10 @@ private object LateScans {
 
   private def judge(node: MicroBatchScanExec): Either[String, IcebergScan] = {
     val partitions = node.inputPartitions // a stream's own errors are the user's to see
-    Switches.whyOff(node.conf, "Scan", "MicroBatchScan").orElse(Version.whyNotStreams).toLeft(()).flatMap { _ =>
+    Switches.whyOff(
+      node.conf,
+      "Scan",
+      "MicroBatchScan").orElse(Version.whyNotStreams).toLeft(()).flatMap { _ =>
       Availability.attempt(IcebergScan.ofMicroBatch(node.scan, node.output, partitions))
     }
   }

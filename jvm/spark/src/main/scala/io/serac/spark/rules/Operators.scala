@@ -4,7 +4,9 @@ import scala.collection.compat._
 import scala.reflect.ClassTag
 import scala.util.control.NonFatal
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute, AttributeSeq, BindReferences, Expression, IsNotNull, PredicateHelper, SortOrder
+}
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
 import org.apache.spark.sql.execution._

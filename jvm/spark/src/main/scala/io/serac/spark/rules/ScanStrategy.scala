@@ -1,7 +1,9 @@
 package io.serac.spark.rules
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.{And, BloomFilterMightContain, DynamicPruning, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.{
+  And, BloomFilterMightContain, DynamicPruning, Expression, NamedExpression
+}
 import org.apache.spark.sql.catalyst.planning.PhysicalOperation
 import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join, LogicalPlan, ReturnAnswer}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
@@ -27,7 +29,8 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
     case ReturnAnswer(query) =>
       if (Settings.isOn(conf)) visit(query, Needs())
       Nil
-    case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation) if Settings.isOn(conf) =>
+    case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation)
+        if Settings.isOn(conf) =>
       relation.getTagValue(Verdict).toSeq.map(planScan(columns, filters, relation, _))
     case _ => Nil
   }
@@ -63,9 +66,13 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
     }
 
   /** A scan of rows always gets a projection, which makes them unsafe rows. */
-  private def readThrough(columns: Seq[NamedExpression], conditions: Seq[Expression], scan: SparkPlan): SparkPlan = {
+  private def readThrough(
+      columns: Seq[NamedExpression],
+      conditions: Seq[Expression],
+      scan: SparkPlan): SparkPlan = {
     val filtered = conditions.reduceLeftOption(And).fold(scan)(FilterExec(_, scan))
-    if (filtered.output == columns && scan.supportsColumnar) filtered else ProjectExec(columns, filtered)
+    if (filtered.output == columns && scan.supportsColumnar) filtered
+    else ProjectExec(columns, filtered)
   }
 
   private def planScan(

@@ -72,7 +72,8 @@ private final class WindowBuilder(child: Seq[Attribute], orderSpec: Seq[SortOrde
       case (DateType, _) => at(DateAdd(key, folded(ExtractANSIIntervalDays(offset))))
       case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
         at(TimestampAddYMInterval(key, offset, zone))
-      case (TimestampType | TimestampNTZType, _) => at(new Version.TimestampAddInterval(key, offset, zone))
+      case (TimestampType | TimestampNTZType, _) =>
+        at(new Version.TimestampAddInterval(key, offset, zone))
       case (_: DecimalType, _) => at(key).copy(shift = Some(offset))
       case (FloatType | DoubleType, _) => at(Add(key, offset))
       case (ByteType | ShortType | IntegerType | LongType, _) if !SQLConf.get.ansiEnabled =>

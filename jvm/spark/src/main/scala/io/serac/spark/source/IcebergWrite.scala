@@ -36,7 +36,9 @@ final class IcebergWrite private (internals: WriteInternals, columns: WriteColum
 
   private val fields = Option(options.data).toSeq.flatMap(_.schema.columns.asScala)
 
-  /** Spark 4 has a command's lineage among the metadata. Otherwise it is among the table's columns. */
+  /**
+   * Spark 4 has a command's lineage among the metadata. Otherwise it is among the table's columns.
+   */
   private val lineageApart = fields.drop(columns.data.size)
 
   private val dataColumns: Seq[Int] =
@@ -56,7 +58,8 @@ final class IcebergWrite private (internals: WriteInternals, columns: WriteColum
     val operation = if (columns.metadata.isEmpty) OptionalInt.empty else OptionalInt.of(0)
     val message = messages.message(dataColumns.map(Int.box).asJava, operation, deletes.toJava)
       .toBuilder
-    if (message.hasData) message.setData(message.getData.toBuilder.setKeepsLineage(lineageApart.isEmpty))
+    if (message.hasData)
+      message.setData(message.getData.toBuilder.setKeepsLineage(lineageApart.isEmpty))
     val pipeline = rows.andThen(proto.Node.newBuilder().setWrite(message)).metered(slot)
     stage.files(
       pipeline,

@@ -85,7 +85,11 @@ private object ScanFiles {
     val change = Some(task).collect { case changed: ChangelogScanTask =>
       (changed.operation, changed.changeOrdinal, changed.commitSnapshotId)
     }
-    val lineage = (file.specId, file.dataSequenceNumber, file.fileSequenceNumber, IcebergVersions.firstRowId(file))
+    val lineage = (
+      file.specId,
+      file.dataSequenceNumber,
+      file.fileSequenceNumber,
+      IcebergVersions.firstRowId(file))
     (file.location, content.start, content.length, deletes, change, lineage)
   }
 }

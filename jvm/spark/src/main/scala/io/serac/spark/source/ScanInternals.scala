@@ -21,7 +21,8 @@ private final class ScanInternals(scan: Scan) {
 
   def table: Table = field(scan, "table")
 
-  def projection: Schema = optional[Schema](scan, "projection").getOrElse(field[Schema](scan, "expectedSchema"))
+  def projection: Schema =
+    optional[Schema](scan, "projection").getOrElse(field[Schema](scan, "expectedSchema"))
 
   def readConf: SparkReadConf = field(scan, "readConf")
 

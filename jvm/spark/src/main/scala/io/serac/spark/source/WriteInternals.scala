@@ -119,11 +119,11 @@ private object WriteInternals {
 
   /** Takes one of Iceberg's writes, or its streaming form. Says why if it cannot be trusted. */
   def of(origin: AnyRef): Either[String, WriteInternals] = {
-      val write = if (origin.isInstanceOf[StreamingWrite]) field[AnyRef](origin, Outer) else origin
-      Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
-        .map(new WriteInternals(write, _))
-        .toRight(s"${write.getClass.getSimpleName} is not a kind of write that Serac knows")
-    }
+    val write = if (origin.isInstanceOf[StreamingWrite]) field[AnyRef](origin, Outer) else origin
+    Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
+      .map(new WriteInternals(write, _))
+      .toRight(s"${write.getClass.getSimpleName} is not a kind of write that Serac knows")
+  }
 
   private val Outer = "this$0"
 }

@@ -22,7 +22,8 @@ final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable 
   private def add(column: ArrowColumn): Unit = {
     val rows = column.rowCount.toLong
     def bits = (rows + 7) / 8
-    nodes += new ArrowFieldNode(rows, if (column.dataType == NullType) rows else column.numNulls.toLong)
+    nodes +=
+      new ArrowFieldNode(rows, if (column.dataType == NullType) rows else column.numNulls.toLong)
     if (column.dataType != NullType) borrow(column.validity, if (column.validity == 0) 0 else bits)
     column.dataType match {
       case BooleanType => borrow(column.values, bits)

@@ -22,8 +22,18 @@ object NodeMetrics {
   val PrunedFiles: String = "prunedFiles"
 
   /** The order of a slot's values in the engine. */
-  private val Reported = 
-    Seq(Rows, Bytes, Time, PrunedRows, Spilled, PrunedRowGroups, DeletedRows, FilteredRows, PeakMemory, GpuRows)
+  private val Reported =
+    Seq(
+      Rows,
+      Bytes,
+      Time,
+      PrunedRows,
+      Spilled,
+      PrunedRowGroups,
+      DeletedRows,
+      FilteredRows,
+      PeakMemory,
+      GpuRows)
 
   def create(spark: SparkContext): Map[String, SQLMetric] = Map(
     Rows -> SQLMetrics.createMetric(spark, "number of output rows"),

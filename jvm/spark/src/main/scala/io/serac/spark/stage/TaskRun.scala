@@ -85,7 +85,12 @@ object TaskRun {
     val run = new TaskRun(program, Some(task))
     task.addTaskCompletionListener[Unit](_ => run.close())
     val remote = files.flatMap(file => file.remote.map(_ -> program.files(file.input)))
-    val host = new SparkHost(Budget.ofTask(task), inputs ++ program.gpu.map(_.feed(task)), remote, run.sites, output)
+    val host = new SparkHost(
+      Budget.ofTask(task),
+      inputs ++ program.gpu.map(_.feed(task)),
+      remote,
+      run.sites,
+      output)
     run.open(host, files.flatMap(_.deletes).distinctBy(_.id))
     run
   }

@@ -35,7 +35,9 @@ final class StandaloneCluster extends AutoCloseable {
 
   private def freePort() = new ServerSocket(0, 1, InetAddress.getLoopbackAddress)
 
-  /** Adds an executor under another loopback address, since Spark speculates only on other hosts. */
+  /**
+   * Adds an executor under another loopback address, since Spark speculates only on other hosts.
+   */
   def withSecondHost[T](body: => T): T = {
     val second = worker("127.0.0.2", cores = 1)
     try body

@@ -68,7 +68,8 @@ final case class Columns(spark: SparkSession, byName: Map[String, Column]) {
     val analyzer = spark.sessionState.analyzer
     val analyzed = analyzer.execute(Project(Seq(Alias(e, "value")()), LocalRelation(input)))
     analyzer.checkAnalysis(analyzed)
-    val inlined = ReplaceExpressions(analyzed).transformAllExpressionsWithPruning(_ => true)(TestVersion.inlineCommonParts)
+    val inlined = ReplaceExpressions(
+      analyzed).transformAllExpressionsWithPruning(_ => true)(TestVersion.inlineCommonParts)
     ConstantFolding(inlined).expressions.head.children.head
   }
 }

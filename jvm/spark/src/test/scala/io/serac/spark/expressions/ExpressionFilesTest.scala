@@ -40,7 +40,8 @@ class ExpressionFilesTest {
     Files.readAllLines(path).asScala.zipWithIndex.foreach {
       case ("-- @native", _) => allNative = true
       case (line, _) if line.isEmpty || line.startsWith("--") =>
-      case (line, _) if line.startsWith("LET ") => columns = columns.define(line.stripPrefix("LET "))
+      case (line, _) if line.startsWith("LET ") =>
+        columns = columns.define(line.stripPrefix("LET "))
       case (Assignment(key, values), _) => settings(key) = values.split(',').toSeq
       case (line, index) =>
         val variants = settings.foldLeft(Seq(Map.empty[String, String])) {

@@ -71,7 +71,8 @@ object TrialCheck {
 
   /** A copy whose text tells any two values apart. */
   private def plain(value: Any, dataType: DataType): Any = (value, dataType) match {
-    case (text: UTF8String, _) => if (text == UTF8String.fromString(text.toString)) s"'$text'" else plain(text.getBytes, BinaryType)
+    case (text: UTF8String, _) => if (text == UTF8String.fromString(text.toString)) s"'$text'"
+      else plain(text.getBytes, BinaryType)
     case (bytes: Array[Byte], _) => s"x'${HexFormat.of.formatHex(bytes)}'"
     case _ if TestVersion.variantParts.isDefinedAt(value) =>
       TestVersion.variantParts(value).map(plain(_, BinaryType))

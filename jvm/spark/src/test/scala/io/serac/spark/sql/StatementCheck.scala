@@ -35,7 +35,9 @@ abstract class StatementCheck(spark: SparkSession, statement: Statement) {
     statement.arguments("error").headOption.flatMap {
       case ansi if ansi.startsWith("ansi ") =>
         val key = "spark.sql.ansi.enabled"
-        Option.when(rerun.settings.getOrElse(key, spark.conf.get(key)).toBoolean)(ansi.stripPrefix("ansi "))
+        Option.when(rerun.settings.getOrElse(
+          key,
+          spark.conf.get(key)).toBoolean)(ansi.stripPrefix("ansi "))
       case condition => Some(condition)
     }
 
@@ -43,7 +45,8 @@ abstract class StatementCheck(spark: SparkSession, statement: Statement) {
   protected def onSerac(rerun: Rerun): Outcome = {
     val outcome = Outcome.of(spark, statement.sql, mode ++ rerun.settings)
     fellBack = isExcused(outcome)
-    if (fellBack) Outcome.of(spark, statement.sql, TestSession.Lenient ++ rerun.settings) else outcome
+    if (fellBack) Outcome.of(spark, statement.sql, TestSession.Lenient ++ rerun.settings)
+    else outcome
   }
 
   private def isExcused(outcome: Outcome): Boolean = outcome match {

@@ -65,7 +65,8 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
   private def metadata(spark: SparkSession, name: String): Seq[String] = {
     val table = Spark3Util.loadIcebergTable(spark, name)
     val snapshots = table.snapshots.asScala.toSeq.map { snapshot =>
-      val totals = snapshot.summary.asScala.filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
+      val totals =
+        snapshot.summary.asScala.filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
       s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
     }
     val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce {

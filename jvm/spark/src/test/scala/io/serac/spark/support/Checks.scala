@@ -23,7 +23,11 @@ object Checks {
 
   def sameAnswer(sql: String, stock: Answer, serac: Answer): Unit = {
     check(stock.schema == serac.schema, s"stock has ${stock.schema} and Serac ${serac.schema}")
-    Rows.difference(stock.rows, serac.rows, stock.ordered, FloatAggregate.findFirstIn(sql).isDefined)
+    Rows.difference(
+      stock.rows,
+      serac.rows,
+      stock.ordered,
+      FloatAggregate.findFirstIn(sql).isDefined)
       .foreach(difference => throw new AssertionError(difference))
   }
 

@@ -25,7 +25,9 @@ final case class Failure(error: Throwable) extends Outcome {
 
   /** The error condition nearest to the root cause. */
   def condition: Option[String] =
-    causes.collect { case cause: SparkThrowable => Option(TestVersion.condition(cause)) }.flatten.lastOption
+    causes.collect { case cause: SparkThrowable =>
+      Option(TestVersion.condition(cause))
+    }.flatten.lastOption
 
   def messages: String = causes.mkString("\ncaused by ")
 }

@@ -7,7 +7,8 @@ import org.apache.spark.sql.Row
 /** Compares the rows of two answers. */
 object Rows {
   private val Tolerance = 1e-9
-  private val Order = Ordering.Tuple2(lexical[String](_.compareTo(_)), lexical[Double](_.compare(_)))
+  private val Order =
+    Ordering.Tuple2(lexical[String](_.compareTo(_)), lexical[Double](_.compare(_)))
 
   /** A row's floating-point columns, and all the others as text. */
   private final case class Split(row: Row, exact: Seq[String], floats: Seq[Double])
@@ -19,10 +20,13 @@ object Rows {
       ordered: Boolean,
       approximate: Boolean): Option[String] = {
     def arrange(rows: Seq[Row]) =
-      if (ordered) rows.map(split) else rows.map(split).sortBy(row => (row.exact: Iterable[String], row.floats: Iterable[Double]))(Order)
+      if (ordered) rows.map(split)
+      else rows.map(split).sortBy(row =>
+        (row.exact: Iterable[String], row.floats: Iterable[Double]))(Order)
     val pairs = arrange(expected).map(Option(_)).zipAll(arrange(actual).map(Option(_)), None, None)
     pairs.zipWithIndex.collectFirst {
-      case ((left, right), index) if !left.exists(one => right.exists(other => same((one, other), approximate))) =>
+      case ((left, right), index)
+          if !left.exists(one => right.exists(other => same((one, other), approximate))) =>
         def show(row: Option[Split]) = row.fold("no row")(split => text(split.row))
         s"stock has ${expected.size} rows and Serac ${actual.size}; row $index differs\n" +
           s"  stock: ${show(left)}\n  Serac: ${show(right)}"
@@ -53,7 +57,8 @@ object Rows {
   }
 
   private def lexical[T](compare: (T, T) => Int): Ordering[Iterable[T]] = (left, right) =>
-    left.iterator.zip(right.iterator).map(compare.tupled).find(_ != 0).getOrElse(left.size - right.size)
+    left.iterator.zip(right.iterator).map(compare.tupled).find(_ != 0).getOrElse(left.size -
+      right.size)
 
   private def same(pair: (Split, Split), approximate: Boolean): Boolean = {
     val (left, right) = pair

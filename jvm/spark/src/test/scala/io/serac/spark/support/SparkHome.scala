@@ -12,8 +12,9 @@ final class SparkHome {
   val folder: Path = TestSession.newFolder()
 
   private val root = TestSession.Root
-  private val (iceberg, sparkJars) = Files.readString(root.resolve("build/spark-4.1.classpath")).trim
-    .split(File.pathSeparator).toSeq.partition(_.contains("iceberg-spark-runtime"))
+  private val (iceberg, sparkJars) =
+    Files.readString(root.resolve("build/spark-4.1.classpath")).trim
+      .split(File.pathSeparator).toSeq.partition(_.contains("iceberg-spark-runtime"))
   private val jars = Files.createDirectory(folder.resolve("jars"))
   sparkJars.map(Path.of(_)).foreach { jar =>
     Files.createSymbolicLink(jars.resolve(jar.getFileName), jar)

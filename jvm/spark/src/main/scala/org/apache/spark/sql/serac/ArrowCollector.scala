@@ -39,17 +39,22 @@ object ArrowCollector {
     val channel = new WriteChannel(Channels.newChannel(out))
     MessageSerializer.serialize(
       channel,
-      ArrowUtils.toArrowSchema(frame.schema, conf.sessionLocalTimeZone, refusesRepeatedNames, large))
+      ArrowUtils.toArrowSchema(
+        frame.schema,
+        conf.sessionLocalTimeZone,
+        refusesRepeatedNames,
+        large))
     val taskOfBatch = mutable.ArrayBuffer.empty[Int]
     try {
       val messages = nativeEnd(plan).fold(Version.arrowFromRows(frame, plan))(fromBatches(_, large))
       messages.context.runJob(
         messages,
         (all: Iterator[Array[Byte]]) => all.toArray,
-        (task: Int, all: Array[Array[Byte]]) => all.foreach { message =>
-          out.write(message)
-          taskOfBatch += task
-        })
+        (task: Int, all: Array[Array[Byte]]) =>
+          all.foreach { message =>
+            out.write(message)
+            taskOfBatch += task
+          })
     } finally {
       // The client reads to the end before it asks whether the job failed.
       ArrowStreamWriter.writeEndOfStream(channel, IpcOption.DEFAULT)
@@ -63,7 +68,8 @@ object ArrowCollector {
     case adaptive: AdaptiveSparkPlanExec => nativeEnd(adaptive.finalPhysicalPlan)
     case _: ExplainNotesExec | _: WholeStageCodegenExec | _: ColumnarToRowExec | _: InputAdapter =>
       nativeEnd(plan.children.head)
-    case _ => Some(plan).filter(end => end.isInstanceOf[SeracExec] || NativeExchange.behind(end).isDefined)
+    case _ =>
+      Some(plan).filter(end => end.isInstanceOf[SeracExec] || NativeExchange.behind(end).isDefined)
   }
 
   private def fromBatches(plan: SparkPlan, large: Boolean): RDD[Array[Byte]] = {

@@ -38,7 +38,9 @@ object Linkage {
   }
 
   private def bypassed = classOf[DirectShuffleWriter].getMethods.toSeq.collect {
-    case method if method.getName == "write" && method.getDeclaringClass == classOf[ShuffleWriteProcessor] =>
+    case method
+        if method.getName == "write" &&
+          method.getDeclaringClass == classOf[ShuffleWriteProcessor] =>
       s"writes shuffles through $method"
   }
 }
