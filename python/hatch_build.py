@@ -1,4 +1,4 @@
-"""Puts the jars into the wheel: those in the folder SERAC_JARS, or else new ones for this machine."""
+"""Puts the jars into the wheel: those in the folder SERAC_JARS, or else newly built ones."""
 
 import os
 import subprocess

@@ -76,11 +76,11 @@ class _Reader:
 
     def read(self, kind: str, event: Json) -> None:
         queries = self.application.queries
-        number = event.get("executionId", -1)
+        number: int = event.get("executionId", -1)
         if kind == "ApplicationStart":
             self.application.name = event["App Name"]
         elif kind == "SQLExecutionStart":
-            root = event.get("rootExecutionId", number)
+            root: int = event.get("rootExecutionId", number)
             queries[number] = Query(number, event["description"] or "", event["time"], {}, root)
         elif kind == "SQLExecutionEnd" and number in queries:
             queries[number].ended_ms = event["time"]

@@ -43,7 +43,8 @@ def _query(query: QueryFindings) -> str:
         f"<details><summary><b>{query.number:d}</b><span>{wording.duration(query)}</span>"
         f'<meter max="{query.task_seconds:f}" value="{query.native_seconds:f}"></meter>'
         f"<span>{wording.share(query)}</span><code>{escape(query.text[:200])}</code></summary>"
-        f'<pre id="query-{query.number:d}">{escape(query.text)}</pre><table>{rows}</table></details>'
+        f'<pre id="query-{query.number:d}">{escape(query.text)}</pre>'
+        f"<table>{rows}</table></details>"
     )
 
 
