@@ -71,8 +71,9 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
 
   override protected def doPrepare(): Unit = relationFuture: Unit
 
-  @transient private lazy val broadcastBlocks: BroadcastBlocks =
-    try new BroadcastBlocks(relationFuture.get(conf.broadcastTimeout, TimeUnit.SECONDS))
+  /** No lazy value may wait for this: it would hold the lock that the broadcast's thread needs. */
+  private def awaitRelation(): Broadcast[Any] =
+    try relationFuture.get(conf.broadcastTimeout, TimeUnit.SECONDS)
     catch {
       case failure: ExecutionException => throw failure.getCause
       case timeout: TimeoutException =>
@@ -83,15 +84,22 @@ case class SeracBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
           Some(timeout))
     }
 
-  override def blocks: BlockSet = broadcastBlocks
+  @transient private lazy val broadcastBlocks = new BroadcastBlocks(relationFuture.get())
+
+  override def blocks: BlockSet = {
+    awaitRelation()
+    broadcastBlocks
+  }
 
   @transient private lazy val sparkRelation: Broadcast[Any] =
     Internals.broadcastSerialized(
       sparkContext,
       mode.transform(broadcastBlocks.rows(session, output)))
 
-  override protected[sql] def doExecuteBroadcast[T](): Broadcast[T] =
+  override protected[sql] def doExecuteBroadcast[T](): Broadcast[T] = {
+    awaitRelation()
     sparkRelation.asInstanceOf[Broadcast[T]]
+  }
 
   override protected def doExecute(): RDD[InternalRow] =
     throw QueryExecutionErrors.executeCodePathUnsupportedError(nodeName)
