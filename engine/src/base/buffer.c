@@ -24,3 +24,13 @@ bool buffer_read_chunk(Buffer *buffer, uint32_t input) {
   }
   return size >= 0;
 }
+
+uint64_t input_read_number(Context *context, uint32_t input, const char *name) {
+  Buffer chunk = {.context = context};
+  if (!buffer_read_chunk(&chunk, input) || chunk.size != sizeof(uint64_t)) {
+    context_raise(context, SERAC_ERROR_PLAN, "malformed input: expected %s", name);
+  }
+  uint64_t number = load64(chunk.data);
+  buffer_release(&chunk);
+  return number;
+}

@@ -24,10 +24,21 @@ static inline void *buffer_extend(Buffer *buffer, size_t size) {
   return buffer->data + buffer->size - size;
 }
 
+/* Grows by a copy of some bytes. Afterwards `data` is not NULL, even if there were none. */
+static inline void buffer_append(Buffer *buffer, const void *bytes, size_t size) {
+  void *end = buffer_extend(buffer, size);
+  if (size > 0) {
+    memcpy(end, bytes, size);
+  }
+}
+
 /* Frees the memory. The buffer can be used again. */
 void buffer_release(Buffer *buffer);
 
 /* Replaces the contents with the next chunk of one of the host's inputs; false at its end. */
 bool buffer_read_chunk(Buffer *buffer, uint32_t input);
+
+/* The next chunk of an input, which must be one 64-bit number. `name` is for the error. */
+uint64_t input_read_number(Context *context, uint32_t input, const char *name);
 
 #endif

@@ -36,16 +36,6 @@ typedef struct {
   PendingCopies pending;
 } Poisson;
 
-static uint64_t read_seed(Context *context, uint32_t input) {
-  Buffer chunk = {.context = context};
-  if (!buffer_read_chunk(&chunk, input) || chunk.size != sizeof(uint64_t)) {
-    context_raise(context, SERAC_ERROR_PLAN, "a sample needs a seed");
-  }
-  uint64_t seed = load64(chunk.data);
-  buffer_release(&chunk);
-  return seed;
-}
-
 ALWAYS_INLINE uint64_t xorshift_bits(uint64_t *state, uint32_t count) {
   *state ^= *state << 21;
   *state ^= *state >> 35;
@@ -59,7 +49,9 @@ static bool bernoulli_step(Operator *base, Batch *batch) {
   if (input == NULL) {
     return false;
   }
-  uint64_t state = self->is_seeded ? self->state : read_seed(base->context, self->seeds);
+  uint64_t state = self->is_seeded
+                       ? self->state
+                       : input_read_number(base->context, self->seeds, "a sample's seed");
   uint8_t *mask = ARENA_NEW(&base->scratch, uint8_t, input->row_count);
   for (uint32_t i = 0; i < input->row_count; i++) {
     uint64_t high = xorshift_bits(&state, 26);
@@ -133,7 +125,7 @@ static bool poisson_step(Operator *base, Batch *batch) {
       return false;
     }
     if (self->counts == NULL) {
-      well_seed(&self->well, read_seed(base->context, self->seeds));
+      well_seed(&self->well, input_read_number(base->context, self->seeds, "a sample's seed"));
     }
     self->counts =
         context_reallocate(base->context, self->counts, sizeof(uint64_t) * input->row_count);

@@ -51,10 +51,10 @@ static Cell literal_cell(Compiled *compiled, const Vector *literal) {
 static void add_to_pool(Compiled *compiled, const Vector *literal) {
   if (literal->storage == STORAGE_STRING) {
     SeracBytes bytes = vector_value_bytes(literal, 0);
-    memcpy(buffer_extend(&compiled->pool, 4), &(uint32_t){(uint32_t)bytes.size}, 4);
-    memcpy(buffer_extend(&compiled->pool, bytes.size), bytes.data, bytes.size);
+    buffer_append(&compiled->pool, &(uint32_t){(uint32_t)bytes.size}, 4);
+    buffer_append(&compiled->pool, bytes.data, bytes.size);
   } else {
-    memcpy(buffer_extend(&compiled->pool, 8), &(Cell){literal_cell(compiled, literal)}, 8);
+    buffer_append(&compiled->pool, &(Cell){literal_cell(compiled, literal)}, 8);
   }
 }
 

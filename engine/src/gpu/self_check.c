@@ -58,7 +58,7 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
 }
 
 static void file_write(void *state, SeracBytes bytes) {
-  memcpy(buffer_extend(&((Trial *)state)->file, bytes.size), bytes.data, bytes.size);
+  buffer_append(&((Trial *)state)->file, bytes.data, bytes.size);
 }
 
 /* A name's first byte is its group's number. */

@@ -61,7 +61,7 @@ static bool is_runs(Container container) {
 
 /* Appends the low `size` bytes of a number. */
 static void put(Buffer *blob, uint64_t value, size_t size) {
-  memcpy(buffer_extend(blob, size), &value, size);
+  buffer_append(blob, &value, size);
 }
 
 /* The place in its container of the lowest of some bits of a word. */

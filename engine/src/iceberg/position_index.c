@@ -141,8 +141,7 @@ void position_index_collect(const PositionIndex *index, const char *data_file, u
   for (size_t i = first; i < run_count(index) && compare_paths(runs[i].path, path) == 0; i++) {
     size_t size = (runs[i].end - runs[i].begin) * sizeof(PositionWord);
     if (runs[i].file < file_count && size > 0) {
-      memcpy(buffer_extend(&positions->words, size),
-             position_set_words(&index->positions) + runs[i].begin, size);
+      buffer_append(&positions->words, position_set_words(&index->positions) + runs[i].begin, size);
     }
   }
 }

@@ -217,7 +217,7 @@ void page_stream_read(PageStream *stream, Buffer *output) {
   SeracBytes body = page_stream_stored(stream);
   size_t levels = (size_t)page->repetition_bytes + page->definition_bytes;
   output->size = 0;
-  memcpy(buffer_extend(output, levels), body.data, levels);
+  buffer_append(output, body.data, levels);
   codecs_decompress(
       stream->codecs, stream->source, page->stored_raw ? CODEC_NONE : stream->chunk->codec,
       (SeracBytes){body.data + levels, body.size - levels}, page->size - levels, output);

@@ -123,7 +123,7 @@ static void open_sums(Source *source, const char *path) {
 static void open_on_host(Source *source) {
   const SeracHost *host = context_host(source->context);
   size_t size = strlen(source->location) + 1;
-  memcpy(buffer_extend(&source->host_name, size), source->location, size);
+  buffer_append(&source->host_name, source->location, size);
   prefetch_open(&source->prefetch, source->location);
   if (!host->file_size(host->state, source->location, &source->size)) {
     raise_host_failure(source);

@@ -36,7 +36,7 @@ static void append_nulls(ColumnStore *store, const Vector *vector, const uint32_
     }
     memset(buffer_extend(&store->nulls, store->row_count), 0, store->row_count);
   }
-  memcpy(buffer_extend(&store->nulls, count), nulls, count);
+  buffer_append(&store->nulls, nulls, count);
 }
 
 static void copy_values(const Vector *vector, const uint32_t *rows, uint32_t count,

@@ -31,10 +31,6 @@ void saved_states_destroy(SavedStates *saved) {
   context_free(saved->large_pieces.execution->context, saved->shapes);
 }
 
-static void append(Buffer *buffer, const void *bytes, size_t size) {
-  memcpy(buffer_extend(buffer, size), bytes, size);
-}
-
 typedef struct {
   Visitor base;
   Buffer *bytes;
@@ -55,7 +51,7 @@ static void save_bytes(Saver *saver, const uint8_t *bytes, size_t size) {
       write_chunk(saver);
     }
     size_t taken = saver->file == NULL ? size : MIN(size - done, CHUNK_BYTES - saver->bytes->size);
-    append(saver->bytes, bytes + done, taken);
+    buffer_append(saver->bytes, bytes + done, taken);
     done += taken;
   }
 }
@@ -87,7 +83,7 @@ static void save_state(SavedStates *saved, uint32_t measure, Accumulator *accumu
     GroupArray *array = &accumulator->arrays[i];
     if (array->bytes.size > 0 && (accumulator->functions->room_arrays & 1 << i) == 0) {
       const uint8_t *elements = group_array(array, array->width, (size_t)group + 1);
-      append(value, elements + array->width * group, array->width);
+      buffer_append(value, elements + array->width * group, array->width);
       saved->shapes[measure].widths[i] = array->width;
       contents |= 1 << i;
     }
@@ -96,10 +92,10 @@ static void save_state(SavedStates *saved, uint32_t measure, Accumulator *accumu
   if (piece_bytes == 0) {
     return;
   }
-  append(value, &piece_bytes, sizeof piece_bytes);
+  buffer_append(value, &piece_bytes, sizeof piece_bytes);
   if (piece_bytes > MOST_INLINE_BYTES) {
     Place place = save_large_pieces(&saved->large_pieces, accumulator, group);
-    append(value, &place, sizeof place);
+    buffer_append(value, &place, sizeof place);
   } else {
     Saver saver = {.base.visit = save_piece, .bytes = value};
     accumulator->functions->visit(accumulator, group, &saver.base);
@@ -119,7 +115,8 @@ Vector saved_states_save(SavedStates *saved, GroupTable *table, GroupRange group
   for (uint32_t group = groups.first; group < groups.first + groups.count; group++) {
     value.size = 0;
     if (table->counts_rows) {
-      append(&value, GROUP_ARRAY(&table->row_counts, int64_t, group + 1) + group, sizeof(int64_t));
+      buffer_append(&value, GROUP_ARRAY(&table->row_counts, int64_t, group + 1) + group,
+                    sizeof(int64_t));
     }
     for (uint32_t i = 0; i < measure_count; i++) {
       save_state(saved, i, &table->accumulators[i], group, &value);

@@ -12,16 +12,6 @@ typedef struct {
 
 static const Type ID_TYPE = {.kind = TYPE_LONG};
 
-static uint64_t read_first_id(Context *context, uint32_t input) {
-  Buffer chunk = {.context = context};
-  if (!buffer_read_chunk(&chunk, input) || chunk.size != sizeof(uint64_t)) {
-    context_raise(context, SERAC_ERROR_PLAN, "row ids need a first value");
-  }
-  uint64_t first = load64(chunk.data);
-  buffer_release(&chunk);
-  return first;
-}
-
 static bool row_ids_step(Operator *base, Batch *batch) {
   RowIds *self = (RowIds *)base;
   const Batch *input = operator_next(self->input);
@@ -29,7 +19,7 @@ static bool row_ids_step(Operator *base, Batch *batch) {
     return false;
   }
   if (!self->has_started) {
-    self->next = read_first_id(base->context, self->start);
+    self->next = input_read_number(base->context, self->start, "the first row id");
     self->has_started = true;
   }
   uint32_t count = input->row_count;

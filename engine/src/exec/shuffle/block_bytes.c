@@ -41,7 +41,7 @@ void block_write_payload(BlockOutput *output, const uint8_t *bytes, size_t size)
     }
   }
   block_write_number(output, (uint64_t)compressed_size);
-  memcpy(buffer_extend(&output->bytes, size), bytes, size);
+  buffer_append(&output->bytes, bytes, size);
 }
 
 const uint8_t *block_read_payload(BlockInput *input, size_t size) {

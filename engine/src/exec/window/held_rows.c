@@ -72,7 +72,7 @@ static void write_page(HeldRows *self, BlockOutput *output, Buffer *page, const 
         self->file.size + page->size;
     Vector column = vector_slice(&rows->columns[i], first);
     SeracBytes block = block_encode(output, &(Batch){&column, 1, count, NULL});
-    memcpy(buffer_extend(page, block.size), block.data, block.size);
+    buffer_append(page, block.data, block.size);
   }
   spill_file_append(&self->file, (SeracBytes){page->data, page->size});
   *(uint32_t *)buffer_extend(&self->page_starts, sizeof(uint32_t)) =

@@ -178,7 +178,7 @@ bool bounds_publish(const Leaf *leaf, Arena *arena, size_t most_bytes, Bounds *b
 
 static void keep(Buffer *kept, SeracBytes value) {
   kept->size = 0;
-  memcpy(buffer_extend(kept, value.size), value.data, value.size);
+  buffer_append(kept, value.data, value.size);
 }
 
 void kept_bounds_include(KeptBounds *kept, const Leaf *leaf, Bounds bounds) {

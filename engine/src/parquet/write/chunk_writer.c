@@ -199,7 +199,7 @@ static Extent measure_front(const ChunkWriter *chunk, const LeafEntries *entries
 static void add_levels(ChunkWriter *chunk, LeafEntries *entries, uint32_t count) {
   OpenPage *open = &chunk->open;
   if (entries->repetitions != NULL) {
-    memcpy(buffer_extend(&open->repetitions, count), entries->repetitions, count);
+    buffer_append(&open->repetitions, entries->repetitions, count);
     entries->repetitions += count;
   }
   if (entries->definitions != NULL) {

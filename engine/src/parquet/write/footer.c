@@ -99,7 +99,7 @@ static void write_description(Buffer *out, const ChunkWriter *chunk, ChunkPlace 
   thrift_field_int32(&metadata, 1, leaf->physical);
   write_encodings(&metadata, chunk);
   thrift_field_list(&metadata, 3, THRIFT_BINARY, leaf->depth);
-  thrift_write_raw(out, leaf->path.data, leaf->path.size);
+  buffer_append(out, leaf->path.data, leaf->path.size);
   thrift_field_int32(&metadata, 4, chunk->layout->options.codec);
   thrift_field_int64(&metadata, 5, chunk->entry_count);
   thrift_field_int64(&metadata, 6, chunk->uncompressed_bytes);
@@ -157,7 +157,7 @@ static void write_chunk(Buffer *out, Cursor *cursor) {
   ThriftWriter chunk = {.out = out};
   thrift_field_int64(&chunk, 2, 0); /* required, and no longer used */
   thrift_field(&chunk, 3, THRIFT_STRUCT);
-  thrift_write_raw(out, cursor->description, record.description_bytes);
+  buffer_append(out, cursor->description, record.description_bytes);
   thrift_field_int64(&chunk, 4, cursor->offset_index_offset);
   thrift_field_int32(&chunk, 5, (int64_t)record.offset_index_bytes);
   if (record.column_index_bytes > 0) {
@@ -212,13 +212,13 @@ static void write_orders(ThriftWriter *file, uint32_t leaf_count) {
 
 void footer_write(const Footer *footer, uint64_t offset, Buffer *out) {
   const ParquetLayout *layout = footer->layout;
-  thrift_write_raw(out, footer->column_indexes.data, footer->column_indexes.size);
-  thrift_write_raw(out, footer->offset_indexes.data, footer->offset_indexes.size);
+  buffer_append(out, footer->column_indexes.data, footer->column_indexes.size);
+  buffer_append(out, footer->offset_indexes.data, footer->offset_indexes.size);
   size_t start = out->size;
   ThriftWriter file = {.out = out};
   thrift_field_int32(&file, 1, 1); /* the version, whatever the pages' */
   thrift_field_list(&file, 2, THRIFT_STRUCT, layout->element_count);
-  thrift_write_raw(out, layout->elements.data, layout->elements.size);
+  buffer_append(out, layout->elements.data, layout->elements.size);
   thrift_field_int64(&file, 3, footer->row_count);
   write_groups(&file, footer, offset);
   write_properties(&file, &layout->options);
@@ -231,8 +231,8 @@ void footer_write(const Footer *footer, uint64_t offset, Buffer *out) {
                   "cannot write a footer of over %d bytes: the row groups are too small",
                   MAX_FOOTER_BYTES);
   }
-  thrift_write_raw(out, &size, sizeof(uint32_t));
-  thrift_write_raw(out, PARQUET_MAGIC, sizeof PARQUET_MAGIC);
+  buffer_append(out, &size, sizeof(uint32_t));
+  buffer_append(out, PARQUET_MAGIC, sizeof PARQUET_MAGIC);
 }
 
 void footer_release(Footer *footer) {

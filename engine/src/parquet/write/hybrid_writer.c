@@ -11,7 +11,7 @@ enum {
 
 void hybrid_write_run(Buffer *out, uint32_t value, uint32_t count, uint32_t width) {
   thrift_write_varint(out, (uint64_t)count << 1);
-  thrift_write_raw(out, &value, (width + 7) / 8);
+  buffer_append(out, &value, (width + 7) / 8);
 }
 
 static void write_packed(Buffer *out, const uint32_t *values, uint32_t count, uint32_t width) {

@@ -84,7 +84,7 @@ static StoredPage *store(ParquetLayout *layout, const ThriftWriter *inner, const
 }
 
 static StoredPage *store_first_version(ParquetLayout *layout, const PageContents *contents) {
-  thrift_write_raw(&layout->body, contents->values.data, contents->values.size);
+  buffer_append(&layout->body, contents->values.data, contents->values.size);
   SeracBytes whole = {layout->body.data, layout->body.size};
   Body body = {.compressed = compressor_run(layout->compressor, whole),
                .uncompressed_size = whole.size};

@@ -9,12 +9,6 @@ static void write_byte(Buffer *out, uint64_t byte) {
   *(uint8_t *)buffer_extend(out, 1) = (uint8_t)byte;
 }
 
-void thrift_write_raw(Buffer *out, const void *bytes, size_t size) {
-  if (size > 0) {
-    memcpy(buffer_extend(out, size), bytes, size);
-  }
-}
-
 void thrift_write_varint(Buffer *out, uint64_t value) {
   for (; value >= 128; value >>= 7) {
     write_byte(out, value | 128);
@@ -32,7 +26,7 @@ void thrift_write_boolean(Buffer *out, bool value) {
 
 void thrift_write_binary(Buffer *out, SeracBytes value) {
   thrift_write_varint(out, value.size);
-  thrift_write_raw(out, value.data, value.size);
+  buffer_append(out, value.data, value.size);
 }
 
 void thrift_field(ThriftWriter *writer, int id, ThriftType type) {

@@ -12,9 +12,6 @@ typedef struct {
   int last_id;
 } ThriftWriter;
 
-/* Bytes that are already encoded. */
-void thrift_write_raw(Buffer *out, const void *bytes, size_t size);
-
 /* An unsigned integer of seven bits a byte, as Parquet's encodings also use. */
 void thrift_write_varint(Buffer *out, uint64_t value);
 

@@ -55,7 +55,7 @@ static void send_bytes(ParquetWriter *writer, const void *bytes, size_t size) {
   if (size > SINK_BYTES) {
     writer->sink.write(writer->sink.state, (SeracBytes){bytes, size});
   } else {
-    thrift_write_raw(outgoing, bytes, size);
+    buffer_append(outgoing, bytes, size);
   }
   writer->offset += size;
 }
@@ -128,7 +128,7 @@ static void send_group(ParquetWriter *writer) {
     return;
   }
   start_file(writer);
-  thrift_write_raw(&writer->group_offsets, &writer->offset, sizeof writer->offset);
+  buffer_append(&writer->group_offsets, &writer->offset, sizeof writer->offset);
   ChunkPlace *places = CONTEXT_NEW(layout->context, ChunkPlace, layout->leaf_count);
   for (uint32_t i = 0; i < layout->leaf_count; i++) {
     chunk_writer_finish(&writer->chunks[i]);
