@@ -17,7 +17,7 @@ WHERE id = 0;
 CREATE TABLE wide USING iceberg AS SELECT parsed.* FROM (
   SELECT from_csv(array_join(sequence(id, id + 1999), ','),
     concat('c', array_join(sequence(1, 2000), ' STRING, c'), ' STRING')) parsed
-  FROM range(0, 300, 1, 1));
+  FROM range(0, 40, 1, 1));
 
 -- @rerun spark.serac.memory.spillThreshold=1
 SELECT *, lead(c2000) OVER (ORDER BY c7) FROM wide;

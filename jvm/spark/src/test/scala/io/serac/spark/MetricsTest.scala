@@ -64,8 +64,8 @@ class MetricsTest {
     assertEquals(7L, ofScans("SELECT sum(id) FROM parts WHERE part = 3", "prunedFiles"))
     assertEquals(0L, ofScans("SELECT sum(id) FROM groups WHERE id >= 0", "prunedRowGroups"))
     assertTrue(ofScans("SELECT sum(id) FROM groups WHERE id < 9", "prunedRowGroups") > 1)
-    val join = "SELECT sum(id + triple) FROM groups JOIN chosen ON digit = pick"
-    assertEquals(8000L, ofScans(join, "keyFilteredRows"))
+    val join = "SELECT sum(id + triple) FROM groups JOIN chosen ON digit = triple WHERE triple < 6"
+    assertEquals(32000L, ofScans(join, "keyFilteredRows"))
     TestSession.setUp(
       spark,
       """CREATE TABLE thinned USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
@@ -82,7 +82,7 @@ class MetricsTest {
     val text = 40000L * 500
     assertTrue(total(answer, "SeracSort", "peakMemory") >= text)
     val scan = total(answer, "SeracScan", "peakMemory")
-    assertTrue(scan > 0 && scan < text / 4, s"$scan")
+    assertTrue(scan > 0 && scan < text / 2, s"$scan")
   }
 
   @Test

@@ -25,6 +25,7 @@ object Rerun {
     case "decide" => single(Threshold -> "1k", BroadcastBytes.key -> "1k")
     case "batches" => single(BatchRows.key -> "3")
     case "spill" => single(SpillThreshold.key -> "1", BatchRows.key -> "3")
+    case "spill-seldom" => single(SpillThreshold.key -> "1", BatchRows.key -> "1000")
     case "scan-switches" =>
       Seq(DirectLocalRead, PagePruning, DictionaryPruning, BloomFilterPruning, LateDecoding)
         .flatMap(switch => single(switch.key -> "false"))

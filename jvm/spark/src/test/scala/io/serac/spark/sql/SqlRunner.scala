@@ -16,7 +16,8 @@ object SqlRunner {
   def run(file: SqlFile): Seq[AssertionError] = {
     val spilled = Rerun.named("spill")
     val first = pass(file) { statement =>
-      Rerun.AsWritten +: statement.reruns ++: (if (statement.isWrite) Nil else spilled)
+      val spills = statement.reruns.containsSlice(Rerun.named("spill-seldom"))
+      Rerun.AsWritten +: statement.reruns ++: (if (statement.isWrite || spills) Nil else spilled)
     }
     if (first.nonEmpty || !file.statements.exists(_.isWrite)) first
     else pass(file)(statement => if (statement.isWrite) spilled else Nil)

@@ -3,19 +3,26 @@ package io.serac.spark.sql
 import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
+import scala.util.matching.Regex
 
 import org.apache.iceberg.spark.Spark3Util
 import org.apache.spark.sql.SparkSession
 
-import io.serac.spark.FallbackException
+import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.support.Checks._
 import io.serac.spark.support.{Failure, OlderHost, Outcome, Plans, TestSession, WritePlan, Writes}
 
 /** Runs a write on each engine's own tables, and compares those as stock reads them. */
 final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(twins.serac, write) {
 
-  /** Those of a snapshot's totals that depend on the writer, or on how tasks were cut. */
-  private val Incidental = "size|files|manifests".r
+  /**
+   * Those of a snapshot's totals that depend on the writer, or on how tasks were cut. Forced spills
+   * make tiny row groups, hence more tasks and files, so copy-on-write then copies fewer rows.
+   */
+  private def incidental(rerun: Rerun) =
+    if (rerun.settings.contains(Settings.SpillThreshold.key))
+      "size|files|manifests|(added|deleted)-records".r
+    else "size|files|manifests".r
 
   override def run(rerun: Rerun): Unit = {
     val stock = Outcome.of(twins.stock, write.sql, TestSession.Stock ++ rerun.settings)
@@ -43,7 +50,7 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
     check(plans.nonEmpty, "nothing was written")
     if (!fellBack && (write.has("mixed") || !write.has("fallback"))) plans.foreach(checkNative)
     if (rerun == Rerun.AsWritten) checkPlan(plans.map(plan => Plans.text(plan.nodes)).mkString)
-    write.arguments("write").foreach(compare)
+    write.arguments("write").foreach(compare(_, incidental(rerun)))
   }
 
   private def checkNative(plan: WritePlan): Unit = {
@@ -51,22 +58,22 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
     check(mode != TestSession.Strict || !plan.hasTransition, s"rows are converted:\n${plan.root}")
   }
 
-  private def compare(name: String): Unit = {
+  private def compare(name: String, ignored: Regex): Unit = {
     val sql = s"SELECT * FROM ice.db.$name"
     def rows(spark: SparkSession) = succeeded("stock", Outcome.of(spark, sql, TestSession.Stock))
     sameAnswer(sql, rows(twins.stock), rows(twins.serac))
     val table = s"ice.db.${name.takeWhile(_ != '.')}"
-    metadata(twins.stock, table).zipAll(metadata(twins.serac, table), "", "").foreach {
+    metadata(twins.stock, table, ignored).zipAll(metadata(twins.serac, table, ignored), "", "").foreach {
       case (stock, serac) => check(stock == serac, s"stock has $stock\nSerac has $serac")
     }
   }
 
   /** A line for each snapshot, and for each partition's rows under each sort order. */
-  private def metadata(spark: SparkSession, name: String): Seq[String] = {
+  private def metadata(spark: SparkSession, name: String, ignored: Regex): Seq[String] = {
     val table = Spark3Util.loadIcebergTable(spark, name)
     val snapshots = table.snapshots.asScala.toSeq.map { snapshot =>
       val totals =
-        snapshot.summary.asScala.filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
+        snapshot.summary.asScala.filterNot(entry => ignored.findFirstIn(entry._1).isDefined)
       s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
     }
     val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce {
