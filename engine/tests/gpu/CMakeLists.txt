@@ -2,7 +2,8 @@
 add_library(stand_in_cuda SHARED stand_in_cuda.c)
 add_library(stand_in_nvcomp SHARED stand_in_nvcomp.c)
 set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-set_target_properties(stand_in_nvcomp PROPERTIES OUTPUT_NAME nvcomp SOVERSION 5)
+set_target_properties(stand_in_nvcomp PROPERTIES OUTPUT_NAME nvcomp SOVERSION 5
+                                                 LIBRARY_OUTPUT_DIRECTORY nvcomp)
 foreach(NAME stand_in_cuda stand_in_nvcomp)
   set_target_properties(${NAME} PROPERTIES C_VISIBILITY_PRESET default)
   target_include_directories(${NAME} PRIVATE ${PROJECT_SOURCE_DIR}/src)
