@@ -49,7 +49,10 @@ static bool spill_write(void *state, uint32_t number, SeracBytes bytes) {
 static bool spill_read(void *state, uint32_t number, uint64_t offset, size_t size,
                        uint8_t *destination) {
   const FixtureFile *file = *find_spill_file(state, number);
-  assert_true(file != NULL && offset + size <= file->size);
+  if (file == NULL || offset + size > file->size) {
+    fail_msg("a read outside spill file %u", number);
+    return false;
+  }
   memcpy(destination, file->bytes + offset, size);
   return fixture_call_succeeds(state);
 }

@@ -21,9 +21,9 @@ typedef struct {
   Handle kernels[KERNEL_COUNT];
   int multiprocessors;
 
-  pthread_mutex_t seats_lock; /* for the next two */
+  uint32_t taken_seats; /* and the list, under their lock */
   struct Seat *free_seats;
-  uint32_t taken_seats;
+  pthread_mutex_t seats_lock;
 
   pthread_mutex_t check_lock; /* for the next two */
   bool passed_check;

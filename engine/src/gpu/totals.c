@@ -35,8 +35,7 @@ static bool sums_are_safe(Totals *totals, const Program *program) {
 
 static const void *download(Totals *totals, Seat *seat, Address address, size_t size) {
   if (!context_reserve_ahead(totals->arena.context, size)) {
-    reason_give(seat->failure, "the task has no memory for the GPU's results");
-    return NULL;
+    context_raise(totals->arena.context, SERAC_ERROR_MEMORY, "no memory for a GPU's results");
   }
   void *memory = ARENA_NEW(&totals->arena, uint8_t, size);
   seat_download(seat, memory, address, size);

@@ -24,7 +24,8 @@ typedef struct {
   uint32_t next_row;
 } Totals;
 
-/* Waits for a job and fetches its results, or fails the seat if they do not count. */
+/* Waits for a job and fetches its results, or fails the seat if they do not count. Raises if the
+ * task lacks the memory for them. */
 void totals_fetch(Totals *totals, Seat *seat, const Job *job);
 
 /* Sets up to `most` of the rows that were fetched, perhaps none, or returns false at their end. */

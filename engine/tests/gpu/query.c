@@ -187,7 +187,7 @@ static void drain(void *argument) {
 
 static const char *error_text(Fixture *fixture) {
   const SeracError *error = context_error(fixture->context);
-  char *text = MESSAGE_NEW(fixture, char, 2 * SERAC_MESSAGE_BYTES);
+  char *text = MESSAGE_NEW(fixture, char, (size_t)2 * SERAC_MESSAGE_BYTES);
   char *end = stpcpy(text, error->message);
   for (uint32_t i = 0; error->kind == SERAC_ERROR_VALUE && i < error->operand_count; i++) {
     for (size_t byte = 0; byte < MIN(error->operands[i].size, 16); byte++) {

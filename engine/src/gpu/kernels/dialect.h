@@ -45,7 +45,7 @@ DEVICE void memory_fence(void) {
 #define WARP_SHARED
 /* Out of order, so that a lane that counts on an earlier one goes wrong here too. */
 #define FOR_EACH_LANE(lane)                                                                        \
-  for (uint32_t turn = 0, lane = 5; turn < LANES; turn++, (lane) = ((lane) + 13) % LANES)
+  for (uint32_t turn = 0, (lane) = 5; turn < LANES; turn++, (lane) = ((lane) + 13) % LANES)
 
 DEVICE uint64_t atomic_add(uint64_t *word, uint64_t value) {
   return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);

@@ -65,7 +65,8 @@ class MetricsTest {
     assertEquals(0L, ofScans("SELECT sum(id) FROM groups WHERE id >= 0", "prunedRowGroups"))
     assertTrue(ofScans("SELECT sum(id) FROM groups WHERE id < 9", "prunedRowGroups") > 1)
     val join = "SELECT sum(id + triple) FROM groups JOIN chosen ON digit = triple WHERE triple < 6"
-    assertEquals(32000L, ofScans(join, "keyFilteredRows"))
+    val dropped = ofScans(join, "keyFilteredRows")
+    assertTrue(dropped > 0 && dropped <= 32000, s"$dropped") // the inferred digit < 6 may go first
     TestSession.setUp(
       spark,
       """CREATE TABLE thinned USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')

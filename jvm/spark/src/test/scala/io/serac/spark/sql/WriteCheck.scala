@@ -21,7 +21,7 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
    */
   private def incidental(rerun: Rerun) =
     if (rerun.settings.contains(Settings.SpillThreshold.key))
-      "size|files|manifests|(added|deleted)-records".r
+      "size|files|manifests|(added|deleted)-records|rows-copied".r
     else "size|files|manifests".r
 
   override def run(rerun: Rerun): Unit = {
@@ -63,7 +63,8 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
     def rows(spark: SparkSession) = succeeded("stock", Outcome.of(spark, sql, TestSession.Stock))
     sameAnswer(sql, rows(twins.stock), rows(twins.serac))
     val table = s"ice.db.${name.takeWhile(_ != '.')}"
-    metadata(twins.stock, table, ignored).zipAll(metadata(twins.serac, table, ignored), "", "").foreach {
+    def lines(spark: SparkSession) = metadata(spark, table, ignored)
+    lines(twins.stock).zipAll(lines(twins.serac), "", "").foreach {
       case (stock, serac) => check(stock == serac, s"stock has $stock\nSerac has $serac")
     }
   }

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 import io.serac.spark.rules.ChoosePartitionCounts
 import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 
+@Tag("long")
 class LargePlansTest {
   private val spark = TestSession.fresh()
   TestSession.setUp(
@@ -58,7 +59,6 @@ class LargePlansTest {
 
   /** The files are links to one. */
   @Test
-  @Tag("long")
   def manyFiles(): Unit = {
     val count = 100000
     TestSession.setUp(spark, "CREATE TABLE many USING iceberg AS SELECT id FROM range(0, 10, 1, 1)")
