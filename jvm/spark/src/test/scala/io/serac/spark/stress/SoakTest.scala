@@ -3,6 +3,7 @@ package io.serac.spark.stress
 import java.io.File
 import java.lang.management.ManagementFactory
 import java.nio.file.{Files, Path}
+import java.time.Duration
 import java.util.concurrent.{CompletableFuture, Executors, TimeUnit}
 
 import scala.collection.compat._
@@ -91,14 +92,19 @@ class SoakTest {
     }
   }
 
+  /** Again and again, since Spark forgets a cancellation that comes between two map stages. */
   private def cancel(spark: SparkSession, settings: Map[String, String], random: Random): Unit = {
     val group = s"group ${random.nextLong()}"
     spark.sparkContext.setJobGroup(group, "takes hours")
-    CompletableFuture.delayedExecutor(random.nextLong(600), TimeUnit.MILLISECONDS, _.run())
-      .execute(() => spark.sparkContext.cancelJobGroupAndFutureJobs(group))
+    val cancelling = ExecutorState.every(Duration.ofMillis(50 + random.nextLong(600))) {
+      spark.sparkContext.cancelJobGroup(group)
+    }
     val messages =
       try Checks.failed("Serac", Outcome.of(spark, Endless, settings)).messages
-      finally spark.sparkContext.clearJobGroup()
+      finally {
+        cancelling.close()
+        spark.sparkContext.clearJobGroup()
+      }
     assertTrue(messages.contains("cancelled"), messages)
   }
 
