@@ -108,11 +108,14 @@ class SoakTest {
     assertTrue(messages.contains("cancelled"), messages)
   }
 
-  /** Spark removes shuffles and broadcasts only once the garbage collector has found them. */
+  /**
+   * Spark removes shuffles and broadcasts only once the garbage collector has found them. Its pools
+   * start a thread for each stage, up to 1,024, and keep it for a minute.
+   */
   private def resources(): Map[String, Long] = {
     for (_ <- 1 to 5) {
       System.gc()
-      Thread.sleep(1000)
+      Thread.sleep(13000)
     }
     ExecutorState.freeIdle()
     val heap = ManagementFactory.getMemoryMXBean.getHeapMemoryUsage
