@@ -3,8 +3,7 @@
 #include "expr/text/variant_writer.h"
 
 enum {
-  SIZE_BYTES = 4,
-  MOST_SMALL_COUNT = 255
+  SIZE_BYTES = 4
 };
 
 typedef struct {
@@ -15,14 +14,6 @@ typedef struct {
   uint32_t name_count;
   size_t name_bytes;
 } Copy;
-
-static uint32_t width_for(size_t greatest) {
-  return (bit_width(greatest | 1) + 7) / 8;
-}
-
-static uint8_t *put(uint8_t *bytes, size_t value, size_t width) {
-  return mempcpy(bytes, &value, width);
-}
 
 static uint32_t renumber(Copy *self, uint32_t id, Text name) {
   if (self->new_ids[id] == 0) {
@@ -42,10 +33,10 @@ typedef struct {
 static void insert_header(Writer *out, size_t start, const VariantValue *value,
                           const Member *members, uint32_t greatest_id) {
   size_t size = out->size - start;
-  bool large = value->count > MOST_SMALL_COUNT;
+  bool large = value->count > SMALL_COUNT;
   size_t count_width = large ? SIZE_BYTES : 1;
-  size_t id_width = value->kind == VARIANT_OBJECT ? width_for(greatest_id) : 0;
-  size_t offset_width = width_for(size);
+  size_t id_width = value->kind == VARIANT_OBJECT ? variant_number_bytes(greatest_id) : 0;
+  size_t offset_width = variant_number_bytes(size);
   size_t header_size = 1 + count_width + (id_width + offset_width) * value->count + offset_width;
   writer_extend(out, header_size);
   uint8_t *next = out->data + start;
@@ -53,15 +44,15 @@ static void insert_header(Writer *out, size_t start, const VariantValue *value,
   size_t shape = value->kind == VARIANT_OBJECT
                      ? (size_t)large << 6 | (id_width - 1) << 4 | BASIC_OBJECT
                      : (size_t)large << 4 | BASIC_ARRAY;
-  next = put(next, shape | (offset_width - 1) << 2, 1);
-  next = put(next, value->count, count_width);
+  next = variant_put_number(next, shape | (offset_width - 1) << 2, 1);
+  next = variant_put_number(next, value->count, count_width);
   for (uint32_t i = 0; i < value->count; i++) {
-    next = put(next, members[i].id, id_width);
+    next = variant_put_number(next, members[i].id, id_width);
   }
   for (uint32_t i = 0; i < value->count; i++) {
-    next = put(next, members[i].offset, offset_width);
+    next = variant_put_number(next, members[i].offset, offset_width);
   }
-  put(next, size, offset_width);
+  variant_put_number(next, size, offset_width);
 }
 
 /* Spark would sort fields that are out of order, so such an object is left to it. */
@@ -97,20 +88,20 @@ static void copy_value(Copy *self, const VariantValue *value, uint32_t depth) {
 }
 
 static void write_metadata(const Copy *self) {
-  size_t width = width_for(MAX(self->name_bytes, self->name_count));
+  size_t width = variant_number_bytes(MAX(self->name_bytes, self->name_count));
   size_t offsets_size = width * ((size_t)self->name_count + 1);
   uint8_t *next = writer_extend(self->out, 1 + width + offsets_size + self->name_bytes);
-  next = put(next, VARIANT_VERSION | (width - 1) << 6, 1);
-  next = put(next, self->name_count, width);
+  next = variant_put_number(next, VARIANT_VERSION | (width - 1) << 6, 1);
+  next = variant_put_number(next, self->name_count, width);
   uint8_t *names = next + offsets_size;
   size_t offset = 0;
   for (uint32_t i = 0; i < self->name_count; i++) {
     Text name = variant_name(self->reader, self->old_ids[i]);
-    next = put(next, offset, width);
+    next = variant_put_number(next, offset, width);
     memcpy(names + offset, name.data, name.size);
     offset += name.size;
   }
-  put(next, offset, width);
+  variant_put_number(next, offset, width);
 }
 
 void variant_write_copy(Writer *out, VariantReader *reader, const VariantValue *value) {
@@ -120,7 +111,7 @@ void variant_write_copy(Writer *out, VariantReader *reader, const VariantValue *
   Copy copy = {.reader = reader, .out = out, .new_ids = ids, .old_ids = ids + names};
   writer_extend(out, SIZE_BYTES);
   copy_value(&copy, value, 0);
-  put(out->data, out->size - SIZE_BYTES, SIZE_BYTES);
+  variant_put_number(out->data, out->size - SIZE_BYTES, SIZE_BYTES);
   if (!reader->failed) {
     write_metadata(&copy);
   }

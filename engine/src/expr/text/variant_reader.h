@@ -7,6 +7,7 @@
 
 #include "expr/text/utf8.h"
 #include "vector/packed.h"
+#include "vector/variant_encoding.h"
 
 /* Those before VARIANT_UUID have a SQL type, and are numbered as VariantFunctions.scala lists them.
  */
@@ -26,14 +27,6 @@ typedef enum {
   VARIANT_ARRAY,
   VARIANT_NULL
 } VariantKind;
-
-/* The low two bits of a value's first byte. */
-enum {
-  BASIC_PRIMITIVE,
-  BASIC_SHORT_STRING,
-  BASIC_OBJECT,
-  BASIC_ARRAY
-};
 
 enum {
   VARIANT_VERSION = 1,
