@@ -23,7 +23,9 @@ object Internals {
   /** The context's own settings; `getConf` returns a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
-  def executorCount(spark: SparkContext): Int = math.max(spark.getExecutorIds().size, 1)
+  /** A local scheduler logs a warning each time that it is asked. */
+  def executorCount(spark: SparkContext): Int =
+    if (spark.isLocal) 1 else math.max(spark.getExecutorIds().size, 1)
 
   def pruningPredicate(filter: Expression): Option[Predicate] =
     DataSourceV2Strategy.translateRuntimeFilterV2(filter)
