@@ -19,18 +19,18 @@ import org.apache.spark.sql.types.DataType
  */
 final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
   private val disabled: Set[String] = Settings.DisabledFunctions(conf)
-  private val sites = mutable.ArrayBuffer.empty[ErrorSites.Site]
+  private val sites = mutable.ArrayBuffer.empty[Sites.Site]
 
   /** Binds attributes to their places in `input`. Throws [[Unsupported]]. */
   def apply(e: Expression, input: Seq[Attribute]): proto.Expression = serialize(e, input, 1)
 
   /** Registers an expression whose children are the operands that the engine will report. */
-  def site(e: Expression): Int = register(ErrorSites.failing(e))
+  def site(e: Expression): Int = register(Sites.failing(e))
 
   /** The sites registered so far. */
-  def errorSites: ErrorSites = new ErrorSites(sites.toArray)
+  def allSites: Sites = new Sites(sites.toArray)
 
-  private def register(site: ErrorSites.Site): Int = {
+  private def register(site: Sites.Site): Int = {
     sites += site
     sites.size - 1
   }
@@ -71,7 +71,7 @@ final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
         val host = HostCall.of(origin, reason, resolveSubqueries)
         val call = start("host", host.arguments.map(Operand))
           .setMode(proto.EvalMode.ANSI)
-          .setSite(register(ErrorSites.Evaluated(host.template, host.arguments.size)))
+          .setSite(register(Sites.Evaluated(host.template, host.arguments.size)))
         typed(origin.dataType).setCall(call).build
       case Lambda(parameters, body) =>
         val lambda = proto.Lambda.newBuilder

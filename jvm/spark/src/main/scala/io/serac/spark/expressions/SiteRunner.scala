@@ -9,10 +9,10 @@ import scala.util.control.NonFatal
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.unsafe.Platform
 
-import io.serac.spark.expressions.ErrorSites.{Evaluated, Failing}
+import io.serac.spark.expressions.Sites.{Evaluated, Failing}
 
 /** Evaluates Spark's own expressions for one task. */
-final class SiteRunner(sites: ErrorSites) {
+final class SiteRunner(sites: Sites) {
   private val projections = mutable.Map.empty[Int, UnsafeProjection]
 
   /** Kept, not thrown: the engine may find that no operator needed the row that failed. */

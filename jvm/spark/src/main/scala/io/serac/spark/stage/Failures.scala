@@ -9,11 +9,11 @@ import io.serac.spark.expressions.SiteRunner
 
 /** Turns the engine's failures into the exceptions that Spark would throw. */
 private object Failures {
-  def translating[T](errors: SiteRunner, task: Option[TaskContext])(call: => T): T =
+  def translating[T](sites: SiteRunner, task: Option[TaskContext])(call: => T): T =
     try call
     catch {
       case failure: EngineException if failure.kind == Kind.VALUE =>
-        throw errors.exception(failure.site, failure.operands)
+        throw sites.exception(failure.site, failure.operands)
       case failure: EngineException =>
         task.foreach(Internals.killIfInterrupted)
         throw (if (failure.kind == Kind.BLOCK) DirectShuffleReader.damaged(failure) else failure)

@@ -42,7 +42,7 @@ private final class SharedObjects(
   private def exchanged(shared: SharedObject): Wanted = {
     def read(budget: Budget) = {
       val input = Map(0 -> shared.source.readAll(task))
-      build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.errors)))
+      build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.sites)))
     }
     val isPrivate = !program.sharesObjects && shared.input.isEmpty // a join builds its own table
     Wanted(
@@ -55,7 +55,7 @@ private final class SharedObjects(
     val message = deletes.build.message
     def read(message: Array[Byte], budget: Budget) = {
       val files = deletes.build.remote.map(_ -> program.files(deletes.input))
-      build(message, new SparkHost(budget, Map.empty, files, new SiteRunner(program.errors)))
+      build(message, new SparkHost(budget, Map.empty, files, new SiteRunner(program.sites)))
     }
     Wanted(
       Option.when(deletes.build.cached)(deletes.key),

@@ -19,7 +19,7 @@ import io.serac.spark.expressions.SiteRunner
 final class TaskRun private (program: Program, task: Option[TaskContext]) extends AutoCloseable {
   private var resources = List.empty[AutoCloseable]
   private var native: NativeTask = _
-  private val sites = new SiteRunner(program.errors)
+  private val sites = new SiteRunner(program.sites)
 
   private def own[T <: AutoCloseable](resource: T): T = {
     resources ::= resource

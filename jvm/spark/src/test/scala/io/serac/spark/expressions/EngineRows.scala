@@ -27,7 +27,7 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
       .setProject(proto.Project.newBuilder.addExpressions(serializer(e, input)))
     NativeObject.parsePlan(proto.Plan.newBuilder.setRoot(root).setBatchRows(100).build.toByteArray)
   }
-  private val sites = new SiteRunner(serializer.errorSites)
+  private val sites = new SiteRunner(serializer.allSites)
 
   /** How many batches Spark has evaluated something for. */
   var hostCalls: Int = 0

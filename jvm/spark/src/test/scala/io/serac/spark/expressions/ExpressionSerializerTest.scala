@@ -39,7 +39,7 @@ class ExpressionSerializerTest {
     val division = CurrentOrigin.withOrigin(origin)(Divide(price, price, EvalMode.ANSI))
     val site = serializer(division, Seq(price)).getCall.getSite
     val transport = new JavaSerializer(new SparkConf).newInstance()
-    val sites = transport.deserialize[ErrorSites](transport.serialize(serializer.errorSites))
+    val sites = transport.deserialize[Sites](transport.serialize(serializer.allSites))
     val operands = Seq[Byte](1, 0).map(Array(_).padTo[Byte](8, 0))
     val error = new SiteRunner(sites).exception(site, operands.toArray).asInstanceOf[SparkThrowable]
     assertEquals("DIVIDE_BY_ZERO", error.getCondition)
@@ -52,7 +52,7 @@ class ExpressionSerializerTest {
     val site = serializer(average, Seq(price)).getCall.getArguments(0).getCall.getSite
     val bound = BindReferences.bindReference[Expression](average, Seq(price))
     val expected = assertThrows(classOf[ArithmeticException], () => bound.eval(InternalRow(null)))
-    val error = new SiteRunner(serializer.errorSites).exception(site, Array(null))
+    val error = new SiteRunner(serializer.allSites).exception(site, Array(null))
     assertEquals(expected.getMessage, error.getMessage)
   }
 

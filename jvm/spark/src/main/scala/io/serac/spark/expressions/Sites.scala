@@ -3,12 +3,12 @@ package io.serac.spark.expressions
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, Literal}
 
 /** Spark's own expressions that a plan refers to by site number. [[SiteRunner]] evaluates them. */
-final class ErrorSites private[expressions] (private[expressions] val all: Array[ErrorSites.Site])
+final class Sites private[expressions] (private[expressions] val all: Array[Sites.Site])
     extends Serializable {
-  def anyEvaluated: Boolean = all.exists(_.isInstanceOf[ErrorSites.Evaluated])
+  def anyEvaluated: Boolean = all.exists(_.isInstanceOf[Sites.Evaluated])
 }
 
-private[expressions] object ErrorSites {
+private[expressions] object Sites {
   sealed trait Site
 
   /** One that can fail in the engine, bound to the operands that the engine then reports. */
