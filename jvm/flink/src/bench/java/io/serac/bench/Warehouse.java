@@ -3,6 +3,7 @@ package io.serac.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
@@ -49,13 +50,18 @@ final class Warehouse implements java.io.Closeable {
     return TableLoader.fromCatalog(loader, TableIdentifier.of("db", name));
   }
 
-  /** A table's number of rows and the sum of their hashes, by Iceberg's generic reader. */
+  /**
+   * A table's number of rows and the sum of their hashes, by Iceberg's generic reader. Where there
+   * are deletes, its rows end with their position, which is left out.
+   */
   String digest(String name) {
+    Table table = catalog.loadTable(TableIdentifier.of("db", name));
+    Object[] values = new Object[table.schema().columns().size()];
     long[] sums = new long[2];
-    for (Record row :
-        IcebergGenerics.read(catalog.loadTable(TableIdentifier.of("db", name))).build()) {
+    for (Record row : IcebergGenerics.read(table).build()) {
+      Arrays.setAll(values, row::get);
       sums[0]++;
-      sums[1] += row.hashCode();
+      sums[1] += Arrays.hashCode(values);
     }
     return sums[0] + " rows, checksum " + sums[1];
   }
