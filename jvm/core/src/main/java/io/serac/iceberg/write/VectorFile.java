@@ -54,7 +54,7 @@ final class VectorFile {
 
   /** Completes the file, and returns an entry for each vector. */
   List<DeleteFile> complete() {
-    file.attempt(writer::finish);
+    file.attempt(writer::close); // In Iceberg 1.8, finishing leaves the stream open.
     return vectors.stream()
         .map(entry -> entry.withFileSizeInBytes(writer.fileSize()).build())
         .toList();
