@@ -14,3 +14,6 @@ SELECT id + 1, length(text) FROM t;
 -- @plan SeracFilter
 -- @plan SeracHashAggregate
 SELECT k, count(*) FROM t WHERE length(text) > 1 GROUP BY k;
+-- The reason shows under another of Spark's operators too.
+-- @fallback length is disabled
+SELECT length(text) FROM t LIMIT 100;

@@ -93,7 +93,8 @@ object ConvertStage extends ColumnarRule {
       val inputs = plan.children.map(convert)
       val stock = plan.withNewChildren(inputs)
       def staying = plan.withNewChildren(plan.children.lazyZip(inputs).map { (before, after) =>
-        if (after.eq(before) || !isWanted(before)) before else forJvm(after)
+        if (after.eq(before) || !isWanted(before)) before
+        else keepingReasons(before, forJvm(after))
       })
       if (plan.isInstanceOf[ColumnarToRowTransition]) stock
       else if (!isCandidate(stock)) staying
@@ -120,6 +121,15 @@ object ConvertStage extends ColumnarRule {
   private def declined(plan: SparkPlan, reason: String): SparkPlan = {
     if (plan.getTagValue(Fallbacks.Reason).isEmpty) plan.setTagValue(Fallbacks.Reason, reason)
     plan
+  }
+
+  /** Spark keeps a child that equals its replacement, so that child needs the reasons too. */
+  private def keepingReasons(before: SparkPlan, after: SparkPlan): SparkPlan = {
+    if (!after.eq(before) && after == before) {
+      after.getTagValue(Fallbacks.Reason).foreach(declined(before, _))
+      before.children.lazyZip(after.children).foreach(keepingReasons)
+    }
+    after
   }
 
   /** A converted plan as a reader in the JVM wants it. */
