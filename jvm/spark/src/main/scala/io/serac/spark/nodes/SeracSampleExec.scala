@@ -46,7 +46,7 @@ case class SeracSampleExec(
   /** The state in which Spark's xorshift generator starts. */
   private def scrambled(number: Long): Long = {
     val bytes = ByteBuffer.allocate(8).putLong(number).array
-    val low = MurmurHash3.bytesHash(bytes)
+    val low = MurmurHash3.bytesHash(bytes, MurmurHash3.arraySeed)
     MurmurHash3.bytesHash(bytes, low).toLong << 32 | Integer.toUnsignedLong(low)
   }
 
