@@ -74,7 +74,8 @@ final class SeracMergeRowsExec(
       val clause = proto.MergeRows.Clause.newBuilder()
         .setSides(sides)
         .setCondition(message(instruction.condition))
-      instruction.outputs.foreach { row =>
+      // On Spark 3.5, Iceberg's row lineage leaves values past the last column, which nothing reads.
+      instruction.outputs.map(_.take(output.size)).foreach { row =>
         clause.addOutputs(proto.Project.newBuilder().addAllExpressions(messages(row)))
       }
       counters(sides, instruction).foreach(name => clause.addCounters(slots(s"numTargetRows$name")))
