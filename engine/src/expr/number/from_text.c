@@ -167,6 +167,16 @@ static bool parse_decimal(const Call *call, const StringView *text, Int128 *resu
   return magnitude < power_of_ten(type.precision);
 }
 
+/* Fails on a zero with an exponent and on a huge exponent, which older Sparks treat otherwise. */
+static bool validate_exponent(UNUSED const Call *call, const StringView *text, StringView *result) {
+  Reader reader = reader_trim(reader_of(text), TRIM_AS_JAVA);
+  (void)read_minus(&reader);
+  Numeral numeral;
+  *result = *text;
+  return !read_numeral(&reader, DIGITS_ANY_SCRIPT, &numeral) || numeral.exponent == 0 ||
+         (numeral.count > 0 && llabs(numeral.exponent) <= NUMERAL_DIGITS);
+}
+
 static double numeral_as_real(const Numeral *numeral, bool hexadecimal, bool as_float) {
   int64_t exponent = numeral->exponent + numeral->shift * (hexadecimal ? 4 : 1);
   if (!hexadecimal && numeral->count <= 19) {
@@ -223,6 +233,7 @@ UNARY_KERNEL(parse_longs, parse_long, STRING, INT64)
 UNARY_KERNEL(parse_floats, parse_float, STRING, FLOAT)
 UNARY_KERNEL(parse_doubles, parse_double, STRING, DOUBLE)
 UNARY_KERNEL(parse_wide_decimals, parse_decimal, STRING, INT128)
+UNARY_KERNEL(validate_exponents, validate_exponent, STRING, STRING)
 
 static void parse_decimals(Invocation *invocation) {
   parse_wide_decimals(invocation);
@@ -238,7 +249,14 @@ static void prepare_from_text(Call *call) {
   call->kernel = kernels[call->expr.type.kind];
 }
 
+static void prepare_validate_exponent(Call *call) {
+  call_require(call, argument_type(call, 0).kind == TYPE_STRING);
+  call_require(call, call->expr.type.kind == TYPE_STRING);
+  call->kernel = validate_exponents;
+}
+
 const Function from_text_functions[] = {
     {"text_to_number", 1, prepare_from_text, 0},
+    {"validate_exponent", 1, prepare_validate_exponent, 0},
     {0},
 };

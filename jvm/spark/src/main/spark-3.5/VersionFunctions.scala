@@ -27,7 +27,9 @@ private object VersionFunctions {
   }
 
   object Nested extends Family {
-    override val rows: Seq[FunctionRow] = Nil
+    override val rows: Seq[FunctionRow] = Seq(row[ArrayAppend]("array_append") { e =>
+      NestedFunctions.insert(ArrayInsert(e.left, Literal(-1), e.right, false), e.dataType)
+    })
   }
 
   def castVariant(e: Cast): Term = throw CastFunctions.unsupported(e.child.dataType, e.dataType)

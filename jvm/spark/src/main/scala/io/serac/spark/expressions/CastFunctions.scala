@@ -30,6 +30,8 @@ private object CastFunctions extends Family {
         call("cast_as_java_17", Modes.ofCast(e))(e)
       case (_: NumericType | BooleanType, _: NumericType | BooleanType) =>
         call("cast", Modes.ofCast(e))(e)
+      case (StringType, _: DecimalType) if OlderAnswers.forDecimalExponents =>
+        OlderAnswers.checking("validate_exponent", call("text_to_number", Modes.ofCast(e))(e))
       case (StringType, _: NumericType | BooleanType) => call("text_to_number", Modes.ofCast(e))(e)
       case (StringType, BinaryType) | (BinaryType, StringType) => relabel(operand, e.dataType)
       case (ByteType | ShortType | IntegerType | LongType, BinaryType) =>

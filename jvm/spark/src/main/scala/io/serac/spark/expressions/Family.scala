@@ -54,7 +54,7 @@ private trait Family {
     invoked(owner.getName, method, sqlNames: _*)(translate)
 
   protected final def call(function: String, mode: EvalMode = EvalMode.LEGACY)(
-      e: Expression): Term =
+      e: Expression): Native =
     Native(function, e.dataType, e.children.map(Operand), mode)
 
   protected final def onlyChild(e: UnaryExpression): Term = Operand(e.child)

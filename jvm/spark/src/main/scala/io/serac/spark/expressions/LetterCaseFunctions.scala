@@ -3,10 +3,8 @@ package io.serac.spark.expressions
 import java.nio.{ByteBuffer, ByteOrder}
 import java.util.Locale
 
-import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.unsafe.types.UTF8String
-
-import io.serac.proto.EvalMode
 
 /**
  * Upper, lower and title case. The engine gets Spark's own mappings as tables, so they follow the
@@ -29,9 +27,11 @@ private object LetterCaseFunctions extends Family {
     }
     val useIcu = LetterCases.usesIcu
     val arguments = (e.child +: tables(if (useIcu) IcuMappings else JavaMappings)).map(Operand)
+    val asJava = Native(s"${function}_as_java", e.dataType, arguments, Modes.ansiIf(lowers))
     if (useIcu) Native(function, e.dataType, arguments)
-    else if (lowers) Deferred(Native(s"${function}_as_java", e.dataType, arguments, EvalMode.ANSI))
-    else Native(s"${function}_as_java", e.dataType, arguments)
+    else if (OlderAnswers.forInvalidCase) OlderAnswers.checking("validate_utf8", asJava)
+    else if (lowers) Deferred(asJava)
+    else asJava
   }
 
   private object IcuMappings extends Mappings(useIcu = true)

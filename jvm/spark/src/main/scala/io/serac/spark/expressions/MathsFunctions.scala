@@ -46,8 +46,8 @@ private object MathsFunctions extends Family {
     row[Sinh]("sinh")(call("sinh")),
     row[Cosh]("cosh")(call("cosh")),
     row[Tanh]("tanh")(inexact("tanh")),
-    row[Asinh]("asinh")(call("asinh")),
-    row[Acosh]("acosh")(call("acosh")),
+    row[Asinh]("asinh")(inverse("asinh")),
+    row[Acosh]("acosh")(inverse("acosh")),
     row[Atanh]("atanh")(call("atanh")),
     row[Hypot]("hypot")(inexact("hypot")),
     row[ToDegrees]("degrees")(call("degrees")),
@@ -70,6 +70,10 @@ private object MathsFunctions extends Family {
   )
 
   /** The C library's result can differ from Java's in the last bit. */
+  private def inverse(function: String)(e: Expression): Term =
+    if (OlderAnswers.forHugeInverses) throw OlderAnswers.unsupported(function)
+    else call(function)(e)
+
   private def inexact(function: String)(e: Expression): Term =
     if (Settings.InexactMaths(SQLConf.get)) call(function)(e)
     else throw new Unsupported(s"$function is native only with ${Settings.InexactMaths.key}")

@@ -37,6 +37,7 @@ private object RegexFunctions extends Family {
 
   /** Spark ignores the group, unless it is null. */
   private def instr(e: RegExpInStr): Term = e.idx match {
+    case _ if OlderAnswers.forMatchPositions => throw OlderAnswers.unsupported("regexp_instr")
     case IntegerLiteral(_) => search("regexp_instr", e, repeats = false)()
     case _ => throw new Unsupported("regexp_instr needs a literal group")
   }
@@ -54,7 +55,10 @@ private object RegexFunctions extends Family {
   private def replace(e: RegExpReplace): Term = {
     val regex = regexOf(e)
     e.pos match {
-      case IntegerLiteral(position) if position == 1 || position > 1 && !regex.looksBeforeRegion =>
+      case IntegerLiteral(1) =>
+      case _ if OlderAnswers.forReplacePositions =>
+        throw OlderAnswers.unsupported("regexp_replace from a position")
+      case IntegerLiteral(position) if position > 1 && !regex.looksBeforeRegion =>
       case _ => throw new Unsupported("regexp_replace is not supported from this position")
     }
     val literal = Some(e.rep).collect { case Literal(text: UTF8String, _) => text.toString }
@@ -70,7 +74,7 @@ private object RegexFunctions extends Family {
   private def split(e: StringSplit): Term = e.regex match {
     case Literal(UTF8String.EMPTY_UTF8, _) =>
       if (VersionFunctions.truncatesSplits) {
-        throw new Unsupported("the legacy split into characters is not supported")
+        throw OlderAnswers.unsupported("the legacy split into characters")
       }
       Native("split_characters", e.dataType, Seq(e.str, e.limit).map(Operand))
     case _ =>

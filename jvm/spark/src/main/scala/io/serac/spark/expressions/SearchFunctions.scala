@@ -50,6 +50,8 @@ private object SearchFunctions extends Family {
     if (e.escapeChar.isSurrogate) throw new Unsupported("LIKE needs a valid escape character")
     val arguments = (e.children :+ Literal(e.escapeChar.toString)).map(Operand)
     e.right match {
+      case pattern if mayBeWide(pattern) && OlderAnswers.forWideLike =>
+        throw OlderAnswers.unsupported("LIKE with a pattern that may go beyond the basic plane")
       case Literal(pattern: UTF8String, _) =>
         requireValid(pattern, e.escapeChar)
         // The replacement character also matches the invalid bytes that Java decodes to it.
@@ -57,6 +59,11 @@ private object SearchFunctions extends Family {
         Native(if (isPlain) "like" else "like_any_pattern", BooleanType, arguments)
       case _ => Native("like_any_pattern", BooleanType, arguments, EvalMode.ANSI)
     }
+  }
+
+  private def mayBeWide(pattern: Expression): Boolean = pattern match {
+    case Literal(text, _) => s"$text".exists(_.isSurrogate)
+    case _ => true
   }
 
   private def requireValid(pattern: UTF8String, escape: Char): Unit =

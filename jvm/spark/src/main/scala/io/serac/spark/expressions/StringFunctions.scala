@@ -28,13 +28,13 @@ private object StringFunctions extends Family {
     row[StringTrimRight]("rtrim")(trim("rtrim")),
     row[StringLPad]("lpad")(grow("lpad")),
     row[StringRPad]("rpad")(grow("rpad")),
-    invoked(classOf[ByteArray], "lpad", "lpad")(grow("lpad")),
-    invoked(classOf[ByteArray], "rpad", "rpad")(grow("rpad")),
+    invoked(classOf[ByteArray], "lpad", "lpad")(padBinary("lpad")),
+    invoked(classOf[ByteArray], "rpad", "rpad")(padBinary("rpad")),
     row[StringRepeat]("repeat")(grow("repeat")),
     row[StringSpace]("space")(e => grow("repeat")(StringRepeat(Literal(" "), e.child))),
     row[Reverse]("reverse")(reverse),
     row[StringTranslate]("translate")(call("translate")),
-    row[Overlay]("overlay")(call("overlay")),
+    row[Overlay]("overlay")(overlay),
     row[Mask]("mask")(mask),
     row[Levenshtein]("levenshtein")(levenshtein),
     row[SoundEx]("soundex")(call("soundex")),
@@ -65,7 +65,23 @@ private object StringFunctions extends Family {
   }
 
   private def trim(function: String)(e: Expression): Term =
-    call(if (e.children.size == 1) function else s"${function}_characters")(e)
+    if (e.children.size == 1) call(function)(e)
+    else {
+      val native = call(s"${function}_characters")(e)
+      if (OlderAnswers.forInvalidTrim) OlderAnswers.checking("validate_utf8", native) else native
+    }
+
+  private def overlay(e: Overlay): Term =
+    if (e.dataType == BinaryType && OlderAnswers.forBinaryOverlay) {
+      throw OlderAnswers.unsupported("overlay of binary")
+    } else call("overlay")(e)
+
+  private def padBinary(function: String)(e: Expression): Term = e.children(1) match {
+    case IntegerLiteral(count) if count >= 0 => grow(function)(e)
+    case _ if OlderAnswers.forNegativePadding =>
+      throw OlderAnswers.unsupported(s"$function of binary to a length that may be negative")
+    case _ => grow(function)(e)
+  }
 
   /** A call whose second argument says how large its result is. */
   private def grow(function: String)(e: Expression): Term = e.children(1) match {

@@ -68,7 +68,10 @@ private object TimeCasts {
         Native("cast", e.dataType, Seq(relabel(operand, Seconds)), Modes.ofCast(e))
       case _ =>
         val arguments = Seq(operand, constant(MICROS_PER_SECOND))
-        Native("units_floor", e.dataType, arguments, Modes.ofCast(e))
+        val wraps = e.evalMode == SparkMode.LEGACY && OlderAnswers.forNarrowedSeconds
+        if (wraps && e.dataType != LongType) {
+          cast(Native("units_floor", LongType, arguments), e.dataType)
+        } else Native("units_floor", e.dataType, arguments, Modes.ofCast(e))
     }
   }
 

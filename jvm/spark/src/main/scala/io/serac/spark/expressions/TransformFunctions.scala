@@ -3,6 +3,7 @@ package io.serac.spark.expressions
 import java.util.Locale
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.types.StringType
 
 /**
  * Iceberg's partition transforms, as in `system.bucket(16, id)`. Spark invokes their classes, and
@@ -37,7 +38,12 @@ private object TransformFunctions extends Family {
   private def translate(transform: String)(e: Expression): Term = e.children match {
     case Seq(_) => call(s"iceberg_$transform")(e)
     case Seq(size @ IntegerLiteral(count), value) if count > 0 =>
-      Native(s"iceberg_$transform", e.dataType, Seq(value, size).map(Operand))
+      val repairs =
+        transform == "bucket" && value.dataType == StringType && OlderAnswers.forInvalidBuckets(e)
+      val input =
+        if (repairs) Native("repair_utf8_as_java", StringType, Seq(Operand(value)))
+        else Operand(value)
+      Native(s"iceberg_$transform", e.dataType, Seq(input, Operand(size)))
     case _ => throw new Unsupported(s"$transform needs a positive literal first")
   }
 }
