@@ -67,6 +67,7 @@ final case class IcebergScan(private val files: ScanFiles, columns: Seq[ScanColu
   private def whyNot(output: Seq[Attribute]): Option[String] =
     ScanMessages.whyNot(EqualityKey.schemasOf(table), fields.asJava, files.listed.asJava).toScala
       .orElse(FieldMessages.whyNot(table, fields.asJava).toScala)
+      .orElse(NullStructs.whyNot(table, internals.projection))
       .orElse(output.find(column => !Types.isSupported(column.dataType))
         .map(column => s"column ${column.name} has the type ${column.dataType.sql}"))
 }
