@@ -12,8 +12,8 @@ toolchain=$PWD/build/toolchain-$architecture
 tool=$toolchain/bin/$architecture-conda-linux-gnu
 
 if [[ ! -x $tool-gcc ]]; then
-  micromamba create --yes --quiet --prefix "$toolchain" -c conda-forge \
-    "gxx_impl_$platform=13" "sysroot_$platform=$glibc"
+  micromamba create --yes --prefix "$toolchain" -c conda-forge \
+    "gxx_impl_$platform=14" "sysroot_$platform=$glibc"
 fi
 
 # The other libraries are Debian's archives, so their headers come after the old glibc's.
