@@ -125,7 +125,7 @@ test-jvm: $(JAR) $(SPARK_CLASSPATH) $(S3_SERVER) $(PYICEBERG)
 # MATRIX lists hosts as SPARK:ICEBERG:JAVA. TEST runs a part on each.
 MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21
 
-matrix: setup $(SPARK_JARS)
+matrix: setup $(SPARK_JARS) $(PYICEBERG)
 	TEST='$(TEST)' scripts/matrix.sh $(MATRIX)
 
 test-tpcds: setup $(JAR) build/tpcds/web_site.parquet

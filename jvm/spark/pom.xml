@@ -238,6 +238,15 @@
         <!-- The same source is linted by the newer compiler. -->
         <scalac.warnings>-nowarn</scalac.warnings>
       </properties>
+      <dependencies>
+        <dependency>
+          <!-- The TPC-H generator needs a newer one than Spark 3.5 brings. -->
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+          <version>32.0.0-jre</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -258,6 +267,7 @@
                     <include>**/serac/Events.scala</include>
                     <include>**/ArrowBatches.scala</include>
                     <include>**/TableSteps.scala</include>
+                    <include>**/EqualityWriters.scala</include>
                     <include>**/Tpch*.scala</include>
                     <include>**/RandomJoinsTest.scala</include>
                     <include>**/AggregateHalvesTest.scala</include>

@@ -7,8 +7,8 @@ TYPES = """SELECT id, s, id % 2 = 0 b, tinyint(k) i8, smallint(id) i16, float(id
   CAST(id / 8 AS decimal(9, 3)) small, CAST(-id AS decimal(30, 4)) wide, binary(s) bytes,
   date_add(DATE'2020-01-01', int(id)) day, timestamp_seconds(id * 86000) at,
   CAST(timestamp_seconds(id) AS timestamp_ntz) clock, array(s, NULL) list,
-  if(k = 0, NULL, named_struct('a', k, 'b', array(id))) record, map(k, s) pairs, 'x' same
-  FROM ice.db.t"""
+  if(k = 0, NULL, named_struct('a', k, 'b', if(k = 1, NULL, array(id)))) record,
+  map(k, s) pairs, 'x' same FROM ice.db.t"""
 
 
 @pytest.fixture(autouse=True)

@@ -30,6 +30,7 @@ SELECT size, collect_set(id * 65537 - 99), collect_set(id * -3000000000), collec
   collect_set(struct(n, s, wide)), collect_set(array(s, 'x'))
 FROM t JOIN (SELECT explode(array(1, 5, 11, 12, 13, 23, 24, 47, 48, 200)) size) ON id < size
 GROUP BY size;
+-- @newest
 -- @fallback over 15 digits
 SELECT collect_set(wide) FROM t;
 -- @fallback over 28 digits

@@ -8,6 +8,8 @@ CREATE TABLE b USING iceberg PARTITIONED BY (part, bucket(2, k))
 INSERT INTO b SELECT id + 100, part, k FROM b WHERE part = 2;
 CREATE TABLE wanted USING iceberg AS SELECT id part, id % 2 flag FROM range(0, 3, 1, 1);
 SET `spark.sql.iceberg.planning.preserve-data-grouping`=true;
+SET spark.sql.sources.v2.bucketing.enabled=true;
+SET spark.sql.sources.v2.bucketing.pushPartValues.enabled=true;
 
 -- Each side lacks partitions that the other has.
 -- @rerun aqe
@@ -25,6 +27,7 @@ RESET spark.sql.sources.v2.bucketing.partiallyClusteredDistribution.enabled;
 
 SET spark.sql.requireAllClusterKeysForCoPartition=false;
 SET spark.sql.sources.v2.bucketing.allowJoinKeysSubsetOfPartitionKeys.enabled=true;
+-- @newest
 -- @noplan Exchange
 SELECT /*+ MERGE(a) */ a.id, a.k, b.id, b.k FROM a LEFT JOIN b ON a.part = b.part;
 

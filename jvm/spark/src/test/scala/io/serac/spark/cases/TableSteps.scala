@@ -6,8 +6,8 @@ import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
-import org.apache.iceberg.{FileFormat, PartitionSpec, StructLike, Table}
-import org.apache.iceberg.data.{GenericFileWriterFactory, GenericRecord}
+import org.apache.iceberg.{PartitionSpec, StructLike, Table}
+import org.apache.iceberg.data.{EqualityWriters, GenericRecord}
 import org.apache.iceberg.encryption.EncryptedFiles
 import org.apache.iceberg.expressions.Literal
 import org.apache.iceberg.spark.{Spark3Util, SparkSchemaUtil}
@@ -60,11 +60,7 @@ object TableSteps {
     val (spec, values) = partition.flatMap(nthPartition(table, _))
       .getOrElse((table.specs.asScala.values.filter(_.isUnpartitioned).minBy(_.specId), null))
     val path = table.locationProvider.newDataLocation(s"${UUID.randomUUID}-deletes.parquet")
-    val writer = new GenericFileWriterFactory.Builder(table)
-      .deleteFileFormat(FileFormat.PARQUET)
-      .equalityDeleteRowSchema(schema)
-      .equalityFieldIds(ids.map(_.fieldId).toArray)
-      .build()
+    val writer = EqualityWriters.of(table, schema, ids.map(_.fieldId).toArray)
       .newEqualityDeleteWriter(
         EncryptedFiles.plainAsEncryptedOutput(table.io.newOutputFile(path)),
         spec,

@@ -1,14 +1,14 @@
 package io.serac.spark.history
 
+import scala.annotation.nowarn
 import scala.jdk.CollectionConverters._
 
-import org.apache.iceberg.{
-  DataFile, HasTableOperations, MetadataColumns, SnapshotChanges, Table, TableMetadata
-}
+import org.apache.iceberg.{DataFile, HasTableOperations, MetadataColumns, Table, TableMetadata}
 import org.apache.iceberg.spark.Spark3Util
 import org.apache.spark.sql.SparkSession
 
 /** What a write has made of a table that was as `before` describes it. */
+@nowarn("cat=deprecation") // Iceberg 1.8 has no other way to list a snapshot's files.
 private final class Commit(spark: SparkSession, val name: String, val before: TableMetadata) {
 
   /** Those of a snapshot's totals that depend on the writer, or on how tasks were cut. */
@@ -20,17 +20,19 @@ private final class Commit(spark: SparkSession, val name: String, val before: Ta
   /** A compaction that finds nothing to do commits nothing. */
   private val snapshot = Option(table.currentSnapshot)
     .filter(current => before.snapshot(current.snapshotId) == null)
-  private val changes = snapshot.map(SnapshotChanges.builderFor(table).snapshot(_).build()).toSeq
 
-  val added: Seq[DataFile] = changes.flatMap(_.addedDataFiles.asScala)
+  val added: Seq[DataFile] = snapshot.toSeq.flatMap(_.addedDataFiles(table.io).asScala)
 
   /** All that the manifests must agree on with another engine's. */
   def facts: Map[String, Any] = {
     val summary = snapshot.toSeq
       .flatMap(s => s.summary.asScala.toMap + ("operation" -> s.operation))
       .filterNot(entry => Incidental.findFirstIn(entry._1).isDefined)
-    val removed = changes.flatMap(_.removedDataFiles.asScala).map(_.location).sorted
-    val schema = MetadataColumns.schemaWithRowLineage(table.schema)
+    val removed =
+      snapshot.toSeq.flatMap(_.removedDataFiles(table.io).asScala).map(_.location).sorted
+    val schema =
+      if (before.formatVersion < 3) table.schema
+      else MetadataColumns.schemaWithRowLineage(table.schema)
     val metrics = added.groupBy(place).toSeq.flatMap { case (place, files) =>
       FileMetrics.of(schema, files).map { case (what, value) => s"$what in $place" -> value }
     }

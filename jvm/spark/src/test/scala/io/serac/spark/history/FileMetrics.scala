@@ -15,6 +15,8 @@ import org.apache.iceberg.types.{Comparators, Conversions}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.types.StructType
 
+import io.serac.spark.support.OlderHost
+
 /** What manifests say of some files' rows, however those are divided among the files. */
 private object FileMetrics {
 
@@ -22,7 +24,7 @@ private object FileMetrics {
   def of(schema: Schema, files: Seq[DataFile]): Map[String, Any] = {
     def byField[T](metric: DataFile => java.util.Map[Integer, T]) =
       files.flatMap(file => Option(metric(file)).toSeq.flatMap(_.asScala))
-        .groupMap(_._1.toInt)(_._2).filter { case (id, _) => schema.findField(id) != null }
+        .groupMap(_._1.toInt)(_._2).filter { case (id, _) => isMeasured(schema, id) }
     def counts(kind: String, metric: DataFile => java.util.Map[Integer, java.lang.Long]) =
       byField(metric).map { case (id, all) =>
         s"$kind of ${schema.findColumnName(id)}" -> all.map(_.toLong).sum
@@ -40,6 +42,11 @@ private object FileMetrics {
       counts("NaNs", _.nanValueCounts) ++
       bounds("least", _.lowerBounds) ++ bounds("greatest", _.upperBounds)
   }
+
+  /** Only Iceberg 1.8 counts the values inside lists and maps. */
+  private def isMeasured(schema: Schema, id: Int) =
+    if (OlderHost.hasOldestIceberg) schema.accessorForField(id) != null
+    else schema.findField(id) != null
 
   /** The entry that stock's writer makes for the same rows. */
   def byStock(table: Table, file: DataFile): DataFile = {

@@ -7,10 +7,11 @@ import scala.util.Random
 import org.junit.jupiter.api.DynamicTest
 
 import io.serac.spark.history.Step.{DeleteEqual, Sql, Table}
+import io.serac.spark.support.OlderHost
 
 /** Draws the steps of a table's life from a seed. It runs none of them, and checks nothing. */
 final class TableHistory private (random: Random) {
-  private var version = pick(Seq(1, 2, 2, 3))
+  private var version = pick(Seq(1, 2, 2, 3)).min(OlderHost.formatVersion)
   private var rowCount = 0
   private var nameCount = 0
   private var partitionField = Option.empty[String]
@@ -103,7 +104,12 @@ final class TableHistory private (random: Random) {
 
   private def deleteEqual(): Step = {
     val names = random.shuffle("id" +: columns.filter(_.children.isEmpty).map(_.name))
-    val keys = names.take(1 + random.nextInt(2)).mkString(", ")
+    val chosen = names.take(1 + random.nextInt(2))
+    // Older builds of Iceberg cannot read equality deletes on a column that was dropped.
+    if (OlderHost.isRunning) {
+      columns = columns.map(c => if (chosen.contains(c.name)) c.copy(pinned = true) else c)
+    }
+    val keys = chosen.mkString(", ")
     val every = if (keys.contains("id")) 5 else 150
     DeleteEqual(
       s"SELECT $keys FROM $Table WHERE id % $every = ${random.nextInt(every)}",
@@ -158,7 +164,7 @@ final class TableHistory private (random: Random) {
 
   private def any(): Step = random.nextInt(16) match {
     case 0 | 1 | 2 | 3 | 4 if version == 1 => upgrade()
-    case 0 if version == 2 => upgrade()
+    case 0 if version < OlderHost.formatVersion => upgrade()
     case 0 | 1 | 2 => deleteEqual()
     case 3 | 4 | 5 => delete()
     case 6 => update()
@@ -175,7 +181,7 @@ final class TableHistory private (random: Random) {
   /** What may come between two writes. */
   private def interlude(): Step = random.nextInt(10) match {
     case 0 | 1 | 2 | 3 | 4 if version == 1 => upgrade()
-    case 0 if version == 2 => upgrade()
+    case 0 if version < OlderHost.formatVersion => upgrade()
     case 1 => deleteEqual()
     case 2 => order()
     case 3 | 4 | 5 => changePartitions()

@@ -3,13 +3,13 @@ package io.serac.spark.history
 import scala.collection.compat._
 import scala.util.Random
 
-import org.apache.iceberg.spark.{Spark3Util, SparkSQLProperties}
+import org.apache.iceberg.spark.{Spark3Util, SparkExecutorCache, SparkSQLProperties}
 import org.apache.spark.sql.SparkSession
 import org.junit.jupiter.api.{DynamicTest, TestFactory}
 
 import io.serac.spark.Settings
 import io.serac.spark.history.Step.Stock
-import io.serac.spark.support.{Checks, Outcome, TestSession}
+import io.serac.spark.support.{Answer, Checks, Failure, OlderHost, Outcome, TestSession}
 
 /** Stock builds random tables, and both engines read them, as they are and as they were. */
 class TableHistoryTest {
@@ -57,8 +57,20 @@ class TableHistoryTest {
 
   private def compare(spark: SparkSession, random: Random, sql: String): Unit = {
     val settings = TestSession.Strict ++ Variants(random.nextInt(Variants.size))
-    val stock = Checks.succeeded(s"stock on $sql", Outcome.of(spark, sql, Stock))
-    val serac = Checks.succeeded(s"Serac on $sql", Outcome.of(spark, sql, settings))
+    // Once an earlier test has started stock's cache, no setting turns it off.
+    Option(SparkExecutorCache.get).foreach(_.invalidate(Table))
+    (Outcome.of(spark, sql, Stock), Outcome.of(spark, sql, settings)) match {
+      case (Failure(error), _) if OlderHost.isRunning => OlderHost.skip(s"$error")
+      case (_, serac) if OlderHost.excuses(serac) => OlderHost.skip(sql)
+      case (stock, serac) =>
+        compare(
+          sql,
+          Checks.succeeded(s"stock on $sql", stock),
+          Checks.succeeded(s"Serac on $sql", serac))
+    }
+  }
+
+  private def compare(sql: String, stock: Answer, serac: Answer): Unit = {
     try Checks.sameAnswer(sql, stock, serac)
     catch { case failure: AssertionError => throw new AssertionError(s"$sql: $failure", failure) }
     Checks.check(serac.named("SeracScan").nonEmpty, s"no native scan in $sql:\n${serac.planText}")

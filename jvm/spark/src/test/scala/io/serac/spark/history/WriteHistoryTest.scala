@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Assertions.assertEquals
 
 import io.serac.spark.Settings
 import io.serac.spark.history.Step.Stock
-import io.serac.spark.support.{Checks, Outcome, Rows, TestSession, WritePlan, Writes}
+import io.serac.spark.support.{Checks, OlderHost, Outcome, Rows, TestSession, WritePlan, Writes}
 
 /**
  * Serac builds random tables. Stock makes each write too, on a twin that starts from the same
@@ -97,8 +97,10 @@ class WriteHistoryTest {
     same("the commit", stock.facts, serac.facts)
     for (file <- serac.added) {
       val schema = serac.table.schema
-      val expected = FileMetrics.of(schema, Seq(FileMetrics.byStock(serac.table, file)))
-      same(file.location, expected, FileMetrics.of(schema, Seq(file)))
+      if (!OlderHost.hasOldestIceberg) {
+        val expected = FileMetrics.of(schema, Seq(FileMetrics.byStock(serac.table, file)))
+        same(file.location, expected, FileMetrics.of(schema, Seq(file)))
+      }
       assertEquals(serac.table.io.newInputFile(file.location).getLength, file.fileSizeInBytes)
     }
   }

@@ -6,15 +6,21 @@ import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Test
 
 import io.serac.spark.nodes.SeracHashAggregateExec
-import io.serac.spark.support.{Rows, TestSession}
+import io.serac.spark.support.{OlderHost, Rows, TestSession}
 
 /** Each engine reads the other's partial buffers, those of no rows and of nulls included. */
 class AggregateHalvesTest {
+
+  /** Spark 3.5 has no mode that breaks ties, and its sets stay in Spark. */
+  private val Newest =
+    if (OlderHost.isRunning) ""
+    else "sort_array(collect_set(n)), sort_array(collect_set(s)), mode(s, true),"
+
   private val Query =
-    """
+    s"""
     SELECT k, collect_list(s), collect_list(wide), collect_list(struct(n, s)),
-      sort_array(collect_set(n)), sort_array(collect_set(s)), median(n), median(wide),
-      percentile(x, array(0.9, 0.33)), percentile_disc(0.3) WITHIN GROUP (ORDER BY n), mode(s, true),
+      $Newest median(n), median(wide),
+      percentile(x, array(0.9, 0.33)), percentile_disc(0.3) WITHIN GROUP (ORDER BY n),
       percentile_approx(x, array(0.8, 0.1), 10), percentile_approx(n, 0.5),
       approx_count_distinct(s), approx_count_distinct(x, 0.3), first(s), last(n, true),
       first(x) FILTER (WHERE n > 20), max_by(s, n), min(array(n)), bit_and(n), try_sum(n),

@@ -63,7 +63,7 @@ final case class SqlFile(path: Path) {
 object SqlFile {
   private val Folder = TestSession.Root.resolve("tests/sql")
   private val DirectiveLine = """-- @(\S+)\s*(.*?)\s*""".r
-  private val Flags = Set("mixed", "anyplan")
+  private val Flags = Set("mixed", "anyplan", "newest")
   private val WithArgument = Set("error", "fallback", "plan", "noplan", "write")
   private[sql] val Query = """(?is)\s*(SELECT\b|WITH\b|\().*"""
 

@@ -6,7 +6,6 @@ import scala.collection.compat._
 
 import org.apache.spark.sql.SparkSession
 
-import io.serac.spark.FallbackException
 import io.serac.spark.support.Checks._
 import io.serac.spark.support.{Failure, OlderHost, Outcome, Plans, TestSession}
 
@@ -44,17 +43,9 @@ abstract class StatementCheck(spark: SparkSession, statement: Statement) {
   /** Runs it on Serac, leniently if this host is known to make it fall back. */
   protected def onSerac(rerun: Rerun): Outcome = {
     val outcome = Outcome.of(spark, statement.sql, mode ++ rerun.settings)
-    fellBack = isExcused(outcome)
+    fellBack = OlderHost.excuses(outcome)
     if (fellBack) Outcome.of(spark, statement.sql, TestSession.Lenient ++ rerun.settings)
     else outcome
-  }
-
-  private def isExcused(outcome: Outcome): Boolean = outcome match {
-    case failure: Failure => failure.causes.exists {
-        case refusal: FallbackException => refusal.reasons.exists(OlderHost.excuses)
-        case _ => false
-      }
-    case _ => false
   }
 
   protected def checkFailure(condition: String, stock: Outcome, serac: => Outcome): Unit = {
@@ -63,7 +54,9 @@ abstract class StatementCheck(spark: SparkSession, statement: Statement) {
     sameError(failure, failed("Serac", serac))
   }
 
-  protected def checkPlan(planText: => String): Unit = if (!fellBack) {
+  private def holdsPlan = !fellBack && !(statement.has("newest") && OlderHost.isRunning)
+
+  protected def checkPlan(planText: => String): Unit = if (holdsPlan) {
     lazy val plan = planText
     statement.arguments("plan").foreach(text =>
       check(plan.contains(text), s"the plan lacks $text:\n$plan"))

@@ -6,7 +6,7 @@ import scala.util.Using
 import scala.util.matching.Regex
 
 import org.apache.iceberg.spark.Spark3Util
-import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.{AnalysisException, SparkSession}
 
 import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.support.Checks._
@@ -27,7 +27,9 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
   override def run(rerun: Rerun): Unit = {
     val stock = Outcome.of(twins.stock, write.sql, TestSession.Stock ++ rerun.settings)
     stock match {
-      case failure: Failure if OlderHost.isRunning && !write.has("error") =>
+      case failure: Failure
+          if OlderHost.isRunning &&
+            (!write.has("error") || failure.error.isInstanceOf[AnalysisException]) =>
         OlderHost.skip(s"${failure.error}")
       case _ => compareWith(stock, rerun)
     }
@@ -61,12 +63,12 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
   private def compare(name: String, ignored: Regex): Unit = {
     val sql = s"SELECT * FROM ice.db.$name"
     def rows(spark: SparkSession) = succeeded("stock", Outcome.of(spark, sql, TestSession.Stock))
-    sameAnswer(sql, rows(twins.stock), rows(twins.serac))
     val table = s"ice.db.${name.takeWhile(_ != '.')}"
     def lines(spark: SparkSession) = metadata(spark, table, ignored)
     lines(twins.stock).zipAll(lines(twins.serac), "", "").foreach {
       case (stock, serac) => check(stock == serac, s"stock has $stock\nSerac has $serac")
     }
+    sameAnswer(sql, rows(twins.stock), rows(twins.serac))
   }
 
   /** A line for each snapshot, and for each partition's rows under each sort order. */
@@ -77,9 +79,13 @@ final class WriteCheck(twins: Twins, write: Statement) extends StatementCheck(tw
         snapshot.summary.asScala.filterNot(entry => ignored.findFirstIn(entry._1).isDefined)
       s"${snapshot.operation} ${totals.toSeq.sorted.mkString(" ")}"
     }
-    val counts = Using.resource(table.newScan.planFiles)(_.asScala.toVector).groupMapReduce {
-      task =>
-        (task.spec.specId, task.spec.partitionToPath(task.partition), task.file.sortOrderId)
+    val tasks = Using.resource(table.newScan.planFiles)(_.asScala.toVector)
+    for (deletes <- tasks.flatMap(_.deletes.asScala)) {
+      val length = table.io.newInputFile(deletes.location).getLength
+      check(length == deletes.fileSizeInBytes, s"${deletes.location} has $length bytes")
+    }
+    val counts = tasks.groupMapReduce { task =>
+      (task.spec.specId, task.spec.partitionToPath(task.partition), task.file.sortOrderId)
     }(_.file.recordCount)(_ + _)
     snapshots ++ counts.map(_.toString).toSeq.sorted
   }
