@@ -10,7 +10,7 @@ import org.apache.iceberg.types.TypeUtil
  * go wrong where those come from the partition or from no file. Such scans stay on stock.
  */
 private object NullStructs {
-  private val Affected = """1\.(8|9|10)\b.*"""
+  private val Affected = """1\.(8|9|10|11)\b.*"""
 
   def whyNot(table: Table, projection: Schema): Option[String] =
     if (!IcebergBuild.version.matches(Affected)) None

@@ -6,12 +6,15 @@ import scala.collection.compat._
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
-import org.apache.iceberg.{DataFile, FileFormat, MetricsConfig, PartitionSpec, Schema, Table}
+import org.apache.iceberg.{
+  DataFile, FileFormat, IcebergBuild, MetricsConfig, PartitionSpec, Schema, Table
+}
 import org.apache.iceberg.encryption.EncryptedFiles
 import org.apache.iceberg.formats.FormatModelRegistry
 import org.apache.iceberg.inmemory.InMemoryOutputFile
 import org.apache.iceberg.spark.SparkSchemaUtil
 import org.apache.iceberg.types.{Comparators, Conversions}
+import org.apache.iceberg.types.Type.TypeID
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.types.StructType
 
@@ -26,8 +29,9 @@ private object FileMetrics {
       files.flatMap(file => Option(metric(file)).toSeq.flatMap(_.asScala))
         .groupMap(_._1.toInt)(_._2).filter { case (id, _) => isMeasured(schema, id) }
     def counts(kind: String, metric: DataFile => java.util.Map[Integer, java.lang.Long]) =
-      byField(metric).map { case (id, all) =>
-        s"$kind of ${schema.findColumnName(id)}" -> all.map(_.toLong).sum
+      byField(metric).collect {
+        case (id, all) if !isMiscounted(schema, id) =>
+          s"$kind of ${schema.findColumnName(id)}" -> all.map(_.toLong).sum
       }
     def bounds(kind: String, metric: DataFile => java.util.Map[Integer, ByteBuffer]) =
       byField(metric).map { case (id, all) =>
@@ -47,6 +51,11 @@ private object FileMetrics {
   private def isMeasured(schema: Schema, id: Int) =
     if (OlderHost.hasOldestIceberg) schema.accessorForField(id) != null
     else schema.findField(id) != null
+
+  /** Iceberg 1.11 does not count a float whose struct is null. */
+  private def isMiscounted(schema: Schema, id: Int) =
+    IcebergBuild.version.startsWith("1.11.") && schema.asStruct.field(id) == null &&
+      Set(TypeID.FLOAT, TypeID.DOUBLE)(schema.findType(id).typeId)
 
   /** The entry that stock's writer makes for the same rows. */
   def byStock(table: Table, file: DataFile): DataFile = {
