@@ -1,8 +1,8 @@
 package io.serac.bench;
 
-import static scala.jdk.javaapi.CollectionConverters.asJava;
-
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
+import scala.collection.Seq;
 
 /**
  * What a query promises about the order of its rows.
@@ -33,12 +34,17 @@ record Ordering(List<Integer> keys, Integer limit) {
     if (!(node instanceof Sort sort) || !sort.global()) {
       return new Ordering(List.of(), null);
     }
-    List<?> columns = asJava(analyzed.output()).stream().map(Attribute::exprId).toList();
+    List<?> columns = stream(analyzed.output()).map(Attribute::exprId).toList();
     List<Integer> keys =
-        asJava(sort.order()).stream()
+        stream(sort.order())
             .map(key -> key.child() instanceof Attribute name ? columns.indexOf(name.exprId()) : -1)
             .takeWhile(position -> position >= 0)
             .toList();
     return new Ordering(keys, keys.size() == sort.order().size() ? limit : null);
+  }
+
+  /** Scala 2.12 and 2.13 keep their converters in different packages. */
+  private static <T> Stream<T> stream(Seq<T> items) {
+    return IntStream.range(0, items.size()).mapToObj(items::apply);
   }
 }
