@@ -28,7 +28,7 @@ private object VersionFunctions {
 
   object Nested extends Family {
     override val rows: Seq[FunctionRow] = Seq(row[ArrayAppend]("array_append") { e =>
-      NestedFunctions.insert(ArrayInsert(e.left, Literal(-1), e.right, false), e.dataType)
+      NestedFunctions.insert(ArrayInsert(e.left, Literal(-1), e.right, false))
     })
   }
 

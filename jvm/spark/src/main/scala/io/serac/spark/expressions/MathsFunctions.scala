@@ -69,11 +69,11 @@ private object MathsFunctions extends Family {
     row[ShiftRightUnsigned]("shiftrightunsigned", ">>>")(call("shift_right_unsigned"))
   )
 
-  /** The C library's result can differ from Java's in the last bit. */
   private def inverse(function: String)(e: Expression): Term =
     if (OlderAnswers.forHugeInverses) throw OlderAnswers.unsupported(function)
     else call(function)(e)
 
+  /** The C library's result can differ from Java's in the last bit. */
   private def inexact(function: String)(e: Expression): Term =
     if (Settings.InexactMaths(SQLConf.get)) call(function)(e)
     else throw new Unsupported(s"$function is native only with ${Settings.InexactMaths.key}")

@@ -21,7 +21,7 @@ private object NestedFunctions extends Family {
     row[ArrayContains]("array_contains", "map_contains_key")(call("array_contains")),
     row[ArrayPosition]("array_position")(call("array_position")),
     row[ArrayRemove]("array_remove")(call("array_remove")),
-    row[ArrayInsert]("array_append", "array_prepend")(e => insert(e, e.dataType)),
+    row[ArrayInsert]("array_append", "array_prepend")(insert),
     row[Slice]("slice")(deferred("array_slice")),
     row[Flatten]("flatten")(call("array_flatten")),
     row[ArrayJoin]("array_join")(e => anyOrder(call("array_join")(e))),
@@ -112,14 +112,14 @@ private object NestedFunctions extends Family {
     case _ => call("try_element_at", EvalMode.ANSI)(e)
   }
 
-  def insert(e: ArrayInsert, result: DataType): Term = {
-    val item = Native("array", result, Seq(Operand(e.itemExpr)))
+  def insert(e: ArrayInsert): Term = {
+    val item = Native("array", e.dataType, Seq(Operand(e.itemExpr)))
     val parts = e.posExpr match {
       case IntegerLiteral(1) => Seq(item, Operand(e.srcArrayExpr))
       case IntegerLiteral(-1) if !e.legacyNegativeIndex => Seq(Operand(e.srcArrayExpr), item)
       case _ => throw new Unsupported("array_insert is supported only at either end")
     }
-    anyOrder(Native("array_concat", result, parts))
+    anyOrder(Native("array_concat", e.dataType, parts))
   }
 
   private def elementsOf(array: Expression) = array.dataType.asInstanceOf[ArrayType].elementType

@@ -76,11 +76,12 @@ private object StringFunctions extends Family {
       throw OlderAnswers.unsupported("overlay of binary")
     } else call("overlay")(e)
 
-  private def padBinary(function: String)(e: Expression): Term = e.children(1) match {
-    case IntegerLiteral(count) if count >= 0 => grow(function)(e)
-    case _ if OlderAnswers.forNegativePadding =>
+  private def padBinary(function: String)(e: Expression): Term = {
+    val mayBeNegative = IntegerLiteral.unapply(e.children(1)).forall(_ < 0)
+    if (mayBeNegative && OlderAnswers.forNegativePadding) {
       throw OlderAnswers.unsupported(s"$function of binary to a length that may be negative")
-    case _ => grow(function)(e)
+    }
+    grow(function)(e)
   }
 
   /** A call whose second argument says how large its result is. */
