@@ -38,7 +38,7 @@ class ExpressionFilesTest {
     val settings = mutable.LinkedHashMap("spark.sql.ansi.enabled" -> Seq("true", "false"))
     val faults = mutable.Buffer.empty[String]
     Files.readAllLines(path).asScala.zipWithIndex.foreach {
-      case ("-- @native", _) => allNative = !OlderHost.isRunning
+      case ("-- @native", _) => allNative = !OlderHost.hasOlderSpark
       case (line, _) if line.isEmpty || line.startsWith("--") =>
       case (line, _) if line.startsWith("LET ") =>
         columns = columns.define(line.stripPrefix("LET "))

@@ -33,6 +33,9 @@ final class TableHistory private (random: Random) {
 
   private def primitive() = Column(newName(), pick(Column.Primitives))
 
+  private def pin(wanted: Column => Boolean): Unit =
+    columns = columns.map(column => if (wanted(column)) column.copy(pinned = true) else column)
+
   private def condition = Column.condition(random, columns)
 
   /** Narrow enough to leave most rows. */
@@ -87,8 +90,7 @@ final class TableHistory private (random: Random) {
 
   private def order(): Step = {
     val key = columns.find(_.children.isEmpty)
-    columns =
-      columns.map(column => if (key.contains(column)) column.copy(pinned = true) else column)
+    pin(key.contains)
     alter(s"WRITE ORDERED BY ${key.fold("")(_.name + " DESC, ")}id")
   }
 
@@ -106,9 +108,7 @@ final class TableHistory private (random: Random) {
     val names = random.shuffle("id" +: columns.filter(_.children.isEmpty).map(_.name))
     val chosen = names.take(1 + random.nextInt(2))
     // Older builds of Iceberg cannot read equality deletes on a column that was dropped.
-    if (OlderHost.isRunning) {
-      columns = columns.map(c => if (chosen.contains(c.name)) c.copy(pinned = true) else c)
-    }
+    if (OlderHost.isRunning) pin(column => chosen.contains(column.name))
     val keys = chosen.mkString(", ")
     val every = if (keys.contains("id")) 5 else 150
     DeleteEqual(
@@ -155,7 +155,7 @@ final class TableHistory private (random: Random) {
       val isHashable = source.kind != "FLOAT" && source.kind != "DOUBLE"
       val transform =
         if (isHashable && random.nextBoolean()) s"bucket(3, ${source.name})" else source.name
-      columns = columns.map(column => if (column == source) column.copy(pinned = true) else column)
+      pin(_ == source)
       partitionField = Some(newName())
       identitySource = Option.when(transform == source.name)(source)
       alter(s"ADD PARTITION FIELD $transform AS ${partitionField.get}")

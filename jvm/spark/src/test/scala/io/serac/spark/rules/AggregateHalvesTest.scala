@@ -13,7 +13,7 @@ class AggregateHalvesTest {
 
   /** Spark 3.5 has no mode that breaks ties, and its sets stay in Spark. */
   private val Newest =
-    if (OlderHost.isRunning) ""
+    if (OlderHost.hasOlderSpark) ""
     else "sort_array(collect_set(n)), sort_array(collect_set(s)), mode(s, true),"
 
   private val Query =

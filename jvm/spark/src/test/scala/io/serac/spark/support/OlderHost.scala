@@ -10,8 +10,9 @@ import io.serac.spark.FallbackException
  * rejects is skipped, and a fallback is allowed if its reason names the version.
  */
 object OlderHost {
-  val isRunning: Boolean =
-    !SPARK_VERSION.startsWith("4.1.") || !IcebergBuild.version.startsWith("1.12.")
+  val hasOlderSpark: Boolean = !SPARK_VERSION.startsWith("4.1.")
+
+  val isRunning: Boolean = hasOlderSpark || !IcebergBuild.version.startsWith("1.12.")
 
   val hasOldestIceberg: Boolean = IcebergBuild.version.startsWith("1.8.")
 
