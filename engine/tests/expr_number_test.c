@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "expr/double_digits.h"
 #include "expr_support.h"
+#include "functions/number/double_digits.h"
 
 #define INTS SCHEMA(T_INT, T_INT)
 #define LONGS SCHEMA(T_LONG, T_LONG)

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "expr/number/real_text.h"
 #include "expr_support.h"
+#include "functions/cast/real_text.h"
 
 enum {
   DRAWS = 5000

@@ -1,7 +1,7 @@
 /* String functions, substring search and LIKE. */
 #include "base/cpu.h"
-#include "expr/search.h"
 #include "expr_support.h"
+#include "functions/text/search.h"
 
 #define STRINGS SCHEMA(T_STRING, T_STRING)
 

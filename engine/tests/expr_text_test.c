@@ -1,7 +1,7 @@
 /* Text functions on garbage, which must neither crash nor break the laws that tie them together.
  * Their values are compared with Spark's under tests/expressions/text. */
-#include "expr/text/variant_writer.h"
 #include "expr_support.h"
+#include "functions/variant/variant_writer.h"
 
 enum {
   ROWS = 2000

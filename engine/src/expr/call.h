@@ -50,23 +50,8 @@ typedef struct {
   int variant; /* tells apart functions that share `prepare` */
 } Function;
 
-/* The families, each in the file of its name. */
-extern const Function arithmetic_functions[];
-extern const Function cast_functions[];
-extern const Function compare_functions[];
-extern const Function conditional_functions[];
-extern const Function date_functions[];
-extern const Function host_functions[];
-extern const Function in_functions[];
-extern const Function like_functions[];
-extern const Function logic_functions[];
-extern const Function string_functions[];
-
-/* The families of each subfolder, listed in its families.c and ended by NULL. */
-extern const Function *const nested_families[];
-extern const Function *const number_families[];
-extern const Function *const text_families[];
-extern const Function *const time_families[];
+/* The table of each file under functions/, ended by NULL. */
+extern const Function *const function_tables[];
 
 /* Raises SERAC_ERROR_PLAN unless the call's arguments and type are as the function needs them. */
 void call_require(const Call *call, bool condition);

@@ -1,16 +1,6 @@
 /* Builds expression trees. */
 #include "expr/call.h"
 
-static const Function *const core_families[] = {
-    arithmetic_functions,  cast_functions, compare_functions,
-    conditional_functions, date_functions, host_functions,
-    in_functions,          like_functions, logic_functions,
-    string_functions,      NULL,
-};
-
-static const Function *const *const folders[] = {core_families, nested_families, number_families,
-                                                 text_families, time_families};
-
 Expr *expr_column(Context *context, Type type, uint32_t column) {
   Expr *expr = CONTEXT_NEW(context, Expr, 1);
   *expr = (Expr){.kind = EXPR_COLUMN, .type = type, .column = column};
@@ -39,22 +29,12 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value) {
   return expr;
 }
 
-static const Function *find_in_folder(const Function *const *families, const char *name) {
-  for (; *families != NULL; families++) {
-    for (const Function *function = *families; function->name != NULL; function++) {
+static const Function *find_function(Context *context, const char *name) {
+  for (const Function *const *table = function_tables; *table != NULL; table++) {
+    for (const Function *function = *table; function->name != NULL; function++) {
       if (strcmp(function->name, name) == 0) {
         return function;
       }
-    }
-  }
-  return NULL;
-}
-
-static const Function *find_function(Context *context, const char *name) {
-  for (size_t i = 0; i < COUNT_OF(folders); i++) {
-    const Function *function = find_in_folder(folders[i], name);
-    if (function != NULL) {
-      return function;
     }
   }
   context_raise(context, SERAC_ERROR_PLAN, "there is no function named %s", name);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "expr/text/utf8.h"
+#include "functions/text/utf8.h"
 #include "parquet/format.h"
 #include "parquet/write/uuid.h"
 #include "vector/packed.h"

@@ -1,6 +1,6 @@
 #include "exec/window/boundaries.h"
 
-#include "expr/compare.h"
+#include "functions/logic/compare.h"
 
 void boundaries_init(Boundaries *self, Context *context, ExprList keys) {
   Type *types = CONTEXT_NEW(context, Type, keys.count);

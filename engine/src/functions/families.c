@@ -1,0 +1,99 @@
+/* Lists the table of each file of functions. */
+#include "expr/call.h"
+
+extern const Function cast_functions[];
+extern const Function from_text_functions[];
+extern const Function to_text_functions[];
+extern const Function digest_functions[];
+extern const Function hash_functions[];
+extern const Function transform_functions[];
+extern const Function z_order_functions[];
+extern const Function json_functions[];
+extern const Function compare_functions[];
+extern const Function conditional_functions[];
+extern const Function in_functions[];
+extern const Function logic_functions[];
+extern const Function access_functions[];
+extern const Function build_functions[];
+extern const Function higher_order_functions[];
+extern const Function map_functions[];
+extern const Function ordered_array_functions[];
+extern const Function reshape_functions[];
+extern const Function arithmetic_functions[];
+extern const Function choose_functions[];
+extern const Function maths_functions[];
+extern const Function round_functions[];
+extern const Function whole_functions[];
+extern const Function regexp_functions[];
+extern const Function base64_functions[];
+extern const Function character_functions[];
+extern const Function concat_functions[];
+extern const Function find_functions[];
+extern const Function letter_case_functions[];
+extern const Function like_functions[];
+extern const Function pad_functions[];
+extern const Function radix_functions[];
+extern const Function similarity_functions[];
+extern const Function string_functions[];
+extern const Function url_functions[];
+extern const Function clocks_functions[];
+extern const Function date_functions[];
+extern const Function dates_functions[];
+extern const Function elapsed_functions[];
+extern const Function format_functions[];
+extern const Function format_interval_functions[];
+extern const Function parse_cast_functions[];
+extern const Function parse_pattern_functions[];
+extern const Function units_functions[];
+extern const Function variant_functions[];
+extern const Function host_functions[];
+
+const Function *const function_tables[] = {
+    cast_functions,
+    from_text_functions,
+    to_text_functions,
+    digest_functions,
+    hash_functions,
+    transform_functions,
+    z_order_functions,
+    json_functions,
+    compare_functions,
+    conditional_functions,
+    in_functions,
+    logic_functions,
+    access_functions,
+    build_functions,
+    higher_order_functions,
+    map_functions,
+    ordered_array_functions,
+    reshape_functions,
+    arithmetic_functions,
+    choose_functions,
+    maths_functions,
+    round_functions,
+    whole_functions,
+    regexp_functions,
+    base64_functions,
+    character_functions,
+    concat_functions,
+    find_functions,
+    letter_case_functions,
+    like_functions,
+    pad_functions,
+    radix_functions,
+    similarity_functions,
+    string_functions,
+    url_functions,
+    clocks_functions,
+    date_functions,
+    dates_functions,
+    elapsed_functions,
+    format_functions,
+    format_interval_functions,
+    parse_cast_functions,
+    parse_pattern_functions,
+    units_functions,
+    variant_functions,
+    host_functions,
+    NULL,
+};

@@ -1,0 +1,139 @@
+/* Functions that make structs and arrays from other values. */
+#include "expr/mask.h"
+#include "functions/nested/collections.h"
+
+/* Longer arrays are left to Spark, which has limits and errors of its own. */
+static const uint64_t LONGEST_MADE = 1 << 27;
+
+static Vector *evaluate_arguments(Call *call, Arena *arena, const Batch *batch) {
+  return expr_evaluate_list((ExprList){call->expr.arguments, call->expr.argument_count}, arena,
+                            batch);
+}
+
+static Vector make_struct(Call *call, Arena *arena, const Batch *batch) {
+  return pack_structs(arena, call->expr.type, evaluate_arguments(call, arena, batch), NULL,
+                      batch->row_count);
+}
+
+static void prepare_struct(Call *call) {
+  Type type = call->expr.type;
+  call_require(call, type.kind == TYPE_STRUCT && type.child_count == call->expr.argument_count);
+  for (uint32_t i = 0; i < type.child_count; i++) {
+    require_alike(call, type.children[i], argument_type(call, i));
+  }
+  call->evaluate = make_struct;
+}
+
+static Vector make_array(Call *call, Arena *arena, const Batch *batch) {
+  uint32_t count = batch->row_count;
+  uint32_t length = call->expr.argument_count;
+  uint32_t *counts = ARENA_NEW(arena, uint32_t, length);
+  for (uint32_t i = 0; i < length; i++) {
+    counts[i] = count;
+  }
+  Vector all = vectors_concatenate(arena, call->expr.type.children[0],
+                                   evaluate_arguments(call, arena, batch), counts, length);
+  Choice choice = choice_start(arena, count, (uint64_t)count * length);
+  for (uint32_t row = 0; row < count; row++) {
+    for (uint32_t i = 0; i < length; i++) {
+      choice_add(&choice, i * count + row);
+    }
+    choice_end_row(&choice, row);
+  }
+  return pack_arrays(arena, call->expr.type, choice_take(arena, &choice, &all), NULL, count);
+}
+
+static void require_elements(const Call *call, uint32_t count) {
+  call_require(call, call->expr.type.kind == TYPE_ARRAY);
+  for (uint32_t i = 0; i < count; i++) {
+    require_alike(call, call->expr.type.children[0], argument_type(call, i));
+  }
+}
+
+static void prepare_array(Call *call) {
+  require_elements(call, call->expr.argument_count);
+  call->evaluate = make_array;
+}
+
+static Vector repeat(Call *call, Arena *arena, const Batch *batch) {
+  uint32_t count = batch->row_count;
+  const Vector *arguments = evaluate_arguments(call, arena, batch);
+  uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
+  offsets[0] = 0;
+  for (uint32_t row = 0; row < count; row++) {
+    int32_t times = OPERAND_INT32(vector_value(&arguments[1], row));
+    offsets[row + 1] = offsets[row] + (times < 0 || vector_is_null(&arguments[1], row) ? 0 : times);
+    if (offsets[row + 1] > LONGEST_MADE) {
+      call_defer(call);
+    }
+  }
+  Vector values =
+      vector_take(arena, &arguments[0], element_rows(arena, offsets, count), offsets[count]);
+  return pack_arrays(arena, call->expr.type, (Elements){offsets, values},
+                     mask_of_nulls(arena, &arguments[1], count), count);
+}
+
+static void prepare_repeat(Call *call) {
+  require_elements(call, 1);
+  require_argument(call, 1, TYPE_INT);
+  call->evaluate = repeat;
+}
+
+static int64_t sequence_step(const Invocation *invocation, uint32_t row) {
+  if (invocation->operand_count > 2) {
+    return operand_integer(invocation, 2, row);
+  }
+  return operand_integer(invocation, 0, row) <= operand_integer(invocation, 1, row) ? 1 : -1;
+}
+
+static uint64_t sequence_length(const Invocation *invocation, uint32_t row) {
+  Int128 span = (Int128)operand_integer(invocation, 1, row) - operand_integer(invocation, 0, row);
+  int64_t step = sequence_step(invocation, row);
+  if (span == 0) {
+    return 1;
+  }
+  if (step == 0 || (span < 0) != (step < 0) || span / step >= LONGEST_MADE) {
+    call_defer(invocation->call);
+  }
+  return (uint64_t)(span / step) + 1;
+}
+
+static void sequence_kernel(Invocation *invocation) {
+  uint32_t count = invocation->count;
+  uint32_t *offsets = ARENA_NEW(invocation->arena, uint32_t, (size_t)count + 1);
+  offsets[0] = 0;
+  for (uint32_t row = 0; row < count; row++) {
+    offsets[row + 1] =
+        offsets[row] + (row_is_live(invocation, row) ? sequence_length(invocation, row) : 0);
+    if (offsets[row + 1] > LONGEST_MADE) {
+      call_defer(invocation->call);
+    }
+  }
+  Type type = invocation->result.type.children[0];
+  size_t width = storage_width(type_storage(type));
+  uint8_t *values = ARENA_NEW(invocation->arena, uint8_t, width * offsets[count]);
+  for (uint32_t row = 0; row < count; row++) {
+    uint64_t value = (uint64_t)operand_integer(invocation, 0, row);
+    uint64_t step = (uint64_t)sequence_step(invocation, row);
+    for (size_t i = offsets[row]; i < offsets[row + 1]; i++, value += step) {
+      memcpy(values + i * width, &value, sizeof value); /* any excess is overwritten by the next */
+    }
+  }
+  invocation_return_arrays(invocation, (Elements){offsets, vector_flat(type, values, NULL)});
+}
+
+static void prepare_sequence(Call *call) {
+  uint32_t count = call->expr.argument_count;
+  require_elements(call, count);
+  TypeKind kind = argument_type(call, 0).kind;
+  call_require(call, (count == 2 || count == 3) && kind >= TYPE_BYTE && kind <= TYPE_LONG);
+  call->kernel = sequence_kernel;
+}
+
+const Function build_functions[] = {
+    {"struct", ANY_ARITY, prepare_struct, 0},
+    {"array", ANY_ARITY, prepare_array, 0},
+    {"array_repeat", 2, prepare_repeat, 0},
+    {"sequence", 0, prepare_sequence, 0},
+    {0},
+};

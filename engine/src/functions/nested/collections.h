@@ -1,0 +1,82 @@
+/* What the functions of structs, arrays and maps share. Most unpack all of a batch's elements, work
+ * out which go where, and pack those. */
+#ifndef SERAC_FUNCTIONS_NESTED_COLLECTIONS_H
+#define SERAC_FUNCTIONS_NESTED_COLLECTIONS_H
+
+#include "expr/kernel.h"
+#include "vector/packed.h"
+
+/* Elements chosen for the arrays of a result, row after row. */
+typedef struct {
+  uint32_t *offsets;
+  uint32_t *picks; /* positions among some elements */
+  uint32_t count;
+} Choice;
+
+/* Makes room for `most` picks in `rows` rows. Raises if that is more than a batch can hold. */
+Choice choice_start(Arena *arena, uint32_t rows, uint64_t most);
+
+/* Adds an element to the current row. */
+static inline void choice_add(Choice *choice, uint32_t position) {
+  choice->picks[choice->count++] = position;
+}
+
+/* Ends a row. Every row must be ended, in order. */
+static inline void choice_end_row(Choice *choice, uint32_t row) {
+  choice->offsets[row + 1] = choice->count;
+}
+
+/* The chosen ones of some values. */
+Elements choice_take(Arena *arena, const Choice *choice, const Vector *values);
+
+/* For each element, the row that it belongs to. */
+const uint32_t *element_rows(Arena *arena, const uint32_t *offsets, uint32_t count);
+
+/* Vectors of one type, end to end. */
+Vector vectors_concatenate(Arena *arena, Type type, const Vector *vectors, const uint32_t *counts,
+                           uint32_t vector_count);
+
+/* The elements of several vectors of arrays, gathered row by row. */
+Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_count, uint32_t count);
+
+/* The positions of each row's elements in ascending order of their keys. Ties keep their order. */
+const uint32_t *elements_sort(Arena *arena, const uint32_t *offsets, const StringView *keys,
+                              uint32_t count);
+
+/* The elements of an operand that is an array. */
+static inline Elements operand_elements(Invocation *invocation, uint32_t operand) {
+  return unpack_elements(invocation->arena, &invocation->operands[operand], invocation->count);
+}
+
+/* An operand of 32 or 64 bits, at a row. */
+static inline int64_t operand_integer(const Invocation *invocation, uint32_t operand,
+                                      uint32_t row) {
+  const Vector *vector = &invocation->operands[operand];
+  const void *value = vector_value(vector, row);
+  return vector->storage == STORAGE_INT32 ? OPERAND_INT32(value) : OPERAND_INT64(value);
+}
+
+/* Whether no operand of a row is null. */
+static inline bool row_is_live(const Invocation *invocation, uint32_t row) {
+  return invocation->result.nulls == NULL || !invocation->result.nulls[row];
+}
+
+/* Makes a vector the result, which stays null wherever it is already. */
+void invocation_return(Invocation *invocation, Vector values);
+
+/* Packs elements into the result's arrays. */
+void invocation_return_arrays(Invocation *invocation, Elements elements);
+
+/* Leaves the batch to the host: the call must lie beneath "deferred". */
+_Noreturn void call_defer(const Call *call);
+
+/* Defers if floats hold a negative zero, which Spark's collections treat in differing ways. */
+void defer_negative_zeros(const Call *call, const Vector *flat, uint32_t count);
+
+/* Raises SERAC_ERROR_PLAN unless an argument is of a kind. Returns its type. */
+Type require_argument(const Call *call, uint32_t index, TypeKind kind);
+
+/* Raises SERAC_ERROR_PLAN unless two types are stored alike, at every depth. */
+void require_alike(const Call *call, Type left, Type right);
+
+#endif
