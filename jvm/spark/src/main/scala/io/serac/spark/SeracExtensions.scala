@@ -2,8 +2,12 @@ package io.serac.spark
 
 import org.apache.spark.sql.SparkSessionExtensions
 
-import io.serac.spark.joinorder.JoinReorder
-import io.serac.spark.rules._
+import io.serac.spark.planner.adapt.{
+  BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds, RemoveMarkers,
+  ShareFinishedSides, SortSmallResultsInOneTask
+}
+import io.serac.spark.planner.convert.{ConvertStage, PrepareConversion, ScanStrategy}
+import io.serac.spark.planner.explain.Advice
 
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {

@@ -7,7 +7,7 @@ import org.apache.spark.sql.serac.Linkage
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 import org.junit.jupiter.api.Test
 
-import io.serac.spark.rules.Advice
+import io.serac.spark.planner.explain.Advice
 import io.serac.spark.support.{Answer, Checks, Logs, Outcome, TestSession}
 
 /** What Serac tells a user who is trying it out. */

@@ -7,7 +7,6 @@ import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 import org.junit.jupiter.api.Test
 
 import io.serac.spark.expressions.Functions
-import io.serac.spark.rules.NativeNames
 import io.serac.spark.support.TestSession
 
 /** The manual and the Python package list what the code has. `make docs` rewrites them. */

@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.{LeafExecNode, SortExec}
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 
-import io.serac.spark.rules.ConvertStage
+import io.serac.spark.planner.convert.ConvertStage
 import io.serac.spark.support.{Answer, Checks, Outcome, Plans, TestSession}
 
 /** The settings that turn Serac, or a part of it, off, and strict mode. */

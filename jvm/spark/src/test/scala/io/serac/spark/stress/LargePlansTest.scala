@@ -8,7 +8,7 @@ import org.apache.spark.sql.Row
 import org.junit.jupiter.api.{Tag, Test}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 
-import io.serac.spark.rules.ChoosePartitionCounts
+import io.serac.spark.planner.adapt.ChoosePartitionCounts
 import io.serac.spark.support.{Checks, Outcome, Plans, TestSession}
 
 @Tag("long")

@@ -1,0 +1,32 @@
+package io.serac.spark.planner
+
+import scala.jdk.OptionConverters._
+import scala.util.control.NonFatal
+
+import org.slf4j.LoggerFactory
+
+import io.serac.core.Engine
+import io.serac.spark.InvalidSettingException
+import io.serac.spark.source.Members
+
+/** Whether the engine can be used in this process at all. */
+private[planner] object Availability {
+
+  /** Loads the engine, so it is asked only once there is something to run. */
+  lazy val whyNot: Option[String] = {
+    val reason =
+      if (getClass.getResource("/org/apache/iceberg/Table.class") == null) {
+        Some("Iceberg, which every native task uses, is not on the class path")
+      } else Members.mismatch.orElse(Engine.loadFailure().toScala)
+    reason.foreach(cause => LoggerFactory.getLogger(getClass).warn(s"Serac is off: $cause"))
+    reason
+  }
+
+  /** Runs a step of planning. Whatever goes wrong in it becomes the reason for a fallback. */
+  def attempt[T](step: => Either[String, T]): Either[String, T] =
+    try whyNot.toLeft(()).flatMap(_ => step)
+    catch {
+      case invalid: InvalidSettingException => throw invalid
+      case failure @ (NonFatal(_) | _: LinkageError) => Left(s"planning it failed: $failure")
+    }
+}

@@ -1,0 +1,81 @@
+package io.serac.spark.planner.adapt
+
+import scala.collection.compat._
+
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, RightOuter}
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.serac.Version
+
+import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
+
+/**
+ * Follows a join key down to the scans that it comes from. It passes only operators where dropping
+ * the input rows with some key drops the output rows with that key and changes no others.
+ */
+private[planner] final class KeyPath(entersBroadcasts: Boolean) {
+
+  /**
+   * Rewrites each scan that `atScan` wants (it is given the key's column), and passes the nodes on
+   * the way there through `onPath`. Returns None if there was no such scan.
+   */
+  def rewrite(plan: SparkPlan, key: Expression)(
+      atScan: (SeracScanExec, Int) => Option[SparkPlan],
+      onPath: SparkPlan => SparkPlan
+  ): Option[SparkPlan] = {
+    def walk(node: SparkPlan, column: Attribute): Option[SparkPlan] = node match {
+      case scan: SeracScanExec => atScan(scan, position(scan, column))
+      case _ =>
+        val rewritten = node.children.zip(origins(node, column)).map { case (child, origin) =>
+          origin.flatMap(walk(child, _))
+        }
+        Option.when(rewritten.exists(_.isDefined)) {
+          onPath(node.withNewChildren(rewritten.lazyZip(node.children).map(_.getOrElse(_))))
+        }
+    }
+    asColumn(key).flatMap(walk(plan, _))
+  }
+
+  /** For each child, the column that an output column is a copy of. Empty where the path ends. */
+  private def origins(node: SparkPlan, column: Attribute): Seq[Option[Attribute]] = node match {
+    case _: FilterExec | _: SortExec | _: ShuffleExchangeExec => Seq(Some(column))
+    case _: BroadcastExchangeExec => Seq(Option.when(entersBroadcasts)(column))
+    case held: HeldExchangeExec => origins(held.exchange, column)
+    case project: ProjectExec => Seq(copied(project.projectList, column))
+    case aggregate: BaseAggregateExec =>
+      Seq(copied(
+        aggregate.resultExpressions,
+        column).flatMap(copied(aggregate.groupingExpressions, _)))
+    case window: WindowExec => Seq(among(window.partitionSpec, column))
+    case top: WindowGroupLimitExec => Seq(among(top.partitionSpec, column))
+    case union: UnionExec =>
+      union.children.map(child => Some(child.output(position(union, column))))
+    case join: BaseJoinExec if join.joinType != FullOuter && !Version.isSingle(join.joinType) =>
+      val isInner = join.joinType.isInstanceOf[InnerLike]
+      val keepsRight = join.joinType == RightOuter
+      Seq((join.left, isInner || !keepsRight), (join.right, isInner || keepsRight)).map {
+        case (side, neverPadded) =>
+          Option.when(neverPadded && side.outputSet.contains(column))(column)
+      }
+    case _ => Nil
+  }
+
+  private def among(keys: Seq[Expression], column: Attribute): Option[Attribute] =
+    Option.when(keys.exists(column.semanticEquals))(column)
+
+  private def position(plan: SparkPlan, column: Attribute): Int =
+    plan.output.indexWhere(_.exprId == column.exprId)
+
+  private def copied(results: Seq[NamedExpression], column: Attribute): Option[Attribute] =
+    results.find(_.exprId == column.exprId).flatMap(asColumn)
+
+  private def asColumn(expression: Expression): Option[Attribute] = expression match {
+    case column: Attribute => Some(column)
+    case Alias(child, _) => asColumn(child)
+    case _ => None
+  }
+}

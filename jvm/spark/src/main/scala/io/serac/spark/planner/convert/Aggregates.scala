@@ -1,0 +1,85 @@
+package io.serac.spark.planner.convert
+
+import scala.collection.mutable
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.execution.{SortExec, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.{
+  BaseAggregateExec, HashAggregateExec, ObjectHashAggregateExec, SortAggregateExec
+}
+
+import io.serac.spark.expressions.Unsupported
+import io.serac.spark.nodes.{Measure, Original, SeracHashAggregateExec, SeracSortExec}
+
+/**
+ * Converts hash and sort aggregates. Partial buffers are exactly Spark's, serialized ones too, so
+ * either half of an aggregate may run on either engine.
+ */
+object Aggregates {
+
+  /** The SQL names of the native aggregates, which are native over windows too. */
+  val names: Seq[String] = AggregateFunctions.names
+
+  private[planner] def convert(aggregate: BaseAggregateExec): SparkPlan = aggregate match {
+    case _ if aggregate.isStreaming => throw new Unsupported("it keeps a stream's state")
+    case _: HashAggregateExec | _: ObjectHashAggregateExec => hashed(aggregate, aggregate.child)
+    case _: SortAggregateExec =>
+      val unsorted = aggregate.child match {
+        // A sort by more than the keys is the user's, and decides what `first` returns.
+        case SeracSortExec(order, None, input)
+            if order.size <= aggregate.groupingExpressions.size => input
+        case other => other
+      }
+      val groups = hashed(aggregate, unsorted)
+      val promised = aggregate.outputOrdering
+      if (promised.isEmpty) groups else Operators.sorted(SortExec(promised, false, groups), None)
+    case _ => throw new Unsupported("the operator is not native")
+  }
+
+  private def hashed(aggregate: BaseAggregateExec, child: SparkPlan): SparkPlan = {
+    val input = inputOf(aggregate)
+    val keys = Operators.bind(aggregate.groupingExpressions, input)
+    val keyColumns = keys.zipWithIndex.map { case (key, i) =>
+      BoundReference(i, key.dataType, true)
+    }
+    // Only Spark's hash aggregate keeps its sums in rows that check their precision.
+    val measures = new GroupMeasures(input, keys.size, !aggregate.isInstanceOf[HashAggregateExec])
+    val calls = aggregate.aggregateExpressions
+    val returnsBuffers = calls.nonEmpty &&
+      calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
+    val results = if (returnsBuffers) {
+      keyColumns ++ calls.flatMap(AggregateFunctions.buffers(_, measures))
+    } else {
+      val values = calls.map(AggregateFunctions.result(_, measures))
+      val named = aggregate.groupingExpressions.map(_.toAttribute) ++ aggregate.aggregateAttributes
+      Measures.substitute(aggregate.resultExpressions, named, keyColumns ++ values)
+    }
+    // Spark asks for no distribution only where a later aggregate merges the groups.
+    val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
+      (returnsBuffers || calls.isEmpty)
+    SeracHashAggregateExec(keys, measures.all, results, partial, child)(new Original(aggregate))
+  }
+
+  /** Partial buffers are the child's last columns, whatever ids planning has left them with. */
+  private def inputOf(aggregate: BaseAggregateExec): Seq[Attribute] = {
+    val merged = aggregate.aggregateExpressions.filter(AggregateCall.merges)
+    val buffers = merged.flatMap(_.aggregateFunction.inputAggBufferAttributes)
+    aggregate.child.output.dropRight(buffers.size) ++ buffers
+  }
+
+  /** The distinct measures of one aggregate. Their columns follow the keys. */
+  private final class GroupMeasures(input: Seq[Attribute], keyCount: Int, checksAtEnd: Boolean)
+      extends Measures {
+    private val found = mutable.LinkedHashMap.empty[Expression, (Measure, Int)]
+
+    def all: Seq[Measure] = found.values.map(_._1).toList
+
+    override def columns(measure: Measure): Seq[Expression] = {
+      val bound =
+        measure.copy(children = Operators.bind(measure.children, input), checksAtEnd = checksAtEnd)
+      val next = keyCount + all.map(_.columns).sum
+      measure.columnsFrom(found.getOrElseUpdate(bound.canonicalized, (bound, next))._2)
+    }
+  }
+}

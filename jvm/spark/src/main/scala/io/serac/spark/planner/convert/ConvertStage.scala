@@ -1,0 +1,204 @@
+package io.serac.spark.planner.convert
+
+import scala.collection.compat._
+
+import org.apache.spark.sql.catalyst.expressions.{
+  Alias, Attribute, CreateNamedStruct, NamedExpression
+}
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources.v2.{V2CommandExec, V2TableWriteExec}
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
+
+import io.serac.spark.When
+import io.serac.spark.nodes._
+import io.serac.spark.planner.{Availability, Pins, Plans}
+import io.serac.spark.planner.adapt.RemoveMarkers
+import io.serac.spark.planner.explain.Fallbacks
+
+/**
+ * Replaces Spark's operators by native ones. It runs last, on each stage (or on a whole plan that
+ * is not adaptive), so that Spark's own rules only ever see nodes that they know.
+ *
+ * An operator is converted if one of its inputs is native, or if [[Crossing]] finds it worth taking
+ * the JVM's rows. A native operator returns batches, so it is put under a ColumnarToRowExec, which
+ * a native parent takes off again.
+ */
+object ConvertStage extends ColumnarRule {
+
+  /** Set on a broadcast that a native join will read. */
+  private val ForNativeJoin = TreeNodeTag[Unit]("serac.forNativeJoin")
+
+  override def preColumnarTransitions: Rule[SparkPlan] = RemoveMarkers
+
+  override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
+    override def apply(plan: SparkPlan): SparkPlan = {
+      val converted = convertAll(plan)
+      val reasons = Fallbacks.permitted(converted)
+      def explained(root: SparkPlan) = ExplainNotesExec(root)(reasons, None)
+      converted match {
+        case _ if reasons.isEmpty || !Plans.concernsSerac(converted) => converted
+        case _: V2TableWriteExec => converted.mapChildren(explained) // Spark wants it at the root
+        case _: V2CommandExec | _: DataWritingCommandExec => converted
+        case _: Exchange => if (conf.adaptiveExecutionEnabled) converted else explained(converted)
+        case _ => if (converted.supportsColumnar) converted else explained(converted)
+      }
+    }
+  }
+
+  private[planner] def convertAll(plan: SparkPlan): SparkPlan =
+    if (!isWanted(plan) || Crossing.isContinuous(plan)) plan
+    else {
+      val converted = Availability.attempt {
+        mark(plan)
+        Right(convertRoot(DeferFailingProjections(plan)))
+      }
+      converted.fold(declined(plan, _), identity)
+    }
+
+  /** Leaves on a plan's nodes what their conversion must know about the nodes above them. */
+  private[planner] def mark(plan: SparkPlan): Unit = if (Crossing.reachesEngine(plan)) {
+    Pins.mark(plan)
+    plan.foreach {
+      case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
+        val mayBeNative = Crossing.isWorthwhile(join) || Crossing.reachesEngine(probe) ||
+          probe.collectLeaves().forall(Crossing.isGenerated)
+        val isAccepted = mayBeNative && Pins.reason(join).isEmpty && Operators.whyNot(join).isEmpty
+        if (isAccepted) build.setTagValue(ForNativeJoin, ())
+      case _ =>
+    }
+  }
+
+  private def isWanted(plan: SparkPlan): Boolean =
+    Crossing.reachesEngine(plan) || plan.exists(_.getTagValue(ForNativeJoin).isDefined)
+
+  /** A native write asks an adaptive plan for columns, which must not be made from native ones. */
+  private def convertRoot(root: SparkPlan): SparkPlan = root match {
+    case RowToColumnarExec(rows) =>
+      nativeInput(convert(rows)) match {
+        case native: SeracExec => native
+        case read if isNative(read) =>
+          Operators.convert(ProjectExec(read.output, read)).getOrElse(RowToColumnarExec(read))
+        case other => RowToColumnarExec(other)
+      }
+    case _ => forJvm(convert(root))
+  }
+
+  private def convert(plan: SparkPlan): SparkPlan = plan match {
+    case scan: SeracScanExec => convertPruning(scan)
+    case _: SeracExec => plan
+    case _ if plan.children.isEmpty => convertLeaf(plan)
+    case _ =>
+      val inputs = plan.children.map(convert)
+      val stock = plan.withNewChildren(inputs)
+      def staying = plan.withNewChildren(plan.children.lazyZip(inputs).map { (before, after) =>
+        if (after.eq(before) || !isWanted(before)) before
+        else keepingReasons(before, forJvm(after))
+      })
+      if (plan.isInstanceOf[ColumnarToRowTransition]) stock
+      else if (!isCandidate(stock)) staying
+      else {
+        val over = stock.withNewChildren(inputs.map(nativeInput))
+        attempt(over).flatMap(requireNativeBuild(over, _)).fold(
+          declined(staying, _),
+          adopt(_, stock))
+      }
+  }
+
+  /** A range or local relation is converted on trial, and put back unless its reader is native. */
+  private def convertLeaf(leaf: SparkPlan): SparkPlan =
+    if (Crossing.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
+    else {
+      LateScans.convert(leaf).fold(leaf) { scan =>
+        Pins.reason(leaf).fold(adopt(convertPruning(scan), leaf))(declined(leaf, _))
+      }
+    }
+
+  private def attempt(plan: SparkPlan): Either[String, SparkPlan] =
+    Pins.reason(plan).toLeft(()).flatMap(_ => Availability.attempt(Operators.convert(plan)))
+
+  private def declined(plan: SparkPlan, reason: String): SparkPlan = {
+    if (plan.getTagValue(Fallbacks.Reason).isEmpty) plan.setTagValue(Fallbacks.Reason, reason)
+    plan
+  }
+
+  /** Spark keeps a child that equals its replacement, so that child needs the reasons too. */
+  private def keepingReasons(before: SparkPlan, after: SparkPlan): SparkPlan = {
+    if (!after.eq(before) && after == before) {
+      after.getTagValue(Fallbacks.Reason).foreach(declined(before, _))
+      before.children.lazyZip(after.children).foreach(keepingReasons)
+    }
+    after
+  }
+
+  /** A converted plan as a reader in the JVM wants it. */
+  private def forJvm(plan: SparkPlan): SparkPlan =
+    if (Crossing.mode(plan.conf) == When.Always) plan else HostOnly.release(plan)
+
+  private def isCandidate(plan: SparkPlan): Boolean = plan match {
+    case _: RowToColumnarTransition => false
+    case _: V2TableWriteExec => Crossing.isWorthwhile(plan)
+    case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
+    case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
+    case ProjectExec(Seq(MergedSubqueries()), _) => false
+    case _: ShuffledHashJoinExec => Crossing.reachesEngine(plan)
+    case Joins.Broadcasting(_: SeracStageBroadcastExec, _) => true // may be too large for Spark's
+    case Joins.Broadcasting(_, probe) => isNative(probe) || Crossing.isWorthwhile(plan)
+    case _ =>
+      plan.children.exists(isNative) || Crossing.isWorthwhile(plan) ||
+      plan.getTagValue(ForNativeJoin).isDefined
+  }
+
+  /** How Spark packs the one row of several scalar subqueries that it has merged. */
+  private object MergedSubqueries {
+    def unapply(result: NamedExpression): Boolean = result match {
+      case Alias(row: CreateNamedStruct, "mergedValue") =>
+        row.valExprs.forall(_.isInstanceOf[Attribute])
+      case _ => false
+    }
+  }
+
+  private def isNative(plan: SparkPlan): Boolean =
+    nativeInput(plan).isInstanceOf[SeracExec] || NativeExchange.behind(plan).isDefined
+
+  /** A child as a native parent wants it: native, or else as rows. */
+  private def nativeInput(child: SparkPlan): SparkPlan = child match {
+    case ColumnarToRowExec(native: SeracExec) => native
+    case _: SeracExec => child
+    case _ if !child.supportsRowBased => ColumnarToRowExec(child)
+    case _ => child
+  }
+
+  private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] =
+    stock match {
+      case Joins.Broadcasting(build, _) if NativeExchange.behind(build).isEmpty =>
+        Left("its broadcast side is not native")
+      case _ => Right(native)
+    }
+
+  private def adopt(native: SparkPlan, stock: SparkPlan): SparkPlan = {
+    native.copyTagsFrom(stock)
+    native.unsetTagValue(Fallbacks.Reason)
+    if (native.supportsColumnar && !stock.supportsColumnar) ColumnarToRowExec(native) else native
+  }
+
+  /**
+   * Outside adaptive execution, Spark puts its own broadcast on top of the already converted
+   * subquery that prunes partitions. Converting that too lets it share the join's.
+   */
+  private def convertPruning(scan: SeracScanExec): SparkPlan = scan.transformExpressions {
+    case in @ InSubqueryExec(_, subquery: SubqueryBroadcastExec, _, _, _, _) =>
+      subquery.child match {
+        case BroadcastExchangeExec(
+              mode,
+              WholeStageCodegenExec(ColumnarToRowExec(InputAdapter(native: SeracExec)))) =>
+          Operators.convert(BroadcastExchangeExec(mode, native))
+            .fold(_ => in, broadcast => in.withNewPlan(subquery.copy(child = broadcast)))
+        case _ => in
+      }
+  }
+}

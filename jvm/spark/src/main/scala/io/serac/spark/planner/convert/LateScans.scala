@@ -1,0 +1,49 @@
+package io.serac.spark.planner.convert
+
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, MicroBatchScanExec}
+import org.apache.spark.sql.serac.Version
+
+import io.serac.spark.Settings
+import io.serac.spark.nodes.{ScanNote, SeracScanExec}
+import io.serac.spark.planner.{Availability, Switches}
+import io.serac.spark.source.{IcebergScan, SparkTasks}
+
+/**
+ * Iceberg scans that keep Spark's own node until their stage is converted, since Spark decides
+ * their tasks: micro-batches, and scans that are grouped for a storage-partitioned join.
+ */
+private[planner] object LateScans {
+  private val Verdict = TreeNodeTag[Either[String, IcebergScan]]("serac.microBatch")
+
+  /** For Spark's node over an Iceberg table: the native scan, or why there is none. */
+  def verdict(plan: SparkPlan): Option[Either[String, IcebergScan]] = plan match {
+    case node: BatchScanExec =>
+      node.runtimeFilters.collectFirst { case note: ScanNote => note.verdict }
+    case node: MicroBatchScanExec
+        if IcebergScan.isIceberg(node.scan) && Settings.isOn(node.conf) =>
+      if (node.getTagValue(Verdict).isEmpty) node.setTagValue(Verdict, judge(node))
+      node.getTagValue(Verdict)
+    case _ => None
+  }
+
+  private def judge(node: MicroBatchScanExec): Either[String, IcebergScan] = {
+    val partitions = node.inputPartitions // a stream's own errors are the user's to see
+    Switches.whyOff(
+      node.conf,
+      "Scan",
+      "MicroBatchScan").orElse(Version.whyNotStreams).toLeft(()).flatMap { _ =>
+      Availability.attempt(IcebergScan.ofMicroBatch(node.scan, node.output, partitions))
+    }
+  }
+
+  def convert(plan: SparkPlan): Option[SeracScanExec] =
+    verdict(plan).flatMap(_.toOption).map((plan, _)).collect {
+      case (node: BatchScanExec, scan) =>
+        val pruning = node.runtimeFilters.filterNot(_.isInstanceOf[ScanNote])
+        SeracScanExec(node.output, scan, pruning, Nil, Some(new SparkTasks.Grouped(node)))
+      case (node: MicroBatchScanExec, scan) =>
+        SeracScanExec(node.output, scan, Nil, Nil, Some(new SparkTasks.MicroBatch(node)))
+    }
+}
