@@ -73,11 +73,11 @@ enum {
   SERAC_MAX_OPERANDS = 8
 };
 
-/* A failure. The site and operands are set for SERAC_ERROR_VALUE alone: see plan.proto. */
+/* A failure. The last three fields are set for SERAC_ERROR_VALUE alone: see plan.proto. */
 typedef struct {
   SeracErrorKind kind;
   char message[SERAC_MESSAGE_BYTES];
-  uint32_t site;
+  uint32_t host_expression;
   uint32_t operand_count;
   SeracBytes operands[SERAC_MAX_OPERANDS]; /* `data` is NULL for a null */
 } SeracError;
@@ -100,7 +100,7 @@ typedef struct {
                     uint8_t *destination);
   /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
    * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
-  bool (*evaluate)(void *state, uint32_t site, SeracBytes rows, int64_t *size);
+  bool (*evaluate)(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size);
   /* Appends to a temporary file, which the first call with its number creates. */
   bool (*spill_write)(void *state, uint32_t file, SeracBytes bytes);
   /* Reads exactly `size` bytes of a temporary file. */

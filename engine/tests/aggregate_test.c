@@ -216,7 +216,7 @@ static void drain(void *source) {
 
 static void an_ansi_sum_fails_with_its_operands(void **state) {
   Fixture *fixture = *state;
-  Measure sum = {.function = MEASURE_SUM, .type = T_LONG, .mode = EVAL_ANSI, .site = 9};
+  Measure sum = {.function = MEASURE_SUM, .type = T_LONG, .mode = EVAL_ANSI, .host_expression = 9};
   Schema schema = SCHEMA(T_INT, T_LONG);
   const char *fits = "1|9223372036854775800;2|8;1|7";
   assert_string_equal(fixture_drain(fixture, measure_table(fixture, schema, fits, sum), true),
@@ -226,7 +226,7 @@ static void an_ansi_sum_fails_with_its_operands(void **state) {
       context_try(fixture->context, drain, measure_table(fixture, schema, overflows, sum)));
   const SeracError *error = context_error(fixture->context);
   assert_int_equal(error->kind, SERAC_ERROR_VALUE);
-  assert_int_equal(error->site, 9);
+  assert_int_equal(error->host_expression, 9);
   assert_int_equal(load64(error->operands[0].data), 9223372036854775800);
   assert_int_equal(load64(error->operands[1].data), 8);
 }

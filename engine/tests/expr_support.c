@@ -122,7 +122,7 @@ static Expr *call_on_columns(Fixture *fixture, const char *name, EvalMode mode, 
     columns[i] = COLUMN(schema.types[i], i);
   }
   return expr_call(fixture->context, name, type, (ExprList){columns, schema.count}, mode,
-                   TEST_SITE);
+                   TEST_HOST_EXPRESSION);
 }
 
 void check_function(Fixture *fixture, const char *name, EvalMode mode, Type type, Schema schema,
@@ -154,7 +154,8 @@ bool raises_on(Fixture *fixture, Expr *expr, Schema schema, const char *table) {
     assert_int_equal(!context_try(fixture->context, attempt_filter, &attempt), raised);
   }
   const SeracError *error = context_error(fixture->context);
-  return raised && error->kind == SERAC_ERROR_VALUE && error->site == TEST_SITE;
+  return raised && error->kind == SERAC_ERROR_VALUE &&
+         error->host_expression == TEST_HOST_EXPRESSION;
 }
 
 void check_failure(Fixture *fixture, const char *name, Type type, Schema schema, const char *row,

@@ -10,14 +10,14 @@
 #define T_BINARY ((Type){.kind = TYPE_BINARY})
 
 enum {
-  TEST_SITE = 7
+  TEST_HOST_EXPRESSION = 7
 };
 
-/* A call at TEST_SITE. Like the macros below, it needs a variable named `fixture`. */
+/* A call as TEST_HOST_EXPRESSION. Like the macros below, it needs a variable named `fixture`. */
 #define CALL_IN(mode, name, type, ...)                                                             \
   expr_call(fixture->context, name, type,                                                          \
             (ExprList){(Expr *[]){__VA_ARGS__}, COUNT_OF(((Expr *[]){__VA_ARGS__}))}, mode,        \
-            TEST_SITE)
+            TEST_HOST_EXPRESSION)
 #define CALL(name, type, ...) CALL_IN(EVAL_LEGACY, name, type, __VA_ARGS__)
 #define COLUMN(type, index) expr_column(fixture->context, type, index)
 #define LITERAL(type, text) parse_literal(fixture, type, text)
@@ -35,7 +35,7 @@ void check_values(Fixture *fixture, Expr *expr, Schema schema, const char *table
 void check_function(Fixture *fixture, const char *name, EvalMode mode, Type type, Schema schema,
                     const char *table, const char *expected);
 
-/* Whether evaluating an expression on a table raises SERAC_ERROR_VALUE at TEST_SITE. */
+/* Whether evaluating an expression on a table raises SERAC_ERROR_VALUE as TEST_HOST_EXPRESSION. */
 bool raises_on(Fixture *fixture, Expr *expr, Schema schema, const char *table);
 
 /* Checks that a function fails on a row under ANSI, is null under TRY, and has its legacy value. */

@@ -95,11 +95,11 @@ static void a_second_match_fails_only_after_the_rows_before_it(void **state) {
   JoinSpec spec = join_on_first(fixture, JOIN_PROBE_SINGLE, probe, build, 1);
   spec.output = (const uint32_t[]){0, 1};
   spec.output_count = 2;
-  spec.site = 7;
+  spec.host_expression = 7;
   Operator *join = join_create(spec);
   assert_string_equal(fixture_format(fixture, operator_next(join)), "1|1;3|null;2|2");
   assert_false(context_try(fixture->context, drain, join));
-  assert_int_equal(context_error(fixture->context)->site, 7);
+  assert_int_equal(context_error(fixture->context)->host_expression, 7);
 }
 
 static void an_empty_build_side_leaves_the_probe_side_unread(void **state) {

@@ -158,7 +158,7 @@ static void a_failing_expression_can_be_caught_around_a_pull(void **state) {
   Hoarder *hoarder = hoard(fixture, 1, fail_at_the_end);
   const Batch *batch = NULL;
   assert_false(operator_try_next(&hoarder->base, &batch));
-  assert_int_equal(context_error(fixture->context)->site, 7);
+  assert_int_equal(context_error(fixture->context)->host_expression, 7);
   assert_null(fixture->execution.running);
   assert_true(hoarder->child->is_lending);
 }

@@ -73,7 +73,7 @@ static Result merge(Fixture *fixture, const char *table) {
                     .clauses = clauses,
                     .clause_count = COUNT_OF(clauses),
                     .row_id = COLUMN(T_LONG, ROW_ID),
-                    .site = TEST_SITE + 1};
+                    .host_expression = TEST_HOST_EXPRESSION + 1};
   const char *rows = fixture_drain(fixture, merge_rows_create(joined(fixture, table), spec), false);
   return (Result){rows, {slots[0].rows, slots[1].rows, slots[2].rows}};
 }
@@ -114,7 +114,7 @@ static void a_second_match_fails_in_any_batch(void **state) {
     fixture->execution.batch_rows = rows;
     assert_false(context_try(fixture->context, match_twice, fixture));
     assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_VALUE);
-    assert_int_equal(context_error(fixture->context)->site, TEST_SITE + 1);
+    assert_int_equal(context_error(fixture->context)->host_expression, TEST_HOST_EXPRESSION + 1);
   }
 }
 

@@ -11,7 +11,7 @@ static Operator *longs(Fixture *fixture, const char *table) {
   return fixture_source(fixture, fixture_batch(fixture, SCHEMA(T_LONG), table));
 }
 
-/* 8 DIV the input's column, which fails at site 5. */
+/* 8 DIV the input's column, which fails as host expression 5. */
 static Operator *eight_divided_by(Fixture *fixture, Operator *input) {
   Context *context = fixture->context;
   int64_t eight = 8;
@@ -35,7 +35,7 @@ static void a_failing_row_raises_only_when_it_is_reached(void **state) {
   assert_string_equal(fixture_format(fixture, operator_next(all)), "8");
   assert_false(context_try(fixture->context, pull, all));
   assert_int_equal(context_error(fixture->context)->kind, SERAC_ERROR_VALUE);
-  assert_int_equal(context_error(fixture->context)->site, 5);
+  assert_int_equal(context_error(fixture->context)->host_expression, 5);
 }
 
 static void a_filter_drops_false_and_null_and_goes_on_past_empty_batches(void **state) {

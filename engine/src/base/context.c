@@ -316,10 +316,10 @@ void context_raise(Context *context, SeracErrorKind kind, const char *format, ..
   context_raise_again(context);
 }
 
-void context_raise_value(Context *context, uint32_t site, const SeracBytes *operands,
+void context_raise_value(Context *context, uint32_t host_expression, const SeracBytes *operands,
                          uint32_t count) {
   assert(count <= SERAC_MAX_OPERANDS);
-  SeracError error = {SERAC_ERROR_VALUE, "an expression failed", site, count, {{0}}};
+  SeracError error = {SERAC_ERROR_VALUE, "an expression failed", host_expression, count, {{0}}};
   for (uint32_t i = 0; i < count; i++) {
     if (operands[i].data != NULL) {
       uint8_t *copy = context_allocate(context, operands[i].size);

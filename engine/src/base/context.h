@@ -94,8 +94,8 @@ _Noreturn void context_raise(Context *context, SeracErrorKind kind, const char *
     __attribute__((format(printf, 3, 4)));
 
 /* Raises SERAC_ERROR_VALUE with a copy of the operands. */
-_Noreturn void context_raise_value(Context *context, uint32_t site, const SeracBytes *operands,
-                                   uint32_t count);
+_Noreturn void context_raise_value(Context *context, uint32_t host_expression,
+                                   const SeracBytes *operands, uint32_t count);
 
 /* Unwinds with the error that context_try has just caught. */
 _Noreturn void context_raise_again(Context *context);

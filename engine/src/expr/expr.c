@@ -61,7 +61,7 @@ static void inherit_from_arguments(Call *call) {
 }
 
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
-                uint32_t site) {
+                uint32_t host_expression) {
   const Function *function = find_function(context, name);
   Call *call = CONTEXT_NEW(context, Call, 1);
   call->expr = (Expr){.kind = EXPR_CALL,
@@ -69,7 +69,7 @@ Expr *expr_call(Context *context, const char *name, Type type, ExprList argument
                       .name = function->name,
                       .argument_count = arguments.count,
                       .mode = mode,
-                      .site = site};
+                      .host_expression = host_expression};
   call->context = context;
   call->variant = function->variant;
   call->operand_count = arguments.count;

@@ -31,7 +31,7 @@ typedef struct Expr {
   struct Expr **arguments;
   uint32_t argument_count;
   EvalMode mode;
-  uint32_t site;
+  uint32_t host_expression;
 } Expr;
 
 /* Expressions that are evaluated together on each batch. */
@@ -50,7 +50,7 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value);
  * an unknown function or the wrong arguments. Only a call in ANSI mode can fail, and only trees
  * that cannot get every shortcut, so hosts ask for that mode only where it matters. */
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
-                uint32_t site);
+                uint32_t host_expression);
 
 /* An argument that holds an expression over other columns than its batch's, and so names none of
  * them. Only a higher-order function can evaluate it. */

@@ -9,9 +9,9 @@ static SeracBytes ask_host(const Call *call, Arena *arena, SeracBytes rows) {
   }
   int64_t size = 0;
   uint8_t *results = NULL;
-  bool served = host->evaluate(host->state, call->expr.site, rows, &size);
+  bool served = host->evaluate(host->state, call->expr.host_expression, rows, &size);
   if (served && size < 0) {
-    context_raise_value(call->context, call->expr.site, NULL, 0);
+    context_raise_value(call->context, call->expr.host_expression, NULL, 0);
   }
   if (served) {
     results = arena_allocate(arena, (size_t)size);

@@ -102,7 +102,8 @@ _Noreturn static void raise_at(const Invocation *invocation, uint32_t row) {
     }
   }
   const Call *call = invocation->call;
-  context_raise_value(call->context, call->expr.site, operands, invocation->operand_count);
+  context_raise_value(call->context, call->expr.host_expression, operands,
+                      invocation->operand_count);
 }
 
 void invocation_fail(Invocation *invocation, size_t row) {

@@ -50,9 +50,10 @@ static void throw_error(JNIEnv *env, const SeracError *error) {
   jobjectArray operands = message == NULL ? NULL : java_operands(env, error);
   jclass type = operands == NULL ? NULL : (*env)->FindClass(env, "io/serac/core/EngineException");
   jmethodID create = type == NULL ? NULL : (*env)->GetMethodID(env, type, "<init>", "(I[BI[[B)V");
-  jobject exception = create == NULL ? NULL
-                                     : (*env)->NewObject(env, type, create, (jint)error->kind,
-                                                         message, (jint)error->site, operands);
+  jobject exception = create == NULL
+                          ? NULL
+                          : (*env)->NewObject(env, type, create, (jint)error->kind, message,
+                                              (jint)error->host_expression, operands);
   if (exception != NULL) {
     (*env)->Throw(env, exception);
   }

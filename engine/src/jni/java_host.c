@@ -98,12 +98,13 @@ static bool next_chunk(void *state, uint32_t input, int64_t *size) {
   return announce_chunk(host, size);
 }
 
-static bool evaluate(void *state, uint32_t site, SeracBytes rows, int64_t *size) {
+static bool evaluate(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size) {
   JavaHost *host = state;
   JNIEnv *env = host->env;
   jbyteArray copy = is_clear(host) ? java_bytes(env, rows) : NULL;
   if (copy != NULL) {
-    host->chunk = (*env)->CallObjectMethod(env, host->object, methods.evaluate, (jint)site, copy);
+    host->chunk =
+        (*env)->CallObjectMethod(env, host->object, methods.evaluate, (jint)host_expression, copy);
     (*env)->DeleteLocalRef(env, copy);
   }
   return announce_chunk(host, size);

@@ -35,7 +35,7 @@ JoinSpec build_join_spec(const Builder *builder, const Serac__Join *message, Ope
                    .output = message->output,
                    .output_count = (uint32_t)message->n_output,
                    .matched = {message->matched.data, message->matched.len},
-                   .site = message->site,
+                   .host_expression = message->host_expression,
                    .keeps_order = message->keeps_order};
   builder_require(builder, spec.kind <= JOIN_PROBE_SINGLE, "a known kind of join");
   builder_require(builder, !spec.keeps_order || !join_marks_build(spec.kind),

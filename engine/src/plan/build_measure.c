@@ -118,7 +118,7 @@ Measure build_measure(const Builder *builder, const Serac__Aggregate__Measure *m
   Measure measure = {.function = (MeasureFunction)message->function,
                      .type = build_type(builder, message->type),
                      .mode = (EvalMode)message->mode,
-                     .site = message->site,
+                     .host_expression = message->host_expression,
                      .others =
                          build_expressions(builder, message->others, message->n_others, input),
                      .extra_columns = MAX(message->columns, 1) - 1,

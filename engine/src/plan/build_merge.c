@@ -55,7 +55,7 @@ Operator *build_merge_rows(const Builder *builder, const Serac__MergeRows *messa
                     .has_target = build_of_kind(builder, message->has_target, joined, TYPE_BOOLEAN),
                     .clauses = clauses,
                     .clause_count = (uint32_t)message->n_clauses,
-                    .site = message->site};
+                    .host_expression = message->host_expression};
   if (message->row_id != NULL) {
     spec.row_id = build_of_kind(builder, message->row_id, joined, TYPE_LONG);
   }

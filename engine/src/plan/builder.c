@@ -51,7 +51,7 @@ SeracBytes build_value(bool present, ProtobufCBinaryData bytes) {
 static Expr *build_call(const Builder *builder, const Serac__Call *call, Type type, Schema input) {
   ExprList arguments = build_expressions(builder, call->arguments, call->n_arguments, input);
   return expr_call(builder->context, call->function, type, arguments, (EvalMode)call->mode,
-                   call->site);
+                   call->host_expression);
 }
 
 static Expr *build_lambda(const Builder *builder, const Serac__Lambda *lambda) {

@@ -34,7 +34,7 @@ typedef struct {
   Type type;
   Expr *argument; /* NULL to count all rows */
   EvalMode mode;
-  uint32_t site;
+  uint32_t host_expression;
   ExprList others;
   uint32_t extra_columns; /* after the first */
   bool merges;

@@ -52,7 +52,7 @@ static void add_longs_checked(Accumulator *self, const Grouping *rows, const int
     if (UNLIKELY(__builtin_add_overflow(*sum, values[i], &next))) {
       SeracBytes operands[] = {{(const uint8_t *)sum, sizeof *sum},
                                {(const uint8_t *)&values[i], sizeof *values}};
-      context_raise_value(rows->arena->context, self->measure->site, operands, 2);
+      context_raise_value(rows->arena->context, self->measure->host_expression, operands, 2);
     }
     *sum = next;
   }
@@ -93,7 +93,7 @@ static void checked_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
                  (width == sizeof(int32_t) && next != (int32_t)next);
     if (UNLIKELY(fails && self->measure->mode == EVAL_ANSI)) {
       SeracBytes operands[] = {{(const uint8_t *)sum, width}, {(const uint8_t *)&values[i], width}};
-      context_raise_value(rows->arena->context, self->measure->site, operands, 2);
+      context_raise_value(rows->arena->context, self->measure->host_expression, operands, 2);
     }
     failed[rows->ids[i]] |= fails;
     *sum = next;
@@ -211,7 +211,7 @@ static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
 void decimal_sum_overflowed(Context *context, const Measure *measure, Int128 sum, int64_t carries) {
   if (measure->mode == EVAL_ANSI) {
     Int128 shown = carries == 0 ? sum : (carries < 0 ? OVERFLOWED : ~OVERFLOWED);
-    context_raise_value(context, measure->site,
+    context_raise_value(context, measure->host_expression,
                         &(SeracBytes){(const uint8_t *)&shown, sizeof shown}, 1);
   }
 }

@@ -40,7 +40,7 @@ typedef struct {
   const uint32_t *output;
   uint32_t output_count;
   SeracBytes matched; /* a bit for each build row that counts as matched from the start */
-  uint32_t site;
+  uint32_t host_expression;
   bool keeps_order; /* even if it spills; not for the kinds that mark build rows */
 } JoinSpec;
 

@@ -261,8 +261,9 @@ static void stop_at_second_match(Prober *self, Pairs *pairs) {
     if (row == self->paired_row ||
         (matched != NULL && matched[row] && pairs->build_rows[i] != NO_ID)) {
       pairs->count = i;
-      *self->failure = (SeracError){
-          .kind = SERAC_ERROR_VALUE, .message = "a row matched twice", .site = self->spec->site};
+      *self->failure = (SeracError){.kind = SERAC_ERROR_VALUE,
+                                    .message = "a row matched twice",
+                                    .host_expression = self->spec->host_expression};
       fail_at(self, row);
       return;
     }

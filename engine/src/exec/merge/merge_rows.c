@@ -44,7 +44,7 @@ static void require_first_matches(MergeRows *self, const Batch *matches) {
   Vector ids = expr_evaluate(self->spec.row_id, arena, matches);
   ids = vector_flatten(arena, &ids, matches->row_count);
   if (!row_id_set_add(&self->matched, arena, ids.values, matches->row_count)) {
-    context_raise_value(self->base.context, self->spec.site, NULL, 0);
+    context_raise_value(self->base.context, self->spec.host_expression, NULL, 0);
   }
 }
 

@@ -30,8 +30,8 @@ typedef struct {
   Expr *has_target;
   const MergeClause *clauses;
   uint32_t clause_count;
-  Expr *row_id;  /* a long that names the target's row; NULL if rows may match many times */
-  uint32_t site; /* fails when a row matches for the second time */
+  Expr *row_id; /* a long that names the target's row; NULL if rows may match many times */
+  uint32_t host_expression; /* fails when a row matches for the second time */
 } MergeSpec;
 
 /* For each input batch, returns the first outputs of its rows in their order, then the second

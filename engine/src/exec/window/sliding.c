@@ -157,7 +157,8 @@ static Vector checked_sums(const Slice *slice, const Measure *measure, const Che
   bool any_null = memchr(nulls, 1, slice->count) != NULL;
   if (any_null && measure->mode == EVAL_ANSI) {
     SeracBytes operand = {(const uint8_t *)&most, storage_width(type_storage(measure->type))};
-    context_raise_value(slice->arena->context, measure->site, (SeracBytes[]){operand, operand}, 2);
+    context_raise_value(slice->arena->context, measure->host_expression,
+                        (SeracBytes[]){operand, operand}, 2);
   }
   return narrowed_integers(slice->arena, measure->type, sums, any_null ? nulls : NULL,
                            slice->count);

@@ -107,7 +107,7 @@ void invocation_return_arrays(Invocation *invocation, Elements elements) {
 }
 
 void call_defer(const Call *call) {
-  context_raise_value(call->context, call->expr.site, NULL, 0);
+  context_raise_value(call->context, call->expr.host_expression, NULL, 0);
 }
 
 void defer_negative_zeros(const Call *call, const Vector *flat, uint32_t count) {

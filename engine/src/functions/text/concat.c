@@ -102,7 +102,7 @@ static const uint32_t *read_choices(Call *call, Arena *arena, const Batch *batch
       choices[i] = choice;
     } else if (call->expr.mode == EVAL_ANSI) {
       SeracBytes operand = vector_value_bytes(&indices, i);
-      context_raise_value(call->context, call->expr.site, &operand, 1);
+      context_raise_value(call->context, call->expr.host_expression, &operand, 1);
     }
   }
   return choices;

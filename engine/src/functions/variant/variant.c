@@ -129,7 +129,7 @@ static void convert_group(Invocation *invocation, const Group *group, Expr *cast
   Vector results = expr_evaluate(cast, invocation->arena, &rows.batch);
   if (OPERAND_BOOL(invocation->operands[1].values) &&
       mask_any(mask_of_nulls(invocation->arena, &results, group->count), group->count)) {
-    context_raise_value(invocation->call->context, invocation->call->expr.site, NULL, 0);
+    context_raise_value(invocation->call->context, invocation->call->expr.host_expression, NULL, 0);
   }
   merge_add(merge, &rows, &results);
 }

@@ -18,14 +18,14 @@ public final class EngineException extends RuntimeException {
   }
 
   private final Kind kind;
-  private final int site;
+  private final int hostExpression;
   private final byte[][] operands;
 
   /** Called by the engine. */
-  EngineException(int kind, byte[] message, int site, byte[][] operands) {
+  EngineException(int kind, byte[] message, int hostExpression, byte[][] operands) {
     super(new String(message, StandardCharsets.UTF_8));
     this.kind = Kind.values()[kind];
-    this.site = site;
+    this.hostExpression = hostExpression;
     this.operands = operands;
   }
 
@@ -34,8 +34,8 @@ public final class EngineException extends RuntimeException {
   }
 
   /** For {@link Kind#VALUE}, the host's number for the expression that failed. */
-  public int site() {
-    return site;
+  public int hostExpression() {
+    return hostExpression;
   }
 
   /** For {@link Kind#VALUE}, what it failed on. A null element is a null. */

@@ -29,8 +29,8 @@ public interface Host {
   /** Drops all that is held for a file. */
   void fileClose(byte[] location);
 
-  /** Returns a row for each of the rows, or null if the site's expression failed on one. */
-  byte[] evaluate(int site, byte[] rows);
+  /** Returns a row for each of the rows, or null if the expression failed on one. */
+  byte[] evaluate(int hostExpression, byte[] rows);
 
   /** Appends to a temporary file, which the first call with its number creates. */
   void spillWrite(int file, ByteBuffer bytes) throws IOException;

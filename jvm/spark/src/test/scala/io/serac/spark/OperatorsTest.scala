@@ -43,7 +43,8 @@ class OperatorsTest {
         RIGHT JOIN (SELECT id % 50 b FROM range(70)) r ON a = b""")
     }
     val merge = nodes.collectFirst { case join: SortMergeJoinExec => join }.get
-    val converted = TestSession.withSettings(spark, Native)(planner.convert.Operators.convert(merge))
+    val converted =
+      TestSession.withSettings(spark, Native)(planner.convert.Operators.convert(merge))
     assertEquals(Right("SeracShuffledHashJoin"), converted.map(_.nodeName))
     assertEquals(stock, converted.toOption.get.executeCollectPublic().toSeq)
   }

@@ -86,7 +86,7 @@ public final class EngineRun extends TableHost implements Closeable {
   }
 
   @Override
-  public byte[] evaluate(int site, byte[] rows) {
+  public byte[] evaluate(int hostExpression, byte[] rows) {
     throw new IllegalStateException("Flink's plans leave no expression to the host");
   }
 

@@ -19,20 +19,20 @@ import org.apache.spark.sql.types.DataType
  */
 final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
   private val disabled: Set[String] = Settings.DisabledFunctions(conf)
-  private val sites = mutable.ArrayBuffer.empty[Sites.Site]
+  private val entries = mutable.ArrayBuffer.empty[HostExpressions.Entry]
 
   /** Binds attributes to their places in `input`. Throws [[Unsupported]]. */
   def apply(e: Expression, input: Seq[Attribute]): proto.Expression = serialize(e, input, 1)
 
   /** Registers an expression whose children are the operands that the engine will report. */
-  def site(e: Expression): Int = register(Sites.failing(e))
+  def failing(e: Expression): Int = register(HostExpressions.failing(e))
 
-  /** The sites registered so far. */
-  def allSites: Sites = new Sites(sites.toArray)
+  /** The host expressions registered so far. */
+  def hostExpressions: HostExpressions = new HostExpressions(entries.toArray)
 
-  private def register(site: Sites.Site): Int = {
-    sites += site
-    sites.size - 1
+  private def register(entry: HostExpressions.Entry): Int = {
+    entries += entry
+    entries.size - 1
   }
 
   private def typed(dataType: DataType) =
@@ -56,13 +56,13 @@ final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
 
   /** The terms that one of Spark's nodes became. */
   private final class Node(origin: Expression, input: Seq[Attribute], depth: Int) {
-    private lazy val ownSite = site(origin)
+    private lazy val number = failing(origin)
 
     def message(term: Term): proto.Expression = term match {
       case Operand(operand) => serialize(operand, input, depth + 1)
       case Native(function, dataType, arguments, mode) =>
         val call = start(function, arguments).setMode(mode)
-        if (mode == proto.EvalMode.ANSI) call.setSite(ownSite)
+        if (mode == proto.EvalMode.ANSI) call.setHostExpression(number)
         typed(dataType).setCall(call).build
       case Deferred(native) =>
         val rare = Hosted(s"${origin.prettyName} leaves some rows to Spark")
@@ -71,7 +71,9 @@ final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
         val host = HostCall.of(origin, reason, resolveSubqueries)
         val call = start("host", host.arguments.map(Operand))
           .setMode(proto.EvalMode.ANSI)
-          .setSite(register(Sites.Evaluated(host.template, host.arguments.size)))
+          .setHostExpression(register(HostExpressions.Evaluated(
+            host.template,
+            host.arguments.size)))
         typed(origin.dataType).setCall(call).build
       case Lambda(parameters, body) =>
         val lambda = proto.Lambda.newBuilder

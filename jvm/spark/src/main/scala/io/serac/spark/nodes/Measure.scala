@@ -62,7 +62,7 @@ case class Measure(
         .setRelativeError(settings.relativeError)
         .setIndexBits(settings.indexBits)
     }
-    if (mode == proto.EvalMode.ANSI) message.setSite(stage.serializer.site(overflow))
+    if (mode == proto.EvalMode.ANSI) message.setHostExpression(stage.serializer.failing(overflow))
     message.build()
   }
 

@@ -32,7 +32,7 @@ trait NativeJoin extends BinaryExecNode with Replacement {
       .setKeepsOrder(outputOrdering.nonEmpty)
       .addAllOutput(columns.map(column => Int.box(position(column))).asJava)
     condition.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
-    if (kind == Kind.PROBE_SINGLE) join.setSite(stage.serializer.site(TooManyRows()))
+    if (kind == Kind.PROBE_SINGLE) join.setHostExpression(stage.serializer.failing(TooManyRows()))
     join
   }
 

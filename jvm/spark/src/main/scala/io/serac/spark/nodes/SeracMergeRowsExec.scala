@@ -69,7 +69,8 @@ final class SeracMergeRowsExec(
       .setHasSource(message(isSourceRowPresent))
       .setHasTarget(message(isTargetRowPresent))
       .addAllTypes(output.map(column => Types.toProto(column.dataType)).asJava)
-    rowId.foreach(id => merge.setRowId(message(id)).setSite(stage.serializer.site(RepeatedMatch())))
+    rowId.foreach(id =>
+      merge.setRowId(message(id)).setHostExpression(stage.serializer.failing(RepeatedMatch())))
     for ((sides, instruction) <- clauses) {
       val clause = proto.MergeRows.Clause.newBuilder()
         .setSides(sides)

@@ -7,10 +7,10 @@ import org.apache.spark.sql.serac.{Budget, TaskBudget}
 
 import io.serac.core.NativeTask
 import io.serac.spark.Settings
-import io.serac.spark.expressions.SiteRunner
+import io.serac.spark.expressions.HostEvaluator
 
 /** Finds memory for one run of the engine, whose budget also pays for what `files` fetch ahead. */
-private final class EngineMemory(budget: Budget, files: TaskFiles, sites: SiteRunner) {
+private final class EngineMemory(budget: Budget, files: TaskFiles, evaluator: HostEvaluator) {
   private val ballast =
     Option.when(Budget.isHeap && Settings.Ballast(SQLConf.get))(ExecutorState.ballast)
   private var isGivingBack = false
@@ -51,7 +51,7 @@ private final class EngineMemory(budget: Budget, files: TaskFiles, sites: SiteRu
 
   private def giveBack(task: NativeTask, bytes: Long): Unit = {
     isGivingBack = true
-    try Failures.translating(sites, None)(task.giveBack(bytes))
+    try Failures.translating(evaluator, None)(task.giveBack(bytes))
     finally isGivingBack = false
   }
 }

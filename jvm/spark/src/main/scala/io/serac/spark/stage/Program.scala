@@ -8,13 +8,13 @@ import scala.collection.compat._
 import org.apache.spark.Partition
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-import io.serac.spark.expressions.Sites
+import io.serac.spark.expressions.HostExpressions
 import io.serac.spark.source.RemoteFiles
 
 /** What all the tasks of one native pipeline have in common. */
 final class Program(
     val plan: Array[Byte],
-    val sites: Sites,
+    val hostExpressions: HostExpressions,
     val metrics: Array[Array[SQLMetric]],
     val shared: Array[SharedObject],
     val sharesObjects: Boolean,
@@ -31,12 +31,12 @@ final class Program(
 final class SharedObject(
     val source: BlockSet,
     val build: Array[Byte],
-    val sites: Sites,
+    val hostExpressions: HostExpressions,
     val input: Option[Int]
 ) extends Serializable {
 
   /** A key that Spark evaluates is only a number in the message, so equal bytes prove nothing. */
-  private val own = Option.when(sites.anyEvaluated)(UUID.randomUUID())
+  private val own = Option.when(hostExpressions.anyEvaluated)(UUID.randomUUID())
 
   def key: Any = (source.id, ByteBuffer.wrap(build), own)
 }

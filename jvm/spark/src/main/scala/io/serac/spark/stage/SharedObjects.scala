@@ -10,7 +10,7 @@ import org.apache.spark.sql.serac.Budget
 import io.serac.core.{EngineException, NativeObject}
 import io.serac.proto
 import io.serac.spark.Settings
-import io.serac.spark.expressions.SiteRunner
+import io.serac.spark.expressions.HostEvaluator
 
 /**
  * Gets a task the join tables, key filters and deletes that it reads, and hands `own` whatever must
@@ -42,7 +42,9 @@ private final class SharedObjects(
   private def exchanged(shared: SharedObject): Wanted = {
     def read(budget: Budget) = {
       val input = Map(0 -> shared.source.readAll(task))
-      build(shared.build, new SparkHost(budget, input, Nil, new SiteRunner(shared.sites)))
+      build(
+        shared.build,
+        new SparkHost(budget, input, Nil, new HostEvaluator(shared.hostExpressions)))
     }
     val isPrivate = !program.sharesObjects && shared.input.isEmpty // a join builds its own table
     Wanted(
@@ -55,7 +57,9 @@ private final class SharedObjects(
     val message = deletes.build.message
     def read(message: Array[Byte], budget: Budget) = {
       val files = deletes.build.remote.map(_ -> program.files(deletes.input))
-      build(message, new SparkHost(budget, Map.empty, files, new SiteRunner(program.sites)))
+      build(
+        message,
+        new SparkHost(budget, Map.empty, files, new HostEvaluator(program.hostExpressions)))
     }
     Wanted(
       Option.when(deletes.build.cached)(deletes.key),
@@ -69,7 +73,7 @@ private final class SharedObjects(
 
   private def build(message: Array[Byte], host: SparkHost): NativeObject =
     Using.resource(host) { _ =>
-      Failures.translating(host.sites, Some(task))(NativeObject.buildShared(message, host))
+      Failures.translating(host.evaluator, Some(task))(NativeObject.buildShared(message, host))
     }
 
   private def unlessRefused(built: => NativeObject): NativeObject =

@@ -7,7 +7,7 @@ import org.apache.spark.sql.serac.{Budget, Internals}
 
 import io.serac.core.{NativeTask, Output, SpillFiles}
 import io.serac.iceberg.{FileReader, TableHost}
-import io.serac.spark.expressions.SiteRunner
+import io.serac.spark.expressions.HostEvaluator
 import io.serac.spark.source.RemoteFiles
 
 /** Serves the engine its memory, chunks and files. Once closed it only takes memory back. */
@@ -15,14 +15,14 @@ private final class SparkHost(
     budget: Budget,
     private var inputs: Map[Int, Iterator[Array[Byte]]],
     files: Seq[(Feed.Remote, RemoteFiles)],
-    val sites: SiteRunner,
+    val evaluator: HostEvaluator,
     destination: Option[Output] = None
 ) extends TableHost
     with AutoCloseable {
   private val taskFiles = new TaskFiles(budget, files)
   override protected val spillFiles: SpillFiles =
     new SpillFiles(() => Internals.newLocalFile(), Internals.ioKeyBits.toJavaPrimitive)
-  private val memory = new EngineMemory(budget, taskFiles, sites)
+  private val memory = new EngineMemory(budget, taskFiles, evaluator)
 
   /** The bytes written to spill files. */
   def spilledBytes: Long = spillFiles.writtenBytes
@@ -36,7 +36,8 @@ private final class SparkHost(
 
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 
-  override def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = sites.evaluate(site, rows)
+  override def evaluate(hostExpression: Int, rows: Array[Byte]): Array[Byte] =
+    evaluator.evaluate(hostExpression, rows)
 
   override protected def reader(location: String): FileReader = taskFiles.reader(location)
 

@@ -100,7 +100,7 @@ final class StageBuilder(session: SparkSession) {
     val own = new StageBuilder(session)
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
     val message = build.setPlan(plan).addAllKeys(own.messages(keys)).build().toByteArray
-    shared += new SharedObject(source, message, own.serializer.allSites, input)
+    shared += new SharedObject(source, message, own.serializer.hostExpressions, input)
     shared.size - 1
   }
 
@@ -134,7 +134,7 @@ final class StageBuilder(session: SparkSession) {
     }
     new Program(
       message.build().toByteArray,
-      serializer.allSites,
+      serializer.hostExpressions,
       slots.toArray,
       shared.toArray,
       Settings.SharedTables(conf),

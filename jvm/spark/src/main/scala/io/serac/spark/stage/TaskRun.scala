@@ -13,13 +13,13 @@ import org.apache.spark.sql.types.DataType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.serac.core.{NativeObject, NativeTask, Output}
-import io.serac.spark.expressions.SiteRunner
+import io.serac.spark.expressions.HostEvaluator
 
 /** One run of a program, with all that it holds. */
 final class TaskRun private (program: Program, task: Option[TaskContext]) extends AutoCloseable {
   private var resources = List.empty[AutoCloseable]
   private var native: NativeTask = _
-  private val sites = new SiteRunner(program.sites)
+  private val evaluator = new HostEvaluator(program.hostExpressions)
 
   private def own[T <: AutoCloseable](resource: T): T = {
     resources ::= resource
@@ -43,7 +43,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     }
   }
 
-  private def translating[T](call: => T): T = Failures.translating(sites, task)(call)
+  private def translating[T](call: => T): T = Failures.translating(evaluator, task)(call)
 
   private[stage] def call[T](action: NativeTask => T): T = translating {
     task.foreach(Internals.killIfInterrupted)
@@ -89,7 +89,7 @@ object TaskRun {
       Budget.ofTask(task),
       inputs ++ program.gpu.map(_.feed(task)),
       remote,
-      run.sites,
+      run.evaluator,
       output)
     run.open(host, files.flatMap(_.deletes).distinctBy(_.id))
     run
@@ -100,7 +100,7 @@ object TaskRun {
       program: Program,
       inputs: Map[Int, Iterator[Array[Byte]]]): TaskRun = {
     val run = new TaskRun(program, None)
-    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Nil, run.sites), Nil)
+    try run.open(new SparkHost(Budget.ofExecutor(), inputs, Nil, run.evaluator), Nil)
     finally if (run.native == null) run.close()
     run
   }

@@ -27,7 +27,7 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
       .setProject(proto.Project.newBuilder.addExpressions(serializer(e, input)))
     NativeObject.parsePlan(proto.Plan.newBuilder.setRoot(root).setBatchRows(100).build.toByteArray)
   }
-  private val sites = new SiteRunner(serializer.allSites)
+  private val evaluator = new HostEvaluator(serializer.hostExpressions)
 
   /** How many batches Spark has evaluated something for. */
   var hostCalls: Int = 0
@@ -46,7 +46,7 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
           reach *= 2
         } catch {
           case error: EngineException if error.kind == EngineException.Kind.VALUE =>
-            results += Failure(sites.exception(error.site, error.operands))
+            results += Failure(evaluator.exception(error.hostExpression, error.operands))
             reach = 8
         }
       }
@@ -66,9 +66,9 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
         (method.getName, arguments) match {
           case ("reserve", Array(bytes)) => bytes
           case ("nextChunk", _) => chunks.nextOption().orNull
-          case ("evaluate", Array(site: Integer, bytes: Array[Byte])) =>
+          case ("evaluate", Array(hostExpression: Integer, bytes: Array[Byte])) =>
             hostCalls += 1
-            sites.evaluate(site, bytes)
+            evaluator.evaluate(hostExpression, bytes)
           case _ => null
         }
     ).asInstanceOf[Host]

@@ -37,11 +37,14 @@ class ExpressionSerializerTest {
     val text = "SELECT price / price"
     val origin = Origin(Some(1), Some(7), Some(7), Some(text.length - 1), Some(text))
     val division = CurrentOrigin.withOrigin(origin)(Divide(price, price, EvalMode.ANSI))
-    val site = serializer(division, Seq(price)).getCall.getSite
+    val hostExpression = serializer(division, Seq(price)).getCall.getHostExpression
     val transport = new JavaSerializer(new SparkConf).newInstance()
-    val sites = transport.deserialize[Sites](transport.serialize(serializer.allSites))
+    val expressions =
+      transport.deserialize[HostExpressions](transport.serialize(serializer.hostExpressions))
     val operands = Seq[Byte](1, 0).map(Array(_).padTo[Byte](8, 0))
-    val error = new SiteRunner(sites).exception(site, operands.toArray).asInstanceOf[SparkThrowable]
+    val error = new HostEvaluator(expressions).exception(
+      hostExpression,
+      operands.toArray).asInstanceOf[SparkThrowable]
     assertEquals("DIVIDE_BY_ZERO", error.getCondition)
     assertEquals("price / price", error.getQueryContext.head.fragment)
   }
@@ -49,10 +52,11 @@ class ExpressionSerializerTest {
   @Test
   def anOverflowedAverageThrowsOnItsNullSum(): Unit = {
     val average = DecimalDivideWithOverflowCheck(price, price, DecimalType(19, 6), null, false)
-    val site = serializer(average, Seq(price)).getCall.getArguments(0).getCall.getSite
+    val hostExpression =
+      serializer(average, Seq(price)).getCall.getArguments(0).getCall.getHostExpression
     val bound = BindReferences.bindReference[Expression](average, Seq(price))
     val expected = assertThrows(classOf[ArithmeticException], () => bound.eval(InternalRow(null)))
-    val error = new SiteRunner(serializer.allSites).exception(site, Array(null))
+    val error = new HostEvaluator(serializer.hostExpressions).exception(hostExpression, Array(null))
     assertEquals(expected.getMessage, error.getMessage)
   }
 

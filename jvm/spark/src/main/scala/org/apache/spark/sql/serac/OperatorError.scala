@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.types.{DataType, NullType}
 
-/** The site of an error that an operator raises, and no expression of the query. */
+/** Stands for an error that an operator raises, and no expression of the query. */
 sealed abstract class OperatorError extends LeafExpression with CodegenFallback {
   protected def error: Throwable
 

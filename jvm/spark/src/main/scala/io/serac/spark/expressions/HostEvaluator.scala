@@ -9,20 +9,20 @@ import scala.util.control.NonFatal
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.unsafe.Platform
 
-import io.serac.spark.expressions.Sites.{Evaluated, Failing}
+import io.serac.spark.expressions.HostExpressions.{Evaluated, Failing}
 
 /** Evaluates Spark's own expressions for one task. */
-final class SiteRunner(sites: Sites) {
+final class HostEvaluator(expressions: HostExpressions) {
   private val projections = mutable.Map.empty[Int, UnsafeProjection]
 
   /** Kept, not thrown: the engine may find that no operator needed the row that failed. */
   private val failures = mutable.Map.empty[Int, Throwable]
 
-  /** Returns a row with the site's value for each of the rows, or null if one failed. */
-  def evaluate(site: Int, rows: Array[Byte]): Array[Byte] = {
-    val expression = sites.all(site).asInstanceOf[Evaluated]
+  /** Returns a row with the expression's value for each of the rows, or null if one failed. */
+  def evaluate(number: Int, rows: Array[Byte]): Array[Byte] = {
+    val expression = expressions.all(number).asInstanceOf[Evaluated]
     val project =
-      projections.getOrElseUpdate(site, UnsafeProjection.create(expression.template.clone()))
+      projections.getOrElseUpdate(number, UnsafeProjection.create(expression.template.clone()))
     val row = new UnsafeRow(expression.fields)
     val results = new ByteArrayOutputStream
     val header = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN)
@@ -38,8 +38,8 @@ final class SiteRunner(sites: Sites) {
       results.toByteArray
     } catch {
       case NonFatal(failure) =>
-        failures(site) = failure
-        projections -= site // a failure can leave an expression half way through a row
+        failures(number) = failure
+        projections -= number // a failure can leave an expression half way through a row
         null
     }
   }
@@ -48,21 +48,22 @@ final class SiteRunner(sites: Sites) {
    * What Spark throws where the engine failed, with its condition and query context. A null or
    * missing element of `operands` is a null operand.
    */
-  def exception(site: Int, operands: Array[Array[Byte]]): Throwable = sites.all(site) match {
-    case _: Evaluated => failures(site)
-    case Failing(template) =>
-      val values = template.children.zipWithIndex.map {
-        case (Literal(value, _), _) => value
-        case (child, index) =>
-          operands.lift(index).flatMap(Option(_)).map(Types.decode(_, child.dataType)).orNull[Any]
-      }
-      try {
-        val result = template.eval(new GenericInternalRow(values.toArray))
-        new IllegalStateException(
-          s"Serac failed on ${template.prettyName}(${values.mkString(", ")}), " +
-            s"for which Spark gives $result")
-      } catch {
-        case NonFatal(expected) => expected
-      }
-  }
+  def exception(number: Int, operands: Array[Array[Byte]]): Throwable =
+    expressions.all(number) match {
+      case _: Evaluated => failures(number)
+      case Failing(template) =>
+        val values = template.children.zipWithIndex.map {
+          case (Literal(value, _), _) => value
+          case (child, index) =>
+            operands.lift(index).flatMap(Option(_)).map(Types.decode(_, child.dataType)).orNull[Any]
+        }
+        try {
+          val result = template.eval(new GenericInternalRow(values.toArray))
+          new IllegalStateException(
+            s"Serac failed on ${template.prettyName}(${values.mkString(", ")}), " +
+              s"for which Spark gives $result")
+        } catch {
+          case NonFatal(expected) => expected
+        }
+    }
 }
