@@ -12,6 +12,7 @@
 enum {
   SEEDS = 120,
   FIXED_BYTES = 5,
+  STRING_COLUMN = 9,
   /* The columns that follow those of varied_schema. */
   SMALL_DECIMAL = 15,
   NINE_BYTE_DECIMAL,
@@ -36,10 +37,20 @@ typedef struct {
   int64_t highest;
 } Facts;
 
-/* Makes the columns that need values of their own kind out of longs. */
+/* Only valid text has exact bounds. */
+static StringView as_ascii(Arena *arena, const StringView *string) {
+  uint8_t *bytes = arena_allocate(arena, string->size);
+  for (uint32_t i = 0; i < string->size; i++) {
+    bytes[i] = string_data(string)[i] / 2;
+  }
+  return string_view(bytes, string->size);
+}
+
+/* Makes the columns that need values of their own kind. */
 static void derive(Arena *arena, Vector *columns, uint32_t count) {
   int64_t *small = ARENA_NEW(arena, int64_t, count);
   StringView *uuids = ARENA_NEW(arena, StringView, count);
+  StringView *texts = ARENA_NEW(arena, StringView, count);
   StringView *fixed = ARENA_NEW(arena, StringView, count);
   for (uint32_t i = 0; i < count; i++) {
     small[i] = *(const int64_t *)vector_value(&columns[SMALL_DECIMAL], i) % 1000000000;
@@ -49,7 +60,9 @@ static void derive(Arena *arena, Vector *columns, uint32_t count) {
                    (uint32_t)(seed >> 32), (uint32_t)seed);
     uuids[i] = string_view((const uint8_t *)text, UUID_TEXT_BYTES);
     fixed[i] = string_view(vector_value(&columns[FIXED_COLUMN], i), FIXED_BYTES);
+    texts[i] = as_ascii(arena, vector_value(&columns[STRING_COLUMN], i));
   }
+  columns[STRING_COLUMN] = vector_flat(T_STRING, texts, columns[STRING_COLUMN].nulls);
   columns[SMALL_DECIMAL] = vector_flat(T_DECIMAL(9, 2), small, columns[SMALL_DECIMAL].nulls);
   columns[NINE_BYTE_DECIMAL].type = T_DECIMAL(20, 0);
   columns[UUID_COLUMN] = vector_flat(T_STRING, uuids, columns[UUID_COLUMN].nulls);
@@ -276,7 +289,8 @@ static void check_chunk(const WrittenFile *file, const Subject *subject, Parquet
   const ParquetChunk *chunk = &group->chunks[leaf];
   const ParquetColumn *column = subject->column;
   Facts facts = facts_of(subject, group->first_row, group->first_row + group->row_count);
-  bool stated = !column->no_statistics && facts.nan_count == 0;
+  bool stated = !column->no_statistics && facts.nan_count == 0 &&
+                (column->store_as != STORE_AS_UUID || facts.lowest < 0);
   assert_int_equal(chunk->codec, file->options.codec);
   assert_int_equal(chunk->statistics.null_count, column->no_statistics ? -1 : facts.null_count);
   assert_bound(subject, chunk->statistics.bounds[0], stated ? facts.lowest : -1, 0x80);

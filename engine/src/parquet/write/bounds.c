@@ -1,6 +1,7 @@
 #include "parquet/write/bounds.h"
 
 #include "base/cpu_kernel.h"
+#include "functions/text/utf8.h"
 
 static bool is_real(const Leaf *leaf) {
   return leaf->physical == PHYSICAL_FLOAT || leaf->physical == PHYSICAL_DOUBLE;
@@ -158,8 +159,23 @@ static SeracBytes shortened_highest(Arena *arena, SeracBytes value, size_t size,
   return (SeracBytes){0};
 }
 
+/* How much of a value a bound may keep. Iceberg would move a bound of text by repairing it. */
+static size_t usable_bytes(SeracBytes value, size_t most_bytes, bool text) {
+  size_t most = MIN(value.size, most_bytes);
+  for (size_t offset = 0; text && offset < most;) {
+    bool valid = true;
+    size_t size = value.data[offset] < 0x80 ? 1 : utf8_scan(value, offset, REPAIR_AS_JAVA, &valid);
+    if (!valid) {
+      return offset;
+    }
+    offset += size;
+  }
+  return most;
+}
+
 bool bounds_publish(const Leaf *leaf, Arena *arena, size_t most_bytes, Bounds *bounds) {
-  if (bounds->nan_count > 0 || leaf->width > most_bytes) {
+  if (bounds->nan_count > 0 || leaf->width > most_bytes ||
+      leaf->column->store_as == STORE_AS_UUID) {
     return false;
   }
   if (is_real(leaf)) {
@@ -167,11 +183,13 @@ bool bounds_publish(const Leaf *leaf, Arena *arena, size_t most_bytes, Bounds *b
     bounds->highest = with_zero_signed(bounds->highest, false);
   }
   bool text = leaf->column->type.kind == TYPE_STRING;
-  if (bounds->lowest.size > most_bytes) {
-    bounds->lowest = shortened_lowest(bounds->lowest, most_bytes, text);
+  size_t size = usable_bytes(bounds->lowest, most_bytes, text);
+  if (size < bounds->lowest.size) {
+    bounds->lowest = shortened_lowest(bounds->lowest, size, text);
   }
-  if (bounds->highest.size > most_bytes) {
-    bounds->highest = shortened_highest(arena, bounds->highest, most_bytes, text);
+  size = usable_bytes(bounds->highest, most_bytes, text);
+  if (size < bounds->highest.size) {
+    bounds->highest = shortened_highest(arena, bounds->highest, size, text);
   }
   return bounds->highest.data != NULL;
 }

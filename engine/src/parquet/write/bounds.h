@@ -25,8 +25,8 @@ Bounds bounds_of(const Leaf *leaf, Arena *arena, PlainValues values);
 int bounds_compare(const Leaf *leaf, SeracBytes left, SeracBytes right);
 
 /* Makes bounds that are not empty into those that a file may state: at most `most_bytes` each, in
- * whole characters, and with both zeros inside. Returns false if there are none such, as when some
- * value is NaN, which engines order in different ways. */
+ * whole and valid characters, and with both zeros inside. Returns false if there are none such, as
+ * for UUIDs or when some value is NaN: readers order those in different ways. */
 bool bounds_publish(const Leaf *leaf, Arena *arena, size_t most_bytes, Bounds *bounds);
 
 /* Widens kept bounds to hold more values. */

@@ -72,15 +72,15 @@ class WriterTest extends WarehouseTest {
     assertEquals(Set.of(true), nativeFiles(serac, "main"));
   }
 
-  private static List<String> entries(WriteResult files) {
+  private List<String> entries(WriteResult files) {
     return Stream.<ContentFile<?>>concat(
             Arrays.stream(files.dataFiles()), Arrays.stream(files.deleteFiles()))
-        .map(WriterTest::entry)
+        .map(this::entry)
         .sorted()
         .toList();
   }
 
-  private static String entry(ContentFile<?> file) {
+  private String entry(ContentFile<?> file) {
     List<Object> parts =
         new ArrayList<>(
             Arrays.asList(
@@ -96,9 +96,11 @@ class WriterTest extends WarehouseTest {
       Stream.of(file.valueCounts(), file.nullValueCounts(), file.nanValueCounts())
           .forEach(counts -> parts.add(new TreeMap<>(counts)));
       for (Map<Integer, ByteBuffer> bounds : List.of(file.lowerBounds(), file.upperBounds())) {
-        new TreeMap<>(bounds)
-            .forEach(
-                (id, bound) -> parts.add(id + Arrays.toString(ByteBuffers.toByteArray(bound))));
+        // Serac gives UUIDs no bounds.
+        Map<Integer, ByteBuffer> compared = new TreeMap<>(bounds);
+        compared.keySet().removeIf(id -> stock.schema().findType(id) == Types.UUIDType.get());
+        compared.forEach(
+            (id, bound) -> parts.add(id + Arrays.toString(ByteBuffers.toByteArray(bound))));
       }
     }
     return parts.toString();

@@ -1,5 +1,6 @@
 package io.serac.iceberg.write;
 
+import com.google.protobuf.ByteString;
 import io.serac.iceberg.IcebergVersions;
 import io.serac.proto.OutputEnd;
 import java.nio.ByteBuffer;
@@ -89,7 +90,10 @@ final class FileMetrics {
     if (isReal) {
       nans.put(id, leaf.getNanCount());
     }
-    if (leaf.hasLowest() && mode != MetricsModes.Counts.get()) {
+    // Iceberg prunes by Java's signed order of UUIDs, and queries compare them as text or bytes.
+    // Whatever a file holds, some range would then skip it wrongly.
+    boolean isOrdered = type.typeId() != Type.TypeID.UUID;
+    if (leaf.hasLowest() && isOrdered && mode != MetricsModes.Counts.get()) {
       int length = mode instanceof MetricsModes.Truncate cut ? cut.length() : Integer.MAX_VALUE;
       addBounds(leaf, type, length);
     }
@@ -99,12 +103,20 @@ final class FileMetrics {
     return bound == null ? null : bound.value();
   }
 
+  private static int compareText(Object text, ByteString bytes) {
+    return ByteString.unsignedLexicographicalComparator()
+        .compare(ByteString.copyFromUtf8(text.toString()), bytes);
+  }
+
   private void addBounds(OutputEnd.Leaf leaf, Type type, int length) {
     Object lower = EngineValues.bound(type, leaf.getLowest());
     Object upper = EngineValues.bound(type, leaf.getHighest());
     if (type.typeId() == Type.TypeID.STRING) {
       lower = valueOf(UnicodeUtil.truncateStringMin(Literal.of((String) lower), length));
       upper = valueOf(UnicodeUtil.truncateStringMax(Literal.of((String) upper), length));
+      // Decoding replaces malformed bytes, which can move a bound past the value.
+      lower = compareText(lower, leaf.getLowest()) <= 0 ? lower : "";
+      upper = upper != null && compareText(upper, leaf.getHighest()) >= 0 ? upper : null;
     } else if (type.typeId() == Type.TypeID.BINARY) {
       lower = valueOf(BinaryUtil.truncateBinaryMin(Literal.of((ByteBuffer) lower), length));
       upper = valueOf(BinaryUtil.truncateBinaryMax(Literal.of((ByteBuffer) upper), length));

@@ -13,6 +13,7 @@ import org.apache.iceberg.{
 }
 import org.apache.iceberg.io.IOUtil
 import org.apache.iceberg.puffin.Puffin
+import org.apache.iceberg.types.Types
 import org.apache.iceberg.util.ByteBuffers
 import org.apache.parquet.hadoop.ParquetFileReader
 import org.apache.parquet.hadoop.util.HadoopInputFile
@@ -50,10 +51,13 @@ private final class Entries(table: Table, hadoop: Configuration) {
   private def sorted[T](map: java.util.Map[Integer, T]): Seq[(Int, T)] =
     Option(map).toSeq.flatMap(_.asScala).map { case (id, value) => id.toInt -> value }.sortBy(_._1)
 
-  private def bounds(map: java.util.Map[Integer, ByteBuffer]) = sorted(map).map {
+  private def bounds(map: java.util.Map[Integer, ByteBuffer]) = sorted(map).collect {
     case (PathId, path) => PathId -> names(new String(ByteBuffers.toByteArray(path), "UTF-8"))
-    case (id, bound) => id -> hex(bound)
+    case (id, bound) if !isUuid(id) => id -> hex(bound)
   }
+
+  /** Serac gives those no bounds. */
+  private def isUuid(id: Int) = table.schema.findType(id) == Types.UUIDType.get
 
   private def describe(file: ContentFile[_]): String = {
     assertEquals(table.io.newInputFile(file.location).getLength, file.fileSizeInBytes)
