@@ -33,6 +33,7 @@ static Operator *aggregate_half(Fixture *fixture, Operator *input, bool is_final
                   .argument = expr_column(fixture->context, input->schema.types[column], column),
                   .merges = is_final,
                   .finishes = is_final,
+                  .ordered = true,
                   .value_type = LONG,
                   .parameters = &SHARE,
                   .parameter_count = 1,

@@ -125,6 +125,7 @@ Measure build_measure(const Builder *builder, const Serac__Aggregate__Measure *m
                      .merges = message->merges,
                      .checks_at_end = message->checks_at_end,
                      .finishes = message->finishes,
+                     .ordered = message->ordered,
                      .descending = message->descending,
                      .parameters = message->parameters,
                      .parameter_count = (uint32_t)message->n_parameters,

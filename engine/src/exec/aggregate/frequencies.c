@@ -1,6 +1,8 @@
 /* MODE and the exact percentiles. Spark's buffer has an unsafe row of each value and its count,
  * after the row's size, and ends with a size of -1. */
 #include "exec/aggregate/bag.h"
+#include "exec/aggregate/set_order.h"
+#include "exec/aggregate/value_order.h"
 
 static const int32_t END_SIZE = -1;
 
@@ -82,6 +84,20 @@ static Vector buffers_of(const Accumulator *self, GroupRange groups, BagContents
   return vector_flat(self->measure->type, buffers, NULL);
 }
 
+/* Whether a value is a better mode than one that comes before it. */
+static bool is_better_mode(const Measure *measure, const BagContents *contents,
+                           const uint32_t *slots, uint32_t later, uint32_t earlier) {
+  if (contents->counts[later] != contents->counts[earlier]) {
+    return contents->counts[later] > contents->counts[earlier];
+  }
+  const Vector *values = &contents->elements.values;
+  if (measure->ordered &&
+      value_is_less(values->storage, vector_value(values, earlier), vector_value(values, later))) {
+    return measure->descending;
+  }
+  return slots[later] < slots[earlier];
+}
+
 static Vector modes_of(const Measure *measure, GroupRange groups, BagContents contents,
                        const uint8_t *nulls) {
   const uint32_t *offsets = contents.elements.offsets;
@@ -90,11 +106,12 @@ static Vector modes_of(const Measure *measure, GroupRange groups, BagContents co
                           (Vector[]){vector_constant(groups.arena, measure->type, (SeracBytes){0})},
                           groups.count);
   }
+  const uint32_t *slots = counting_slots(groups.arena, contents.elements, groups.count);
   uint32_t *bests = ARENA_NEW(groups.arena, uint32_t, groups.count);
   for (size_t group = 0; group < groups.count; group++) {
     uint32_t best = nulls[group] ? 0 : offsets[group];
     for (uint32_t i = offsets[group]; i < offsets[group + 1]; i++) {
-      best = contents.counts[i] + measure->descending > contents.counts[best] ? i : best;
+      best = is_better_mode(measure, &contents, slots, i, best) ? i : best;
     }
     bests[group] = best;
   }
@@ -137,11 +154,35 @@ static double percentile_of(Distribution distribution, bool is_discrete, double 
   double position = (double)(total - 1) * share;
   uint32_t lower = value_at(distribution, (int64_t)floor(position));
   uint32_t higher = value_at(distribution, (int64_t)ceil(position));
-  if (lower == higher) {
+  if (lower == higher || (values[lower] == 0 && values[higher] == 0)) {
     return values[lower];
   }
   return (ceil(position) - position) * values[lower] +
          (position - floor(position)) * values[higher];
+}
+
+/* The two zeros are counted apart but tie in Spark's sort, which leaves them in the order of its
+ * map, in either direction. */
+static void order_zeros(const Measure *measure, GroupRange groups, Elements elements,
+                        double *values, int64_t *counts) {
+  const uint32_t *slots = NULL;
+  for (size_t group = 0; group < groups.count; group++) {
+    for (size_t i = elements.offsets[group] + 1; i < elements.offsets[group + 1]; i++) {
+      if (values[i - 1] != 0 || values[i] != 0) {
+        continue;
+      }
+      if (slots == NULL) {
+        slots = counting_slots(groups.arena, elements, groups.count);
+      }
+      if ((slots[i] < slots[i - 1]) != measure->descending) {
+        int64_t negative_count = counts[i - 1];
+        counts[i - 1] = counts[i];
+        counts[i] = negative_count;
+        values[i - 1] = 0.0;
+        values[i] = -0.0;
+      }
+    }
+  }
 }
 
 static Vector percentiles_of(const Measure *measure, GroupRange groups, BagContents contents,
@@ -149,13 +190,17 @@ static Vector percentiles_of(const Measure *measure, GroupRange groups, BagConte
   const uint32_t *offsets = contents.elements.offsets;
   uint32_t total = offsets[groups.count];
   uint32_t each = measure->parameter_count;
-  const double *values = summary_doubles(measure, groups.arena, &contents.elements.values, total);
+  double *values = ARENA_NEW(groups.arena, double, total);
+  memcpy(values, summary_doubles(measure, groups.arena, &contents.elements.values, total),
+         sizeof *values * total);
   int64_t *ends = ARENA_NEW(groups.arena, int64_t, total);
+  memcpy(ends, contents.counts, sizeof *ends * total);
+  order_zeros(measure, groups, contents.elements, values, ends);
   double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
   for (size_t group = 0; group < groups.count; group++) {
     uint32_t first = offsets[group];
-    for (size_t i = first; i < offsets[group + 1]; i++) {
-      ends[i] = contents.counts[i] + (i == first ? 0 : ends[i - 1]);
+    for (size_t i = first + 1; i < offsets[group + 1]; i++) {
+      ends[i] += ends[i - 1];
     }
     Distribution distribution = {values + first, ends + first, offsets[group + 1] - first,
                                  measure->descending};

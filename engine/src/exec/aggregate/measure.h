@@ -40,6 +40,7 @@ typedef struct {
   bool merges;
   bool checks_at_end;
   bool finishes;
+  bool ordered;
   bool descending;
   Type value_type;
   Expr *to_double; /* if that is a decimal: a cast of column 0 */

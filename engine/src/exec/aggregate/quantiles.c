@@ -189,7 +189,8 @@ static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argume
   arena_release(&scratch);
 }
 
-/* Answers the shares in ascending `order`. Each search goes on from where the last one ended. */
+/* Answers the shares in ascending `order`. One that is within the relative error of an end gets
+ * that end's value. Each other search goes on from where the last one ended. */
 static void query(const Summary *summary, const Measure *measure, const uint32_t *order,
                   double *results) {
   const Sample *samples = summary->samples.items;
@@ -198,12 +199,17 @@ static void query(const Summary *summary, const Measure *measure, const uint32_t
     widest = MAX(widest, samples[i].gap + samples[i].span);
   }
   int64_t error = widest / 2;
+  size_t last = summary->samples.count - 1;
   size_t index = 0;
   int64_t least = samples[0].gap;
   for (size_t i = 0; i < measure->parameter_count; i++) {
-    int64_t rank = (int64_t)ceil(measure->parameters[order[i]] * (double)summary->total);
-    while (index + 1 < summary->samples.count &&
-           (least + samples[index].span - error > rank || rank > least + error)) {
+    double share = measure->parameters[order[i]];
+    if (share <= measure->relative_error || share >= 1 - measure->relative_error) {
+      results[order[i]] = samples[share <= measure->relative_error ? 0 : last].value;
+      continue;
+    }
+    int64_t rank = (int64_t)ceil(share * (double)summary->total);
+    while (index < last && (least + samples[index].span - error > rank || rank > least + error)) {
       least += samples[++index].gap;
     }
     results[order[i]] = samples[index].value;

@@ -1,4 +1,5 @@
-/* Spark walks a Scala hash set: bucket by bucket, and within one by the signed hash. */
+/* collect_set walks a Scala hash set: bucket by bucket, and within one by the signed hash. Values
+ * are counted in a map with open addressing, under a Murmur3 of their Java hash. */
 #include "exec/aggregate/set_order.h"
 
 #include <math.h>
@@ -8,6 +9,7 @@
 
 enum {
   FEWEST_BUCKETS = 16,
+  FEWEST_SLOTS = 64,
   HASH_OF_TRUE = 1231,
   HASH_OF_FALSE = 1237,
   HASH_OF_NAN = 0x7FF80000,
@@ -58,14 +60,27 @@ static uint32_t hash_primitive(const Vector *values, uint32_t element) {
   }
 }
 
-static const uint32_t *hash_all(Arena *arena, Vector values, uint32_t total) {
+/* Java hashes a long, a float or a double by its bits. */
+static uint32_t hash_boxed(const Vector *values, uint32_t element) {
+  const void *value = vector_value(values, element);
+  if (values->storage == STORAGE_FLOAT && !isnan(*(const float *)value)) {
+    return load32(value);
+  }
+  bool by_bits = values->storage == STORAGE_DOUBLE
+                     ? !isnan(*(const double *)value)
+                     : values->storage == STORAGE_INT64 && values->type.kind != TYPE_DECIMAL;
+  return by_bits ? fold_halves(load64(value)) : hash_primitive(values, element);
+}
+
+static const uint32_t *hash_all(Arena *arena, Vector values, uint32_t total,
+                                uint32_t (*hash)(const Vector *, uint32_t)) {
   if (values.storage == STORAGE_STRING) {
     values.type = (Type){.kind = TYPE_BINARY}; /* a nested value hashes as its bytes */
     return murmur3_hash_rows(arena, &values, 1, total);
   }
   uint32_t *hashes = ARENA_NEW(arena, uint32_t, total);
   for (uint32_t i = 0; i < total; i++) {
-    hashes[i] = hash_primitive(&values, i);
+    hashes[i] = hash(&values, i);
   }
   return hashes;
 }
@@ -81,7 +96,7 @@ static int compare_members(const void *left, const void *right) {
 
 Elements in_set_order(Arena *arena, Elements sets, uint32_t count) {
   uint32_t total = sets.offsets[count];
-  const uint32_t *hashes = hash_all(arena, sets.values, total);
+  const uint32_t *hashes = hash_all(arena, sets.values, total, hash_primitive);
   Member *members = ARENA_NEW(arena, Member, total);
   for (size_t set = 0; set < count; set++) {
     uint32_t size = sets.offsets[set + 1] - sets.offsets[set];
@@ -100,4 +115,20 @@ Elements in_set_order(Arena *arena, Elements sets, uint32_t count) {
     order[i] = members[i].element;
   }
   return (Elements){sets.offsets, vector_take(arena, &sets.values, order, total)};
+}
+
+const uint32_t *counting_slots(Arena *arena, Elements sets, uint32_t count) {
+  uint32_t total = sets.offsets[count];
+  const uint32_t *hashes = hash_all(arena, sets.values, total, hash_boxed);
+  uint32_t *slots = ARENA_NEW(arena, uint32_t, total);
+  for (size_t set = 0; set < count; set++) {
+    uint64_t capacity = FEWEST_SLOTS;
+    while (sets.offsets[set + 1] - sets.offsets[set] > capacity * 7 / 10) {
+      capacity *= 2;
+    }
+    for (uint32_t i = sets.offsets[set]; i < sets.offsets[set + 1]; i++) {
+      slots[i] = murmur3_standard((const uint8_t *)&hashes[i], sizeof *hashes) & (capacity - 1);
+    }
+  }
+  return slots;
 }

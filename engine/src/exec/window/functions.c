@@ -33,7 +33,7 @@ static FunctionState start_function(WindowFunctions *self, Context *context, Hel
     return (FunctionState){METHOD_SLIDING, .sliding = sliding_start(context, held, measure)};
   }
   Regrouping *regrouping = &self->regroupings[self->regrouping_count++];
-  regrouping_init(regrouping, context, held, function);
+  regrouping_init(regrouping, context, held, function, &self->spec->frames[function->frame]);
   return (FunctionState){METHOD_REGROUPING, .regrouping = regrouping};
 }
 

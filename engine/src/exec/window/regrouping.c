@@ -7,11 +7,14 @@ enum {
 };
 
 void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
-                     const WindowFunction *function) {
+                     const WindowFunction *function, const Frame *frame) {
   const Measure *measure = &function->measure;
   *self = (Regrouping){.argument = argument_cursor(held, measure, 0, JUMPING_CURSOR_PAGES),
                        .frame = function->frame,
                        .arena.context = context};
+  /* Each result compresses a sketch, and Spark goes on from one only if the start is unbounded. */
+  self->always_restarts =
+      measure->function == MEASURE_QUANTILES && frame->lower.kind != BOUND_UNBOUNDED;
   accumulator_init(&self->accumulator, context, measure, false);
   column_store_init(&self->results, context, measure->type);
 }
@@ -20,7 +23,7 @@ void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
 static size_t add_result(Regrouping *self, Range frame) {
   static const uint32_t zero_ids[STEP_ROWS];
   Accumulator *accumulator = &self->accumulator;
-  if (frame.start != self->latest.start) {
+  if (frame.start != self->latest.start || self->always_restarts) {
     accumulator_clear(accumulator);
     self->latest.end = frame.start;
   }

@@ -12,14 +12,15 @@ typedef struct {
   Cursor *argument;
   uint32_t frame;
   Range latest; /* the rows in the accumulator */
+  bool always_restarts;
   Arena arena;
   ColumnStore results; /* of the slice's distinct frames */
   uint32_t *picks;     /* which of those each row has */
 } Regrouping;
 
-/* The function is not copied. */
+/* The function is not copied. The frame is the one that it names. */
 void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
-                     const WindowFunction *function);
+                     const WindowFunction *function, const Frame *frame);
 
 /* Computes some measures for the rows of a slice, given the ranges of each of the window's frames.
  * A result can be as large as its frame, so it may stop early. Returns how many rows it did. */

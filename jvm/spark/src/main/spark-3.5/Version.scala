@@ -67,7 +67,7 @@ object Version {
   def modeOf(e: BinaryArithmetic): EvalMode.Value =
     e.productIterator.collectFirst { case mode: EvalMode.Value => mode }.get
 
-  def prefersGreatest(mode: Mode): Boolean = false
+  def prefersGreatest(mode: Mode): Option[Boolean] = None
 
   def isSeededText(e: Expression): Boolean = false
 

@@ -64,7 +64,8 @@ object Version extends AdaptiveSparkPlanHelper {
 
   def modeOf(e: BinaryArithmetic): EvalMode.Value = e.evalMode
 
-  def prefersGreatest(mode: Mode): Boolean = mode.reverseOpt.contains(false)
+  /** Whether the greatest or the least value wins a tie, if the query says. */
+  def prefersGreatest(mode: Mode): Option[Boolean] = mode.reverseOpt.map(!_)
 
   def isSeededText(e: Expression): Boolean = e match {
     case random: RandStr => !random.hideSeed

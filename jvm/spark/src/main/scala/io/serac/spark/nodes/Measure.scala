@@ -16,6 +16,7 @@ case class Summary(
     valueType: DataType,
     parameters: Seq[Double] = Nil,
     descending: Boolean = false,
+    ordered: Boolean = false,
     relativeError: Double = 0,
     indexBits: Int = 0)
 
@@ -59,6 +60,7 @@ case class Measure(
         .setValueType(Types.toProto(settings.valueType))
         .addAllParameters(settings.parameters.map(Double.box).asJava)
         .setDescending(settings.descending)
+        .setOrdered(settings.ordered)
         .setRelativeError(settings.relativeError)
         .setIndexBits(settings.indexBits)
     }

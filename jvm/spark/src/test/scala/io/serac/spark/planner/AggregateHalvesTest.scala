@@ -23,6 +23,7 @@ class AggregateHalvesTest {
       $Newest median(n), median(wide),
       percentile(x, array(0.9, 0.33)), percentile_disc(0.3) WITHIN GROUP (ORDER BY n),
       percentile_approx(x, array(0.8, 0.1), 10), percentile_approx(n, 0.5),
+      percentile_approx(x, array(1, 0, 0.93, 0.5, 0.02), 12), median(-(x * 0)), median((n - 9) * 0D),
       approx_count_distinct(s), approx_count_distinct(x, 0.3), first(s), last(n, true),
       first(x) FILTER (WHERE n > 20), max_by(s, n), min(array(n)), bit_and(n), try_sum(n),
       try_sum(9223372036854775000 + n), sum(wide), avg(wide), kurtosis(x), corr(x, n),

@@ -36,7 +36,9 @@ private[planner] object Summaries {
   def mode(function: Mode, call: AggregateCall): Seq[Expression] = {
     val valueType = function.child.dataType
     if (Types.isPacked(valueType)) throw new Unsupported("mode of nested values is not native")
-    val summary = Summary(valueType, descending = Version.prefersGreatest(function))
+    val greatest = Version.prefersGreatest(function)
+    val summary =
+      Summary(valueType, descending = greatest.contains(true), ordered = greatest.nonEmpty)
     columns(Function.MODE, call, valueType, summary)
   }
 
