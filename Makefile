@@ -10,6 +10,7 @@
 #   make test-pyspark tests the Python package on PySpark, which is a large download
 #   make stress   runs ThreadSanitizer, a standalone cluster with faults, and a soak test
 #   make conformance runs Spark's own SQL golden files with Serac on
+#   make host-suites runs Spark's and Iceberg's own tests with Serac on
 #   make docs     rewrites the manual's tables of settings and of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make bench    runs a benchmark; see docs/benchmarks.md
@@ -160,4 +161,4 @@ clean:
 	rm -rf build dist target jvm/*/target bench/target
 
 include bench/bench.mk scripts/flink.mk scripts/fuzz.mk scripts/lint.mk scripts/python.mk \
-  scripts/release.mk
+  scripts/release.mk tests/host-suites/host-suites.mk

@@ -21,6 +21,7 @@
     <module>jvm/spark</module>
     <module>jvm/flink</module>
     <module>bench</module>
+    <module>tests/host-suites</module>
   </modules>
 
   <properties>
