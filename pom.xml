@@ -44,6 +44,7 @@
     <!-- What Spark's tests run on. The code is always compiled against the version above. -->
     <spark.iceberg.version>${iceberg.version}</spark.iceberg.version>
     <protobuf.version>3.25.8</protobuf.version>
+    <aws.version>2.54.17</aws.version>
     <sqlite.version>3.50.3.0</sqlite.version>
     <junit.version>5.11.4</junit.version>
   </properties>
@@ -61,6 +62,43 @@
         <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
         <version>${spark.iceberg.version}</version>
         <scope>provided</scope>
+      </dependency>
+      <!-- S3A, for tests. Iceberg's bundle has the rest of the AWS SDK, whose own bundle is huge. -->
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-aws</artifactId>
+        <version>${hadoop.version}</version>
+        <scope>test</scope>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>apache-client</artifactId>
+        <version>${aws.version}</version>
+        <scope>test</scope>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>s3-transfer-manager</artifactId>
+        <version>${aws.version}</version>
+        <scope>test</scope>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
     </dependencies>
   </dependencyManagement>

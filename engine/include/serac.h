@@ -115,7 +115,10 @@ typedef struct {
   /* Completes it, with an OutputEnd message. If the task fails, the host removes every such file.
    */
   bool (*output_close)(void *state, uint32_t file, SeracBytes message);
-  /* The last three are NULL in a host that reads only on demand. */
+  /* The last four are NULL in a host that reads only on demand. */
+  /* Sets the longest range of an open file that is better fetched in one request than in several.
+   */
+  bool (*file_request_size)(void *state, const char *location, uint64_t *size);
   /* Starts to fetch a range that file_read will soon ask for, unless it has already. Sets whether
    * the host holds the range; it may lack the room. A fetch that fails is not an error. */
   bool (*file_fetch)(void *state, const char *location, uint64_t offset, size_t size, bool *held);

@@ -1,5 +1,5 @@
 /* What a source asks a host to fetch ahead, for row groups that are lists of ranges. */
-#include "parquet/source.h"
+#include "source/source.h"
 #include "support.h"
 
 enum {
@@ -14,6 +14,7 @@ static struct {
   ByteRange held[MAX_HELD];
   size_t held_count;
   uint64_t room;
+  uint64_t request_bytes;
   uint64_t fetched_bytes;
   uint32_t fetches;
   uint32_t misses; /* reads that began outside all held ranges */
@@ -40,6 +41,12 @@ static bool store_size(void *state, const char *location, uint64_t *size) {
   return true;
 }
 
+static bool store_request_size(void *state, const char *location, uint64_t *size) {
+  (void)state, (void)location;
+  *size = store.request_bytes;
+  return true;
+}
+
 static bool store_read(void *state, const char *location, uint64_t offset, size_t size,
                        uint8_t *destination) {
   (void)state, (void)location;
@@ -53,7 +60,7 @@ static bool store_read(void *state, const char *location, uint64_t offset, size_
 static bool store_fetch(void *state, const char *location, uint64_t offset, size_t size,
                         bool *held) {
   (void)state, (void)location;
-  assert_in_range(size, 1, 4 * MIB);
+  assert_in_range(size, 1, store.request_bytes);
   assert_true(offset + size <= FILE_BYTES);
   if (held_at(offset) == NULL && size <= store.room && store.held_count < MAX_HELD) {
     store.held[store.held_count++] = (ByteRange){offset, size};
@@ -86,6 +93,8 @@ static bool store_close(void *state, const char *location) {
 static Source *open_source(Fixture *fixture, uint64_t room) {
   memset(&store, 0, sizeof store);
   store.room = room;
+  store.request_bytes = (uint64_t)4 * MIB;
+  fixture->host.file_request_size = store_request_size;
   fixture->host.file_size = store_size;
   fixture->host.file_read = store_read;
   fixture->host.file_fetch = store_fetch;
@@ -182,6 +191,24 @@ static void a_row_group_larger_than_the_room_streams_through_it(void **state) {
   assert_true(context_peak_bytes(source->context) < MIB);
 }
 
+static void a_host_that_likes_long_requests_gets_few(void **state) {
+  const Shape shapes[] = {{{(uint64_t)20 * MIB, (uint64_t)11 * MIB}, PAGE},
+                          {{(uint64_t)20 * MIB, (uint64_t)11 * MIB}, MIB},
+                          {{(uint64_t)60 * MIB, (uint64_t)20 * MIB}, MIB},
+                          {{(uint64_t)60 * MIB, MIB}, 0}};
+  const uint32_t fetches[] = {1, 2, 6, 3};
+  for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+    Source *source = open_source(*state, (uint64_t)64 * MIB);
+    store.request_bytes = (uint64_t)32 * MIB;
+    source_open(source, "file", NULL);
+    expect(source, shapes[i], 1);
+    begin(source, shapes[i], 0);
+    read_group(source, shapes[i], 0);
+    assert_int_equal(store.fetches, fetches[i]);
+    assert_int_equal(store.misses, 0);
+  }
+}
+
 static void reads_are_large_once_the_host_gives_its_memory_up(void **state) {
   Source *source = open_source(*state, FILE_BYTES);
   Shape shape = {{(uint64_t)7 * MIB, (uint64_t)6 * MIB}, MIB};
@@ -235,6 +262,7 @@ int main(void) {
       FIXTURE_TEST(neighbours_share_a_request),
       FIXTURE_TEST(the_lead_grows_until_a_row_group_is_passed_over),
       FIXTURE_TEST(a_row_group_larger_than_the_room_streams_through_it),
+      FIXTURE_TEST(a_host_that_likes_long_requests_gets_few),
       FIXTURE_TEST(reads_are_large_once_the_host_gives_its_memory_up),
       FIXTURE_TEST(impossible_ranges_are_not_fetched),
       FIXTURE_TEST(a_failing_host_stops_the_scan),

@@ -12,6 +12,7 @@ static struct {
   jmethodID file_size;
   jmethodID file_read;
   jmethodID evaluate;
+  jmethodID file_request_size;
   jmethodID file_fetch;
   jmethodID file_drop;
   jmethodID file_close;
@@ -35,6 +36,7 @@ bool java_host_load(JNIEnv *env) {
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
   methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
+  methods.file_request_size = find_method(env, type, "fileRequestSize", "([B)J");
   methods.file_fetch = find_method(env, type, "fileFetch", "([BJI)Z");
   methods.file_drop = find_method(env, type, "fileDrop", "([BJI)V");
   methods.file_close = find_method(env, type, "fileClose", "([B)V");
@@ -127,15 +129,22 @@ static jbyteArray java_location(const JavaHost *host, const char *location) {
   return is_clear(host) ? java_bytes(host->env, bytes) : NULL;
 }
 
-static bool file_size(void *state, const char *location, uint64_t *size) {
-  JavaHost *host = state;
+static bool ask_size(JavaHost *host, jmethodID method, const char *location, uint64_t *size) {
   JNIEnv *env = host->env;
   jbyteArray name = java_location(host, location);
   if (name != NULL) {
-    *size = (uint64_t)(*env)->CallLongMethod(env, host->object, methods.file_size, name);
+    *size = (uint64_t)(*env)->CallLongMethod(env, host->object, method, name);
     (*env)->DeleteLocalRef(env, name);
   }
   return is_clear(host);
+}
+
+static bool file_size(void *state, const char *location, uint64_t *size) {
+  return ask_size(state, methods.file_size, location, size);
+}
+
+static bool file_request_size(void *state, const char *location, uint64_t *size) {
+  return ask_size(state, methods.file_request_size, location, size);
 }
 
 static bool file_read(void *state, const char *location, uint64_t offset, size_t size,
@@ -249,7 +258,7 @@ static bool output_close(void *state, uint32_t file, SeracBytes message) {
 void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
   *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read,
                       evaluate, spill_write, spill_read, spill_remove, output_open, output_write,
-                      output_close, file_fetch, file_drop, file_close},
+                      output_close, file_request_size, file_fetch, file_drop, file_close},
                      env,
                      (*env)->NewGlobalRef(env, object),
                      NULL};

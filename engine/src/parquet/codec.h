@@ -2,7 +2,7 @@
 #ifndef SERAC_PARQUET_CODEC_H
 #define SERAC_PARQUET_CODEC_H
 
-#include "parquet/source.h"
+#include "source/source.h"
 
 /* The libraries' states, made when first needed and shared by all of a reader's columns. */
 typedef struct Codecs Codecs;

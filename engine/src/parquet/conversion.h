@@ -4,7 +4,7 @@
 #define SERAC_PARQUET_CONVERSION_H
 
 #include "parquet/schema.h"
-#include "parquet/source.h"
+#include "source/source.h"
 #include "vector/vector.h"
 
 typedef enum {

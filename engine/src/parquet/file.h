@@ -3,7 +3,7 @@
 #define SERAC_PARQUET_FILE_H
 
 #include "parquet/schema.h"
-#include "parquet/source.h"
+#include "source/source.h"
 
 /* A chunk's statistics as stored. A bound that is absent has NULL data. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SERAC_PARQUET_HYBRID_H
 #define SERAC_PARQUET_HYBRID_H
 
-#include "parquet/source.h"
+#include "source/source.h"
 
 /* A position among the runs. The bytes have readable padding. Running out of them raises. */
 typedef struct {

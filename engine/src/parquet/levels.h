@@ -7,7 +7,7 @@
 #define SERAC_PARQUET_LEVELS_H
 
 #include "parquet/schema.h"
-#include "parquet/source.h"
+#include "source/source.h"
 #include "vector/vector.h"
 
 /* A leaf's entries in some whole rows. */

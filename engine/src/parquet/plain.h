@@ -4,7 +4,7 @@
 
 #include "parquet/pick.h"
 #include "parquet/schema.h"
-#include "parquet/source.h"
+#include "source/source.h"
 
 /* A position among the values. The bytes have readable padding. Running out of them raises. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define SERAC_PARQUET_TRANSCODE_H
 
 #include "parquet/schema.h"
-#include "parquet/source.h"
+#include "source/source.h"
 
 /* Replaces the contents of `plain` with the values, of which there may be up to `most`. The input
  * has readable padding. Raises if the encoding is unknown, or does not suit the field. */

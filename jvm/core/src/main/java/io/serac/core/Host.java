@@ -20,6 +20,9 @@ public interface Host {
   /** Fills the buffer from a file. */
   void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
 
+  /** Returns the longest range of an open file that {@link #fileFetch} should be given. */
+  long fileRequestSize(byte[] location);
+
   /** Starts to fetch a range if there is room, and returns whether it is now held. */
   boolean fileFetch(byte[] location, long offset, int size);
 

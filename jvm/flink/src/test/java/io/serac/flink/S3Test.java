@@ -3,11 +3,17 @@ package io.serac.flink;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider;
+import org.apache.hadoop.fs.statistics.IOStatisticsSupport;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -18,7 +24,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Upserts and reads through S3FileIO, against SeaweedFS on loopback. */
+/** Upserts and reads through S3FileIO and S3A, against SeaweedFS on loopback. */
 class S3Test extends WarehouseTest {
   private Process server;
 
@@ -37,6 +43,53 @@ class S3Test extends WarehouseTest {
   void stop() throws Exception {
     server.getOutputStream().close();
     server.waitFor();
+  }
+
+  @Test
+  void s3aNeedsOnlyOneConnection() throws Exception {
+    JsonNode access = JsonUtil.mapper().readTree(server.inputReader().readLine());
+    Configuration hadoop = new Configuration();
+    hadoop.set("fs.s3a.endpoint", access.get("endpoint").asText());
+    hadoop.set("fs.s3a.endpoint.region", access.get("region").asText());
+    hadoop.set("fs.s3a.path.style.access", "true");
+    hadoop.set("fs.s3a.aws.credentials.provider", SimpleAWSCredentialsProvider.NAME);
+    hadoop.set("fs.s3a.access.key", access.get("key").asText());
+    hadoop.set("fs.s3a.secret.key", access.get("secret").asText());
+    hadoop.set("fs.s3a.connection.maximum", "1");
+    hadoop.set("fs.s3a.attempts.maximum", "1");
+    hadoop.set("fs.s3a.retry.limit", "1");
+    try (OutputStream site = Files.newOutputStream(folder.resolve("core-site.xml"))) {
+      hadoop.writeXml(site);
+    }
+    Files.writeString(folder.resolve("hdfs-site.xml"), "<configuration/>");
+    String warehouse = "s3a://" + access.get("bucket").asText() + "/flink";
+    Sql sql =
+        new Sql(
+            EnvironmentSettings.inBatchMode(),
+            Map.of(
+                "catalog-impl",
+                "org.apache.iceberg.jdbc.JdbcCatalog",
+                "uri",
+                "jdbc:sqlite:" + folder.resolve("catalog.db"),
+                "warehouse",
+                warehouse,
+                "hadoop-conf-dir",
+                folder.toString()));
+    try (FileSystem system = new Path(warehouse).getFileSystem(hadoop)) {
+      sql.run(
+          "CREATE TABLE serac.db.t (id BIGINT, text STRING) WITH ('write.parquet.row-group-size-bytes'='500000')",
+          "CREATE TABLE numbers (id BIGINT) WITH ('connector'='datagen', 'fields.id.kind'='sequence', 'fields.id.start'='1', 'fields.id.end'='100000', 'number-of-rows'='100000', 'rows-per-second'='100000000')",
+          "INSERT INTO serac.db.t SELECT id, SHA256(CAST(id AS STRING)) FROM numbers");
+      long before = abortedDownloads(system);
+      assertEquals(
+          List.of("+I[5000050000, 6400000]"),
+          sql.query("SELECT SUM(id), SUM(CHAR_LENGTH(text)) FROM serac.db.t"));
+      assertEquals(before, abortedDownloads(system));
+    }
+  }
+
+  private static long abortedDownloads(FileSystem system) {
+    return IOStatisticsSupport.retrieveIOStatistics(system).counters().get("stream_aborted");
   }
 
   @Test

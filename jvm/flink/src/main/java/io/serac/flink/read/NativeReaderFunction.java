@@ -1,11 +1,12 @@
 package io.serac.flink.read;
 
+import io.serac.files.Fetcher;
+import io.serac.files.FilePart;
+import io.serac.files.FileReader;
 import io.serac.flink.runtime.NativeMemory;
 import io.serac.flink.runtime.Settings;
 import io.serac.iceberg.DeleteGroups;
-import io.serac.iceberg.Fetcher;
-import io.serac.iceberg.FilePart;
-import io.serac.iceberg.FileReader;
+import io.serac.iceberg.IcebergStore;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -57,14 +58,15 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
       if (whyNot(task).isEmpty()) {
         DataFile file = task.file();
         DeleteGroups.ofOne(task)
-            .forEach(group -> group.files().forEach(deletes -> parts.add(FilePart.of(deletes))));
+            .forEach(
+                group -> group.files().forEach(deletes -> parts.add(IcebergStore.partOf(deletes))));
         parts.add(
             new FilePart(
                 file.location(), file.fileSizeInBytes(), task.start(), task.length(), false));
       }
     }
     Fetcher fetcher = new Fetcher(new NativeMemory(settings.memoryBytes()), PREFETCH_BYTES);
-    return new FileReader(spec.io(), parts, fetcher);
+    return new FileReader(new IcebergStore(spec.io()), parts, fetcher);
   }
 
   FileRows open(FileScanTask task, FileReader reader) {

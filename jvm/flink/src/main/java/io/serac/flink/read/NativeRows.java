@@ -1,13 +1,13 @@
 package io.serac.flink.read;
 
 import io.serac.core.ArrowArray;
+import io.serac.files.FileReader;
 import io.serac.flink.read.RowGroups.Range;
 import io.serac.flink.runtime.EngineRun;
 import io.serac.flink.runtime.Settings;
 import io.serac.iceberg.DeleteGroups;
 import io.serac.iceberg.EqualityKey;
 import io.serac.iceberg.FieldMessages;
-import io.serac.iceberg.FileReader;
 import io.serac.iceberg.LocalPaths;
 import io.serac.iceberg.ScanMessages;
 import io.serac.iceberg.SplitMessages;

@@ -1,6 +1,6 @@
 package io.serac.flink.read;
 
-import io.serac.iceberg.FileReader;
+import io.serac.files.FileReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

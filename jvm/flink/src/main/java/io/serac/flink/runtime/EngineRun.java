@@ -4,8 +4,8 @@ import io.serac.core.NativeObject;
 import io.serac.core.NativeTask;
 import io.serac.core.Output;
 import io.serac.core.SpillFiles;
-import io.serac.iceberg.FileReader;
-import io.serac.iceberg.TableHost;
+import io.serac.files.FileHost;
+import io.serac.files.FileReader;
 import io.serac.proto.Node;
 import io.serac.proto.Plan;
 import java.io.Closeable;
@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 
 /** One run of a plan, and its host. It belongs to one thread. */
-public final class EngineRun extends TableHost implements Closeable {
+public final class EngineRun extends FileHost implements Closeable {
   public static final int BATCH_ROWS = 4096;
 
   private static final long LEAST_OVERDRAFT = 64 << 20;

@@ -1,6 +1,6 @@
 package io.serac.flink.runtime;
 
-import io.serac.iceberg.Fetcher;
+import io.serac.files.Fetcher;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Books the memory of all the process's tasks together, against one job's limit. */

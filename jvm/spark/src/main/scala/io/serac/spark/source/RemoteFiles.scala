@@ -12,14 +12,15 @@ import org.apache.spark.serializer.JavaSerializer
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.SmallObject
 
-import io.serac.iceberg.{Fetcher, FilePart, FileReader}
+import io.serac.files.{Fetcher, FilePart, FileReader}
+import io.serac.iceberg.IcebergStore
 import io.serac.spark.Settings
 
 /** A scan's FileIO, sent to each executor once, and never as part of a plan. */
 final class RemoteFiles private (io: Broadcast[RemoteFiles.Packed], val prefetchBytes: Long)
     extends Serializable {
   def newReader(parts: Seq[FilePart], fetcher: Fetcher): FileReader =
-    new FileReader(io.value.io, parts.asJava, fetcher)
+    new FileReader(new IcebergStore(io.value.io), parts.asJava, fetcher)
 }
 
 object RemoteFiles {

@@ -104,7 +104,7 @@ private object SplitFeeds {
   private def remoteParts(group: DeleteGroups.Group, message: proto.DeleteGroup): Seq[Feed.Remote] =
     group.files.asScala.toSeq.zip(message.getFilesList.asScala).collect {
       case (file, described) if !described.hasLocalPath =>
-        val part = FilePart.of(file)
+        val part = IcebergStore.partOf(file)
         Feed.Remote(part.location, part.size, part.start, part.length, part.blob)
     }
 }

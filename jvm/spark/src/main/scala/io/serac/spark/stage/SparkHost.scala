@@ -6,7 +6,7 @@ import scala.jdk.OptionConverters._
 import org.apache.spark.sql.serac.{Budget, Internals}
 
 import io.serac.core.{NativeTask, Output, SpillFiles}
-import io.serac.iceberg.{FileReader, TableHost}
+import io.serac.files.{FileHost, FileReader}
 import io.serac.spark.expressions.HostEvaluator
 import io.serac.spark.source.RemoteFiles
 
@@ -17,7 +17,7 @@ private final class SparkHost(
     files: Seq[(Feed.Remote, RemoteFiles)],
     val evaluator: HostEvaluator,
     destination: Option[Output] = None
-) extends TableHost
+) extends FileHost
     with AutoCloseable {
   private val taskFiles = new TaskFiles(budget, files)
   override protected val spillFiles: SpillFiles =

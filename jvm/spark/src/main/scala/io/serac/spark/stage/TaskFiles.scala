@@ -5,7 +5,7 @@ import scala.collection.mutable
 import org.apache.spark.TaskContext
 import org.apache.spark.sql.serac.{Budget, Internals}
 
-import io.serac.iceberg.{Fetcher, FilePart, FileReader}
+import io.serac.files.{Fetcher, FilePart, FileReader}
 import io.serac.spark.source.RemoteFiles
 
 /** The readers of a task's scans, which share one allowance for fetching ahead. */

@@ -14,7 +14,8 @@ import org.apache.iceberg.io.FileIO
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.Test
 
-import io.serac.iceberg.{Fetcher, FilePart, FileReader}
+import io.serac.files.{Fetcher, FilePart, FileReader}
+import io.serac.iceberg.IcebergStore
 import io.serac.spark.support.TestSession
 
 /** The reader alone, with this class as its task. */
@@ -47,7 +48,10 @@ class FileReaderTest extends Fetcher.Task {
       maxBytes: Long = 64 << 20,
       io: FileIO = new WatchedFileIO)(
       body: FileReader => Unit): Unit = {
-    Using.resource(new FileReader(io, parts.asJava, new Fetcher(this, maxBytes)))(body)
+    Using.resource(new FileReader(
+      new IcebergStore(io),
+      parts.asJava,
+      new Fetcher(this, maxBytes)))(body)
     assertEquals(0L, booked)
   }
 
@@ -136,6 +140,26 @@ class FileReaderTest extends Fetcher.Task {
     val counts = parts.map(part => watch.requests.count(_.location == part.location))
     assertEquals(Seq(2, 2, 3), counts, "a footer and a range of each, and one wrong guess")
   }
+
+  /** As a store that starts a download whenever a stream opens would need. */
+  @Test
+  def streamsOfAnUnknownKindAreFewAndOpenOnlyForTheCurrentFile(): Unit =
+    for (ranged <- Seq(true, false)) {
+      val parts = Seq.fill(6)(newFile(2000000))
+      val watch = WatchedFileIO.start(ranged)
+      withReader(parts) { reader =>
+        for (part <- parts) {
+          reader.open(part.location)
+          val offsets = 0 until 1600000 by 100000
+          offsets.foreach(offset => assertTrue(reader.fetch(part.location, offset, 50000)))
+          offsets.foreach(checkRead(reader, part.location, _, 50000))
+          watch.awaitOpenStreams(1)
+          reader.close(part.location)
+        }
+      }
+      watch.checkEachStreamIsClosedOnce()
+      assertTrue(watch.streams.get <= 2 * parts.size, s"${watch.streams} streams were opened")
+    }
 
   @Test
   def aBlobIsFetchedAlone(): Unit = {

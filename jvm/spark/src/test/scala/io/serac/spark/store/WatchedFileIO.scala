@@ -33,6 +33,13 @@ final class Watch(val ranged: Boolean = true) {
 
   def closed(): Unit = closings.release()
 
+  /** Waits until no more than so many streams are open. */
+  def awaitOpenStreams(most: Int): Unit = {
+    val closed = streams.get - most
+    Checks.check(closings.tryAcquire(closed, 1, TimeUnit.MINUTES), "too many streams stayed open")
+    closings.release(closed)
+  }
+
   /** Waits for reads that nobody wants any more. */
   def checkEachStreamIsClosedOnce(): Unit = {
     var closed = 0

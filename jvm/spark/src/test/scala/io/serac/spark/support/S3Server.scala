@@ -13,6 +13,7 @@ import software.amazon.awssdk.services.sts.model.AssumeRoleRequest
 /** SeaweedFS on loopback, with one bucket. It refuses requests that are not properly signed. */
 final class S3Server extends AutoCloseable {
   System.setProperty("aws.disableEc2Metadata", "true")
+  System.setProperty("com.amazonaws.sdk.disableEc2Metadata", "true")
 
   private val script = TestSession.Root.resolve("scripts/s3_server.py").toString
   private val process = new ProcessBuilder("python3", script, TestSession.newFolder().toString)
@@ -64,6 +65,18 @@ final class S3Server extends AutoCloseable {
     "uri" -> s"jdbc:sqlite:${TestSession.newFolder().resolve("catalog.db")}",
     "warehouse" -> s"s3://${setting("bucket")}/${UUID.randomUUID}"
   )
+
+  /** Hadoop's settings for S3A on this server, with nothing left for it to look up. */
+  val s3a: Map[String, String] = Map(
+    "fs.s3a.endpoint" -> setting("endpoint"),
+    "fs.s3a.endpoint.region" -> setting("region"),
+    "fs.s3a.path.style.access" -> "true",
+    "fs.s3a.aws.credentials.provider" -> "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+    "fs.s3a.access.key" -> setting("key"),
+    "fs.s3a.secret.key" -> setting("secret")
+  )
+
+  def bucket: String = setting("bucket")
 
   override def close(): Unit = {
     process.getOutputStream.close()

@@ -1,4 +1,4 @@
-package io.serac.iceberg;
+package io.serac.files;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,12 +11,11 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.apache.iceberg.io.FileIO;
 
 /**
- * Serves the engine's byte ranges through a table's FileIO. Whenever a file is opened, the footers
- * of the next ones are fetched, or all of them if they are small. Whenever one is closed, the parts
- * of the next ones that match what was read of it are. It belongs to the task's thread.
+ * Serves the engine's byte ranges from a store. Whenever a file is opened, the footers of the next
+ * ones are fetched, or all of them if they are small. Whenever one is closed, the parts of the next
+ * ones that match what was read of it are. It belongs to the task's thread.
  */
 public final class FileReader implements Closeable {
   /** The number of files fetched ahead grows from few, so that a LIMIT wastes little. */
@@ -25,7 +24,7 @@ public final class FileReader implements Closeable {
   private static final int MAX_FILES_AHEAD = 64;
   private static final int FILES_GUESSED_AHEAD = 8;
 
-  private final FileIO io;
+  private final FileStore store;
   private final List<FilePart> parts;
   private final Fetcher fetcher;
 
@@ -41,8 +40,8 @@ public final class FileReader implements Closeable {
   private int nextPlace;
 
   /** The parts are in the order of reading. Any may be left out, and another order costs time. */
-  public FileReader(FileIO io, List<FilePart> parts, Fetcher fetcher) {
-    this.io = io;
+  public FileReader(FileStore store, List<FilePart> parts, Fetcher fetcher) {
+    this.store = store;
     this.parts = parts.stream().distinct().toList();
     this.fetcher = fetcher;
     for (int place = 0; place < this.parts.size(); place++) {
@@ -56,9 +55,9 @@ public final class FileReader implements Closeable {
     try {
       int place = takePlace(location);
       FetchedFile file = ahead.remove(place);
-      open.put(location, file != null ? file : new FetchedFile(io, parts.get(place), fetcher));
+      open.put(location, file != null ? file : new FetchedFile(store, parts.get(place), fetcher));
       fetchAfter(place);
-      return open.get(location).size();
+      return open.get(location).open();
     } catch (IOException | RuntimeException e) {
       throw unreadable(location, e);
     }
@@ -85,7 +84,7 @@ public final class FileReader implements Closeable {
     filesAhead = Math.min(filesAhead * 2, MAX_FILES_AHEAD);
     while (nextPlace < end && fetcher.hasAmpleRoom(parts.get(nextPlace).openingSize())) {
       try {
-        ahead.put(nextPlace, new FetchedFile(io, parts.get(nextPlace), fetcher));
+        ahead.put(nextPlace, new FetchedFile(store, parts.get(nextPlace), fetcher));
       } catch (RuntimeException e) {
         return; // It fails again, under its own name, if the engine gets that far.
       }
@@ -103,6 +102,11 @@ public final class FileReader implements Closeable {
     } catch (IOException | RuntimeException e) {
       throw unreadable(location, e);
     }
+  }
+
+  /** The longest range of an open file to fetch at once. */
+  public long requestBytes(String location) {
+    return open.get(location).requestBytes();
   }
 
   /** Starts to fetch a range of an open file if there is room, and returns whether it is held. */

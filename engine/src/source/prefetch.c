@@ -1,9 +1,9 @@
-#include "parquet/prefetch.h"
+#include "source/prefetch.h"
 
 #include <stdlib.h>
 
 enum {
-  PIECE_BYTES = 4 << 20,
+  PIECE_BYTES = 4 << 20, /* no range is cut finer than is needed to keep within this */
   MAX_GROUPS_AHEAD = 31,
 };
 
@@ -33,6 +33,11 @@ static uint64_t end_of(ByteRange range) {
   return range.offset + range.size;
 }
 
+static _Noreturn void raise_host_failure(const Prefetch *prefetch) {
+  context_raise(prefetch->context, SERAC_ERROR_HOST, "the host could not fetch %s",
+                prefetch->location);
+}
+
 void prefetch_init(Prefetch *prefetch, Context *context) {
   *prefetch = (Prefetch){.context = context, .pieces.context = context};
 }
@@ -43,10 +48,29 @@ void prefetch_open(Prefetch *prefetch, const char *location) {
                          .pieces = prefetch->pieces,
                          .groups_ahead = prefetch->groups_ahead};
   prefetch->pieces.size = 0;
+  const SeracHost *host = context_host(prefetch->context);
+  if (location != NULL && host->file_request_size != NULL &&
+      !host->file_request_size(host->state, location, &prefetch->request_bytes)) {
+    raise_host_failure(prefetch);
+  }
+  prefetch->request_bytes = MAX(prefetch->request_bytes, PIECE_BYTES);
 }
 
-static void add_pieces(Prefetch *prefetch, ByteRange whole) {
-  uint64_t count = (whole.size + PIECE_BYTES - 1) / PIECE_BYTES;
+/* In how many rounds a row group is fetched. The gaps that merging may take in count too. */
+static uint64_t count_rounds(const Prefetch *prefetch, const ByteRange *ranges, size_t count) {
+  uint64_t bytes = 0;
+  uint64_t covered = 0;
+  for (size_t i = 0; i < count; i++) {
+    bool is_near = i > 0 && ranges[i].offset <= covered + REQUEST_GAP;
+    uint64_t end = MAX(end_of(ranges[i]), covered);
+    bytes += end - (is_near ? covered : ranges[i].offset);
+    covered = end;
+  }
+  return (bytes + prefetch->request_bytes - 1) / prefetch->request_bytes;
+}
+
+static void add_pieces(Prefetch *prefetch, ByteRange whole, uint64_t rounds) {
+  uint64_t count = MIN((whole.size + PIECE_BYTES - 1) / PIECE_BYTES, rounds);
   uint64_t step = (whole.size + count - 1) / count;
   for (uint64_t start = 0; start < whole.size; start += step) {
     *(Piece *)buffer_extend(&prefetch->pieces, sizeof(Piece)) =
@@ -68,17 +92,19 @@ static int compare_needs(const void *left, const void *right) {
 
 void prefetch_expect(Prefetch *prefetch, const ByteRange *ranges, size_t count) {
   size_t before = piece_count(prefetch);
+  uint64_t rounds = count_rounds(prefetch, ranges, count);
+  uint64_t longest_merge = rounds == 1 ? prefetch->request_bytes : PIECE_BYTES;
   uint64_t covered = 0; /* a damaged footer's ranges may overlap */
   for (size_t next = 0; next < count;) {
     uint64_t start = MAX(ranges[next].offset, covered);
     uint64_t end = MAX(end_of(ranges[next]), start);
     for (next++; next < count && ranges[next].offset <= end + REQUEST_GAP &&
-                 MAX(end, end_of(ranges[next])) - start <= PIECE_BYTES;
+                 MAX(end, end_of(ranges[next])) - start <= longest_merge;
          next++) {
       end = MAX(end, end_of(ranges[next]));
     }
     if (end > start) {
-      add_pieces(prefetch, (ByteRange){start, end - start});
+      add_pieces(prefetch, (ByteRange){start, end - start}, rounds);
     }
     covered = end;
   }
@@ -87,11 +113,6 @@ void prefetch_expect(Prefetch *prefetch, const ByteRange *ranges, size_t count) 
           compare_needs);
     prefetch->group_count++;
   }
-}
-
-static _Noreturn void raise_host_failure(const Prefetch *prefetch) {
-  context_raise(prefetch->context, SERAC_ERROR_HOST, "the host could not fetch %s",
-                prefetch->location);
 }
 
 static bool fetch(const Prefetch *prefetch, const Piece *piece) {

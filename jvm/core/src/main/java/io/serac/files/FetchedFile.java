@@ -1,6 +1,6 @@
-package io.serac.iceberg;
+package io.serac.files;
 
-import io.serac.iceberg.Fetcher.Fetch;
+import io.serac.files.Fetcher.Fetch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,7 +12,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.iceberg.io.FileIO;
 
 /** A file, with the ranges of it that have been fetched ahead. It belongs to the task's thread. */
 final class FetchedFile implements Closeable {
@@ -26,7 +25,7 @@ final class FetchedFile implements Closeable {
 
   private final FilePart part;
   private final Fetcher fetcher;
-  private final StoredFile file;
+  private final ByteSource file;
   private Optional<Fetch> opening;
 
   /** What was fetched before the engine opened the file, and stays until it is closed. */
@@ -39,28 +38,24 @@ final class FetchedFile implements Closeable {
   private final NavigableMap<Long, Long> wanted = new TreeMap<>();
 
   /** Starts to fetch what the engine reads first. */
-  FetchedFile(FileIO io, FilePart part, Fetcher fetcher) {
+  FetchedFile(FileStore store, FilePart part, Fetcher fetcher) {
     this.part = part;
     this.fetcher = fetcher;
-    StoredFile stored = new StoredFile(io.newInputFile(part.location(), part.size()));
-    long offset = part.openingOffset();
-    int size = (int) part.openingSize();
-    this.file = stored;
-    this.opening =
-        fetcher.start(
-            offset,
-            part.openingSize(),
-            () -> part.blob() ? stored.read(offset, size) : stored.readEnd(offset, size));
+    this.file = store.file(part.location(), part.size());
+    this.opening = start(part.openingOffset(), part.openingOffset() + part.openingSize());
     opening.ifPresent(early::add);
   }
 
-  /** The manifest's size if the opening bytes bear it out. A blob needs only to lie inside. */
-  long size() throws IOException {
+  /** Starts the engine's reading, and returns the size. A blob needs only to lie inside. */
+  long open() throws IOException {
+    file.expectReads();
     if (part.blob()) {
       return Math.max(part.size(), part.start() + part.length());
     }
-    boolean confirmed = opening.isPresent() && opening.get().await().isPresent();
-    return confirmed ? part.size() : file.size();
+    if (opening.isPresent()) {
+      opening.get().await(); // It finds the size on its way, and this wait can be cancelled.
+    }
+    return file.size();
   }
 
   /**
@@ -110,7 +105,18 @@ final class FetchedFile implements Closeable {
   }
 
   private Optional<Fetch> start(long offset, long end) {
-    return fetcher.start(offset, end - offset, () -> file.read(offset, (int) (end - offset)));
+    return fetcher.start(offset, end - offset, () -> readNow(offset, (int) (end - offset)));
+  }
+
+  private byte[] readNow(long offset, int size) throws IOException {
+    byte[] bytes = new byte[size];
+    file.read(offset, bytes);
+    return bytes;
+  }
+
+  /** The longest range to fetch at once. Two fit, so that one arrives while the other is read. */
+  long requestBytes() {
+    return Math.min(file.requestBytes(), fetcher.maxBytes() / 2);
   }
 
   void drop(long offset) {

@@ -1,4 +1,4 @@
-package io.serac.iceberg;
+package io.serac.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /** The part of a host that passes calls on to a task's table files and spill files. */
-public abstract class TableHost implements Host {
+public abstract class FileHost implements Host {
   protected abstract FileReader reader(String location);
 
   protected abstract SpillFiles spillFiles();
@@ -26,6 +26,12 @@ public abstract class TableHost implements Host {
   public void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException {
     String name = new String(location, UTF_8);
     reader(name).read(name, offset, destination);
+  }
+
+  @Override
+  public long fileRequestSize(byte[] location) {
+    String name = new String(location, UTF_8);
+    return reader(name).requestBytes(name);
   }
 
   @Override

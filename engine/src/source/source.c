@@ -1,4 +1,4 @@
-#include "parquet/source.h"
+#include "source/source.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -124,10 +124,10 @@ static void open_on_host(Source *source) {
   const SeracHost *host = context_host(source->context);
   size_t size = strlen(source->location) + 1;
   buffer_append(&source->host_name, source->location, size);
-  prefetch_open(&source->prefetch, source->location);
   if (!host->file_size(host->state, source->location, &source->size)) {
     raise_host_failure(source);
   }
+  prefetch_open(&source->prefetch, source->location);
 }
 
 void source_open(Source *source, const char *location, const char *local_path) {

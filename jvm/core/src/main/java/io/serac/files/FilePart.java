@@ -1,11 +1,8 @@
-package io.serac.iceberg;
-
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.util.ContentFileUtil;
+package io.serac.files;
 
 /**
- * A part of a file that a task will read. The size is the whole file's, by the manifest. A blob is
- * read as it lies; any other part is a split of a Parquet file, whose footer is read first.
+ * A part of a file that a task will read. The size is the whole file's, by its table. A blob is
+ * read as it lies; any other part is a split of a file whose footer is read first.
  */
 public record FilePart(String location, long size, long start, long length, boolean blob) {
   /** Up to this size, one request for all of a file costs less than a second round trip. */
@@ -13,14 +10,6 @@ public record FilePart(String location, long size, long start, long length, bool
 
   /** As much as the engine reads of a file's end to find its footer. */
   private static final int TAIL = 256 << 10;
-
-  /** What is read of a delete file. */
-  public static FilePart of(DeleteFile file) {
-    long size = file.fileSizeInBytes();
-    return ContentFileUtil.isDV(file)
-        ? new FilePart(file.location(), size, file.contentOffset(), file.contentSizeInBytes(), true)
-        : new FilePart(file.location(), size, 0, size, false);
-  }
 
   /** Where the bytes that the engine reads first begin. */
   long openingOffset() {

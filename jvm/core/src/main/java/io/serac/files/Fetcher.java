@@ -1,4 +1,4 @@
-package io.serac.iceberg;
+package io.serac.files;
 
 import java.io.InterruptedIOException;
 import java.util.Optional;
@@ -67,6 +67,11 @@ public final class Fetcher {
     maxBytes = 0;
   }
 
+  /** The most that may be held. */
+  long maxBytes() {
+    return maxBytes;
+  }
+
   /** Whether this many more bytes would leave half the room free. */
   boolean hasAmpleRoom(long size) {
     return size <= maxBytes / 2 - heldBytes;
@@ -88,7 +93,7 @@ public final class Fetcher {
     return Optional.of(fetch);
   }
 
-  /** A FileIO may load its client's classes through the thread's loader. */
+  /** A store may load its client's classes through the thread's loader. */
   private static Callable<byte[]> withClassLoader(Callable<byte[]> read) {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
     return () -> {

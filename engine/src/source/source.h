@@ -5,10 +5,10 @@
  * (prefetch.h). Any other read may be a request to an object store, so it is large, and small
  * neighbouring ranges that were announced with source_plan share one. Where Hadoop keeps checksums
  * beside a local file, every byte read is checked against them. */
-#ifndef SERAC_PARQUET_SOURCE_H
-#define SERAC_PARQUET_SOURCE_H
+#ifndef SERAC_SOURCE_SOURCE_H
+#define SERAC_SOURCE_SOURCE_H
 
-#include "parquet/prefetch.h"
+#include "source/prefetch.h"
 
 /* A copy of a part of a file. Start one as `(SourceWindow){.bytes.context = context}`, and set
  * `bytes.size` to zero before using it on another file. */
