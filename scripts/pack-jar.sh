@@ -17,7 +17,7 @@ for engine in "$@"; do
   cp "${engine#*=}" "$folder/libserac_jni.so"
 done
 mkdir "$staging/added/META-INF"
-cp "$(dirname "$0")/../LICENSE" "$staging/added/META-INF"
+cp "$(dirname "$0")"/../{LICENSE,NOTICE} "$staging/added/META-INF"
 if [[ -n ${LICENSES:-} ]]; then
   cp -R "$LICENSES" "$staging/added/META-INF/licenses"
 fi

@@ -70,6 +70,7 @@ typedef enum {
 
 enum {
   SERAC_MESSAGE_BYTES = 1024,
+  SERAC_REAL_TEXT_BYTES = 32,
   SERAC_MAX_OPERANDS = 8
 };
 
@@ -101,6 +102,10 @@ typedef struct {
   /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
    * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
   bool (*evaluate)(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size);
+  /* Replaces each x by one of the host's functions of it and of its y: see JavaMaths.java. */
+  bool (*maths)(void *state, uint32_t function, double *xs, const double *ys, uint32_t count);
+  /* Prints as the host's Double.toString or Float.toString, into SERAC_REAL_TEXT_BYTES zeros. */
+  bool (*print_real)(void *state, double value, bool is_float, char *text);
   /* Appends to a temporary file, which the first call with its number creates. */
   bool (*spill_write)(void *state, uint32_t file, SeracBytes bytes);
   /* Reads exactly `size` bytes of a temporary file. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "expr_support.h"
-#include "functions/number/double_digits.h"
 
 #define INTS SCHEMA(T_INT, T_INT)
 #define LONGS SCHEMA(T_LONG, T_LONG)
@@ -97,30 +96,13 @@ static void casts_overflow_by_mode(void **state) {
   check_failure(fixture, "make_decimal", T_DECIMAL(3, 1), SCHEMA(T_LONG), "-1000", "null");
 }
 
-static double read_back(Digits digits) {
-  char text[48];
-  (void)snprintf(text, sizeof text, "%llue%d", (unsigned long long)digits.significand,
-                 digits.exponent);
-  return strtod(text, NULL);
-}
-
-static void shortest_digits_read_back(void **state) {
+static void the_host_computes_rows_above_the_pole(void **state) {
   Fixture *fixture = *state;
-  for (int i = 0; i < 5000; i++) {
-    double value = ldexp((double)(fixture_random(fixture) >> (i % 60) | 1), i % 180 - 120);
-    Digits digits = double_digits(value, DIGITS_SHORTEST);
-    assert_true(read_back(digits) == value);
-    assert_true(read_back((Digits){digits.significand / 10, digits.exponent + 1}) != value);
-    assert_true(read_back((Digits){digits.significand / 10 + 1, digits.exponent + 1}) != value);
-  }
-}
-
-/* The answers are what new BigDecimal(Double.toString(x)) gives on Java 17. */
-static void java_17_prints_more_digits(void **state) {
-  check_function(*state, "cast_as_java_17", EVAL_ANSI, T_DECIMAL(38, 0), SCHEMA(T_DOUBLE),
-                 "2e23;0x1p62;0x1.51p84;1.024e26;2.82879384806159e17",
-                 "199999999999999980000000;4611686018427387900;25463000075633126000000000;"
-                 "102400000000000000000000000;282879384806159008");
+  check_values(fixture,
+               CALL("java_maths_of_two", T_DOUBLE, COLUMN(T_DOUBLE, 0), COLUMN(T_DOUBLE, 1),
+                    LITERAL(T_INT, "0"), LITERAL(T_DOUBLE, "-1")),
+               SCHEMA(T_DOUBLE, T_DOUBLE), "9|1;null|1;-1|1;5|0;3|-2;1|1;2|null",
+               "7;null;null;5;null;-1;null");
 }
 
 int main(void) {
@@ -131,8 +113,7 @@ int main(void) {
       FIXTURE_TEST(reals_keep_their_signs),
       FIXTURE_TEST(casts_that_fit),
       FIXTURE_TEST(casts_overflow_by_mode),
-      FIXTURE_TEST(shortest_digits_read_back),
-      FIXTURE_TEST(java_17_prints_more_digits),
+      FIXTURE_TEST(the_host_computes_rows_above_the_pole),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -164,7 +164,7 @@ static const char *json_of(Fixture *fixture, Text packed) {
   VariantReader reader;
   VariantValue value = variant_open(&reader, packed);
   Writer out = writer_start(&fixture->arena, 256);
-  variant_write_json(&out, &reader, &value, DIGITS_SHORTEST);
+  variant_write_json(&out, &reader, &value);
   write_byte(&out, 0);
   return reader.failed ? NULL : (const char *)out.data;
 }

@@ -115,6 +115,21 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
   return whole && fixture_call_succeeds(state);
 }
 
+/* All the digits, so that a test can tell that the host was asked. */
+static bool print_real(void *state, double value, bool is_float, char *text) {
+  (void)snprintf(text, SERAC_REAL_TEXT_BYTES, "%.*E", is_float ? 8 : 16, value);
+  return fixture_call_succeeds(state);
+}
+
+/* Whatever the function, it is x less twice y. */
+static bool maths(void *state, uint32_t function, double *xs, const double *ys, uint32_t count) {
+  (void)function;
+  for (uint32_t i = 0; i < count; i++) {
+    xs[i] -= 2 * ys[i];
+  }
+  return fixture_call_succeeds(state);
+}
+
 Fixture *fixture_create(void) {
   Fixture *fixture = calloc(1, sizeof *fixture);
   assert_non_null(fixture);
@@ -125,6 +140,8 @@ Fixture *fixture_create(void) {
                               .copy_chunk = copy_chunk,
                               .file_size = file_size,
                               .file_read = file_read,
+                              .maths = maths,
+                              .print_real = print_real,
                               .spill_write = spill_write,
                               .spill_read = spill_read,
                               .spill_remove = spill_remove};

@@ -260,7 +260,6 @@ static const struct {
     {"negate", negate, 0},
     {"normalize", unary, OP_NORMALIZE},
     {"cast", cast, 0},
-    {"cast_as_java_17", cast, 0},
     {"make_decimal", reinterpret, 0},
     {"unscaled_value", reinterpret, 0},
     {"equal", compare, ORDER_EQUAL},

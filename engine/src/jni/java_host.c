@@ -12,7 +12,12 @@ static struct {
   jmethodID file_size;
   jmethodID file_read;
   jmethodID evaluate;
+<<<<<<< HEAD
   jmethodID file_request_size;
+=======
+  jmethodID maths;
+  jmethodID print_real;
+>>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
   jmethodID file_fetch;
   jmethodID file_drop;
   jmethodID file_close;
@@ -36,7 +41,12 @@ bool java_host_load(JNIEnv *env) {
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
   methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
+<<<<<<< HEAD
   methods.file_request_size = find_method(env, type, "fileRequestSize", "([B)J");
+=======
+  methods.maths = find_method(env, type, "maths", "(ILjava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
+  methods.print_real = find_method(env, type, "printReal", "(DZ)Ljava/lang/String;");
+>>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
   methods.file_fetch = find_method(env, type, "fileFetch", "([BJI)Z");
   methods.file_drop = find_method(env, type, "fileDrop", "([BJI)V");
   methods.file_close = find_method(env, type, "fileClose", "([B)V");
@@ -215,6 +225,36 @@ static bool lend_bytes(const JavaHost *host, jmethodID method, uint32_t file, Se
   return is_clear(host);
 }
 
+static bool maths(void *state, uint32_t function, double *xs, const double *ys, uint32_t count) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  jlong size = (jlong)sizeof(double) * count;
+  jobject left = is_clear(host) ? (*env)->NewDirectByteBuffer(env, xs, size) : NULL;
+  jobject right = left == NULL ? NULL : (*env)->NewDirectByteBuffer(env, (void *)ys, size);
+  if (right != NULL) {
+    (*env)->CallVoidMethod(env, host->object, methods.maths, (jint)function, left, right);
+  }
+  (*env)->DeleteLocalRef(env, left);
+  (*env)->DeleteLocalRef(env, right);
+  return is_clear(host);
+}
+
+static bool print_real(void *state, double value, bool is_float, char *text) {
+  JavaHost *host = state;
+  JNIEnv *env = host->env;
+  if (!is_clear(host)) {
+    return false;
+  }
+  jstring printed =
+      (*env)->CallObjectMethod(env, host->object, methods.print_real, value, is_float);
+  if (!is_clear(host)) {
+    return false;
+  }
+  (*env)->GetStringUTFRegion(env, printed, 0, (*env)->GetStringLength(env, printed), text);
+  (*env)->DeleteLocalRef(env, printed);
+  return true;
+}
+
 static bool spill_write(void *state, uint32_t file, SeracBytes bytes) {
   return lend_bytes(state, methods.spill_write, file, bytes);
 }
@@ -255,13 +295,23 @@ static bool output_close(void *state, uint32_t file, SeracBytes message) {
   return lend_bytes(state, methods.output_close, file, message);
 }
 
-void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
-  *host = (JavaHost){{host, reserve, release, next_chunk, copy_chunk, file_size, file_read,
-                      evaluate, spill_write, spill_read, spill_remove, output_open, output_write,
-                      output_close, file_request_size, file_fetch, file_drop, file_close},
-                     env,
-                     (*env)->NewGlobalRef(env, object),
-                     NULL};
+void java_host_init(JavaHost *host, JNIEnv *env,
+                    jobject object){ *host = (JavaHost){{host, reserve, release, next_chunk,
+                                                         copy_chunk, file_size, file_read,
+<<<<<<< HEAD
+                                                         evaluate, spill_write, spill_read,
+                                                         spill_remove, output_open, output_write,
+                                                         output_close, file_request_size,
+                                                         file_fetch, file_drop, file_close},
+=======
+                                                         evaluate, maths, print_real, spill_write,
+                                                         spill_read, spill_remove, output_open,
+                                                         output_write, output_close, file_fetch,
+                                                         file_drop, file_close},
+>>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
+                                                        env,
+                                                        (*env)->NewGlobalRef(env, object),
+                                                        NULL};
 }
 
 void java_host_release(JavaHost *host) {

@@ -3,7 +3,6 @@
 
 #include "expr/kernel.h"
 #include "functions/number/decimal.h"
-#include "functions/number/double_digits.h"
 #include "functions/number/integer.h"
 
 ALWAYS_INLINE bool integer_to_boolean(UNUSED const Call *call, int64_t value, uint8_t *result) {
@@ -115,8 +114,7 @@ static void prepare_unscaled_value(Call *call) {
 }
 
 const Function cast_functions[] = {
-    {"cast", 1, prepare_cast, DIGITS_SHORTEST},
-    {"cast_as_java_17", 1, prepare_cast, DIGITS_JAVA_17},
+    {"cast", 1, prepare_cast, 0},
     {"make_decimal", 1, decimal_prepare_make, 0},
     {"unscaled_value", 1, prepare_unscaled_value, 0},
     {0},

@@ -6,8 +6,8 @@
 
 #include "expr/kernel.h"
 #include "functions/number/decimal.h"
-#include "functions/number/double_digits.h"
 #include "functions/number/integer.h"
+#include "functions/number/real_digits.h"
 
 enum {
   LONG_DIGITS = 19,
@@ -95,7 +95,7 @@ static bool round_double(const Call *call, double value, Int128 *result) {
   if (magnitude > 1e39) {
     return false;
   }
-  Digits digits = double_digits(magnitude, (DigitsRule)call->variant);
+  Digits digits = real_digits(call->context, magnitude, false);
   return decimal_round(value < 0, (UInt256){digits.significand, 0}, -digits.exponent, type, result);
 }
 

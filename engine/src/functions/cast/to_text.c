@@ -91,7 +91,7 @@ static uint8_t *write_java_digits(uint8_t *text, Digits digits) {
   return insert_point(end, -digits.exponent);
 }
 
-uint8_t *real_to_text(uint8_t *text, double value, bool is_float, DigitsRule rule) {
+uint8_t *real_to_text(Context *context, uint8_t *text, double value, bool is_float) {
   if (isnan(value)) {
     return write_word(text, "NaN");
   }
@@ -100,8 +100,7 @@ uint8_t *real_to_text(uint8_t *text, double value, bool is_float, DigitsRule rul
   if (value == 0 || isinf(value)) {
     return write_word(text, value == 0 ? "0.0" : "Infinity");
   }
-  return write_java_digits(text, is_float ? float_digits((float)fabs(value), rule)
-                                          : double_digits(fabs(value), rule));
+  return write_java_digits(text, real_digits(context, fabs(value), is_float));
 }
 
 static uint8_t *write_real(const Invocation *invocation, uint32_t row, uint8_t *text) {
@@ -109,7 +108,7 @@ static uint8_t *write_real(const Invocation *invocation, uint32_t row, uint8_t *
   const void *address = vector_value(operand, row);
   bool is_float = operand->storage == STORAGE_FLOAT;
   double value = is_float ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
-  return real_to_text(text, value, is_float, (DigitsRule)invocation->call->variant);
+  return real_to_text(invocation->call->context, text, value, is_float);
 }
 
 static void to_text_kernel(Invocation *invocation) {
@@ -119,7 +118,7 @@ static void to_text_kernel(Invocation *invocation) {
     break;
   case TYPE_FLOAT:
   case TYPE_DOUBLE:
-    map_to_text(invocation, write_real, REAL_TEXT_BYTES);
+    map_to_text(invocation, write_real, SERAC_REAL_TEXT_BYTES);
     break;
   case TYPE_DECIMAL:
     map_to_text(invocation, write_decimal, DECIMAL_TEXT_BYTES);
@@ -147,8 +146,7 @@ static void prepare_to_bytes(Call *call) {
 }
 
 const Function to_text_functions[] = {
-    {"number_to_text", 1, prepare_to_text, DIGITS_SHORTEST},
-    {"real_to_text_as_java_17", 1, prepare_to_text, DIGITS_JAVA_17},
+    {"number_to_text", 1, prepare_to_text, false},
     {"decimal_to_plain_text", 1, prepare_to_text, true},
     {"integer_to_bytes", 1, prepare_to_bytes, 0},
     {0},

@@ -14,7 +14,6 @@ typedef enum {
 typedef struct {
   JsonReader reader;
   Writer *out;
-  DigitsRule rule;
   uint32_t open_arrays; /* that wildcards have started in the output */
   bool held_back;       /* Spark collects this part in chars, to learn how many matches it has */
 } Extraction;
@@ -31,7 +30,7 @@ static void copy_number(Extraction *self) {
     bool negative_zero = word.size == 2 && word.data[0] == '-' && word.data[1] == '0';
     write_text(self->out, text_slice(word, negative_zero, word.size));
   } else if (real_from_text((Reader){word.data, word.data + word.size}, false, &value)) {
-    json_write_real(self->out, value, false, self->rule);
+    json_write_real(self->out, value, false);
   }
 }
 
@@ -180,8 +179,7 @@ static Outcome outcome_of(const JsonReader *reader, bool found) {
 
 static Outcome get_json_object(Row *row, StringView *result) {
   Extraction extraction = {.reader = json_start(row_java_text(row, 0), &row->scratch),
-                           .out = &row->out,
-                           .rule = (DigitsRule)row->call->variant};
+                           .out = &row->out};
   bool matched = extract(&extraction, row->call->state, STYLE_RAW);
   Outcome outcome = outcome_of(&extraction.reader, matched);
   return outcome == ROW_VALUE ? row_written(row, result) : outcome;
@@ -221,8 +219,7 @@ static void prepare_path(Call *call) {
 }
 
 const Function json_functions[] = {
-    {"get_json_object", 0, prepare_path, DIGITS_SHORTEST},
-    {"get_json_object_as_java_17", 0, prepare_path, DIGITS_JAVA_17},
+    {"get_json_object", 0, prepare_path, 0},
     {"json_array_length", 1, prepare_array_length, 0},
     {"json_object_keys", 1, prepare_object_keys, 0},
     {0},

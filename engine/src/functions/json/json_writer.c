@@ -42,9 +42,9 @@ void json_write_string(Writer *out, Text text, bool escapes_pairs) {
   write_byte(out, '"');
 }
 
-void json_write_real(Writer *out, double value, bool is_float, DigitsRule rule) {
-  uint8_t bytes[REAL_TEXT_BYTES];
-  Text text = {bytes, (size_t)(real_to_text(bytes, value, is_float, rule) - bytes)};
+void json_write_real(Writer *out, double value, bool is_float) {
+  uint8_t bytes[SERAC_REAL_TEXT_BYTES];
+  Text text = {bytes, (size_t)(real_to_text(out->arena->context, bytes, value, is_float) - bytes)};
   if (isfinite(value)) {
     write_text(out, text);
   } else {

@@ -2,7 +2,6 @@
 #ifndef SERAC_FUNCTIONS_JSON_JSON_WRITER_H
 #define SERAC_FUNCTIONS_JSON_JSON_WRITER_H
 
-#include "functions/number/double_digits.h"
 #include "functions/text/writer.h"
 
 /* Appends valid UTF-8 in quotes. Jackson escapes a supplementary character as a pair of surrogates
@@ -10,6 +9,6 @@
 void json_write_string(Writer *out, Text text, bool escapes_pairs);
 
 /* Appends a float or a double, in quotes unless it is finite. */
-void json_write_real(Writer *out, double value, bool is_float, DigitsRule rule);
+void json_write_real(Writer *out, double value, bool is_float);
 
 #endif

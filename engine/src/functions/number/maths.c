@@ -1,106 +1,91 @@
-/* Functions of doubles. Those that Java specifies only to the last bit or two, and that it computes
- * differently from one version or CPU to the next, come from the C library. */
+/* Functions of doubles. The engine computes those whose results IEEE 754 fixes. The last bit of the
+ * others depends on the version of Java and on the CPU, so the host computes them, by the batch. */
 #include "expr/kernel.h"
 #include "functions/number/real.h"
-#include "functions/number/strict_math.h"
-
-/* Where a square would overflow. */
-static const double ROOT_OF_GREATEST = 1.3407807929942596e154;
 
 static double signum(double x) {
   return x == 0 || isnan(x) ? x : copysign(1, x);
 }
 
-/* The C library's cbrt is not exact even for cubes. */
-static double cube_root(double x) {
-  return (double)cbrtl(x);
-}
-
-static double spark_acosh(double x) {
-  if (x >= ROOT_OF_GREATEST) {
-    return strict_log(x) + M_LN2;
-  }
-  return x < 1 ? NAN : strict_log(x + sqrt(x * x - 1));
-}
-
-static double spark_asinh(double x) {
-  if (fabs(x) >= ROOT_OF_GREATEST) {
-    return copysign(strict_log(fabs(x)) + M_LN2, x);
-  }
-  return strict_log(x + sqrt(x * x + 1));
-}
-
 static void require_doubles(const Call *call, TypeKind result) {
-  for (uint32_t i = 0; i < call->expr.argument_count; i++) {
+  for (uint32_t i = 0; i < call->operand_count; i++) {
     call_require(call, argument_type(call, i).kind == TYPE_DOUBLE);
   }
   call_require(call, call->expr.type.kind == result);
 }
 
-/* Defines `prepare_<name>` from a formula in x, and in y if there are two arguments. The result is
- * null unless `defined` holds. */
-#define FORMULA(name, RESULT, TYPE, Result, y_width, formula, defined)                             \
-  ALWAYS_INLINE bool name##_scalar(UNUSED const Call *call, double x, UNUSED double y,             \
-                                   void *result) {                                                 \
+/* Defines `prepare_<name>` from a formula in x. */
+#define FORMULA(name, RESULT, TYPE, Result, formula)                                               \
+  ALWAYS_INLINE bool name##_scalar(UNUSED const Call *call, double x, void *result) {              \
     *(Result *)result = (formula);                                                                 \
-    return (defined);                                                                              \
+    return true;                                                                                   \
   }                                                                                                \
-  DEFINE_KERNEL(name##_kernel,                                                                     \
-                name##_scalar(call, OPERAND_DOUBLE(first), OPERAND_DOUBLE(second), result),        \
-                RESULT, sizeof(double), y_width, 0)                                                \
+  UNARY_KERNEL(name##_kernel, name##_scalar, DOUBLE, RESULT)                                       \
   static void prepare_##name(Call *call) {                                                         \
     require_doubles(call, TYPE);                                                                   \
     call->kernel = name##_kernel;                                                                  \
   }
-#define UNARY(name, formula) FORMULA(name, DOUBLE, TYPE_DOUBLE, double, 0, formula, true)
-#define LOGARITHM(name, formula, pole)                                                             \
-  FORMULA(name, DOUBLE, TYPE_DOUBLE, double, 0, formula, !(x <= (pole)))
-#define BINARY(name, formula, defined)                                                             \
-  FORMULA(name, DOUBLE, TYPE_DOUBLE, double, sizeof(double), formula, defined)
 
-UNARY(sqrt, sqrt(x))
-UNARY(cbrt, cube_root(x))
-UNARY(exp, strict_exp(x))
-UNARY(expm1, strict_expm1(x))
-UNARY(sin, sin(x))
-UNARY(cos, cos(x))
-UNARY(tan, tan(x))
-UNARY(cot, 1 / tan(x))
-UNARY(sec, 1 / cos(x))
-UNARY(csc, 1 / sin(x))
-UNARY(asin, asin(x))
-UNARY(acos, acos(x))
-UNARY(atan, atan(x))
-UNARY(sinh, strict_sinh(x))
-UNARY(cosh, strict_cosh(x))
-UNARY(tanh, strict_tanh(x))
-UNARY(asinh, spark_asinh(x))
-UNARY(acosh, spark_acosh(x))
-UNARY(atanh, 0.5 * (strict_log1p(x) - strict_log1p(-x)))
-UNARY(degrees, 57.29577951308232 * x)
-UNARY(radians, 0.017453292519943295 * x)
-UNARY(signum, signum(x))
-UNARY(rint, rint(x))
-LOGARITHM(ln, strict_log(x), 0)
-LOGARITHM(log2, strict_log(x) / M_LN2, 0)
-LOGARITHM(log10, strict_log10(x), 0)
-LOGARITHM(log1p, strict_log1p(x), -1)
-BINARY(log, strict_log(y) / strict_log(x), !(x <= 0 || y <= 0))
-BINARY(pow, strict_pow(x, y), true)
-BINARY(atan2, atan2(x + 0.0, y + 0.0), true)
-BINARY(hypot, hypot(x, y), true)
-FORMULA(ceil, INT64, TYPE_LONG, int64_t, 0, real_as_long(ceil(x)), true)
-FORMULA(floor, INT64, TYPE_LONG, int64_t, 0, real_as_long(floor(x)), true)
-FORMULA(is_nan, BOOL, TYPE_BOOLEAN, uint8_t, 0, isnan(x) != 0, true)
+FORMULA(sqrt, DOUBLE, TYPE_DOUBLE, double, sqrt(x))
+FORMULA(degrees, DOUBLE, TYPE_DOUBLE, double, 57.29577951308232 * x)
+FORMULA(radians, DOUBLE, TYPE_DOUBLE, double, 0.017453292519943295 * x)
+FORMULA(signum, DOUBLE, TYPE_DOUBLE, double, signum(x))
+FORMULA(rint, DOUBLE, TYPE_DOUBLE, double, rint(x))
+FORMULA(ceil, INT64, TYPE_LONG, int64_t, real_as_long(ceil(x)))
+FORMULA(floor, INT64, TYPE_LONG, int64_t, real_as_long(floor(x)))
+FORMULA(is_nan, BOOL, TYPE_BOOLEAN, uint8_t, isnan(x) != 0)
 
-#define ROW(name, arity)                                                                           \
-  { #name, arity, prepare_##name, 0 }
+/* Gathers the rows that have a result, and lets the host compute those. */
+static void java_maths(Invocation *invocation) {
+  const Call *call = invocation->call;
+  Expr *const *literals = call->expr.arguments + call->operand_count;
+  double pole = *(const double *)literals[1]->literal.values;
+  const double *left = invocation->operands[0].values;
+  const double *right = invocation->operands[call->operand_count - 1].values;
+  size_t left_step = operand_step(invocation, 0);
+  size_t right_step = operand_step(invocation, call->operand_count - 1);
+  double *results = invocation_output(invocation, STORAGE_DOUBLE);
+  double *others = ARENA_NEW(invocation->arena, double, invocation->count);
+  uint32_t count = 0;
+  for (size_t i = 0; i < invocation->count; i++) {
+    results[count] = left[i * left_step];
+    others[count] = right[i * right_step];
+    if (results[count] <= pole || others[count] <= pole) {
+      invocation_set_null(invocation, i);
+    }
+    count += invocation->result.nulls == NULL || !invocation->result.nulls[i];
+  }
+  const SeracHost *host = context_host(call->context);
+  if (!host->maths(host->state, load32(literals[0]->literal.values), results, others, count)) {
+    context_raise(call->context, SERAC_ERROR_HOST, "the host could not compute a function");
+  }
+  for (size_t i = invocation->count; i > count; i--) {
+    results[i - 1] = invocation->result.nulls[i - 1] ? 0 : results[--count];
+  }
+}
+
+/* The arguments are one or two doubles, then two literals: the host's number for the function, and
+ * a pole. The result is null where an operand is at or below that. */
+static void prepare_java_maths(Call *call) {
+  call->operand_count -= 2;
+  require_doubles(call, TYPE_DOUBLE);
+  Expr *const *literals = call->expr.arguments + call->operand_count;
+  call_require(call, literals[0]->kind == EXPR_LITERAL && literals[0]->type.kind == TYPE_INT &&
+                         literals[1]->kind == EXPR_LITERAL &&
+                         literals[1]->type.kind == TYPE_DOUBLE);
+  call->kernel = java_maths;
+}
 
 const Function maths_functions[] = {
-    ROW(sqrt, 1),  ROW(cbrt, 1),    ROW(exp, 1),     ROW(expm1, 1),  ROW(sin, 1),   ROW(cos, 1),
-    ROW(tan, 1),   ROW(cot, 1),     ROW(sec, 1),     ROW(csc, 1),    ROW(asin, 1),  ROW(acos, 1),
-    ROW(atan, 1),  ROW(sinh, 1),    ROW(cosh, 1),    ROW(tanh, 1),   ROW(asinh, 1), ROW(acosh, 1),
-    ROW(atanh, 1), ROW(degrees, 1), ROW(radians, 1), ROW(signum, 1), ROW(rint, 1),  ROW(ln, 1),
-    ROW(log2, 1),  ROW(log10, 1),   ROW(log1p, 1),   ROW(log, 2),    ROW(pow, 2),   ROW(atan2, 2),
-    ROW(hypot, 2), ROW(ceil, 1),    ROW(floor, 1),   ROW(is_nan, 1), {0},
+    {"sqrt", 1, prepare_sqrt, 0},
+    {"degrees", 1, prepare_degrees, 0},
+    {"radians", 1, prepare_radians, 0},
+    {"signum", 1, prepare_signum, 0},
+    {"rint", 1, prepare_rint, 0},
+    {"ceil", 1, prepare_ceil, 0},
+    {"floor", 1, prepare_floor, 0},
+    {"is_nan", 1, prepare_is_nan, 0},
+    {"java_maths_of_one", 3, prepare_java_maths, 0},
+    {"java_maths_of_two", 4, prepare_java_maths, 0},
+    {0},
 };

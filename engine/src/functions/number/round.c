@@ -1,9 +1,9 @@
 /* Rounding to a number of places, which is a literal and may be negative. */
 #include "expr/kernel.h"
 #include "functions/number/decimal.h"
-#include "functions/number/double_digits.h"
 #include "functions/number/integer.h"
 #include "functions/number/real.h"
+#include "functions/number/real_digits.h"
 
 typedef enum {
   ROUND_HALF_UP,
@@ -14,7 +14,6 @@ typedef enum {
 
 typedef struct {
   Direction direction;
-  DigitsRule rule;
   int places;
   double power;  /* ten to `places`, or zero if a double cannot hold that exactly */
   Int128 unit;   /* what an exact operand is divided by, or zero if that has over 38 digits */
@@ -67,7 +66,8 @@ ALWAYS_INLINE bool round_int(const Call *call, int32_t value, int32_t *result) {
 }
 
 /* Spark rounds the digits that Java prints, and only halves. */
-static Digits round_magnitude(const Rounding *rounding, double magnitude) {
+static Digits round_magnitude(const Call *call, double magnitude) {
+  const Rounding *rounding = call->state;
   /* The digits are so close to the value that they round as it does, except near a tie. */
   double scaled = magnitude * rounding->power;
   if (rounding->power != 0 && scaled < 0x1p48) {
@@ -77,7 +77,7 @@ static Digits round_magnitude(const Rounding *rounding, double magnitude) {
       return (Digits){(uint64_t)whole + (past_tie > 0), -rounding->places};
     }
   }
-  Digits digits = double_digits(magnitude, rounding->rule);
+  Digits digits = real_digits(call->context, magnitude, false);
   Int128 unit = power_or_zero(-(int64_t)rounding->places - digits.exponent);
   return (Digits){(uint64_t)divide(rounding->direction, digits.significand, unit),
                   MAX(digits.exponent, -rounding->places)};
@@ -88,7 +88,7 @@ static double round_real(const Call *call, double value, bool as_float) {
   if (!isfinite(value) || value == 0) {
     return value + 0.0;
   }
-  Digits digits = round_magnitude(call->state, fabs(value));
+  Digits digits = round_magnitude(call, fabs(value));
   return copysign(real_nearest(digits.significand, digits.exponent, as_float), value) + 0.0;
 }
 
@@ -121,7 +121,7 @@ static int literal_int(const Call *call, uint32_t index) {
   return OPERAND_INT32(argument->literal.values);
 }
 
-/* The arguments are the value, the places and a DigitsRule. */
+/* The arguments are the value and the places. */
 static void prepare_round(Call *call) {
   static const Kernel kernels[STORAGE_STRING + 1] = {[STORAGE_INT32] = round_ints,
                                                      [STORAGE_INT64] = round_longs,
@@ -135,7 +135,6 @@ static void prepare_round(Call *call) {
                          (to.kind == TYPE_DECIMAL || call->variant <= ROUND_HALF_EVEN));
   Rounding *rounding = CONTEXT_NEW(call->context, Rounding, 1);
   *rounding = (Rounding){.direction = (Direction)call->variant,
-                         .rule = (DigitsRule)literal_int(call, 2),
                          .places = places,
                          .power = places >= 0 && places <= 22 ? (double)power_or_zero(places) : 0,
                          .unit = power_or_zero((int64_t)from.scale - places),
@@ -147,9 +146,9 @@ static void prepare_round(Call *call) {
 }
 
 const Function round_functions[] = {
-    {"round_half_up", 3, prepare_round, ROUND_HALF_UP},
-    {"round_half_even", 3, prepare_round, ROUND_HALF_EVEN},
-    {"round_ceiling", 3, prepare_round, ROUND_CEILING},
-    {"round_floor", 3, prepare_round, ROUND_FLOOR},
+    {"round_half_up", 2, prepare_round, ROUND_HALF_UP},
+    {"round_half_even", 2, prepare_round, ROUND_HALF_EVEN},
+    {"round_ceiling", 2, prepare_round, ROUND_CEILING},
+    {"round_floor", 2, prepare_round, ROUND_FLOOR},
     {0},
 };

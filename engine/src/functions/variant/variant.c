@@ -119,7 +119,7 @@ static Outcome sort_row(Row *row, void *groups) {
   if (value.kind == VARIANT_UUID) {
     variant_write_uuid(&row->out, &value);
   } else {
-    variant_write_json(&row->out, &reader, &value, (DigitsRule)row->call->variant);
+    variant_write_json(&row->out, &reader, &value);
   }
   return reader.failed ? ROW_FAILED : row_written(row, add_to_group(row, groups, VARIANT_STRING));
 }
@@ -198,8 +198,7 @@ static void prepare_part_at_path(Call *call) {
 }
 
 const Function variant_functions[] = {
-    {"variant_get", 0, prepare_get, DIGITS_SHORTEST},
-    {"variant_get_as_java_17", 0, prepare_get, DIGITS_JAVA_17},
+    {"variant_get", 0, prepare_get, 0},
     {"variant_part", 0, prepare_part_at_path, 0},
     {"is_variant_null", 1, prepare_is_null, 0},
     {0},

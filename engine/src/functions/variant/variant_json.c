@@ -33,10 +33,10 @@ static void write_quoted(Writer *out, Text text) {
 }
 
 static void write_json(Writer *out, VariantReader *reader, const VariantValue *value,
-                       DigitsRule rule, uint32_t depth);
+                       uint32_t depth);
 
 static void write_members(Writer *out, VariantReader *reader, const VariantValue *value,
-                          DigitsRule rule, uint32_t depth) {
+                          uint32_t depth) {
   bool is_object = value->kind == VARIANT_OBJECT;
   reader->failed |= depth > VARIANT_MOST_DEPTH;
   write_byte(out, is_object ? '{' : '[');
@@ -47,13 +47,13 @@ static void write_members(Writer *out, VariantReader *reader, const VariantValue
       write_byte(out, ':');
     }
     VariantValue member = variant_member(reader, value, i);
-    write_json(out, reader, &member, rule, depth + 1);
+    write_json(out, reader, &member, depth + 1);
   }
   write_byte(out, is_object ? '}' : ']');
 }
 
 static void write_json(Writer *out, VariantReader *reader, const VariantValue *value,
-                       DigitsRule rule, uint32_t depth) {
+                       uint32_t depth) {
   switch (value->kind) {
   case VARIANT_NULL:
     write_string(out, "null");
@@ -66,10 +66,10 @@ static void write_json(Writer *out, VariantReader *reader, const VariantValue *v
     write_decimal(out, value->number, value->scale);
     break;
   case VARIANT_FLOAT:
-    json_write_real(out, *(const float *)&value->number, true, rule);
+    json_write_real(out, *(const float *)&value->number, true);
     break;
   case VARIANT_DOUBLE:
-    json_write_real(out, *(const double *)&value->number, false, rule);
+    json_write_real(out, *(const double *)&value->number, false);
     break;
   case VARIANT_STRING:
     write_quoted(out, value->bytes);
@@ -81,14 +81,13 @@ static void write_json(Writer *out, VariantReader *reader, const VariantValue *v
     break;
   case VARIANT_OBJECT:
   case VARIANT_ARRAY:
-    write_members(out, reader, value, rule, depth);
+    write_members(out, reader, value, depth);
     break;
   default:
     reader->failed = true;
   }
 }
 
-void variant_write_json(Writer *out, VariantReader *reader, const VariantValue *value,
-                        DigitsRule rule) {
-  write_json(out, reader, value, rule, 0);
+void variant_write_json(Writer *out, VariantReader *reader, const VariantValue *value) {
+  write_json(out, reader, value, 0);
 }

@@ -2,13 +2,11 @@
 #ifndef SERAC_FUNCTIONS_VARIANT_VARIANT_WRITER_H
 #define SERAC_FUNCTIONS_VARIANT_VARIANT_WRITER_H
 
-#include "functions/number/double_digits.h"
 #include "functions/text/writer.h"
 #include "functions/variant/variant_reader.h"
 
 /* Appends JSON. Dates, times and binaries within it are left to Spark. */
-void variant_write_json(Writer *out, VariantReader *reader, const VariantValue *value,
-                        DigitsRule rule);
+void variant_write_json(Writer *out, VariantReader *reader, const VariantValue *value);
 
 /* Appends a UUID's usual text. */
 void variant_write_uuid(Writer *out, const VariantValue *value);

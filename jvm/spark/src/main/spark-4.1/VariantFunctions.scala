@@ -43,8 +43,7 @@ private object VariantFunctions extends Family {
       case nested @ (_: ArrayType | _: MapType | _: StructType) =>
         throw new Unsupported(s"reading a variant as ${nested.simpleString} is not supported")
       case _ =>
-        val name = if (CastFunctions.PrintsAsJava17) "variant_get_as_java_17" else "variant_get"
-        (name, constant(e.failOnError) +: ScalarTypes.map(conversion(_, e)))
+        ("variant_get", constant(e.failOnError) +: ScalarTypes.map(conversion(_, e)))
     }
     Deferred(Native(
       function,

@@ -35,6 +35,16 @@ public interface Host {
   /** Returns a row for each of the rows, or null if the expression failed on one. */
   byte[] evaluate(int hostExpression, byte[] rows);
 
+  /** Applies the {@link JavaMaths} of that ordinal to two columns of doubles, in the first. */
+  default void maths(int function, ByteBuffer xs, ByteBuffer ys) {
+    JavaMaths.values()[function].apply(xs, ys);
+  }
+
+  /** Prints a number whose digits depend on the version of Java. */
+  default String printReal(double value, boolean isFloat) {
+    return isFloat ? Float.toString((float) value) : Double.toString(value);
+  }
+
   /** Appends to a temporary file, which the first call with its number creates. */
   void spillWrite(int file, ByteBuffer bytes) throws IOException;
 

@@ -36,12 +36,6 @@ object Settings {
   val Writes: Setting[Boolean] = general.switch(
     "write",
     "`false` leaves the files of every [write](writes.md) to Iceberg's own writers. Its query stays native")
-  val InexactMaths: Setting[Boolean] = general.flag(
-    "inexactMaths",
-    false,
-    "Runs the trigonometric functions, `tanh`, `cbrt` and `hypot` in the engine, where the last " +
-      "bit of a result can differ from Java's"
-  )
   val JvmInput: Setting[When] = general(
     "jvmInput",
     "auto",

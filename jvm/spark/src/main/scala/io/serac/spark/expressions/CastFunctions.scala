@@ -9,9 +9,6 @@ import io.serac.spark.expressions.Terms.{constant, relabel}
 /** Casts, and those among them that involve no date, timestamp or interval. */
 private object CastFunctions extends Family {
 
-  /** Java 19 changed the digits that Double.toString gives, which Spark prints and rounds. */
-  val PrintsAsJava17: Boolean = Runtime.version.feature < 19
-
   override val rows: Seq[FunctionRow] = Seq(
     row[Cast]("cast", "try_cast")(cast),
     row[ToPrettyString]()(prettyString),
@@ -26,8 +23,6 @@ private object CastFunctions extends Family {
       case (NullType, to) if !Functions.canFail(e.child) => Operand(Literal(null, to))
       case (_: ArrayType | _: MapType | _: StructType, _) => NestedFunctions.cast(e)
       case (Version.Variant, _) => VersionFunctions.castVariant(e)
-      case (FloatType | DoubleType, _: DecimalType) if PrintsAsJava17 =>
-        call("cast_as_java_17", Modes.ofCast(e))(e)
       case (_: NumericType | BooleanType, _: NumericType | BooleanType) =>
         call("cast", Modes.ofCast(e))(e)
       case (StringType, _: DecimalType) if OlderAnswers.forDecimalExponents =>
@@ -44,7 +39,6 @@ private object CastFunctions extends Family {
   private def text(e: UnaryExpression with TimeZoneAwareExpression, plainDecimals: Boolean): Term =
     e.child.dataType match {
       case StringType => onlyChild(e)
-      case FloatType | DoubleType if PrintsAsJava17 => call("real_to_text_as_java_17")(e)
       case _: DecimalType if plainDecimals => call("decimal_to_plain_text")(e)
       case _: NumericType | BooleanType => call("number_to_text")(e)
       case _ => TimeCasts.text(e)

@@ -29,8 +29,6 @@ private object JsonFunctions extends Family {
       case Seq("Subscript", "Wildcard") => constant(EveryElement)
       case _ => throw invalid
     }
-    val function =
-      if (CastFunctions.PrintsAsJava17) "get_json_object_as_java_17" else "get_json_object"
-    Deferred(Native(function, e.dataType, Operand(e.json) +: steps.toList, EvalMode.ANSI))
+    Deferred(Native("get_json_object", e.dataType, Operand(e.json) +: steps.toList, EvalMode.ANSI))
   }
 }

@@ -1,11 +1,12 @@
 package io.serac.spark.expressions
 
+import java.util.Locale
+
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
+import io.serac.core.JavaMaths
 import io.serac.proto.EvalMode
-import io.serac.spark.Settings
 import io.serac.spark.expressions.Terms.{constant, total}
 
 /** Rounding, functions of doubles, and bits. */
@@ -24,32 +25,32 @@ private object MathsFunctions extends Family {
     row[Rint]("rint")(call("rint")),
     row[Signum]("sign", "signum")(signum),
     row[Sqrt]("sqrt")(call("sqrt")),
-    row[Cbrt]("cbrt")(inexact("cbrt")),
-    row[Exp]("exp")(call("exp")),
-    row[Expm1]("expm1")(call("expm1")),
-    row[Log]("ln")(call("ln")),
-    row[Logarithm]("log")(call("log")),
-    row[Log2]("log2")(call("log2")),
-    row[Log10]("log10")(call("log10")),
-    row[Log1p]("log1p")(call("log1p")),
-    row[Pow]("pow", "power")(call("pow")),
-    row[Sin]("sin")(inexact("sin")),
-    row[Cos]("cos")(inexact("cos")),
-    row[Tan]("tan")(inexact("tan")),
-    row[Cot]("cot")(inexact("cot")),
-    row[Sec]("sec")(inexact("sec")),
-    row[Csc]("csc")(inexact("csc")),
-    row[Asin]("asin")(inexact("asin")),
-    row[Acos]("acos")(inexact("acos")),
-    row[Atan]("atan")(inexact("atan")),
-    row[Atan2]("atan2")(inexact("atan2")),
-    row[Sinh]("sinh")(call("sinh")),
-    row[Cosh]("cosh")(call("cosh")),
-    row[Tanh]("tanh")(inexact("tanh")),
-    row[Asinh]("asinh")(inverse("asinh")),
-    row[Acosh]("acosh")(inverse("acosh")),
-    row[Atanh]("atanh")(call("atanh")),
-    row[Hypot]("hypot")(inexact("hypot")),
+    row[Cbrt]("cbrt")(inJava(JavaMaths.CBRT)),
+    row[Exp]("exp")(inJava(JavaMaths.EXP)),
+    row[Expm1]("expm1")(inJava(JavaMaths.EXPM1)),
+    row[Log]("ln")(inJava(JavaMaths.LN, pole = 0)),
+    row[Logarithm]("log")(inJava(JavaMaths.LOG, pole = 0)),
+    row[Log2]("log2")(inJava(JavaMaths.LOG2, pole = 0)),
+    row[Log10]("log10")(inJava(JavaMaths.LOG10, pole = 0)),
+    row[Log1p]("log1p")(inJava(JavaMaths.LOG1P, pole = -1)),
+    row[Pow]("pow", "power")(inJava(JavaMaths.POW)),
+    row[Sin]("sin")(inJava(JavaMaths.SIN)),
+    row[Cos]("cos")(inJava(JavaMaths.COS)),
+    row[Tan]("tan")(inJava(JavaMaths.TAN)),
+    row[Cot]("cot")(inJava(JavaMaths.COT)),
+    row[Sec]("sec")(inJava(JavaMaths.SEC)),
+    row[Csc]("csc")(inJava(JavaMaths.CSC)),
+    row[Asin]("asin")(inJava(JavaMaths.ASIN)),
+    row[Acos]("acos")(inJava(JavaMaths.ACOS)),
+    row[Atan]("atan")(inJava(JavaMaths.ATAN)),
+    row[Atan2]("atan2")(inJava(JavaMaths.ATAN2)),
+    row[Sinh]("sinh")(inJava(JavaMaths.SINH)),
+    row[Cosh]("cosh")(inJava(JavaMaths.COSH)),
+    row[Tanh]("tanh")(inJava(JavaMaths.TANH)),
+    row[Asinh]("asinh")(inverse(JavaMaths.ASINH)),
+    row[Acosh]("acosh")(inverse(JavaMaths.ACOSH)),
+    row[Atanh]("atanh")(inJava(JavaMaths.ATANH)),
+    row[Hypot]("hypot")(inJava(JavaMaths.HYPOT)),
     row[ToDegrees]("degrees")(call("degrees")),
     row[ToRadians]("radians")(call("radians")),
     row[Factorial]("factorial")(call("factorial")),
@@ -69,17 +70,16 @@ private object MathsFunctions extends Family {
     row[ShiftRightUnsigned]("shiftrightunsigned", ">>>")(call("shift_right_unsigned"))
   )
 
-  private def inverse(function: String)(e: Expression): Term =
-    if (OlderAnswers.forHugeInverses) throw OlderAnswers.unsupported(function)
-    else call(function)(e)
+  /** The result is null where an operand is at or below the pole. */
+  private def inJava(function: JavaMaths, pole: Double = Double.NaN)(e: Expression): Term = {
+    val name = if (e.children.size == 1) "java_maths_of_one" else "java_maths_of_two"
+    total(name, e, constant(function.ordinal), constant(pole))
+  }
 
-  /** The C library's result can differ from Java's in the last bit. */
-  private def inexact(function: String)(e: Expression): Term =
-    if (Settings.InexactMaths(SQLConf.get)) call(function)(e)
-    else throw new Unsupported(s"$function is native only with ${Settings.InexactMaths.key}")
-
-  /** A DigitsRule, as double_digits.h numbers them. */
-  private def digitsRule: Term = constant(if (CastFunctions.PrintsAsJava17) 1 else 0)
+  private def inverse(function: JavaMaths)(e: Expression): Term =
+    if (OlderAnswers.forHugeInverses)
+      throw OlderAnswers.unsupported(e.prettyName.toLowerCase(Locale.ROOT))
+    else inJava(function)(e)
 
   private def toPlaces(function: String, e: RoundBase, ansi: Boolean): Term = e.right match {
     case Literal(places: Int, _) if places >= -MaxPlaces && places <= MaxPlaces =>
@@ -90,13 +90,13 @@ private object MathsFunctions extends Family {
           case FloatType | DoubleType => false
           case _ => ansi
         })
-      Native(function, e.dataType, e.children.map(Operand) :+ digitsRule, Modes.ansiIf(mayOverflow))
+      Native(function, e.dataType, e.children.map(Operand), Modes.ansiIf(mayOverflow))
     case _ => throw new Unsupported(s"rounding needs a literal scale of at most $MaxPlaces")
   }
 
   private def toWhole(ofDouble: String, ofDecimal: String)(e: UnaryExpression): Term =
     e.child.dataType match {
-      case _: DecimalType => total(ofDecimal, e, constant(0), digitsRule)
+      case _: DecimalType => total(ofDecimal, e, constant(0))
       case DoubleType => call(ofDouble)(e)
       case _ => onlyChild(e)
     }

@@ -54,8 +54,9 @@ class DrawnValuesTest {
     ))
 
   @Test
-  def strictMathAgreesToTheLastBit(): Unit = {
-    val functions = Seq("exp", "expm1", "ln", "log10", "log1p", "sinh", "cosh")
+  def mathsAgreesToTheLastBit(): Unit = {
+    val functions =
+      "exp expm1 ln log2 log10 log1p sinh cosh tanh atanh sin tan asin cbrt".split(' ')
     check(trial(
       functions.map(name => s"$name(x)").mkString("struct(", ",", ")"),
       DoubleType,

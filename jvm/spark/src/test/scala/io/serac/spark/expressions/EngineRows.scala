@@ -1,6 +1,6 @@
 package io.serac.spark.expressions
 
-import java.lang.reflect.Proxy
+import java.lang.reflect.{InvocationHandler, Proxy}
 
 import scala.collection.compat._
 import scala.jdk.CollectionConverters._
@@ -62,8 +62,9 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
     Proxy.newProxyInstance(
       getClass.getClassLoader,
       Array(classOf[Host]),
-      (_, method, arguments) =>
+      (proxy, method, arguments) =>
         (method.getName, arguments) match {
+          case _ if method.isDefault => InvocationHandler.invokeDefault(proxy, method, arguments: _*)
           case ("reserve", Array(bytes)) => bytes
           case ("nextChunk", _) => chunks.nextOption().orNull
           case ("evaluate", Array(hostExpression: Integer, bytes: Array[Byte])) =>

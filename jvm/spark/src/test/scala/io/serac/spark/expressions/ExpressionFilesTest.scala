@@ -60,7 +60,7 @@ class ExpressionFilesTest {
   }
 
   private def check(columns: Columns, line: String, allNative: Boolean): Seq[String] =
-    Try(columns.trial(line.stripPrefix("HOST ").stripPrefix("NEAR "))) match {
+    Try(columns.trial(line.stripPrefix("HOST "))) match {
       case Failure(lack: AnalysisException) if OlderHost.isRunning =>
         OlderHost.skip(s"$lack")
         Nil
@@ -73,7 +73,7 @@ class ExpressionFilesTest {
       case (Seq(), true) => Seq("the engine computes all of it")
       case (reasons @ Seq(_, _*), false) => reasons
       case _ =>
-        TrialCheck.differences(trial, near = line.startsWith("NEAR ")) ++
+        TrialCheck.differences(trial) ++
           (if (allNative) TrialCheck.deferredRows(trial) else Nil)
     }
   }

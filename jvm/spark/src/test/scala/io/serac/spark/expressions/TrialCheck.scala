@@ -17,7 +17,7 @@ import io.serac.spark.support.TestVersion
 object TrialCheck {
 
   /** Describes the first few rows that differ. */
-  def differences(trial: Trial, near: Boolean = false): Seq[String] = {
+  def differences(trial: Trial): Seq[String] = {
     val dataType = trial.expression.dataType
     def read(row: InternalRow) = plain(field(row, 0, dataType), dataType)
     val bound = BindReferences.bindReference(trial.expression, trial.input)
@@ -31,7 +31,7 @@ object TrialCheck {
     }
     val actual =
       Using.resource(new EngineRows(trial.expression, trial.input))(_.evaluate(trial.rows)(read))
-    trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i), near)).take(4).map {
+    trial.rows.indices.iterator.filterNot(i => agree(expected(i), actual(i))).take(4).map {
       i =>
         val values = trial.input.zipWithIndex.map { case (column, index) =>
           s"${column.name}=${plain(field(trial.rows(i), index, column.dataType), column.dataType)}"
@@ -56,10 +56,8 @@ object TrialCheck {
   private def field(row: InternalRow, index: Int, dataType: DataType) =
     if (row.isNullAt(index)) null else row.get(index, dataType)
 
-  private def agree(expected: Try[Any], actual: Try[Any], near: Boolean) =
+  private def agree(expected: Try[Any], actual: Try[Any]) =
     (expected, actual) match {
-      case (Success(one: Double), Success(other: Double)) =>
-        one.compare(other) == 0 || near && one != 0 && math.abs(one - other) <= math.ulp(one)
       case (Success(one), Success(other)) => String.valueOf(one) == String.valueOf(other)
       case (Failure(one), Failure(other)) =>
         one.getClass == other.getClass && condition(one) == condition(other)
