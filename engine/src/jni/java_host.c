@@ -12,12 +12,9 @@ static struct {
   jmethodID file_size;
   jmethodID file_read;
   jmethodID evaluate;
-<<<<<<< HEAD
-  jmethodID file_request_size;
-=======
   jmethodID maths;
   jmethodID print_real;
->>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
+  jmethodID file_request_size;
   jmethodID file_fetch;
   jmethodID file_drop;
   jmethodID file_close;
@@ -41,12 +38,9 @@ bool java_host_load(JNIEnv *env) {
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
   methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
-<<<<<<< HEAD
-  methods.file_request_size = find_method(env, type, "fileRequestSize", "([B)J");
-=======
   methods.maths = find_method(env, type, "maths", "(ILjava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
   methods.print_real = find_method(env, type, "printReal", "(DZ)Ljava/lang/String;");
->>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
+  methods.file_request_size = find_method(env, type, "fileRequestSize", "([B)J");
   methods.file_fetch = find_method(env, type, "fileFetch", "([BJI)Z");
   methods.file_drop = find_method(env, type, "fileDrop", "([BJI)V");
   methods.file_close = find_method(env, type, "fileClose", "([B)V");
@@ -295,23 +289,14 @@ static bool output_close(void *state, uint32_t file, SeracBytes message) {
   return lend_bytes(state, methods.output_close, file, message);
 }
 
-void java_host_init(JavaHost *host, JNIEnv *env,
-                    jobject object){ *host = (JavaHost){{host, reserve, release, next_chunk,
-                                                         copy_chunk, file_size, file_read,
-<<<<<<< HEAD
-                                                         evaluate, spill_write, spill_read,
-                                                         spill_remove, output_open, output_write,
-                                                         output_close, file_request_size,
-                                                         file_fetch, file_drop, file_close},
-=======
-                                                         evaluate, maths, print_real, spill_write,
-                                                         spill_read, spill_remove, output_open,
-                                                         output_write, output_close, file_fetch,
-                                                         file_drop, file_close},
->>>>>>> 053ef9b (Replace the code that followed fdlibm and OpenJDK, and add a NOTICE)
-                                                        env,
-                                                        (*env)->NewGlobalRef(env, object),
-                                                        NULL};
+void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
+  *host = (JavaHost){{host,         reserve,           release,      next_chunk,  copy_chunk,
+                      file_size,    file_read,         evaluate,     maths,       print_real,
+                      spill_write,  spill_read,        spill_remove, output_open, output_write,
+                      output_close, file_request_size, file_fetch,   file_drop,   file_close},
+                     env,
+                     (*env)->NewGlobalRef(env, object),
+                     NULL};
 }
 
 void java_host_release(JavaHost *host) {
