@@ -100,6 +100,16 @@ object ExpressionSerializer {
   /** Bounds recursion here and in the engine. A chain of AND or of OR counts as one level. */
   val MaxDepth: Int = 200
 
+  /** Whether bound expressions can be serialized. */
+  def accepts(expressions: Seq[Expression], conf: SQLConf): Boolean =
+    try {
+      val trial = new ExpressionSerializer(conf, resolveSubqueries = false)
+      expressions.foreach(trial(_, Nil))
+      true
+    } catch {
+      case _: Unsupported => false
+    }
+
   private[expressions] def tooDeep: Unsupported =
     new Unsupported(s"an expression is nested over $MaxDepth deep")
 }

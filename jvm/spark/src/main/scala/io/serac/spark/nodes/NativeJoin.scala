@@ -2,17 +2,18 @@ package io.serac.spark.nodes
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
 import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.serac.TooManyRows
+import org.apache.spark.sql.types.BooleanType
 
 import io.serac.proto
 import io.serac.proto.Join.Kind
 import io.serac.spark.stage.{Feed, NodeMetrics, Pipeline, StageBuilder}
 
 /** What all joins have in common. The condition is bound to the probe side, then the build side. */
-trait NativeJoin extends BinaryExecNode with Replacement {
+trait NativeJoin extends BinaryExecNode with LazyReplacement {
   def kind: Kind
   def buildsLeft: Boolean
   def condition: Option[Expression]
@@ -22,18 +23,48 @@ trait NativeJoin extends BinaryExecNode with Replacement {
 
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForSpilling(sparkContext)
 
-  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
-
   /** A message that lacks only the keys and the build side. */
-  protected final def message(stage: StageBuilder, columns: Seq[Int]): proto.Join.Builder = {
+  protected final def message(stage: StageBuilder, columns: Seq[Int]): proto.Join.Builder =
+    message(stage, columns.map(position), condition)
+
+  private def message(stage: StageBuilder, returned: Seq[Int], test: Option[Expression]) = {
     val join = proto.Join
       .newBuilder()
       .setKind(kind)
       .setKeepsOrder(outputOrdering.nonEmpty)
-      .addAllOutput(columns.map(column => Int.box(position(column))).asJava)
-    condition.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
+      .addAllOutput(returned.map(Int.box).asJava)
+    test.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
     if (kind == Kind.PROBE_SINGLE) join.setHostExpression(stage.serializer.failing(TooManyRows()))
     join
+  }
+
+  /** The rows of a pipeline that ends in the join. */
+  protected final def joined(stage: StageBuilder, join: Pipeline, columns: Seq[Int]): LazyRows =
+    LazyRows.of(stage, join.metered(stage.newSlot(metrics)), columns.map(output.toIndexedSeq))
+
+  /**
+   * A broadcast join of a kind that returns no build rows on their own. The probe side's pending
+   * columns stay so, unless the keys or the condition name them.
+   */
+  protected final def broadcastJoin(
+      stage: StageBuilder,
+      columns: Seq[Int],
+      probeKeys: Seq[Expression],
+      buildKeys: Seq[Expression]): LazyRows = {
+    val used = SeracExec.columnsOf(probeKeys ++ condition).filter(_ < probe.output.size)
+    val probed = readLazily(stage, probe, probe.output.indices).compute(used)
+    val pair =
+      probed.copy(columns = probed.columns ++ LazyRows.references(build.output, probed.width))
+    val values = columns.map(position).map {
+      case NativeJoin.FlagColumn => BoundReference(NativeJoin.FlagColumn, BooleanType, false)
+      case column => pair.columns(column)
+    }
+    val returned = SeracExec.referencesOf(values).map(_.ordinal)
+    val join = message(stage, returned, condition.map(pair.resolve))
+      .addAllProbeKeys(stage.messages(probeKeys.map(probed.resolve)))
+    val pipeline = withSharedTable(stage, join, probed.pipeline, buildKeys)
+    LazyRows(stage, pipeline, returned.size, SeracExec.rebind(values, returned).toIndexedSeq)
+      .metered(stage.newSlot(metrics))
   }
 
   /**

@@ -25,7 +25,7 @@ case class SeracBroadcastNestedLoopJoinExec(
 )(val original: Original)
     extends NativeJoin {
 
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     def probing(as: Kind) = withSharedTable(
       stage,
       message(stage, columns).setKind(as),
@@ -38,14 +38,14 @@ case class SeracBroadcastNestedLoopJoinExec(
       Nil
     )
     def withBuildRows(pairs: Pipeline) =
-      SeracUnionExec.combine(stage, Seq(pairs, buildRows), aligned = false)
-    val joined = kind match {
+      joined(stage, SeracUnionExec.combine(stage, Seq(pairs, buildRows), aligned = false), columns)
+    kind match {
       case Kind.BUILD_OUTER => withBuildRows(probing(Kind.INNER))
       case Kind.FULL_OUTER => withBuildRows(probing(Kind.PROBE_OUTER))
-      case Kind.BUILD_SEMI | Kind.BUILD_ANTI | Kind.BUILD_EXISTENCE => buildRows
-      case _ => probing(kind)
+      case Kind.BUILD_SEMI | Kind.BUILD_ANTI | Kind.BUILD_EXISTENCE =>
+        joined(stage, buildRows, columns)
+      case _ => broadcastJoin(stage, columns, Nil, Nil)
     }
-    joined.metered(stage.newSlot(metrics))
   }
 
   @transient private lazy val matchedBuildRows: BitSet = {
@@ -77,11 +77,13 @@ case class SeracCartesianProductExec(
 
   override def kind: Kind = Kind.INNER
 
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
-    withOwnTables(stage, message(stage, columns)) { (probed, built) =>
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
+    val pipeline = withOwnTables(stage, message(stage, columns)) { (probed, built) =>
       val (outer, inner) = if (buildsLeft) (built, probed) else (probed, built)
       outer.flatMap(feeds => inner.map(feeds ++ _))
-    }.metered(stage.newSlot(metrics))
+    }
+    joined(stage, pipeline, columns)
+  }
 
   override protected def withNewChildrenInternal(
       newLeft: SparkPlan,

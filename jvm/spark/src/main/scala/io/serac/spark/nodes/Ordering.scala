@@ -54,13 +54,12 @@ object SeracSortExec {
 /** Returns each partition's rows from `offset` up to `limit`, which is negative for no end. */
 case class SeracLimitExec(limit: Int, offset: Int, child: SparkPlan)(val original: Original)
     extends UnaryExecNode
-    with Replacement {
+    with LazyReplacement {
 
-  override protected def emit(stage: StageBuilder): Pipeline = {
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val message = proto.Limit.newBuilder().setOffset(offset.toLong)
     if (limit >= 0) message.setCount(math.max(limit - offset, 0).toLong)
-    SeracExec
-      .pipeline(stage, child)
+    readLazily(stage, child, columns)
       .andThen(Node.newBuilder().setLimit(message))
       .metered(stage.newSlot(metrics))
   }

@@ -1,33 +1,32 @@
 package io.serac.spark.nodes
 
-import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
-import io.serac.spark.expressions.Functions
+import io.serac.spark.expressions.{ExpressionSerializer, Functions}
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /** Keeps rows that meet every bound condition, in order. */
 case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val original: Original)
     extends UnaryExecNode
-    with Replacement {
-
-  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
+    with LazyReplacement {
 
   /** A scan tests conditions in any order, so it gets only those before the first that can fail. */
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val (pushed, kept) = child match {
       case scan: SeracScanExec if scan.mayFilter => conditions.span(!Functions.canFail(_))
       case _ => (Nil, conditions)
     }
     val needed = (columns ++ SeracExec.columnsOf(kept)).distinct
     val input = child match {
-      case scan: SeracScanExec => scan.emitFiltered(stage, needed, pushed)
-      case _ => SeracExec.pipeline(stage, child, needed)
+      case scan: SeracScanExec =>
+        LazyRows.of(stage, scan.emitFiltered(stage, needed, pushed), needed.map(output))
+      case _ => readLazily(stage, child, needed)
     }
-    val filtered = input
-      .andThen(SeracExec.filter(stage, SeracExec.rebind(kept, needed)))
+    input
+      .where(SeracExec.rebind(kept, needed))
       .metered(stage.newSlot(metrics))
-    SeracExec.select(stage, filtered, needed.map(output), columns.map(needed.indexOf(_)))
+      .select(columns.map(needed.indexOf(_)))
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
@@ -37,14 +36,39 @@ case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val or
 /** Computes bound expressions. */
 case class SeracProjectExec(results: Seq[Expression], child: SparkPlan)(val original: Original)
     extends UnaryExecNode
-    with Replacement {
+    with LazyReplacement {
 
-  override protected def emit(stage: StageBuilder): Pipeline = {
-    val needed = SeracExec.columnsOf(results)
-    SeracExec
-      .pipeline(stage, child, needed)
-      .andThen(SeracExec.project(stage, SeracExec.rebind(results, needed)))
-      .metered(stage.newSlot(metrics))
+  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
+    project(stage, columns.map(results.toIndexedSeq), waits = false).computed
+
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows =
+    project(stage, columns.map(results.toIndexedSeq), waits = true)
+
+  private def project(stage: StageBuilder, chosen: Seq[Expression], waits: Boolean): LazyRows = {
+    val needed = SeracExec.columnsOf(chosen)
+    val values = SeracExec.rebind(chosen, needed)
+    val read = readLazily(stage, child, needed).compute(GeneratedCode.repeatedColumns(values))
+    // Writing a pending column out may nest an expression too deep.
+    val fits = !read.hasPending || ExpressionSerializer.accepts(values.map(read.resolve), conf)
+    val (input, rest) = withRepeatedParts(if (fits) read else read.compute(needed.indices), values)
+    input.define(rest, waits).metered(stage.newSlot(metrics))
+  }
+
+  /** Adds a column for each part that Spark computes ahead, and has the values use it. */
+  private def withRepeatedParts(
+      input: LazyRows,
+      values: Seq[Expression]): (LazyRows, Seq[Expression]) = {
+    val parts = GeneratedCode.repeatedParts(values, conf)
+    if (parts.isEmpty) (input, values)
+    else {
+      val added = input.columns.size until input.columns.size + parts.size
+      val places = parts.map(_.canonicalized).zip(added).toMap
+      val rest = values.map(_.transformDown {
+        case part if part.children.nonEmpty && places.contains(part.canonicalized) =>
+          BoundReference(places(part.canonicalized), part.dataType, part.nullable)
+      })
+      (input.copy(columns = input.columns ++ parts.map(input.resolve)).compute(added), rest)
+    }
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =

@@ -1,5 +1,6 @@
 package io.serac.spark.nodes
 
+import scala.collection.compat._
 import scala.collection.concurrent.TrieMap
 
 import org.apache.spark.rdd.RDD
@@ -29,6 +30,10 @@ trait SeracExec extends SparkPlan {
   /** The same, returning only some output columns. Nodes that can save work by it override this. */
   protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
     SeracExec.select(stage, emit(stage), output, columns)
+
+  /** The same, but columns that can fail may be left pending. */
+  protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows =
+    LazyRows.of(stage, emitColumns(stage, columns), columns.map(output.toIndexedSeq))
 
   /** Runs this node's subqueries, whose results its messages hold. */
   protected final def awaitSubqueries(): Unit = {
@@ -66,6 +71,21 @@ object SeracExec {
       select(stage, source, plan.output, columns)
   }
 
+  /** The same, with the columns that are still pending where Spark runs `reader`. */
+  private[nodes] def lazily(
+      stage: StageBuilder,
+      plan: SparkPlan,
+      columns: Seq[Int],
+      reader: SparkPlan): LazyRows = plan match {
+    case native: LazyReplacement =>
+      native.awaitSubqueries()
+      val rows = (native: SeracExec).emitLazily(stage, columns)
+      def sharesLoop = GeneratedCode.covers(native.original.plan) && GeneratedCode.covers(reader)
+      if (rows.hasPending && !sharesLoop) rows.compute(columns.indices) else rows
+    case _ =>
+      LazyRows.of(stage, pipeline(stage, plan, columns), columns.map(plan.output.toIndexedSeq))
+  }
+
   private[nodes] def project(stage: StageBuilder, expressions: Seq[Expression]): Node.Builder =
     Node.newBuilder().setProject(
       proto.Project.newBuilder().addAllExpressions(stage.messages(expressions)))
@@ -84,17 +104,24 @@ object SeracExec {
     else
       input.andThen(project(stage, columns.map(i => BoundReference(i, output(i).dataType, true))))
 
-  /** The input columns that bound expressions name, in order. */
+  /** A reference to each input column that bound expressions name, in the order of first use. */
+  private[nodes] def referencesOf(expressions: Seq[Expression]): Seq[BoundReference] =
+    expressions.flatMap(_.collect { case column: BoundReference => column }).distinctBy(_.ordinal)
+
+  /** The numbers of those columns, in order. */
   private[nodes] def columnsOf(expressions: Seq[Expression]): Seq[Int] =
-    expressions.flatMap(_.collect { case column: BoundReference => column.ordinal }).distinct.sorted
+    referencesOf(expressions).map(_.ordinal).sorted
 
   /** Binds anew, to an input that has only `columns`. */
   private[nodes] def rebind(expressions: Seq[Expression], columns: Seq[Int]): Seq[Expression] = {
     val positions = columns.zipWithIndex.toMap
-    expressions.map(_.transformUp { case column: BoundReference =>
-      column.copy(ordinal = positions(column.ordinal))
-    })
+    expressions.map(rebind(_, positions))
   }
+
+  private[nodes] def rebind(e: Expression, positions: Map[Int, Int]): Expression =
+    e.transformUp { case column: BoundReference =>
+      column.copy(ordinal = positions(column.ordinal))
+    }
 }
 
 /**

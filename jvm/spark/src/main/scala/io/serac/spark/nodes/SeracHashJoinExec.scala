@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.SparkPlan
 
 import io.serac.proto.Join.Kind
-import io.serac.spark.stage.{Pipeline, StageBuilder}
+import io.serac.spark.stage.StageBuilder
 
 /** A hash join. Keys are bound to their own side. A broadcast side is hashed once per executor. */
 case class SeracHashJoinExec(
@@ -24,18 +24,18 @@ case class SeracHashJoinExec(
   override def nodeName: String =
     if (broadcast) "SeracBroadcastHashJoin" else "SeracShuffledHashJoin"
 
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
-    val join = message(stage, columns).addAllProbeKeys(stage.messages(probeKeys))
-    val joined =
-      if (broadcast) withSharedTable(stage, join, SeracExec.pipeline(stage, probe), buildKeys)
-      else {
-        withOwnTables(stage, join.addAllBuildKeys(stage.messages(buildKeys))) { (probed, built) =>
-          require(probed.size == built.size, "a join's sides differ in partition count")
-          probed.lazyZip(built).map(_ ++ _)
-        }
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows =
+    if (broadcast) broadcastJoin(stage, columns, probeKeys, buildKeys)
+    else {
+      val join = message(stage, columns)
+        .addAllProbeKeys(stage.messages(probeKeys))
+        .addAllBuildKeys(stage.messages(buildKeys))
+      val pipeline = withOwnTables(stage, join) { (probed, built) =>
+        require(probed.size == built.size, "a join's sides differ in partition count")
+        probed.lazyZip(built).map(_ ++ _)
       }
-    joined.metered(stage.newSlot(metrics))
-  }
+      joined(stage, pipeline, columns)
+    }
 
   override protected def withNewChildrenInternal(
       newLeft: SparkPlan,

@@ -9,7 +9,7 @@ import org.apache.commons.math3.util.FastMath
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
 import io.serac.proto
-import io.serac.spark.stage.{Pipeline, StageBuilder}
+import io.serac.spark.stage.StageBuilder
 
 /** Draws the rows that Spark would, given Spark's partitions with their rows in Spark's order. */
 case class SeracSampleExec(
@@ -20,19 +20,19 @@ case class SeracSampleExec(
     child: SparkPlan
 )(val original: Original)
     extends UnaryExecNode
-    with Replacement {
+    with LazyReplacement {
 
-  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
-
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline = {
+  override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val input = stage.newInput()
     val sample = proto.RandomSample.newBuilder().setInput(input).setLower(lower).setUpper(upper)
     if (withReplacement) sample.setZeroChance(FastMath.exp(lower - upper))
-    val rows = SeracExec.pipeline(stage, child, columns)
-    val tasks = rows.tasks.zip(taskSeeds.take(rows.tasks.size).toList).map { case (feeds, own) =>
+    val rows = readLazily(stage, child, columns)
+    val unseeded = rows.pipeline.tasks
+    val tasks = unseeded.zip(taskSeeds.take(unseeded.size).toList).map { case (feeds, own) =>
       Chunks.ofLongs(input, own) +: feeds
     }
-    Pipeline(rows.root, tasks)
+    rows
+      .copy(pipeline = rows.pipeline.copy(tasks = tasks))
       .andThen(proto.Node.newBuilder().setRandomSample(sample))
       .metered(stage.newSlot(metrics))
   }

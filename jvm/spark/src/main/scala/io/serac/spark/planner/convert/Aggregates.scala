@@ -48,17 +48,20 @@ object Aggregates {
     val calls = aggregate.aggregateExpressions
     val returnsBuffers = calls.nonEmpty &&
       calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
+    val values = keyColumns ++
+      (if (returnsBuffers) calls.flatMap(AggregateFunctions.buffers(_, measures))
+       else calls.map(AggregateFunctions.result(_, measures)))
     val results = if (returnsBuffers) {
-      keyColumns ++ calls.flatMap(AggregateFunctions.buffers(_, measures))
+      values.zipWithIndex.map { case (value, i) => BoundReference(i, value.dataType, true) }
     } else {
-      val values = calls.map(AggregateFunctions.result(_, measures))
       val named = aggregate.groupingExpressions.map(_.toAttribute) ++ aggregate.aggregateAttributes
-      Measures.substitute(aggregate.resultExpressions, named, keyColumns ++ values)
+      Operators.bind(aggregate.resultExpressions, named.map(_.withNullability(true)))
     }
     // Spark asks for no distribution only where a later aggregate merges the groups.
     val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
       (returnsBuffers || calls.isEmpty)
-    SeracHashAggregateExec(keys, measures.all, results, partial, child)(new Original(aggregate))
+    SeracHashAggregateExec(keys, measures.all, values, results, partial, child)(
+      new Original(aggregate))
   }
 
   /** Partial buffers are the child's last columns, whatever ids planning has left them with. */

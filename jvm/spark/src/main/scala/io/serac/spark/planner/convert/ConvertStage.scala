@@ -55,7 +55,7 @@ object ConvertStage extends ColumnarRule {
     else {
       val converted = Availability.attempt {
         mark(plan)
-        Right(convertRoot(DeferFailingProjections(plan)))
+        Right(convertRoot(plan))
       }
       converted.fold(declined(plan, _), identity)
     }
@@ -97,7 +97,7 @@ object ConvertStage extends ColumnarRule {
       val stock = plan.withNewChildren(inputs)
       def staying = plan.withNewChildren(plan.children.lazyZip(inputs).map { (before, after) =>
         if (after.eq(before) || !isWanted(before)) before
-        else keepingReasons(before, forJvm(after))
+        else keepingReasons(before, forJvm(PendingColumns.leaveToSpark(plan, after)))
       })
       if (plan.isInstanceOf[ColumnarToRowTransition]) stock
       else if (!isCandidate(stock)) staying

@@ -34,7 +34,8 @@ private[planner] object HostOnly {
     val standsAlone = stock.children.corresponds(node.children)(_ eq _)
     if (!standsAlone || reasons.exists(_.isEmpty)) None
     else {
-      released(child).orElse(Option.when(reasons.nonEmpty)(asRows(child))).map { input =>
+      def readsRows = reasons.nonEmpty && !PendingColumns.matterTo(stock, child)
+      released(child).orElse(Option.when(readsRows)(asRows(child))).map { input =>
         val restored = stock.withNewChildren(Seq(input))
         if (reasons.nonEmpty) {
           restored.setTagValue(Fallbacks.Reason, reasons.flatten.distinct.mkString(", "))

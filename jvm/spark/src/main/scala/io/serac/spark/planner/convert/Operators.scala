@@ -1,6 +1,7 @@
 package io.serac.spark.planner.convert
 
 import scala.collection.compat._
+import scala.collection.mutable
 import scala.reflect.ClassTag
 import scala.util.control.NonFatal
 
@@ -139,13 +140,18 @@ private[spark] object Operators extends PredicateHelper {
       case NonFatal(failure) => Left(s"planning it failed: $failure")
     }
 
-  /** Spark tests a column for null before any condition that uses it, wherever that is written. */
+  /** Spark tests a column for null just before a condition uses it, and other such tests last. */
   private def filtered(filter: FilterExec): SparkPlan = {
     val (nullTests, others) = splitConjunctivePredicates(filter.condition).partition {
-      case IsNotNull(_: Attribute) => true
+      case IsNotNull(value) => isNullIntolerant(value)
       case _ => false
     }
-    SeracFilterExec(bind(nullTests ++ others, filter.child.output), filter.child)(of(filter))
+    val untested = mutable.LinkedHashMap(nullTests.map(test => test.canonicalized -> test): _*)
+    val guarded = others.toList.flatMap { condition =>
+      val columns = condition.references.toSeq
+      columns.flatMap(column => untested.remove(IsNotNull(column).canonicalized)) :+ condition
+    }
+    SeracFilterExec(bind(guarded ++ untested.values, filter.child.output), filter.child)(of(filter))
   }
 
   private def projected(project: ProjectExec): SparkPlan = {
