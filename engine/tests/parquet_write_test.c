@@ -81,7 +81,7 @@ static void test_writers_share_a_layout_and_an_input_dictionary(void **state) {
       indices[row] = varied_below(fixture, 500);
     }
     columns[i] = (Vector){
-        T_STRING, STORAGE_STRING, VECTOR_DICTIONARY, NULL, entries.values, indices, 500, id};
+        T_STRING, STORAGE_STRING, VECTOR_DICTIONARY, NULL, entries.values, indices, 500, id, NULL};
   }
   for (uint32_t done[WRITERS] = {0}; done[0] + done[1] + done[2] < WRITERS * COUNT;) {
     uint32_t i = varied_below(fixture, WRITERS);

@@ -36,6 +36,7 @@ void *arena_allocate(Arena *arena, size_t size) {
   size_t taken = round_up(size, 16);
   if (UNLIKELY(taken > arena->available || arena->chunks == NULL)) {
     size_t usual = MIN(MAX(arena->capacity, SMALLEST_CHUNK), LARGEST_CHUNK);
+    arena_expect(arena, MAX(taken, usual));
     add_chunk(arena, MAX(taken, usual));
   }
   void *memory = arena->next;
@@ -47,6 +48,37 @@ void *arena_allocate(Arena *arena, size_t size) {
 
 void *arena_allocate_zeroed(Arena *arena, size_t size) {
   return memset(ARENA_NEW(arena, uint8_t, size), 0, size);
+}
+
+void arena_expect(Arena *arena, size_t bytes) {
+  if (arena->limit != 0 && arena->capacity + bytes > arena->limit) {
+    arena->limit = 0; /* tells arena_try whose error this is */
+    context_raise(arena->context, SERAC_ERROR_MEMORY, "an arena has reached its limit");
+  }
+}
+
+static void free_chunks_after(Arena *arena, const ArenaChunk *kept) {
+  while (arena->chunks != kept) {
+    ArenaChunk *chunk = arena->chunks;
+    arena->chunks = chunk->next;
+    context_free(arena->context, chunk);
+  }
+}
+
+bool arena_try(Arena *arena, size_t bytes, void (*body)(void *), void *argument) {
+  assert(arena->limit == 0);
+  Arena before = *arena;
+  arena->limit = arena->capacity + bytes;
+  bool finished = context_try(arena->context, body, argument);
+  bool reached_limit = arena->limit == 0;
+  arena->limit = 0;
+  if (reached_limit) {
+    free_chunks_after(arena, before.chunks);
+    *arena = before;
+  } else if (!finished) {
+    context_raise_again(arena->context);
+  }
+  return finished;
 }
 
 void arena_reset(Arena *arena) {
@@ -63,10 +95,6 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_release(Arena *arena) {
-  while (arena->chunks != NULL) {
-    ArenaChunk *chunk = arena->chunks;
-    arena->chunks = chunk->next;
-    context_free(arena->context, chunk);
-  }
+  free_chunks_after(arena, NULL);
   *arena = (Arena){.context = arena->context};
 }

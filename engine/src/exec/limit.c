@@ -9,7 +9,7 @@ typedef struct {
 
 static bool limit_step(Operator *base, Batch *batch) {
   Limit *limit = (Limit *)base;
-  const Batch *input = limit->rows_to_return == 0 ? NULL : operator_next(limit->input);
+  const Batch *input = limit->rows_to_return == 0 ? NULL : operator_next_columnar(limit->input);
   if (input == NULL) {
     return false;
   }

@@ -2,6 +2,8 @@
 
 #include "base/clock.h"
 #include "exec/memory.h"
+#include "vector/batch_bytes.h"
+#include "vector/nested.h"
 
 void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step) {
   Context *context = execution->context;
@@ -15,15 +17,15 @@ void *operator_create(Execution *execution, size_t size, Schema schema, Operator
   return self;
 }
 
-/* Long strings are sized from a few rows: a pass over all would cost more than some operators. */
-static size_t estimate_long_string_bytes(const Batch *batch, const Vector *column) {
+/* Long values are sized from a few rows: a pass over all would cost more than some operators. */
+static size_t estimate_long_value_bytes(const Batch *batch, const Vector *column) {
   uint32_t samples = MIN(batch->row_count, 8);
   size_t bytes = 0;
   for (uint32_t i = 0; i < samples; i++) {
     uint32_t row = i * (batch->row_count / samples);
     row = batch->selection == NULL ? row : batch->selection[row];
-    const StringView *string = vector_value(column, row);
-    bytes += string->size > STRING_INLINE_BYTES && !vector_is_null(column, row) ? string->size : 0;
+    bytes += vector_is_null(column, row) ? storage_width(column->storage)
+                                         : batch_bytes(&(Batch){column, 1, 1, &row}, 0, 1);
   }
   return samples == 0 ? 0 : bytes * batch->row_count / samples;
 }
@@ -32,10 +34,9 @@ static int64_t estimate_bytes(const Batch *batch) {
   size_t bytes = 0;
   for (uint32_t i = 0; i < batch->column_count; i++) {
     const Vector *column = &batch->columns[i];
-    bytes += storage_width(column->storage) * batch->row_count;
-    if (column->storage == STORAGE_STRING) {
-      bytes += estimate_long_string_bytes(batch, column);
-    }
+    bytes += column->storage == STORAGE_STRING || vector_is_columnar(column)
+                 ? estimate_long_value_bytes(batch, column)
+                 : storage_width(column->storage) * batch->row_count;
   }
   return (int64_t)bytes;
 }
@@ -56,7 +57,7 @@ static bool step_until_rows(Operator *self) {
   return true;
 }
 
-const Batch *operator_next(Operator *self) {
+static const Batch *next_batch(Operator *self, bool packs) {
   if (self->finished) {
     return NULL;
   }
@@ -69,6 +70,9 @@ const Batch *operator_next(Operator *self) {
   self->payer = self->has_slot || payer == NULL ? self->metrics : payer;
   memory_change_payer(self->execution, self->payer);
   self->finished = !step_until_rows(self);
+  if (packs && !self->finished) {
+    self->batch = batch_pack(&self->scratch, &self->batch);
+  }
   memory_change_payer(self->execution, payer == NULL ? self->payer : payer);
   self->is_lending = !self->finished;
   self->execution->running = caller;
@@ -83,6 +87,14 @@ const Batch *operator_next(Operator *self) {
     self->metrics->bytes += estimate_bytes(&self->batch);
   }
   return &self->batch;
+}
+
+const Batch *operator_next(Operator *self) {
+  return next_batch(self, true);
+}
+
+const Batch *operator_next_columnar(Operator *self) {
+  return next_batch(self, false);
 }
 
 typedef struct {

@@ -54,8 +54,12 @@ struct Operator {
 /* Allocates `size` zeroed bytes that start with a ready Operator. The schema is not copied. */
 void *operator_create(Execution *execution, size_t size, Schema schema, OperatorStep *step);
 
-/* The next batch, which has rows, or NULL from the end on. It lasts until the next call. */
+/* The next batch, which has rows, or NULL from the end on. It lasts until the next call. Its nested
+ * values are packed. */
 const Batch *operator_next(Operator *self);
+
+/* The same, but nested values may be columnar, as a step may return them: see nested.h. */
+const Batch *operator_next_columnar(Operator *self);
 
 /* Sets what operator_next returns, or returns false if that raised SERAC_ERROR_VALUE, which
  * context_error then holds. The operator must not be pulled again. Other errors pass. */

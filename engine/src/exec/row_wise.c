@@ -1,11 +1,10 @@
 #include "exec/row_wise.h"
 
+#include "expr/call.h"
 #include "vector/batch_bytes.h"
 
-/* Where strings are made, slices start at this many rows, and grow by at most this factor. */
 enum {
-  FIRST_SLICE_ROWS = 4,
-  MOST_GROWTH = 32
+  FIRST_SLICE_ROWS = 4 /* where rows may swell */
 };
 
 typedef struct {
@@ -17,9 +16,10 @@ typedef struct {
   Batch whole;         /* the latest of the input */
   uint32_t done_rows;  /* of `whole` */
   uint32_t replay_end; /* the rows before this one were in a slice that failed */
-  uint32_t slice_rows;
+  uint32_t slice_rows; /* of the latest slice */
   uint32_t most_rows;
-  bool makes_strings;
+  bool may_swell;
+  Pace pace;
 } RowWise;
 
 static void apply_filter(void *self) {
@@ -32,25 +32,36 @@ static void apply_filter(void *self) {
 static void apply_project(void *self) {
   RowWise *project = self;
   Batch *batch = project->working;
-  const Vector *columns = expr_evaluate_list(project->expressions, &project->base.scratch, batch);
+  Arena *arena = &project->base.scratch;
+  Vector *columns = ARENA_NEW(arena, Vector, project->expressions.count);
+  for (uint32_t i = 0; i < project->expressions.count; i++) {
+    columns[i] = expr_evaluate_columnar(project->expressions.items[i], arena, batch);
+  }
   *batch = (Batch){columns, project->expressions.count, batch->row_count, NULL};
 }
 
-/* Sizes the next slice by the memory that the latest took. */
-static void pace(RowWise *self, size_t count) {
-  size_t bytes = self->base.scratch.capacity - self->base.scratch.available;
-  if (bytes > BATCH_MAX_BYTES) {
-    self->slice_rows = (uint32_t)MAX(count * BATCH_MAX_BYTES / bytes, 1);
-  } else if (count == self->slice_rows) {
-    size_t growth = MIN(BATCH_MAX_BYTES / MAX(bytes, 1), MOST_GROWTH);
-    self->slice_rows = (uint32_t)MIN(count * growth, self->most_rows);
+static void apply_to_slice(void *state, uint32_t count) {
+  RowWise *self = state;
+  self->slice_rows = count;
+  *self->working = batch_slice(&self->base.scratch, &self->whole, self->done_rows, count);
+  self->apply(self);
+}
+
+static void apply_to_next_slice(void *state) {
+  RowWise *self = state;
+  uint32_t most_rows = self->done_rows < self->replay_end ? 1 : self->most_rows;
+  uint32_t count = MIN(self->whole.row_count - self->done_rows, most_rows);
+  if (self->may_swell) {
+    pace_run(&self->pace, &self->base.scratch, count, apply_to_slice, self);
+  } else {
+    apply_to_slice(self, count);
   }
 }
 
 static bool row_wise_step(Operator *base, Batch *batch) {
   RowWise *self = (RowWise *)base;
   if (self->done_rows == self->whole.row_count) {
-    const Batch *input = operator_next(self->input);
+    const Batch *input = operator_next_columnar(self->input);
     if (input == NULL) {
       return false;
     }
@@ -59,30 +70,22 @@ static bool row_wise_step(Operator *base, Batch *batch) {
     self->replay_end = 0;
   }
   bool replays = self->done_rows < self->replay_end;
-  uint32_t count = replays ? 1 : MIN(self->whole.row_count - self->done_rows, self->slice_rows);
-  *batch = batch_slice(&base->scratch, &self->whole, self->done_rows, count);
   self->working = batch;
-  if (!context_try(base->context, self->apply, self)) {
+  if (!context_try(base->context, apply_to_next_slice, self)) {
     if (replays || context_error(base->context)->kind != SERAC_ERROR_VALUE) {
       context_raise_again(base->context);
     }
-    self->replay_end = self->done_rows + count;
+    self->replay_end = self->done_rows + self->slice_rows;
     *batch = (Batch){0};
     return true;
   }
-  self->done_rows += count;
-  if (self->makes_strings) {
-    pace(self, count);
-  }
+  self->done_rows += self->slice_rows;
   return true;
 }
 
-bool expressions_make_strings(ExprList expressions) {
+bool expressions_may_swell(ExprList expressions) {
   for (uint32_t i = 0; i < expressions.count; i++) {
-    const Expr *expr = expressions.items[i];
-    if (expr->kind == EXPR_CALL &&
-        (type_storage(expr->type) == STORAGE_STRING ||
-         expressions_make_strings((ExprList){expr->arguments, expr->argument_count}))) {
+    if (expr_may_swell(expressions.items[i])) {
       return true;
     }
   }
@@ -95,9 +98,9 @@ static Operator *row_wise_create(Operator *input, Schema schema, ExprList expres
   self->input = input;
   self->expressions = expressions;
   self->apply = apply;
-  self->makes_strings = expressions_make_strings(expressions);
+  self->may_swell = expressions_may_swell(expressions);
   self->most_rows = schema_rows_within(schema, input->execution->batch_rows);
-  self->slice_rows = self->makes_strings ? MIN(FIRST_SLICE_ROWS, self->most_rows) : self->most_rows;
+  self->pace.rows = FIRST_SLICE_ROWS;
   return &self->base;
 }
 

@@ -4,16 +4,15 @@
  * consumed, and never if a LIMIT stops first. When a batch fails here, it is replayed one row at a
  * time, which gives the same order of events.
  *
- * A function can make a long string from a short one. Expressions that make strings therefore get
- * slices of a batch, sized by the memory that the earlier ones took. */
+ * A function can make a long value from a short one, so such expressions are paced: see pace.h. */
 #ifndef SERAC_EXEC_ROW_WISE_H
 #define SERAC_EXEC_ROW_WISE_H
 
 #include "exec/operator.h"
 #include "expr/expr.h"
 
-/* Whether any call, at any depth, returns a string or a packed value. */
-bool expressions_make_strings(ExprList expressions);
+/* Whether a row may take far more memory under any of them than its columns do. */
+bool expressions_may_swell(ExprList expressions);
 
 /* Keeps rows that meet every condition, tested in order. */
 Operator *filter_create(Operator *input, ExprList conditions);

@@ -13,7 +13,7 @@ typedef struct {
 
 static bool union_step(Operator *base, Batch *batch) {
   Union *self = (Union *)base;
-  const Batch *rows = self->current == NULL ? NULL : operator_next(self->current);
+  const Batch *rows = self->current == NULL ? NULL : operator_next_columnar(self->current);
   if (rows != NULL) {
     *batch = *rows;
     return true;

@@ -7,6 +7,7 @@
 #define SERAC_EXPR_CALL_H
 
 #include "expr/expr.h"
+#include "vector/pace.h"
 
 typedef struct Call Call;
 typedef struct Invocation Invocation;
@@ -35,6 +36,9 @@ struct Call {
   bool can_fail;       /* this call or one beneath it is in ANSI mode */
   bool divisor_first;  /* Spark evaluates the right operand first, and may stop at a zero */
   bool ignores_values; /* only nullness matters, so a dictionary saves nothing */
+  bool reads_children; /* the kernel's operands may be columnar: see nested.h */
+  bool may_swell;      /* this call or one beneath it may take far more memory than its input */
+  Pace pace;           /* see slices.h */
   uint32_t sole_column;
   DictionaryCache *cache; /* made on first use */
 };
@@ -69,6 +73,11 @@ static inline bool types_match(Type left, Type right) {
 /* Whether evaluating the tree may raise SERAC_ERROR_VALUE. */
 static inline bool expr_can_fail(const Expr *expr) {
   return expr->kind == EXPR_CALL && ((const Call *)expr)->can_fail;
+}
+
+/* Whether a row may take far more memory while the tree is evaluated than its columns do. */
+static inline bool expr_may_swell(const Expr *expr) {
+  return expr->kind == EXPR_CALL && ((const Call *)expr)->may_swell;
 }
 
 /* A byte for each live row: 1 where a boolean expression is true, 0 where it is false or null. */

@@ -1,6 +1,8 @@
 #include "expr/dictionary_cache.h"
 
 #include "expr/mask.h"
+#include "vector/batch_bytes.h"
+#include "vector/nested.h"
 #include "vector/store.h"
 
 /* Results for more entries would not stay in the CPU's cache. */
@@ -10,26 +12,35 @@ struct DictionaryCache {
   uint64_t input_id;
   uint64_t rows_seen; /* with that dictionary */
   bool filled;
+  bool was_tried;      /* without `filled`, the results proved too large */
   bool keeps_nulls;    /* the result is null for a null input, and for no entry */
   ColumnStore results; /* one for each entry, then the one for a null */
   uint64_t output_id;
 };
+
+static Vector add_results(Call *call, Arena *arena, const Batch *entries) {
+  Vector values = call_evaluate(call, arena, entries);
+  Vector results = vector_pack(arena, &values, entries->row_count);
+  arena_expect(arena,
+               batch_bytes(&(Batch){&results, 1, entries->row_count, NULL}, 0, entries->row_count));
+  column_store_append(&call->cache->results, &results, NULL, entries->row_count);
+  return results;
+}
 
 static void fill(Call *call, Arena *arena, const Vector *dictionary) {
   DictionaryCache *cache = call->cache;
   Vector *columns = ARENA_NEW(arena, Vector, call->sole_column + 1);
   Batch entries = {columns, call->sole_column + 1, dictionary->entry_count, NULL};
   column_store_clear(&cache->results);
+  cache->was_tried = true;
 
   columns[call->sole_column] = vector_entries(dictionary);
-  Vector results = call_evaluate(call, arena, &entries);
-  column_store_append(&cache->results, &results, NULL, entries.row_count);
+  Vector results = add_results(call, arena, &entries);
   bool makes_nulls = mask_any(mask_of_nulls(arena, &results, entries.row_count), entries.row_count);
 
   columns[call->sole_column] = vector_constant(arena, dictionary->type, (SeracBytes){0});
   entries.row_count = 1;
-  Vector for_null = call_evaluate(call, arena, &entries);
-  column_store_append(&cache->results, &for_null, NULL, 1);
+  Vector for_null = add_results(call, arena, &entries);
 
   cache->keeps_nulls = !makes_nulls && vector_is_null(&for_null, 0);
   cache->output_id = vector_new_dictionary_id();
@@ -53,9 +64,11 @@ bool dictionary_cache_covers(Call *call, Arena *arena, const Batch *batch) {
     cache->input_id = column->dictionary_id;
     cache->rows_seen = 0;
     cache->filled = false;
+    cache->was_tried = false;
   }
   cache->rows_seen += batch->row_count;
-  if (!cache->filled && cache->rows_seen >= column->entry_count) {
+  bool is_bounded = !call->may_swell || arena->limit != 0;
+  if (!cache->was_tried && is_bounded && cache->rows_seen >= column->entry_count) {
     fill(call, arena, column);
   }
   return cache->filled;

@@ -2,6 +2,8 @@
 #include "expr/dictionary_cache.h"
 #include "expr/kernel.h"
 #include "expr/mask.h"
+#include "expr/slices.h"
+#include "vector/nested.h"
 #include "vector/selection.h"
 
 Vector call_evaluate(Call *call, Arena *arena, const Batch *batch) {
@@ -11,7 +13,7 @@ Vector call_evaluate(Call *call, Arena *arena, const Batch *batch) {
   return kernel_evaluate(call, arena, batch);
 }
 
-Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch) {
+Vector expr_evaluate_columnar(Expr *expr, Arena *arena, const Batch *batch) {
   if (expr->kind == EXPR_COLUMN) {
     return batch_column(arena, batch, expr->column);
   }
@@ -22,10 +24,18 @@ Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch) {
     return vector_constant(arena, expr->type, (SeracBytes){0});
   }
   Call *call = (Call *)expr;
+  if (slices_are_needed(call, arena, batch)) {
+    return slices_evaluate(call, arena, batch, expr_evaluate_columnar);
+  }
   if (dictionary_cache_covers(call, arena, batch)) {
     return dictionary_cache_evaluate(call, arena, batch);
   }
   return call_evaluate(call, arena, batch);
+}
+
+Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch) {
+  Vector values = expr_evaluate_columnar(expr, arena, batch);
+  return vector_pack(arena, &values, batch->row_count);
 }
 
 Vector *expr_evaluate_list(ExprList list, Arena *arena, const Batch *batch) {
@@ -45,9 +55,16 @@ static const uint8_t *test_call(Call *call, Arena *arena, const Batch *batch, bo
   return mask_of_value(arena, &values, true, batch->row_count);
 }
 
+static Vector test_as_vector(Expr *expr, Arena *arena, const Batch *batch) {
+  return vector_flat(expr->type, expr_test(expr, arena, batch), NULL);
+}
+
 const uint8_t *expr_test(Expr *expr, Arena *arena, const Batch *batch) {
   if (expr->kind == EXPR_CALL && batch->row_count > 0) {
     Call *call = (Call *)expr;
+    if (slices_are_needed(call, arena, batch)) {
+      return slices_evaluate(call, arena, batch, test_as_vector).values;
+    }
     return test_call(call, arena, batch, dictionary_cache_covers(call, arena, batch));
   }
   Vector values = expr_evaluate(expr, arena, batch);
@@ -67,7 +84,7 @@ void expr_filter(Expr *expr, Arena *arena, Batch *batch) {
   if (batch->row_count == 0) {
     return;
   }
-  if (expr->kind != EXPR_CALL) {
+  if (expr->kind != EXPR_CALL || slices_are_needed((Call *)expr, arena, batch)) {
     keep_rows(arena, batch, expr_test(expr, arena, batch));
     return;
   }

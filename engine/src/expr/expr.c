@@ -49,10 +49,14 @@ static uint32_t sole_column(const Expr *expr) {
 
 static void inherit_from_arguments(Call *call) {
   call->can_fail = call->expr.mode == EVAL_ANSI;
+  call->may_swell |= type_storage(call->expr.type) == STORAGE_STRING;
+  call->pace.rows = UINT32_MAX;
   call->sole_column = NO_COLUMN;
   for (uint32_t i = 0; i < call->expr.argument_count; i++) {
     const Expr *argument = call->expr.arguments[i];
     call->can_fail |= expr_can_fail(argument);
+    call->may_swell |=
+        expr_may_swell(argument) || (type_is_packed(argument->type) && !call->ignores_values);
     uint32_t column = sole_column(argument);
     if (column != NO_COLUMN && column != call->sole_column) {
       call->sole_column = call->sole_column == NO_COLUMN ? column : MANY_COLUMNS;

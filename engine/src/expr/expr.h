@@ -60,6 +60,10 @@ Expr *expr_lambda(Context *context, Expr *body);
  * the expression is next evaluated. */
 Vector expr_evaluate(Expr *expr, Arena *arena, const Batch *batch);
 
+/* The same, but nested values may be columnar (see nested.h), whereas above they are packed. Both
+ * take batches with either kind. */
+Vector expr_evaluate_columnar(Expr *expr, Arena *arena, const Batch *batch);
+
 /* The values of all the expressions. */
 Vector *expr_evaluate_list(ExprList list, Arena *arena, const Batch *batch);
 

@@ -38,6 +38,7 @@ static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
 static void prepare_host(Call *call) {
   call_require(call, call->expr.mode == EVAL_ANSI);
   call->evaluate = evaluate_in_host;
+  call->may_swell = true; /* each row gets a copy of a constant */
 }
 
 typedef struct {
@@ -49,7 +50,7 @@ typedef struct {
 
 static void attempt(void *argument) {
   Attempt *self = argument;
-  self->result = expr_evaluate(self->expr, self->arena, self->batch);
+  self->result = expr_evaluate_columnar(self->expr, self->arena, self->batch);
 }
 
 /* The first argument, or for a batch on which that fails, the second. */

@@ -1,6 +1,7 @@
 #include "expr/kernel.h"
 
 #include "expr/merge.h"
+#include "vector/nested.h"
 
 static bool is_zero(const Vector *vector, uint32_t row) {
   static const uint8_t zeros[sizeof(Int128)];
@@ -27,7 +28,7 @@ static const uint8_t *mask_of_zeros(Arena *arena, const Vector *vector, uint32_t
 static Vector evaluate_unless(Expr *argument, Arena *arena, const Batch *batch,
                               const uint8_t *skipped) {
   if (!expr_can_fail(argument) || !mask_any(skipped, batch->row_count)) {
-    return expr_evaluate(argument, arena, batch);
+    return expr_evaluate_columnar(argument, arena, batch);
   }
   Subset rows = subset_unless(arena, &(Subset){*batch, NULL}, skipped);
   Vector values = expr_evaluate(argument, arena, &rows.batch);
@@ -47,6 +48,9 @@ static bool evaluate_operands(Invocation *invocation, const Batch *batch) {
   for (uint32_t turn = 0; turn < invocation->operand_count; turn++) {
     uint32_t index = call->divisor_first ? 1 - turn : turn;
     Vector operand = evaluate_unless(call->expr.arguments[index], arena, batch, nulls);
+    if (!call->reads_children) {
+      operand = vector_pack(arena, &operand, batch->row_count);
+    }
     if (operand.form != VECTOR_CONSTANT) {
       operand = vector_flatten(arena, &operand, batch->row_count);
       nulls = mask_or(arena, nulls, operand.nulls, batch->row_count);
@@ -95,10 +99,11 @@ void *invocation_output(Invocation *invocation, Storage storage) {
 _Noreturn static void raise_at(const Invocation *invocation, uint32_t row) {
   SeracBytes operands[KERNEL_OPERANDS];
   for (uint32_t i = 0; i < invocation->operand_count; i++) {
-    const Vector *operand = &invocation->operands[i];
-    operands[i] = vector_value_bytes(operand, row);
-    if (operand->type.kind != TYPE_DECIMAL && operand->storage != type_storage(operand->type)) {
-      operands[i].size = storage_width(type_storage(operand->type)); /* the kernel widened it */
+    Vector from_row = vector_slice(&invocation->operands[i], row);
+    Vector operand = vector_pack(invocation->arena, &from_row, 1);
+    operands[i] = vector_value_bytes(&operand, 0);
+    if (operand.type.kind != TYPE_DECIMAL && operand.storage != type_storage(operand.type)) {
+      operands[i].size = storage_width(type_storage(operand.type)); /* the kernel widened it */
     }
   }
   const Call *call = invocation->call;

@@ -15,9 +15,11 @@ extern const Function in_functions[];
 extern const Function logic_functions[];
 extern const Function access_functions[];
 extern const Function build_functions[];
+extern const Function fold_functions[];
 extern const Function higher_order_functions[];
 extern const Function map_functions[];
 extern const Function ordered_array_functions[];
+extern const Function set_functions[];
 extern const Function reshape_functions[];
 extern const Function arithmetic_functions[];
 extern const Function choose_functions[];
@@ -63,9 +65,11 @@ const Function *const function_tables[] = {
     logic_functions,
     access_functions,
     build_functions,
+    fold_functions,
     higher_order_functions,
     map_functions,
     ordered_array_functions,
+    set_functions,
     reshape_functions,
     arithmetic_functions,
     choose_functions,

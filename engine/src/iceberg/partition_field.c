@@ -5,7 +5,7 @@
 #include "functions/text/utf8.h"
 #include "parquet/format.h"
 #include "parquet/write/uuid.h"
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 static Type operand_type(const PartitionSource *source) {
   switch (source->type.kind) {
@@ -109,7 +109,7 @@ static Vector find_operand(PartitionField *field, Arena *arena, const Batch *row
   const PartitionSource *source = &field->source;
   Vector operand = batch_column(arena, rows, source->path[0]);
   for (uint32_t i = 1; i < source->path_length; i++) {
-    operand = unpack_field(arena, &operand, rows->row_count, source->path[i]);
+    operand = struct_field(arena, &operand, rows->row_count, source->path[i]);
   }
   if (source->type.kind == TYPE_FLOAT || source->type.kind == TYPE_DOUBLE) {
     operand = with_one_nan(arena, &operand, rows->row_count);

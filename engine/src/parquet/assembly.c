@@ -2,6 +2,7 @@
 
 #include "parquet/shredding.h"
 #include "parquet/variant.h"
+#include "vector/nested.h"
 
 /* The next leaf that a walk of the binding will come to. */
 typedef const LeafEntries *Cursor;
@@ -87,7 +88,7 @@ static Vector build_structs(const ParquetBinding *binding, Slots slots, Cursor *
   for (uint32_t i = 0; i < binding->child_count; i++) {
     fields[i] = build(&binding->children[i], slots, next);
   }
-  return pack_structs(slots.arena, binding->conversion.type, fields, nulls, slots.count);
+  return structs_of(slots.arena, binding->conversion.type, fields, nulls, slots.count);
 }
 
 static Vector build_collections(const ParquetBinding *binding, Slots slots, Cursor *next) {
@@ -95,13 +96,13 @@ static Vector build_collections(const ParquetBinding *binding, Slots slots, Curs
   Lists lists = levels_lists(slots, enter(binding, next), binding->field);
   Elements elements = {lists.offsets, build(&binding->children[0], lists.elements, next)};
   if (binding->shape == SHAPE_LIST) {
-    return pack_arrays(slots.arena, type, elements, lists.nulls, slots.count);
+    return arrays_of(slots.arena, type, elements, lists.nulls, slots.count);
   }
   for (uint32_t i = 0; elements.values.nulls != NULL && i < lists.elements.count; i++) {
     source_require(slots.source, !vector_is_null(&elements.values, i), "a map has a null key");
   }
   Vector values = build(&binding->children[1], lists.elements, next);
-  return pack_maps(slots.arena, type, elements, &values, lists.nulls, slots.count);
+  return maps_of(slots.arena, type, elements, &values, lists.nulls, slots.count);
 }
 
 static Vector build(const ParquetBinding *binding, Slots slots, Cursor *next) {

@@ -9,7 +9,7 @@
 bool assembly_needs_witness(const ParquetBinding *group);
 
 /* A column's values in some rows, from the entries of its leaves and witnesses, depth first. The
- * result does not point into the entries. */
+ * result points into the entries. */
 Vector assembly_build(const ParquetBinding *binding, Slots rows, const LeafEntries *leaves);
 
 #endif

@@ -8,8 +8,11 @@ enum {
 
 void leaf_reader_init(LeafReader *reader, Context *context, Codecs *codecs) {
   Buffer empty = {.context = context};
-  *reader = (LeafReader){
-      .page = {empty, empty}, .starts = empty, .gathered = {empty, empty}, .values = empty};
+  *reader = (LeafReader){.page = {empty, empty},
+                         .starts = empty,
+                         .gathered = {empty, empty},
+                         .indices = empty,
+                         .values = empty};
   column_reader_init(&reader->column, context, codecs);
 }
 
@@ -20,6 +23,7 @@ void leaf_reader_release(LeafReader *reader) {
   buffer_release(&reader->starts);
   buffer_release(&reader->gathered.repetitions);
   buffer_release(&reader->gathered.definitions);
+  buffer_release(&reader->indices);
   buffer_release(&reader->values);
 }
 
@@ -138,12 +142,30 @@ static Storage gathered_storage(Type type) {
   return type_is_wide_decimal(type) ? STORAGE_INT128 : type_storage(type);
 }
 
+static uint32_t gathered_index_count(const LeafReader *reader) {
+  return (uint32_t)(reader->indices.size / sizeof(uint32_t));
+}
+
+static void look_up_gathered_indices(LeafReader *reader) {
+  uint32_t count = gathered_index_count(reader);
+  values_gather(sizeof(StringView), reader->column.dictionary.values,
+                (const uint32_t *)reader->indices.data, count,
+                buffer_extend(&reader->values, sizeof(StringView) * count));
+  reader->indices.size = 0;
+}
+
 static void gather_values(LeafReader *reader, Arena *arena, Pick pick) {
   if (pick.count == 0) {
     column_reader_skip_values(&reader->column, pick.span);
     return;
   }
   Vector vector = column_reader_read_values(&reader->column, arena, pick);
+  if (vector.form == VECTOR_DICTIONARY && vector.storage == STORAGE_STRING &&
+      reader->values.size == 0) {
+    buffer_append(&reader->indices, vector.indices, sizeof(uint32_t) * pick.count);
+    return;
+  }
+  look_up_gathered_indices(reader);
   if (type_is_wide_decimal(vector.type)) {
     vector = vector_widen(arena, &vector, pick.count);
   }
@@ -237,11 +259,31 @@ static void finish_row(LeafReader *reader, Arena *arena) {
   }
 }
 
-LeafEntries leaf_reader_read(LeafReader *reader, Arena *arena, int64_t row, Pick pick) {
+static void forget_gathered(LeafReader *reader) {
   reader->gathered.repetitions.size = 0;
   reader->gathered.definitions.size = 0;
+  reader->indices.size = 0;
   reader->values.size = 0;
   reader->safe_bytes = 0;
+}
+
+int64_t leaf_reader_reach(LeafReader *reader, int64_t row, uint32_t most_entries) {
+  if (!rows_may_span_pages(reader)) {
+    return column_reader_page_end(&reader->column, row);
+  }
+  forget_gathered(reader);
+  while (row >= reader->end_row) {
+    move_toward(reader, &(Arena){.context = reader->values.context}, row);
+  }
+  int64_t end = reader->end_row;
+  while (end - row > 1 && row_start(reader, end) - row_start(reader, row) > most_entries) {
+    end = row + (end - row) / 2;
+  }
+  return end;
+}
+
+LeafEntries leaf_reader_read(LeafReader *reader, Arena *arena, int64_t row, Pick pick) {
+  forget_gathered(reader);
   for (uint32_t next = 0; next < pick.count;) {
     while (picked_row(row, pick, next) >= reader->end_row) {
       move_toward(reader, arena, picked_row(row, pick, next));
@@ -253,7 +295,13 @@ LeafEntries leaf_reader_read(LeafReader *reader, Arena *arena, int64_t row, Pick
   Vector values = {.type = type,
                    .storage = gathered_storage(type),
                    .values = buffer_reserve(&reader->values, 0)};
+  uint32_t value_count = (uint32_t)(reader->values.size / storage_width(values.storage));
+  if (reader->indices.size > 0) {
+    values = reader->column.dictionary;
+    values.indices = (const uint32_t *)reader->indices.data;
+    value_count = gathered_index_count(reader);
+  }
   return (LeafEntries){(uint32_t)reader->gathered.definitions.size,
                        reader->gathered.repetitions.data, reader->gathered.definitions.data, values,
-                       (uint32_t)(reader->values.size / storage_width(values.storage))};
+                       value_count};
 }

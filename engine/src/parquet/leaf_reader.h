@@ -27,6 +27,7 @@ typedef struct {
   uint32_t next_entry; /* where the decoder of values stands */
 
   LevelBuffers gathered;
+  Buffer indices; /* of strings, for as long as all that are gathered come from the dictionary */
   Buffer values;
   size_t safe_bytes; /* the values before these do not point into the page */
 } LeafReader;
@@ -37,6 +38,11 @@ void leaf_reader_init(LeafReader *reader, Context *context, Codecs *codecs);
 /* Moves to a chunk, as column_reader_open does. */
 void leaf_reader_open(LeafReader *reader, ParquetFile *file, const ParquetField *field,
                       Conversion conversion);
+
+/* Where the rows from `row` on end that start in its page and, unless an offset index says so
+ * without a look at the page, have at most `most_entries`. At least one row. Ends the latest read.
+ */
+int64_t leaf_reader_reach(LeafReader *reader, int64_t row, uint32_t most_entries);
 
 /* The entries of rows picked from those from `row` on, which come after all earlier reads. They
  * last while the arena does, and until the next read. */

@@ -15,7 +15,7 @@ typedef struct {
   uint32_t count;
   const uint8_t *repetitions;
   const uint8_t *definitions;
-  Vector values; /* flat, of the entries that have one */
+  Vector values; /* flat or a dictionary of strings, of the entries that have one */
   uint32_t value_count;
 } LeafEntries;
 
@@ -42,7 +42,7 @@ const uint8_t *levels_nulls(Slots slots, const LeafEntries *leaf, uint8_t defini
 /* The lists that a repeated field makes. */
 Lists levels_lists(Slots slots, const LeafEntries *leaf, const ParquetField *repeated);
 
-/* The leaf's values, each in its slot, as a flat vector. */
+/* The leaf's values, each in its slot. */
 Vector levels_values(Slots slots, const LeafEntries *leaf, const ParquetField *field);
 
 #endif

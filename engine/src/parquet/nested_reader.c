@@ -5,6 +5,7 @@
 enum {
   READ_BYTES = 8 << 20,
   ENTRY_BYTES = 16, /* about what an entry takes while it is packed, besides its stored size */
+  LARGE_READS = 4,  /* a row group of more reads than this could not be afforded in one */
 };
 
 void nested_reader_init(NestedReader *reader, Context *context, Codecs *codecs) {
@@ -71,7 +72,7 @@ static double bytes_per_row(ColumnReader *leaf) {
          (double)leaf->stream.row_count;
 }
 
-uint32_t nested_reader_most_rows(NestedReader *reader) {
+int64_t nested_reader_reach(NestedReader *reader, int64_t row) {
   if (reader->most_rows == 0) {
     double bytes = 0;
     for (uint32_t i = 0; i < reader->leaf_count; i++) {
@@ -79,7 +80,14 @@ uint32_t nested_reader_most_rows(NestedReader *reader) {
     }
     reader->most_rows = (uint32_t)(1 + READ_BYTES / bytes);
   }
-  return reader->most_rows;
+  int64_t end = row + reader->most_rows;
+  /* Neighbours may be far larger than the average, and only their pages tell. */
+  bool is_large = reader->leaves->column.stream.row_count / LARGE_READS > reader->most_rows;
+  for (uint32_t i = 0; is_large && i < reader->leaf_count; i++) {
+    int64_t reach = leaf_reader_reach(&reader->leaves[i], row, READ_BYTES / ENTRY_BYTES);
+    end = MIN(end, reach);
+  }
+  return end;
 }
 
 Vector nested_reader_read(NestedReader *reader, Arena *arena, int64_t row, Pick pick) {

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "vector/nested.h"
 #include "vector/selection.h"
 
 enum {
@@ -182,7 +183,8 @@ static void set_selection(Batch *batch, const uint32_t *selected, uint32_t count
 
 static void test_rows(const Step *step, Arena *arena, Batch *batch) {
   if (step->keys != NULL) {
-    Vector keys = batch_column(arena, batch, only_column(step));
+    Vector live = batch_column(arena, batch, only_column(step));
+    Vector keys = vector_pack(arena, &live, batch->row_count);
     uint8_t *mask = ARENA_NEW(arena, uint8_t, batch->row_count);
     uint32_t *selected = ARENA_NEW(arena, uint32_t, batch->row_count);
     key_filter_test(step->keys, arena, &keys, batch->row_count, mask);

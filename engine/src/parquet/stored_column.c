@@ -30,7 +30,7 @@ PageStream *stored_column_stream(StoredColumn *column, uint32_t chunk) {
 
 int64_t stored_column_reach(StoredColumn *column, int64_t row) {
   return column->flat ? column_reader_page_end(&column->leaf, row)
-                      : row + nested_reader_most_rows(&column->nested);
+                      : nested_reader_reach(&column->nested, row);
 }
 
 Vector stored_column_read(StoredColumn *column, Arena *arena, int64_t row, Pick pick) {

@@ -23,7 +23,8 @@ uint32_t stored_column_chunk_count(const StoredColumn *column);
 /* The pages of one of them. */
 PageStream *stored_column_stream(StoredColumn *column, uint32_t chunk);
 
-/* The furthest that one read from a row may reach. It decompresses no data page. */
+/* The furthest that one read from a row may reach. It decompresses no data page that the
+ * read could skip. */
 int64_t stored_column_reach(StoredColumn *column, int64_t row);
 
 /* Rows within that reach, as column_reader_read gives them. */

@@ -5,11 +5,11 @@
 #include "plan/build_measure.h"
 
 static bool needs_projection(ExprList keys, const Measure *measures, size_t count) {
-  bool needed = expressions_make_strings(keys);
+  bool needed = expressions_may_swell(keys);
   for (size_t i = 0; i < count; i++) {
     Expr *argument = measures[i].argument;
-    needed |= expressions_make_strings((ExprList){&argument, argument != NULL}) ||
-              expressions_make_strings(measures[i].others);
+    needed |= expressions_may_swell((ExprList){&argument, argument != NULL}) ||
+              expressions_may_swell(measures[i].others);
   }
   return needed;
 }
@@ -24,7 +24,7 @@ static void move_to_projection(Buffer *projection, ExprList expressions) {
   }
 }
 
-/* An aggregate evaluates whole batches, whereas a projection makes long strings a few at a time. */
+/* An aggregate evaluates whole batches, whereas a projection makes long values a few at a time. */
 static Operator *project_operands(Operator *input, AggregateSpec *spec) {
   Buffer projection = {.context = input->context};
   move_to_projection(&projection, spec->keys);

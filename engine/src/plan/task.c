@@ -82,7 +82,7 @@ static void export_batch(void *argument) {
   Request *request = argument;
   SeracTask *task = request->task;
   builder_require(&task->run.builder, task->writer == NULL, "no partitioning");
-  const Batch *batch = operator_next(task->root);
+  const Batch *batch = operator_next_columnar(task->root);
   arena_reset(&task->exported);
   *request->batch = batch == NULL ? NULL : arrow_export(&task->exported, batch);
 }

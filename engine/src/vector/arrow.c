@@ -1,7 +1,7 @@
 #include "vector/arrow.h"
 
 #include "vector/flag_bits.h"
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 /* The places of an array's buffers. */
 enum {
@@ -106,7 +106,7 @@ static struct ArrowArray *export_columns(Arena *arena, const Vector *columns, ui
 static struct ArrowArray *export_structs(Arena *arena, const Vector *flat, uint32_t count) {
   Vector *fields = ARENA_NEW(arena, Vector, flat->type.child_count);
   for (uint32_t i = 0; i < flat->type.child_count; i++) {
-    fields[i] = unpack_field(arena, flat, count, i);
+    fields[i] = struct_field(arena, flat, count, i);
   }
   return export_columns(arena, fields, flat->type.child_count, count);
 }
@@ -128,7 +128,7 @@ static struct ArrowArray *export_variants(Arena *arena, const Vector *flat, uint
 
 static struct ArrowArray *export_arrays(Arena *arena, const Vector *flat, uint32_t count) {
   struct ArrowArray *array = new_array(arena, count, VALUE_BUFFER + 1);
-  Elements elements = unpack_elements(arena, flat, count);
+  Elements elements = array_elements(arena, flat, count);
   array->buffers[VALUE_BUFFER] = elements.offsets;
   export_children(arena, &elements.values, 1, elements.offsets[count], array);
   return array;
@@ -139,8 +139,8 @@ static struct ArrowArray *export_maps(Arena *arena, const Vector *flat, uint32_t
   Vector entries[2];
   const uint32_t *offsets = NULL;
   for (uint32_t part = 0; part < COUNT_OF(entries); part++) {
-    Vector arrays = unpack_map(arena, flat, count, part);
-    Elements elements = unpack_elements(arena, &arrays, count);
+    Vector arrays = map_part(arena, flat, count, part);
+    Elements elements = array_elements(arena, &arrays, count);
     offsets = elements.offsets;
     entries[part] = elements.values;
   }

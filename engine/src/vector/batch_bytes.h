@@ -1,5 +1,5 @@
-/* How much memory a batch's rows would take as flat values. A string beneath a null counts, since
- * kernels work on it like any other. */
+/* How much memory a batch's rows would take as flat values that share nothing. A string beneath a
+ * null counts, since kernels work on it like any other. */
 #ifndef SERAC_VECTOR_BATCH_BYTES_H
 #define SERAC_VECTOR_BATCH_BYTES_H
 

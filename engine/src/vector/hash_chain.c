@@ -20,55 +20,46 @@ static uint64_t chain_number(HashStep step, uint64_t seed, Type type, const void
 
 static uint64_t chain_bytes(HashStep step, uint64_t seed, Type type, SeracBytes value);
 
-/* The slots of a struct or an array. */
-typedef struct {
-  const uint8_t *owner;
-  const uint8_t *null_bits;
-  const uint8_t *first;
-  size_t width;
-} Slots;
-
-static Slots slots_of_array(const uint8_t *array, Type element) {
-  return (Slots){array, array + WORD_BYTES, array + array_header_bytes(load32(array)),
-                 slot_width(element)};
-}
-
-static uint64_t chain_slot(HashStep step, uint64_t seed, Type type, const Slots *slots,
-                           size_t index) {
-  if (slots->null_bits[index / 8] >> index % 8 & 1) {
+static uint64_t chain_slot(HashStep step, uint64_t seed, Type type, Layout layout,
+                           const uint8_t *owner, size_t index) {
+  if (layout_is_null(layout, owner, index)) {
     return seed;
   }
-  const uint8_t *slot = slots->first + slots->width * index;
+  const uint8_t *slot = owner + layout_slot(layout, index);
   if (!is_long_value(type)) {
     return chain_number(step, seed, type, slot);
   }
-  return chain_bytes(step, seed, type, (SeracBytes){slots->owner + load32(slot + 4), load32(slot)});
+  return chain_bytes(step, seed, type, long_slot_bytes(owner, load64(slot)));
+}
+
+static uint64_t chain_element(HashStep step, uint64_t seed, Type type, const uint8_t *array,
+                              size_t index) {
+  Layout layout = array_layout(layout_length(array), slot_width(type));
+  return chain_slot(step, seed, type, layout, array, index);
 }
 
 static uint64_t chain_bytes(HashStep step, uint64_t seed, Type type, SeracBytes value) {
   if (type_is_packed(type) && value.size == 0) {
     return seed;
   }
-  const uint8_t *bytes = value.data;
   if (type.kind == TYPE_STRUCT) {
-    Slots fields = {bytes, bytes, bytes + packed_bitmap_bytes(type.child_count), WORD_BYTES};
     for (size_t i = 0; i < type.child_count; i++) {
-      seed = chain_slot(step, seed, type.children[i], &fields, i);
+      seed =
+          chain_slot(step, seed, type.children[i], struct_layout(type.child_count), value.data, i);
     }
   } else if (type.kind == TYPE_ARRAY) {
-    Slots elements = slots_of_array(bytes, type.children[0]);
-    for (size_t i = 0, length = load32(bytes); i < length; i++) {
-      seed = chain_slot(step, seed, type.children[0], &elements, i);
+    for (size_t i = 0, length = layout_length(value.data); i < length; i++) {
+      seed = chain_element(step, seed, type.children[0], value.data, i);
     }
   } else if (type.kind == TYPE_MAP) {
-    Slots keys = slots_of_array(bytes + WORD_BYTES, type.children[0]);
-    Slots values = slots_of_array(keys.owner + load64(bytes), type.children[1]);
-    for (size_t i = 0, length = load32(keys.owner); i < length; i++) {
-      seed = chain_slot(step, seed, type.children[0], &keys, i);
-      seed = chain_slot(step, seed, type.children[1], &values, i);
+    const uint8_t *keys = layout_map_part(value, 0).data;
+    const uint8_t *values = layout_map_part(value, 1).data;
+    for (size_t i = 0, length = layout_length(keys); i < length; i++) {
+      seed = chain_element(step, seed, type.children[0], keys, i);
+      seed = chain_element(step, seed, type.children[1], values, i);
     }
   } else {
-    seed = step(seed, bytes, value.size);
+    seed = step(seed, value.data, value.size);
   }
   return seed;
 }

@@ -1,5 +1,6 @@
 #include "vector/host_rows.h"
 
+#include "vector/packed.h"
 #include "vector/packed_layout.h"
 
 static void require_whole(const Arena *arena, bool whole) {
@@ -17,24 +18,25 @@ static Type row_type(const Arena *arena, Schema schema) {
 }
 
 static void check_long_values(const Arena *arena, const StringView *rows, uint32_t count,
-                              uint32_t field, size_t slot_offset) {
+                              Layout layout, uint32_t field) {
   bool whole = true;
   for (uint32_t i = 0; i < count; i++) {
     const uint8_t *row = string_data(&rows[i]);
-    uint64_t slot = row[field / 8] >> field % 8 & 1 ? 0 : load64(row + slot_offset);
-    whole &= (slot >> 32) + (uint32_t)slot <= rows[i].size;
+    uint64_t slot =
+        layout_is_null(layout, row, field) ? 0 : load64(row + layout_slot(layout, field));
+    whole &= long_slot_end(slot) <= rows[i].size;
   }
   require_whole(arena, whole);
 }
 
 Batch host_rows_read(Arena *arena, Schema schema, SeracBytes *rows, uint32_t most) {
-  size_t slots = packed_bitmap_bytes(schema.count);
+  Layout layout = struct_layout(schema.count);
   StringView *views = ARENA_NEW(arena, StringView, most);
   uint32_t count = 0;
   while (count < most && rows->size > 0) {
     uint64_t size = load64(rows->data);
     require_whole(arena, rows->size >= WORD_BYTES && size <= rows->size - WORD_BYTES &&
-                             size >= slots + (size_t)WORD_BYTES * schema.count);
+                             size >= layout.long_values);
     views[count++] = string_view(rows->data + WORD_BYTES, (uint32_t)size);
     *rows = (SeracBytes){rows->data + WORD_BYTES + size, rows->size - WORD_BYTES - size};
   }
@@ -42,7 +44,7 @@ Batch host_rows_read(Arena *arena, Schema schema, SeracBytes *rows, uint32_t mos
   Vector *columns = ARENA_NEW(arena, Vector, schema.count);
   for (uint32_t field = 0; field < schema.count; field++) {
     if (is_long_value(schema.types[field])) {
-      check_long_values(arena, views, count, field, slots + (size_t)WORD_BYTES * field);
+      check_long_values(arena, views, count, layout, field);
     }
     columns[field] = unpack_field(arena, &structs, count, field);
   }

@@ -1,4 +1,4 @@
-/* Rows as the host holds them: each a 64-bit size, then a struct as in packed.h. */
+/* Rows as the host holds them: each a 64-bit size, then a struct as in packed_layout.h. */
 #ifndef SERAC_VECTOR_HOST_ROWS_H
 #define SERAC_VECTOR_HOST_ROWS_H
 

@@ -183,6 +183,8 @@ static void hash_values(Arena *arena, const Vector *flat, uint32_t count, uint32
   case STORAGE_STRING:
     hash_strings(values, count, hashes);
     break;
+  case STORAGE_SPAN: /* nested values are chained */
+    break;
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 /* A key starts with one of the last two. An array's ends with the first. */
 enum {
@@ -84,6 +84,8 @@ static void put_primitive(KeyWriter *writer, Storage storage, const void *value)
   case STORAGE_STRING:
     put_string(writer, value);
     break;
+  case STORAGE_SPAN: /* never a primitive's */
+    break;
   }
 }
 
@@ -115,11 +117,11 @@ static Parts take_apart(Arena *arena, const Vector *vector, uint32_t count) {
                  .children = ARENA_NEW(arena, const StringView *, type.child_count)};
   if (type.kind == TYPE_STRUCT) {
     for (uint32_t i = 0; i < type.child_count; i++) {
-      Vector field = unpack_field(arena, vector, count, i);
+      Vector field = struct_field(arena, vector, count, i);
       parts.children[i] = order_keys(arena, &field, count);
     }
   } else if (type.kind == TYPE_ARRAY) {
-    Elements elements = unpack_elements(arena, vector, count);
+    Elements elements = array_elements(arena, vector, count);
     parts.offsets = elements.offsets;
     parts.children[0] = order_keys(arena, &elements.values, elements.offsets[count]);
   } else if (type_is_packed(type)) {
@@ -128,7 +130,7 @@ static Parts take_apart(Arena *arena, const Vector *vector, uint32_t count) {
   return parts;
 }
 
-const StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count) {
+StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count) {
   Parts parts = take_apart(arena, vector, count);
   KeyWriter writer = {0};
   for (uint32_t row = 0; row < count; row++) {

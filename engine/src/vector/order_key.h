@@ -7,6 +7,9 @@
 
 /* A key for each of the first `count` rows, in any form. A null has the least key. No key is the
  * start of another. Maps and variants have no order, and raise SERAC_ERROR_PLAN. */
-const StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count);
+StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count);
+
+/* A string that is greater than every key. */
+static const StringView GREATEST_ORDER_KEY = {.inline_size = 1, .inline_bytes = {UINT8_MAX}};
 
 #endif

@@ -1,5 +1,6 @@
 /* Puts packed values together: sizes first, then one zeroed allocation, then the contents. */
 #include "vector/decimal_bytes.h"
+#include "vector/nested.h"
 #include "vector/packed_layout.h"
 
 /* A packed value being written. */
@@ -13,8 +14,9 @@ ALWAYS_INLINE bool is_present(const uint8_t *nulls, size_t row) {
 }
 
 static Vector flat_values(Arena *arena, Type type, const Vector *vector, uint32_t count) {
-  return type_is_wide_decimal(type) ? vector_widen(arena, vector, count)
-                                    : vector_flatten(arena, vector, count);
+  Vector packed = vector_pack(arena, vector, count);
+  return type_is_wide_decimal(type) ? vector_widen(arena, &packed, count)
+                                    : vector_flatten(arena, &packed, count);
 }
 
 /* The bytes of a string, a packed value or a wide decimal. They may lie within `storage`. */
@@ -37,8 +39,15 @@ ALWAYS_INLINE size_t long_bytes(const Vector *flat, size_t row) {
 ALWAYS_INLINE uint64_t append_long(Packing *packing, const Vector *flat, size_t row) {
   uint64_t storage[2];
   SeracBytes value = long_value(flat, row, storage);
-  memcpy(packing->start + packing->end, value.data, value.size);
-  uint64_t slot = (uint64_t)packing->end << 32 | value.size;
+  uint8_t *destination = packing->start + packing->end;
+  if (flat->storage != STORAGE_STRING || value.size > STRING_INLINE_BYTES) {
+    memcpy(destination, value.data, value.size);
+  } else if (value.size > WORD_BYTES) { /* a short string comes with its zeros */
+    memcpy(destination, value.data, STRING_INLINE_BYTES);
+  } else if (value.size > 0) {
+    memcpy(destination, value.data, WORD_BYTES);
+  }
+  uint64_t slot = long_slot(packing->end, value.size);
   packing->end += round_up(value.size, WORD_BYTES);
   return slot;
 }
@@ -47,10 +56,6 @@ ALWAYS_INLINE uint64_t append_long(Packing *packing, const Vector *flat, size_t 
 ALWAYS_INLINE uint64_t short_slot(const Vector *flat, size_t row, size_t width) {
   uint64_t word = load64((const uint8_t *)flat->values + storage_width(flat->storage) * row);
   return word & UINT64_MAX >> 8 * (WORD_BYTES - width);
-}
-
-ALWAYS_INLINE void set_bit(uint8_t *bits, size_t index) {
-  bits[index / 8] |= (uint8_t)(1 << index % 8);
 }
 
 static void check_size(Arena *arena, size_t size) {
@@ -87,7 +92,7 @@ static Vector view_values(Arena *arena, Type type, const Packing *packings, cons
 /* A struct keeps 16 bytes for each wide decimal, even a null one. */
 static void write_field(Type type, uint32_t field, const Vector *flat, Packing *packings,
                         uint32_t count) {
-  size_t offset = packed_bitmap_bytes(type.child_count) + (size_t)WORD_BYTES * field;
+  Layout layout = struct_layout(type.child_count);
   size_t width = slot_width(type.children[field]);
   bool is_long = is_long_value(type.children[field]);
   bool is_wide = type_is_wide_decimal(type.children[field]);
@@ -97,20 +102,20 @@ static void write_field(Type type, uint32_t field, const Vector *flat, Packing *
     if (end == 0) {
       continue;
     }
-    uint64_t slot = is_wide ? (uint64_t)end << 32 : 0;
+    uint64_t slot = is_wide ? long_slot(end, 0) : 0;
     if (is_present(flat->nulls, i)) {
       slot = is_long ? append_long(packing, flat, i) : short_slot(flat, i, width);
     } else {
-      set_bit(packing->start, field);
+      layout_set_null(layout, packing->start, field);
     }
-    memcpy(packing->start + offset, &slot, sizeof slot);
+    memcpy(packing->start + layout_slot(layout, field), &slot, sizeof slot);
     packing->end = is_wide ? end + sizeof(Int128) : packing->end;
   }
 }
 
 Vector pack_structs(Arena *arena, Type type, const Vector *fields, const uint8_t *nulls,
                     uint32_t count) {
-  size_t slots_end = packed_bitmap_bytes(type.child_count) + (size_t)WORD_BYTES * type.child_count;
+  size_t slots_end = struct_layout(type.child_count).long_values;
   size_t least = slots_end;
   Vector *flat = ARENA_NEW(arena, Vector, type.child_count);
   Packing *packings = arena_allocate_zeroed(arena, sizeof(Packing) * count);
@@ -148,12 +153,9 @@ static ArraySource array_source(Arena *arena, Type element, const uint32_t *offs
   return (ArraySource){offsets, flat, slot_width(element), is_long_value(element), copies};
 }
 
-ALWAYS_INLINE size_t array_slots_end(const ArraySource *source, size_t length) {
-  return array_header_bytes(length) + round_up(source->width * length, WORD_BYTES);
-}
-
 static size_t array_bytes(const ArraySource *source, uint32_t row) {
-  size_t size = array_slots_end(source, source->offsets[row + 1] - source->offsets[row]);
+  size_t size =
+      array_layout(source->offsets[row + 1] - source->offsets[row], source->width).long_values;
   for (size_t i = source->offsets[row]; source->is_long && i < source->offsets[row + 1]; i++) {
     size += long_bytes(&source->flat, i);
   }
@@ -165,22 +167,23 @@ static size_t write_array(const ArraySource *source, uint32_t row, uint8_t *star
   size_t first = source->offsets[row];
   uint64_t length = source->offsets[row + 1] - first;
   size_t width = source->width;
-  uint8_t *slots = start + array_header_bytes(length);
-  Packing packing = {start, array_slots_end(source, length)};
-  memcpy(start, &length, sizeof length);
+  Layout layout = array_layout(length, width);
+  uint8_t *slots = start + layout.slots;
+  Packing packing = {start, layout.long_values};
+  layout_set_header(start, length);
   if (source->copies && length > 0) {
     memcpy(slots, (const uint8_t *)source->flat.values + width * first, width * length);
     return packing.end;
   }
   for (size_t i = 0; i < length; i++) {
     if (!is_present(source->flat.nulls, first + i)) {
-      set_bit(start + WORD_BYTES, i);
+      layout_set_null(layout, start, i);
     } else if (source->is_long) {
       uint64_t slot = append_long(&packing, &source->flat, first + i);
       memcpy(slots + sizeof slot * i, &slot, sizeof slot);
     } else {
       uint64_t slot = short_slot(&source->flat, first + i, width);
-      memcpy(slots + width * i, &slot, width);
+      memcpy(slots + width * i, &slot, sizeof slot); /* its zeros fall on what is not yet written */
     }
   }
   return packing.end;
@@ -207,15 +210,16 @@ Vector pack_maps(Arena *arena, Type type, Elements keys, const Vector *values, c
   ArraySource second = array_source(arena, type.children[1], keys.offsets, values, count);
   Packing *packings = ARENA_NEW(arena, Packing, count);
   for (uint32_t i = 0; i < count; i++) {
-    packings[i].end =
-        is_present(nulls, i) ? WORD_BYTES + array_bytes(&first, i) + array_bytes(&second, i) : 0;
+    packings[i].end = is_present(nulls, i)
+                          ? MAP_HEADER_BYTES + array_bytes(&first, i) + array_bytes(&second, i)
+                          : 0;
   }
-  allocate_values(arena, packings, count, WORD_BYTES);
+  allocate_values(arena, packings, count, MAP_HEADER_BYTES);
   for (uint32_t i = 0; i < count; i++) {
     Packing *map = &packings[i];
     if (is_present(nulls, i)) {
       uint64_t key_bytes = write_array(&first, i, map->start + map->end);
-      memcpy(map->start, &key_bytes, sizeof key_bytes);
+      layout_set_header(map->start, key_bytes);
       map->end += key_bytes;
       map->end += write_array(&second, i, map->start + map->end);
     }
@@ -225,11 +229,11 @@ Vector pack_maps(Arena *arena, Type type, Elements keys, const Vector *values, c
 
 StringView pack_variant(Arena *arena, Variant variant) {
   uint32_t value_size = (uint32_t)variant.value.size;
-  size_t size = sizeof value_size + variant.value.size + variant.metadata.size;
+  size_t size = VARIANT_HEADER_BYTES + variant.value.size + variant.metadata.size;
   check_size(arena, size);
   uint8_t *bytes = arena_allocate(arena, size);
-  memcpy(bytes, &value_size, sizeof value_size);
-  memcpy(bytes + sizeof value_size, variant.value.data, value_size);
-  memcpy(bytes + sizeof value_size + value_size, variant.metadata.data, variant.metadata.size);
+  memcpy(bytes, &value_size, VARIANT_HEADER_BYTES);
+  memcpy(bytes + VARIANT_HEADER_BYTES, variant.value.data, value_size);
+  memcpy(bytes + VARIANT_HEADER_BYTES + value_size, variant.metadata.data, variant.metadata.size);
   return string_view(bytes, (uint32_t)size);
 }

@@ -1,20 +1,10 @@
-/* Nested values. Each is one self-contained run of bytes behind a StringView, so every operator
- * copies, hashes and shuffles it as it does a string. Vectors with child vectors would spare the
- * packing, but need a second path in each store, join, sort and block. Equal values have equal
- * bytes, floating-point zeros and NaNs aside.
+/* Nested values as they are stored, shuffled and sent to the host. Each is one self-contained run
+ * of bytes (see packed_layout.h) behind a StringView, so stores, joins, sorts and blocks treat it
+ * as a string. Equal values have equal bytes, floating-point zeros and NaNs aside. Beneath a null
+ * lies a whole value of the type, or an empty view; functions here read an empty view as a null.
  *
- * The layouts are those of Spark's unsafe rows, so values cross to the host unchanged:
- *
- *   struct   null bits | an 8-byte slot per field | long values
- *   array    8-byte length | null bits | a slot per element, as narrow as its type | long values
- *   map      8-byte size of the keys | the keys, an array | the values, an array
- *   variant  4-byte size of the value | the value | the metadata
- *
- * Each part of the first three is padded with zeros to 8 bytes. The slot of a string, a wide
- * decimal or a packed value is its offset (high half) and size. Beneath a null lies a whole value
- * of the type, or an empty view; functions here read an empty view as a null.
- *
- * They all take vectors of any form, and return flat ones that may point into their input. */
+ * They all take vectors of any form, and return flat ones that may point into their input. Those
+ * that unpack take only packed vectors: nested.h has their counterparts for any. */
 #ifndef SERAC_VECTOR_PACKED_H
 #define SERAC_VECTOR_PACKED_H
 
@@ -35,28 +25,17 @@ typedef struct {
 /* An index that picks no element. */
 static const uint32_t NO_ELEMENT = UINT32_MAX;
 
-/* The bytes of a struct's or an array's null bits. */
-static inline size_t packed_bitmap_bytes(size_t count) {
-  return round_up(count, 64) / 8;
-}
-
 /* The number of elements in an array. */
-static inline uint32_t packed_length(const StringView *array) {
-  return array->size == 0 ? 0 : load32(string_data(array));
-}
+uint32_t packed_length(const StringView *array);
 
 /* The parts of a variant that is not empty. They may lie inside the view. */
-static inline Variant packed_variant(const StringView *variant) {
-  const uint8_t *value = string_data(variant) + sizeof(uint32_t);
-  size_t size = load32(string_data(variant));
-  return (Variant){{value, size}, {value + size, variant->size - sizeof(uint32_t) - size}};
-}
+Variant packed_variant(const StringView *variant);
 
 /* One field of each struct; null where the struct is. */
 Vector unpack_field(Arena *arena, const Vector *structs, uint32_t count, uint32_t field);
 
 /* Raises if a batch's arrays have more elements than their offsets can count. */
-void check_element_count(const Arena *arena, uint64_t count);
+void check_element_count(Arena *arena, uint64_t count);
 
 /* All elements of all arrays. */
 Elements unpack_elements(Arena *arena, const Vector *arrays, uint32_t count);

@@ -123,6 +123,7 @@ static void append_values(ColumnStore *store, const Vector *vector, const uint32
 
 void column_store_append(ColumnStore *store, const Vector *vector, const uint32_t *rows,
                          uint32_t count) {
+  assert(!vector_is_columnar(vector));
   check_room(store->values.context, store->row_count, count);
   for (uint32_t done = 0; done < count; done += STEP_ROWS) {
     uint32_t step = MIN(count - done, STEP_ROWS);

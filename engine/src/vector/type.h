@@ -20,7 +20,7 @@ typedef enum {
   TYPE_DECIMAL,
   TYPE_STRING, /* any bytes: UTF-8 is not checked */
   TYPE_BINARY,
-  TYPE_STRUCT, /* these four are packed: see packed.h */
+  TYPE_STRUCT, /* these four are nested: see nested.h. A variant is always packed */
   TYPE_ARRAY,
   TYPE_MAP,
   TYPE_VARIANT,
@@ -35,6 +35,7 @@ typedef enum {
   STORAGE_FLOAT,
   STORAGE_DOUBLE,
   STORAGE_STRING, /* StringView: string, binary and packed values */
+  STORAGE_SPAN,   /* Span: structs, arrays and maps, in vectors with children */
 } Storage;
 
 enum {
@@ -57,7 +58,7 @@ typedef struct {
   uint32_t count;
 } Schema;
 
-/* The narrowest storage of a type: STORAGE_INT64 for every decimal. */
+/* The storage in which a type is stored: STORAGE_INT64 for every decimal, and never a span. */
 Storage type_storage(Type type);
 
 /* Whether vectors of the type may come as STORAGE_INT64 or STORAGE_INT128, batch by batch. */
@@ -70,9 +71,14 @@ static inline bool type_is_packed(Type type) {
   return type.kind >= TYPE_STRUCT;
 }
 
+/* The type of a map's keys (part 0) or values (part 1), as an array. */
+static inline Type map_part_type(Type map, uint32_t part) {
+  return (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = &map.children[part]};
+}
+
 /* Bytes per value. */
 static inline size_t storage_width(Storage storage) {
-  static const uint8_t widths[] = {1, 4, 8, 16, 4, 8, 16};
+  static const uint8_t widths[] = {1, 4, 8, 16, 4, 8, 16, 8};
   return widths[storage];
 }
 

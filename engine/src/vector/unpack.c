@@ -1,5 +1,16 @@
 /* Takes packed values apart. */
+#include "vector/packed.h"
 #include "vector/packed_layout.h"
+
+uint32_t packed_length(const StringView *array) {
+  return array->size == 0 ? 0 : layout_length(string_data(array));
+}
+
+Variant packed_variant(const StringView *variant) {
+  const uint8_t *value = string_data(variant) + VARIANT_HEADER_BYTES;
+  size_t size = load32(string_data(variant));
+  return (Variant){{value, size}, {value + size, variant->size - VARIANT_HEADER_BYTES - size}};
+}
 
 /* A vector being filled from slots. */
 typedef struct {
@@ -22,12 +33,16 @@ static Vector column_finish(const Column *column, uint32_t count) {
                   .nulls = memchr(column->nulls, 1, count) == NULL ? NULL : column->nulls};
 }
 
-static Int128 from_big_endian(const uint8_t *bytes, size_t size) {
-  UInt128 value = size > 0 && bytes[0] >= 128 ? ~(UInt128)0 : 0;
-  for (size_t i = 0; i < size; i++) {
-    value = value << 8 | bytes[i];
+static Int128 from_big_endian(SeracBytes bytes) {
+  UInt128 value = bytes.size > 0 && bytes.data[0] >= 128 ? ~(UInt128)0 : 0;
+  for (size_t i = 0; i < bytes.size; i++) {
+    value = value << 8 | bytes.data[i];
   }
   return (Int128)value;
+}
+
+ALWAYS_INLINE StringView view_of(SeracBytes bytes) {
+  return string_view(bytes.data, (uint32_t)bytes.size);
 }
 
 /* Sets a row from a slot of the value at `owner`, or to null if there is no slot. */
@@ -39,10 +54,10 @@ ALWAYS_INLINE void column_set(const Column *column, size_t row, const uint8_t *o
   uint64_t word = load64(slot == NULL ? nothing : slot);
   switch (column->storage) {
   case STORAGE_STRING:
-    ((StringView *)column->values)[row] = string_view(owner + (word >> 32), (uint32_t)word);
+    ((StringView *)column->values)[row] = view_of(long_slot_bytes(owner, word));
     break;
   case STORAGE_INT128:
-    ((Int128 *)column->values)[row] = from_big_endian(owner + (word >> 32), (uint32_t)word);
+    ((Int128 *)column->values)[row] = from_big_endian(long_slot_bytes(owner, word));
     break;
   case STORAGE_BOOL:
     column->values[row] = (uint8_t)word != 0;
@@ -58,8 +73,9 @@ ALWAYS_INLINE void column_set(const Column *column, size_t row, const uint8_t *o
   }
 }
 
-ALWAYS_INLINE bool bit_is_set(const uint8_t *bits, size_t index) {
-  return bits[index / 8] >> index % 8 & 1;
+/* The slot of a field or an element, or NULL for a null. */
+ALWAYS_INLINE const uint8_t *slot_of(Layout layout, const uint8_t *owner, size_t index) {
+  return layout_is_null(layout, owner, index) ? NULL : owner + layout_slot(layout, index);
 }
 
 /* A row's bytes, or NULL for a null. */
@@ -70,24 +86,17 @@ ALWAYS_INLINE const uint8_t *bytes_of(const Vector *vector, uint32_t row) {
 
 Vector unpack_field(Arena *arena, const Vector *structs, uint32_t count, uint32_t field) {
   Column column = column_start(arena, structs->type.children[field], count);
-  size_t offset = packed_bitmap_bytes(structs->type.child_count) + (size_t)WORD_BYTES * field;
+  Layout layout = struct_layout(structs->type.child_count);
   for (uint32_t i = 0; i < count; i++) {
     const uint8_t *owner = bytes_of(structs, i);
-    column_set(&column, i, owner,
-               owner == NULL || bit_is_set(owner, field) ? NULL : owner + offset);
+    column_set(&column, i, owner, owner == NULL ? NULL : slot_of(layout, owner, field));
   }
   return column_finish(&column, count);
 }
 
-ALWAYS_INLINE const uint8_t *element_slot(const uint8_t *array, size_t width, uint32_t index) {
-  if (array == NULL || index >= load32(array) || bit_is_set(array + WORD_BYTES, index)) {
-    return NULL;
-  }
-  return array + array_header_bytes(load32(array)) + width * index;
-}
-
-void check_element_count(const Arena *arena, uint64_t count) {
+void check_element_count(Arena *arena, uint64_t count) {
   if (count > INT32_MAX) {
+    arena_expect(arena, count);
     context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch's arrays have over %d elements",
                   INT32_MAX);
   }
@@ -98,7 +107,7 @@ static const uint32_t *element_offsets(Arena *arena, const Vector *arrays, uint3
   uint64_t total = offsets[0] = 0;
   for (uint32_t i = 0; i < count; i++) {
     const uint8_t *array = bytes_of(arrays, i);
-    total += array == NULL ? 0 : load32(array);
+    total += array == NULL ? 0 : layout_length(array);
     offsets[i + 1] = (uint32_t)total;
   }
   check_element_count(arena, total);
@@ -114,14 +123,15 @@ Elements unpack_elements(Arena *arena, const Vector *arrays, uint32_t count) {
     const uint8_t *array = bytes_of(arrays, row);
     size_t first = offsets[row];
     uint32_t length = offsets[row + 1] - offsets[row];
+    Layout layout = array_layout(length, width);
     if (copies && length > 0) {
-      memcpy(column.values + width * first, array + array_header_bytes(length), width * length);
+      memcpy(column.values + width * first, array + layout.slots, width * length);
     }
     for (uint32_t i = 0; i < length; i++) {
       if (copies) {
-        column.nulls[first + i] = bit_is_set(array + WORD_BYTES, i);
+        column.nulls[first + i] = layout_is_null(layout, array, i);
       } else {
-        column_set(&column, first + i, array, element_slot(array, width, i));
+        column_set(&column, first + i, array, slot_of(layout, array, i));
       }
     }
   }
@@ -133,7 +143,10 @@ Vector unpack_element(Arena *arena, const Vector *arrays, uint32_t count, const 
   size_t width = slot_width(column.type);
   for (uint32_t i = 0; i < count; i++) {
     const uint8_t *array = bytes_of(arrays, i);
-    column_set(&column, i, array, element_slot(array, width, indices[i]));
+    uint32_t length = array == NULL ? 0 : layout_length(array);
+    column_set(&column, i, array,
+               indices[i] < length ? slot_of(array_layout(length, width), array, indices[i])
+                                   : NULL);
   }
   return column_finish(&column, count);
 }
@@ -141,15 +154,10 @@ Vector unpack_element(Arena *arena, const Vector *arrays, uint32_t count, const 
 Vector unpack_map(Arena *arena, const Vector *maps, uint32_t count, uint32_t part) {
   Column column = column_start(arena, map_part_type(maps->type, part), count);
   for (uint32_t i = 0; i < count; i++) {
-    const uint8_t *map = bytes_of(maps, i);
-    uint64_t slot = 0;
-    if (map != NULL) {
-      uint64_t keys_end = WORD_BYTES + load64(map);
-      uint32_t size = ((const StringView *)vector_value(maps, i))->size;
-      slot =
-          part == 0 ? (uint64_t)WORD_BYTES << 32 | load64(map) : keys_end << 32 | (size - keys_end);
-    }
-    column_set(&column, i, map, map == NULL ? NULL : (const uint8_t *)&slot);
+    SeracBytes map = {bytes_of(maps, i), ((const StringView *)vector_value(maps, i))->size};
+    column.nulls[i] = map.data == NULL;
+    ((StringView *)column.values)[i] =
+        map.data == NULL ? (StringView){0} : view_of(layout_map_part(map, part));
   }
   return column_finish(&column, count);
 }

@@ -106,8 +106,18 @@ Vector vector_slice(const Vector *vector, uint32_t offset) {
 }
 
 Vector vector_entries(const Vector *dictionary) {
-  return (Vector){
-      .type = dictionary->type, .storage = dictionary->storage, .values = dictionary->values};
+  return (Vector){.type = dictionary->type,
+                  .storage = dictionary->storage,
+                  .values = dictionary->values,
+                  .children = dictionary->children};
+}
+
+Vector vector_repeat(Arena *arena, const Vector *vector, uint32_t row) {
+  Vector from_row = vector_slice(vector, row);
+  Vector constant = vector_flatten(arena, &from_row, 1);
+  constant.form = VECTOR_CONSTANT;
+  constant.nulls = vector_is_null(vector, row) ? constant.nulls : NULL;
+  return constant;
 }
 
 Vector vector_flatten(Arena *arena, const Vector *vector, uint32_t count) {

@@ -14,6 +14,12 @@ typedef enum {
   VECTOR_DICTIONARY, /* row i is values[indices[i]], and null if nulls[i] is set */
 } VectorForm;
 
+/* Some consecutive rows of a vector's children. A struct's has one. */
+typedef struct {
+  uint32_t start;
+  uint32_t length;
+} Span;
+
 /* A column of values. Beneath a null lies any value at all, but one that is safe to read: an
  * index within the dictionary, a boolean of 0 or 1, a string view with its bytes. */
 typedef struct Vector {
@@ -27,6 +33,7 @@ typedef struct Vector {
   /* Dictionaries with one id have the same entries, so work on them can be kept across batches.
    * Zero promises nothing. */
   uint64_t dictionary_id;
+  const struct Vector *children; /* with STORAGE_SPAN, one for each of the type's: see nested.h */
 } Vector;
 
 /* Rows that move between operators. */
@@ -47,6 +54,11 @@ Vector vector_constant(Arena *arena, Type type, SeracBytes value);
 
 /* A dictionary id that was never returned before. */
 uint64_t vector_new_dictionary_id(void);
+
+/* Whether a vector holds nested values as spans of its children. */
+static inline bool vector_is_columnar(const Vector *vector) {
+  return vector->storage == STORAGE_SPAN;
+}
 
 /* Whether a row is null, in any form. */
 static inline bool vector_is_null(const Vector *vector, uint32_t row) {
@@ -69,6 +81,9 @@ Vector vector_take(Arena *arena, const Vector *vector, const uint32_t *rows, uin
 
 /* The rows from `offset` on, without copying. */
 Vector vector_slice(const Vector *vector, uint32_t offset);
+
+/* One row as a constant. */
+Vector vector_repeat(Arena *arena, const Vector *vector, uint32_t row);
 
 /* The first `count` rows as a flat vector. */
 Vector vector_flatten(Arena *arena, const Vector *vector, uint32_t count);

@@ -72,7 +72,7 @@ static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argumen
   case STORAGE_DOUBLE:
     add_of_storage(self, rows, flat, STORAGE_DOUBLE);
     break;
-  case STORAGE_STRING:
+  default:
     add_of_storage(self, rows, flat, STORAGE_STRING);
   }
 }

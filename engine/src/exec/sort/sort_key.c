@@ -70,6 +70,8 @@ void sort_key_words(const Vector *flat, SortOrder order, uint32_t depth, const u
     WORDS_CASE(STORAGE_FLOAT);
     WORDS_CASE(STORAGE_DOUBLE);
     WORDS_CASE(STORAGE_STRING);
+  case STORAGE_SPAN: /* keys are packed */
+    break;
   }
 #undef WORDS_CASE
 }

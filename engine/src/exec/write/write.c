@@ -137,7 +137,10 @@ static void write_by_operation(Write *write, const Batch *rows) {
 static bool write_step(Operator *self, Batch *batch) {
   Write *write = (Write *)self;
   *batch = (Batch){0};
-  const Batch *rows = operator_next(write->input);
+  /* Other writes may store rows, which takes packed values. */
+  bool streams = write->data != NULL && write->deletes == NULL &&
+                 (write->spec.data.field_count == 0 || !write->spec.data.fan_out);
+  const Batch *rows = streams ? operator_next_columnar(write->input) : operator_next(write->input);
   if (rows == NULL) {
     if (write->data != NULL) {
       data_writer_finish(write->data, &self->scratch);

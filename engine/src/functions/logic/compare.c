@@ -60,7 +60,7 @@ static const uint8_t *nulls_of(Expr *expr, Arena *arena, const Batch *batch) {
     }
     return vector_take(arena, &nulls, batch->selection, batch->row_count).values;
   }
-  Vector values = expr_evaluate(expr, arena, batch);
+  Vector values = expr_evaluate_columnar(expr, arena, batch);
   return mask_of_nulls(arena, &values, batch->row_count);
 }
 
@@ -98,6 +98,7 @@ static void order_key_kernel(Invocation *invocation) {
 static void prepare_order_key(Call *call) {
   call_require(call, call->expr.type.kind == TYPE_BINARY);
   call->kernel = order_key_kernel;
+  call->reads_children = true;
 }
 
 const Function compare_functions[] = {

@@ -5,14 +5,10 @@
 /* Longer arrays are left to Spark, which has limits and errors of its own. */
 static const uint64_t LONGEST_MADE = 1 << 27;
 
-static Vector *evaluate_arguments(Call *call, Arena *arena, const Batch *batch) {
-  return expr_evaluate_list((ExprList){call->expr.arguments, call->expr.argument_count}, arena,
-                            batch);
-}
-
 static Vector make_struct(Call *call, Arena *arena, const Batch *batch) {
-  return pack_structs(arena, call->expr.type, evaluate_arguments(call, arena, batch), NULL,
-                      batch->row_count);
+  Arguments fields = arguments_evaluate(call, call->expr.argument_count, arena, batch);
+  return arguments_result(
+      arena, fields, structs_of(arena, call->expr.type, fields.values, NULL, fields.row_count));
 }
 
 static void prepare_struct(Call *call) {
@@ -25,14 +21,15 @@ static void prepare_struct(Call *call) {
 }
 
 static Vector make_array(Call *call, Arena *arena, const Batch *batch) {
-  uint32_t count = batch->row_count;
   uint32_t length = call->expr.argument_count;
+  Arguments items = arguments_evaluate(call, length, arena, batch);
+  uint32_t count = items.row_count;
   uint32_t *counts = ARENA_NEW(arena, uint32_t, length);
   for (uint32_t i = 0; i < length; i++) {
     counts[i] = count;
   }
-  Vector all = vectors_concatenate(arena, call->expr.type.children[0],
-                                   evaluate_arguments(call, arena, batch), counts, length);
+  Vector all =
+      vectors_concatenate(arena, call->expr.type.children[0], items.values, counts, length);
   Choice choice = choice_start(arena, count, (uint64_t)count * length);
   for (uint32_t row = 0; row < count; row++) {
     for (uint32_t i = 0; i < length; i++) {
@@ -40,7 +37,9 @@ static Vector make_array(Call *call, Arena *arena, const Batch *batch) {
     }
     choice_end_row(&choice, row);
   }
-  return pack_arrays(arena, call->expr.type, choice_take(arena, &choice, &all), NULL, count);
+  return arguments_result(
+      arena, items,
+      arrays_of(arena, call->expr.type, choice_take(arena, &choice, &all), NULL, count));
 }
 
 static void require_elements(const Call *call, uint32_t count) {
@@ -56,21 +55,26 @@ static void prepare_array(Call *call) {
 }
 
 static Vector repeat(Call *call, Arena *arena, const Batch *batch) {
-  uint32_t count = batch->row_count;
-  const Vector *arguments = evaluate_arguments(call, arena, batch);
-  uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
-  offsets[0] = 0;
+  Arguments arguments = arguments_evaluate(call, 2, arena, batch);
+  const Vector *item = &arguments.values[0];
+  const Vector *times = &arguments.values[1];
+  uint32_t count = arguments.row_count;
+  uint32_t *lengths = ARENA_NEW(arena, uint32_t, count);
   for (uint32_t row = 0; row < count; row++) {
-    int32_t times = OPERAND_INT32(vector_value(&arguments[1], row));
-    offsets[row + 1] = offsets[row] + (times < 0 || vector_is_null(&arguments[1], row) ? 0 : times);
-    if (offsets[row + 1] > LONGEST_MADE) {
+    int32_t given = OPERAND_INT32(vector_value(times, row));
+    lengths[row] = given < 0 || vector_is_null(times, row) ? 0 : (uint32_t)given;
+    if (lengths[row] > LONGEST_MADE) {
       call_defer(call);
     }
   }
-  Vector values =
-      vector_take(arena, &arguments[0], element_rows(arena, offsets, count), offsets[count]);
-  return pack_arrays(arena, call->expr.type, (Elements){offsets, values},
-                     mask_of_nulls(arena, &arguments[1], count), count);
+  const uint32_t *offsets = offsets_of_lengths(arena, lengths, count);
+  Elements elements = {offsets, *item};
+  if (item->form != VECTOR_CONSTANT) {
+    elements.values = vector_take(arena, item, element_rows(arena, offsets, count), offsets[count]);
+  }
+  return arguments_result(
+      arena, arguments,
+      arrays_of(arena, call->expr.type, elements, mask_of_nulls(arena, times, count), count));
 }
 
 static void prepare_repeat(Call *call) {
@@ -86,37 +90,44 @@ static int64_t sequence_step(const Invocation *invocation, uint32_t row) {
   return operand_integer(invocation, 0, row) <= operand_integer(invocation, 1, row) ? 1 : -1;
 }
 
-static uint64_t sequence_length(const Invocation *invocation, uint32_t row) {
+static uint32_t sequence_length(const Invocation *invocation, uint32_t row) {
   Int128 span = (Int128)operand_integer(invocation, 1, row) - operand_integer(invocation, 0, row);
   int64_t step = sequence_step(invocation, row);
   if (span == 0) {
     return 1;
   }
-  if (step == 0 || (span < 0) != (step < 0) || span / step >= LONGEST_MADE) {
+  bool is_legal = step != 0 && (span < 0) == (step < 0);
+  Int128 steps = !is_legal || step == 1 ? span : span / step;
+  if (!is_legal || steps >= LONGEST_MADE) {
     call_defer(invocation->call);
   }
-  return (uint64_t)(span / step) + 1;
+  return (uint32_t)steps + 1;
+}
+
+ALWAYS_INLINE void fill_sequence(uint8_t *values, size_t width, uint64_t value, uint64_t step,
+                                 size_t length) {
+  for (size_t i = 0; i < length; i++, value += step) {
+    memcpy(values + i * width, &value, width);
+  }
 }
 
 static void sequence_kernel(Invocation *invocation) {
   uint32_t count = invocation->count;
-  uint32_t *offsets = ARENA_NEW(invocation->arena, uint32_t, (size_t)count + 1);
-  offsets[0] = 0;
+  uint32_t *lengths = ARENA_NEW(invocation->arena, uint32_t, count);
   for (uint32_t row = 0; row < count; row++) {
-    offsets[row + 1] =
-        offsets[row] + (row_is_live(invocation, row) ? sequence_length(invocation, row) : 0);
-    if (offsets[row + 1] > LONGEST_MADE) {
-      call_defer(invocation->call);
-    }
+    lengths[row] = row_is_live(invocation, row) ? sequence_length(invocation, row) : 0;
   }
+  const uint32_t *offsets = offsets_of_lengths(invocation->arena, lengths, count);
   Type type = invocation->result.type.children[0];
   size_t width = storage_width(type_storage(type));
   uint8_t *values = ARENA_NEW(invocation->arena, uint8_t, width * offsets[count]);
   for (uint32_t row = 0; row < count; row++) {
-    uint64_t value = (uint64_t)operand_integer(invocation, 0, row);
+    uint64_t start = (uint64_t)operand_integer(invocation, 0, row);
     uint64_t step = (uint64_t)sequence_step(invocation, row);
-    for (size_t i = offsets[row]; i < offsets[row + 1]; i++, value += step) {
-      memcpy(values + i * width, &value, sizeof value); /* any excess is overwritten by the next */
+    if (width == sizeof(int32_t)) {
+      fill_sequence(values + width * offsets[row], sizeof(int32_t), start, step, lengths[row]);
+    } else {
+      fill_sequence(values + width * offsets[row], sizeof(int64_t), start, step, lengths[row]);
     }
   }
   invocation_return_arrays(invocation, (Elements){offsets, vector_flat(type, values, NULL)});
@@ -127,7 +138,7 @@ static void prepare_sequence(Call *call) {
   require_elements(call, count);
   TypeKind kind = argument_type(call, 0).kind;
   call_require(call, (count == 2 || count == 3) && kind >= TYPE_BYTE && kind <= TYPE_LONG);
-  call->kernel = sequence_kernel;
+  use_nested_kernel(call, sequence_kernel);
 }
 
 const Function build_functions[] = {

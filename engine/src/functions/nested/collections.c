@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/gnu.h"
-#include "expr/merge.h"
+#include "expr/mask.h"
 
 Choice choice_start(Arena *arena, uint32_t rows, uint64_t most) {
   check_element_count(arena, most);
@@ -18,33 +18,67 @@ Elements choice_take(Arena *arena, const Choice *choice, const Vector *values) {
   return (Elements){choice->offsets, vector_take(arena, values, choice->picks, choice->count)};
 }
 
+enum {
+  ROWS_AT_ONCE = 8, /* written into the padding, wanted or not, so that short rows need no loop */
+  LONGEST_INSERTED = 24 /* elements in a row that is sorted by insertion */
+};
+
 const uint32_t *element_rows(Arena *arena, const uint32_t *offsets, uint32_t count) {
   uint32_t *rows = ARENA_NEW(arena, uint32_t, offsets[count]);
   for (uint32_t row = 0; row < count; row++) {
-    for (uint32_t i = offsets[row]; i < offsets[row + 1]; i++) {
-      rows[i] = row;
-    }
+    size_t next = offsets[row];
+    size_t end = offsets[row + 1];
+    do {
+      for (size_t i = 0; i < ROWS_AT_ONCE; i++) {
+        rows[next + i] = row;
+      }
+      next += ROWS_AT_ONCE;
+    } while (next < end);
   }
   return rows;
 }
 
-Vector vectors_concatenate(Arena *arena, Type type, const Vector *vectors, const uint32_t *counts,
-                           uint32_t vector_count) {
-  uint64_t total = 0;
-  for (uint32_t i = 0; i < vector_count; i++) {
-    total += counts[i];
+Vector singletons_of(Arena *arena, Type type, const Vector *values, uint32_t count) {
+  Span *spans = ARENA_NEW(arena, Span, count);
+  for (uint32_t i = 0; i < count; i++) {
+    spans[i] = (Span){i, 1};
+  }
+  return nested_of_spans(arena, type, spans, values, NULL);
+}
+
+Elements elements_where(Arena *arena, Elements elements, uint32_t count, const uint8_t *mask) {
+  uint32_t total = elements.offsets[count];
+  Choice kept = choice_start(arena, count, total);
+  uint32_t *kept_before = ARENA_NEW(arena, uint32_t, (size_t)total + 1);
+  for (uint32_t i = 0; i < total; i++) {
+    kept_before[i] = kept.count;
+    kept.picks[kept.count] = i;
+    kept.count += mask[i];
+  }
+  kept_before[total] = kept.count;
+  values_gather(sizeof(uint32_t), kept_before, elements.offsets, count + 1, kept.offsets);
+  return kept.count == total ? elements : choice_take(arena, &kept, &elements.values);
+}
+
+const uint32_t *offsets_of_lengths(Arena *arena, const uint32_t *lengths, uint32_t count) {
+  uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
+  uint64_t total = offsets[0] = 0;
+  for (size_t row = 0; row < count; row++) {
+    total += lengths[row];
+    offsets[row + 1] = (uint32_t)total;
   }
   check_element_count(arena, total);
-  uint32_t *positions = ARENA_NEW(arena, uint32_t, total);
-  for (uint32_t i = 0; i < total; i++) {
-    positions[i] = i;
+  return offsets;
+}
+
+Arguments arguments_evaluate(Call *call, uint32_t count, Arena *arena, const Batch *batch) {
+  Vector *values = ARENA_NEW(arena, Vector, count);
+  bool are_constant = true;
+  for (uint32_t i = 0; i < count; i++) {
+    values[i] = expr_evaluate_columnar(call->expr.arguments[i], arena, batch);
+    are_constant &= values[i].form == VECTOR_CONSTANT;
   }
-  Merge merge = {arena, (uint32_t)total, {.type = type}};
-  for (uint32_t i = 0; i < vector_count; i++) {
-    merge_add(&merge, &(Subset){{.row_count = counts[i]}, positions}, &vectors[i]);
-    positions += counts[i];
-  }
-  return total == 0 ? vector_flat(type, positions, NULL) : merge.result;
+  return (Arguments){values, are_constant ? 1 : batch->row_count, are_constant};
 }
 
 Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_count, uint32_t count) {
@@ -53,7 +87,7 @@ Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_coun
   uint32_t *counts = ARENA_NEW(arena, uint32_t, array_count);
   uint64_t total = 0;
   for (uint32_t i = 0; i < array_count; i++) {
-    Elements elements = unpack_elements(arena, &arrays[i], count);
+    Elements elements = array_elements(arena, &arrays[i], count);
     offsets[i] = elements.offsets;
     values[i] = elements.values;
     counts[i] = elements.offsets[count];
@@ -72,22 +106,49 @@ Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_coun
   return choice_take(arena, &choice, &all);
 }
 
-static int compare_positions(const void *left, const void *right, void *keys) {
+/* How the positions of elements are ordered. */
+typedef struct {
+  const StringView *keys;
+  bool descending;
+} Ordering;
+
+ALWAYS_INLINE int compare_keys(const Ordering *ordering, uint32_t first, uint32_t second) {
+  return string_compare(&ordering->keys[ordering->descending ? second : first],
+                        &ordering->keys[ordering->descending ? first : second]);
+}
+
+static int compare_positions(const void *left, const void *right, void *ordering) {
   uint32_t first = load32(left);
   uint32_t second = load32(right);
-  int order = string_compare((const StringView *)keys + first, (const StringView *)keys + second);
+  int order = compare_keys(ordering, first, second);
   return order != 0 ? order : (first > second) - (first < second);
 }
 
+static void sort_by_insertion(uint32_t *order, uint32_t count, const Ordering *ordering) {
+  for (uint32_t i = 1; i < count; i++) {
+    uint32_t moved = order[i];
+    uint32_t place = i;
+    for (; place > 0 && compare_keys(ordering, order[place - 1], moved) > 0; place--) {
+      order[place] = order[place - 1];
+    }
+    order[place] = moved;
+  }
+}
+
 const uint32_t *elements_sort(Arena *arena, const uint32_t *offsets, const StringView *keys,
-                              uint32_t count) {
+                              bool descending, uint32_t count) {
+  Ordering ordering = {keys, descending};
   uint32_t *order = ARENA_NEW(arena, uint32_t, offsets[count]);
   for (uint32_t i = 0; i < offsets[count]; i++) {
     order[i] = i;
   }
   for (uint32_t row = 0; row < count; row++) {
-    qsort_r(order + offsets[row], offsets[row + 1] - offsets[row], sizeof *order, compare_positions,
-            (void *)keys);
+    uint32_t length = offsets[row + 1] - offsets[row];
+    if (length <= LONGEST_INSERTED) {
+      sort_by_insertion(order + offsets[row], length, &ordering);
+    } else {
+      qsort_r(order + offsets[row], length, sizeof *order, compare_positions, &ordering);
+    }
   }
   return order;
 }
@@ -97,13 +158,14 @@ void invocation_return(Invocation *invocation, Vector values) {
   Vector *result = &invocation->result;
   result->storage = flat.storage;
   result->values = flat.values;
+  result->children = flat.children;
   result->nulls = mask_or(invocation->arena, result->nulls, flat.nulls, invocation->count);
   invocation->failures = NULL;
 }
 
 void invocation_return_arrays(Invocation *invocation, Elements elements) {
-  invocation->result = pack_arrays(invocation->arena, invocation->result.type, elements,
-                                   invocation->result.nulls, invocation->count);
+  invocation->result = arrays_of(invocation->arena, invocation->result.type, elements,
+                                 invocation->result.nulls, invocation->count);
 }
 
 void call_defer(const Call *call) {

@@ -1,10 +1,10 @@
-/* What the functions of structs, arrays and maps share. Most unpack all of a batch's elements, work
- * out which go where, and pack those. */
+/* What the functions of structs, arrays and maps share. They take columnar and packed values
+ * alike, and make columnar ones. Most work out which elements go where, and take those. */
 #ifndef SERAC_FUNCTIONS_NESTED_COLLECTIONS_H
 #define SERAC_FUNCTIONS_NESTED_COLLECTIONS_H
 
 #include "expr/kernel.h"
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 /* Elements chosen for the arrays of a result, row after row. */
 typedef struct {
@@ -32,20 +32,52 @@ Elements choice_take(Arena *arena, const Choice *choice, const Vector *values);
 /* For each element, the row that it belongs to. */
 const uint32_t *element_rows(Arena *arena, const uint32_t *offsets, uint32_t count);
 
-/* Vectors of one type, end to end. */
-Vector vectors_concatenate(Arena *arena, Type type, const Vector *vectors, const uint32_t *counts,
-                           uint32_t vector_count);
+/* Arrays that each hold one of the values. */
+Vector singletons_of(Arena *arena, Type type, const Vector *values, uint32_t count);
+
+/* The elements that a mask over them picks. */
+Elements elements_where(Arena *arena, Elements elements, uint32_t count, const uint8_t *mask);
+
+/* Offsets from the lengths of `count` rows. Raises if that is more than a batch can hold. */
+const uint32_t *offsets_of_lengths(Arena *arena, const uint32_t *lengths, uint32_t count);
+
+/* A call's first arguments. If all are constants, one row stands for the batch. */
+typedef struct {
+  const Vector *values;
+  uint32_t row_count;
+  bool are_constant;
+} Arguments;
+
+/* Evaluates the first `count` arguments, which may be columnar. */
+Arguments arguments_evaluate(Call *call, uint32_t count, Arena *arena, const Batch *batch);
+
+/* The batch's result, from that of the arguments' rows. */
+static inline Vector arguments_result(Arena *arena, Arguments arguments, Vector result) {
+  return arguments.are_constant ? vector_repeat(arena, &result, 0) : result;
+}
+
+/* The body of a call's last argument, or NULL if that is no lambda. */
+static inline Expr *lambda_body(const Call *call) {
+  const Expr *last = call->expr.arguments[call->expr.argument_count - 1];
+  return last->kind == EXPR_CALL ? ((const Call *)last)->body : NULL;
+}
+
+/* Gives a call a kernel whose operands may be columnar. */
+static inline void use_nested_kernel(Call *call, Kernel kernel) {
+  call->kernel = kernel;
+  call->reads_children = true;
+}
 
 /* The elements of several vectors of arrays, gathered row by row. */
 Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_count, uint32_t count);
 
-/* The positions of each row's elements in ascending order of their keys. Ties keep their order. */
+/* The positions of each row's elements in the order of their keys. Ties keep their order. */
 const uint32_t *elements_sort(Arena *arena, const uint32_t *offsets, const StringView *keys,
-                              uint32_t count);
+                              bool descending, uint32_t count);
 
 /* The elements of an operand that is an array. */
 static inline Elements operand_elements(Invocation *invocation, uint32_t operand) {
-  return unpack_elements(invocation->arena, &invocation->operands[operand], invocation->count);
+  return array_elements(invocation->arena, &invocation->operands[operand], invocation->count);
 }
 
 /* An operand of 32 or 64 bits, at a row. */
@@ -64,7 +96,7 @@ static inline bool row_is_live(const Invocation *invocation, uint32_t row) {
 /* Makes a vector the result, which stays null wherever it is already. */
 void invocation_return(Invocation *invocation, Vector values);
 
-/* Packs elements into the result's arrays. */
+/* Makes the result arrays of some elements. */
 void invocation_return_arrays(Invocation *invocation, Elements elements);
 
 /* Leaves the batch to the host: the call must lie beneath "deferred". */

@@ -2,70 +2,67 @@
  * captures, and the lambda, whose columns are an element, its index, then those values. */
 #include "expr/mask.h"
 #include "functions/nested/collections.h"
+#include "vector/order_key.h"
 
 /* The arrays of a batch, and what the lambda makes of their elements. */
 typedef struct {
+  Arguments arguments;
   const uint8_t *nulls;
   Elements elements;
   Vector results;
 } Applied;
 
-static Expr *lambda_body(const Call *call) {
-  const Expr *last = call->expr.arguments[call->expr.argument_count - 1];
-  return last->kind == EXPR_CALL ? ((const Call *)last)->body : NULL;
-}
-
+/* A captured array is not copied: all of a row's elements share it. */
 static Applied apply(Call *call, Arena *arena, const Batch *batch) {
-  uint32_t count = batch->row_count;
-  Vector arrays = expr_evaluate(call->expr.arguments[0], arena, batch);
-  Elements elements = unpack_elements(arena, &arrays, count);
+  uint32_t column_count = call->expr.argument_count;
+  Arguments arguments = arguments_evaluate(call, column_count - 1, arena, batch);
+  uint32_t count = arguments.row_count;
+  Elements elements = array_elements(arena, arguments.values, count);
   uint32_t total = elements.offsets[count];
   const uint32_t *rows = element_rows(arena, elements.offsets, count);
   uint32_t *indices = ARENA_NEW(arena, uint32_t, total);
   for (uint32_t i = 0; i < total; i++) {
     indices[i] = i - elements.offsets[rows[i]];
   }
-  uint32_t column_count = call->expr.argument_count;
   Vector *columns = ARENA_NEW(arena, Vector, column_count);
   columns[0] = elements.values;
   columns[1] = vector_flat((Type){.kind = TYPE_INT}, indices, NULL);
   for (uint32_t i = 2; i < column_count; i++) {
-    Vector captured = expr_evaluate(call->expr.arguments[i - 1], arena, batch);
-    columns[i] = vector_take(arena, &captured, rows, total);
+    const Vector *captured = &arguments.values[i - 1];
+    columns[i] =
+        count == 1 ? vector_repeat(arena, captured, 0) : vector_take(arena, captured, rows, total);
   }
-  Vector results =
-      expr_evaluate(lambda_body(call), arena, &(Batch){columns, column_count, total, NULL});
-  return (Applied){mask_of_nulls(arena, &arrays, count), elements, results};
+  Vector results = expr_evaluate_columnar(lambda_body(call), arena,
+                                          &(Batch){columns, column_count, total, NULL});
+  return (Applied){arguments, mask_of_nulls(arena, arguments.values, count), elements, results};
+}
+
+static Vector applied_arrays(const Call *call, Arena *arena, const Applied *applied,
+                             Elements elements) {
+  return arguments_result(
+      arena, applied->arguments,
+      arrays_of(arena, call->expr.type, elements, applied->nulls, applied->arguments.row_count));
 }
 
 static Vector transform(Call *call, Arena *arena, const Batch *batch) {
   Applied applied = apply(call, arena, batch);
-  return pack_arrays(arena, call->expr.type, (Elements){applied.elements.offsets, applied.results},
-                     applied.nulls, batch->row_count);
+  return applied_arrays(call, arena, &applied,
+                        (Elements){applied.elements.offsets, applied.results});
 }
 
 static Vector filter(Call *call, Arena *arena, const Batch *batch) {
-  uint32_t count = batch->row_count;
   Applied applied = apply(call, arena, batch);
-  const uint32_t *offsets = applied.elements.offsets;
-  const uint8_t *passes = mask_of_value(arena, &applied.results, true, offsets[count]);
-  Choice kept = choice_start(arena, count, offsets[count]);
-  for (uint32_t row = 0; row < count; row++) {
-    for (uint32_t i = offsets[row]; i < offsets[row + 1]; i++) {
-      if (passes[i]) {
-        choice_add(&kept, i);
-      }
-    }
-    choice_end_row(&kept, row);
-  }
-  return pack_arrays(arena, call->expr.type, choice_take(arena, &kept, &applied.elements.values),
-                     applied.nulls, count);
+  uint32_t count = applied.arguments.row_count;
+  const uint8_t *passes =
+      mask_of_value(arena, &applied.results, true, applied.elements.offsets[count]);
+  return applied_arrays(call, arena, &applied,
+                        elements_where(arena, applied.elements, count, passes));
 }
 
 /* The variant is the answer that one element can force: true for EXISTS, false for FORALL. */
 static Vector quantify(Call *call, Arena *arena, const Batch *batch) {
-  uint32_t count = batch->row_count;
   Applied applied = apply(call, arena, batch);
+  uint32_t count = applied.arguments.row_count;
   const uint32_t *offsets = applied.elements.offsets;
   const uint8_t *forcing = mask_of_value(arena, &applied.results, call->variant, offsets[count]);
   const uint8_t *unknown = mask_of_nulls(arena, &applied.results, offsets[count]);
@@ -77,7 +74,30 @@ static Vector quantify(Call *call, Arena *arena, const Batch *batch) {
     answers[row] = forced == call->variant;
     nulls[row] = !forced && unknown != NULL && mask_any(unknown + offsets[row], length);
   }
-  return vector_flat(call->expr.type, answers, mask_or(arena, nulls, applied.nulls, count));
+  return arguments_result(
+      arena, applied.arguments,
+      vector_flat(call->expr.type, answers, mask_or(arena, nulls, applied.nulls, count)));
+}
+
+/* The variants of a sort by the lambda's values. */
+enum {
+  DESCENDING = 1,
+  NULL_GREATEST = 2
+};
+
+static Vector sort_by(Call *call, Arena *arena, const Batch *batch) {
+  Applied applied = apply(call, arena, batch);
+  Elements elements = applied.elements;
+  uint32_t count = applied.arguments.row_count;
+  uint32_t total = elements.offsets[count];
+  StringView *keys = order_keys(arena, &applied.results, total);
+  for (uint32_t i = 0; call->variant & NULL_GREATEST && i < total; i++) {
+    keys[i] = vector_is_null(&applied.results, i) ? GREATEST_ORDER_KEY : keys[i];
+  }
+  const uint32_t *order =
+      elements_sort(arena, elements.offsets, keys, call->variant & DESCENDING, count);
+  elements.values = vector_take(arena, &elements.values, order, total);
+  return applied_arrays(call, arena, &applied, elements);
 }
 
 static Type require_lambda(const Call *call) {
@@ -104,10 +124,20 @@ static void prepare_quantifier(Call *call) {
   call->evaluate = quantify;
 }
 
+static void prepare_sort_by(Call *call) {
+  require_lambda(call);
+  require_alike(call, argument_type(call, 0), call->expr.type);
+  call->evaluate = sort_by;
+}
+
 const Function higher_order_functions[] = {
     {"array_transform", 0, prepare_transform, 0},
     {"array_filter", 0, prepare_filter, 0},
     {"array_exists", 0, prepare_quantifier, true},
     {"array_forall", 0, prepare_quantifier, false},
+    {"sort_by", 0, prepare_sort_by, 0},
+    {"sort_by_descending", 0, prepare_sort_by, DESCENDING},
+    {"sort_by_null_greatest", 0, prepare_sort_by, NULL_GREATEST},
+    {"sort_by_descending_null_greatest", 0, prepare_sort_by, DESCENDING | NULL_GREATEST},
     {0},
 };

@@ -1,66 +1,79 @@
 /* Functions between maps and arrays. */
 #include "expr/mask.h"
 #include "functions/nested/collections.h"
-#include "vector/order_key.h"
+#include "functions/nested/search.h"
 
 static void part_kernel(Invocation *invocation) {
-  invocation_return(invocation, unpack_map(invocation->arena, &invocation->operands[0],
-                                           invocation->count, (uint32_t)invocation->call->variant));
+  invocation_return(invocation, map_part(invocation->arena, &invocation->operands[0],
+                                         invocation->count, (uint32_t)invocation->call->variant));
 }
 
 static void prepare_part(Call *call) {
   Type map = require_argument(call, 0, TYPE_MAP);
   call_require(call, call->expr.type.kind == TYPE_ARRAY);
   require_alike(call, map.children[call->variant], call->expr.type.children[0]);
-  call->kernel = part_kernel;
+  use_nested_kernel(call, part_kernel);
 }
 
 static void entries_kernel(Invocation *invocation) {
   Arena *arena = invocation->arena;
   uint32_t count = invocation->count;
   Vector fields[2];
-  Elements entries;
-  for (uint32_t part = 0; part < COUNT_OF(fields); part++) {
-    Vector arrays = unpack_map(arena, &invocation->operands[0], count, part);
-    entries = unpack_elements(arena, &arrays, count);
-    fields[part] = entries.values;
-  }
-  entries.values = pack_structs(arena, invocation->result.type.children[0], fields, NULL,
-                                entries.offsets[count]);
+  Elements entries = map_entries(arena, &invocation->operands[0], count, &fields[1]);
+  fields[0] = entries.values;
+  entries.values =
+      structs_of(arena, invocation->result.type.children[0], fields, NULL, entries.offsets[count]);
   invocation_return_arrays(invocation, entries);
 }
 
+static void require_entries(const Call *call, Type map, Type entries) {
+  call_require(call, map.kind == TYPE_MAP);
+  map.kind = TYPE_STRUCT;
+  require_alike(call, (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = &map}, entries);
+}
+
 static void prepare_entries(Call *call) {
-  Type entry = require_argument(call, 0, TYPE_MAP);
-  entry.kind = TYPE_STRUCT;
-  require_alike(call, (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = &entry},
-                call->expr.type);
-  call->kernel = entries_kernel;
+  require_entries(call, argument_type(call, 0), call->expr.type);
+  use_nested_kernel(call, entries_kernel);
 }
 
 /* Null and repeated keys are errors, or follow a setting, so Spark deals with them. */
 static void defer_odd_keys(Invocation *invocation, Elements keys) {
   uint32_t total = keys.offsets[invocation->count];
-  if (mask_any(keys.values.nulls, total)) {
+  defer_negative_zeros(invocation->call, &keys.values, total);
+  if (mask_any(mask_of_nulls(invocation->arena, &keys.values, total), total) ||
+      memchr(first_occurrences(invocation->arena, keys, invocation->count), 0, total) != NULL) {
     call_defer(invocation->call);
   }
-  defer_negative_zeros(invocation->call, &keys.values, total);
-  const StringView *ranks = order_keys(invocation->arena, &keys.values, total);
-  const uint32_t *order = elements_sort(invocation->arena, keys.offsets, ranks, invocation->count);
-  for (uint32_t row = 0; row < invocation->count; row++) {
-    for (uint32_t i = keys.offsets[row] + 1; i < keys.offsets[row + 1]; i++) {
-      if (string_equal(&ranks[order[i - 1]], &ranks[order[i]])) {
-        call_defer(invocation->call);
-      }
-    }
+}
+
+/* The variant is whether the keys are new, and must be checked. */
+static void return_maps(Invocation *invocation, Elements keys, const Vector *values) {
+  if (invocation->call->variant) {
+    defer_odd_keys(invocation, keys);
   }
+  invocation->result = maps_of(invocation->arena, invocation->result.type, keys, values,
+                               invocation->result.nulls, invocation->count);
+}
+
+static void from_entries_kernel(Invocation *invocation) {
+  Elements entries = operand_elements(invocation, 0);
+  uint32_t total = entries.offsets[invocation->count];
+  Vector keys = struct_field(invocation->arena, &entries.values, total, 0);
+  Vector values = struct_field(invocation->arena, &entries.values, total, 1);
+  return_maps(invocation, (Elements){entries.offsets, keys}, &values);
+}
+
+static void prepare_from_entries(Call *call) {
+  require_entries(call, call->expr.type, argument_type(call, 0));
+  use_nested_kernel(call, from_entries_kernel);
 }
 
 static Elements live_elements(Invocation *invocation, uint32_t operand) {
   Vector arrays =
       vector_flatten(invocation->arena, &invocation->operands[operand], invocation->count);
   arrays.nulls = invocation->result.nulls;
-  return unpack_elements(invocation->arena, &arrays, invocation->count);
+  return array_elements(invocation->arena, &arrays, invocation->count);
 }
 
 static void from_arrays_kernel(Invocation *invocation) {
@@ -69,11 +82,7 @@ static void from_arrays_kernel(Invocation *invocation) {
   if (memcmp(keys.offsets, values.offsets, sizeof(uint32_t) * (invocation->count + 1)) != 0) {
     call_defer(invocation->call);
   }
-  if (invocation->call->variant) {
-    defer_odd_keys(invocation, keys);
-  }
-  invocation->result = pack_maps(invocation->arena, invocation->result.type, keys, &values.values,
-                                 invocation->result.nulls, invocation->count);
+  return_maps(invocation, keys, &values.values);
 }
 
 static void prepare_from_arrays(Call *call) {
@@ -82,7 +91,7 @@ static void prepare_from_arrays(Call *call) {
     require_alike(call, require_argument(call, part, TYPE_ARRAY).children[0],
                   call->expr.type.children[part]);
   }
-  call->kernel = from_arrays_kernel;
+  use_nested_kernel(call, from_arrays_kernel);
 }
 
 const Function map_functions[] = {
@@ -90,6 +99,7 @@ const Function map_functions[] = {
     {"map_values", 1, prepare_part, 1},
     {"map_entries", 1, prepare_entries, 0},
     {"map_from_arrays", 2, prepare_from_arrays, true},
-    {"map_from_parts", 2, prepare_from_arrays, false}, /* of equal length, with any keys */
+    {"map_from_entries", 1, prepare_from_entries, true},
+    {"map_of_entries", 1, prepare_from_entries, false}, /* none null, with any keys */
     {0},
 };

@@ -2,16 +2,22 @@
 #include "expr/mask.h"
 #include "functions/nested/collections.h"
 
-static Vector concatenate(Call *call, Arena *arena, const Batch *batch) {
-  ExprList arguments = {call->expr.arguments, call->expr.argument_count};
-  const Vector *arrays = expr_evaluate_list(arguments, arena, batch);
-  uint32_t count = batch->row_count;
+static const uint8_t *any_is_null(Arena *arena, Arguments arguments, uint32_t argument_count) {
   const uint8_t *nulls = NULL;
-  for (uint32_t i = 0; i < arguments.count; i++) {
-    nulls = mask_or(arena, nulls, mask_of_nulls(arena, &arrays[i], count), count);
+  for (uint32_t i = 0; i < argument_count; i++) {
+    nulls = mask_or(arena, nulls, mask_of_nulls(arena, &arguments.values[i], arguments.row_count),
+                    arguments.row_count);
   }
-  return pack_arrays(arena, call->expr.type, elements_of_all(arena, arrays, arguments.count, count),
-                     nulls, count);
+  return nulls;
+}
+
+static Vector concatenate(Call *call, Arena *arena, const Batch *batch) {
+  uint32_t array_count = call->expr.argument_count;
+  Arguments arrays = arguments_evaluate(call, array_count, arena, batch);
+  Elements all = elements_of_all(arena, arrays.values, array_count, arrays.row_count);
+  return arguments_result(arena, arrays,
+                          arrays_of(arena, call->expr.type, all,
+                                    any_is_null(arena, arrays, array_count), arrays.row_count));
 }
 
 static void prepare_concatenate(Call *call) {
@@ -19,6 +25,54 @@ static void prepare_concatenate(Call *call) {
     require_alike(call, require_argument(call, i, TYPE_ARRAY), call->expr.type);
   }
   call->evaluate = concatenate;
+}
+
+/* Each row's elements, with nulls after them up to the given offsets. */
+static Vector padded_elements(Arena *arena, const Vector *arrays, const uint32_t *offsets,
+                              uint32_t count) {
+  Vector unpacked = collections_unpack(arena, arrays, count);
+  const Span *spans = unpacked.values;
+  uint32_t *picks = ARENA_NEW(arena, uint32_t, offsets[count]);
+  for (uint32_t row = 0; row < count; row++) {
+    for (uint32_t i = 0; i < offsets[row + 1] - offsets[row]; i++) {
+      picks[offsets[row] + i] = i < spans[row].length ? spans[row].start + i : NO_ELEMENT;
+    }
+  }
+  return vector_pick(arena, unpacked.children, picks, offsets[count]);
+}
+
+static Vector zip(Call *call, Arena *arena, const Batch *batch) {
+  uint32_t array_count = call->expr.argument_count;
+  Arguments arrays = arguments_evaluate(call, array_count, arena, batch);
+  uint32_t count = arrays.row_count;
+  uint32_t *longest = arena_allocate_zeroed(arena, sizeof(uint32_t) * count);
+  for (uint32_t i = 0; i < array_count; i++) {
+    const uint32_t *lengths = array_lengths(arena, &arrays.values[i], count);
+    for (uint32_t row = 0; row < count; row++) {
+      longest[row] = MAX(longest[row], lengths[row]);
+    }
+  }
+  const uint32_t *offsets = offsets_of_lengths(arena, longest, count);
+  Vector *fields = ARENA_NEW(arena, Vector, array_count);
+  for (uint32_t i = 0; i < array_count; i++) {
+    fields[i] = padded_elements(arena, &arrays.values[i], offsets, count);
+  }
+  Elements structs = {offsets,
+                      structs_of(arena, call->expr.type.children[0], fields, NULL, offsets[count])};
+  return arguments_result(
+      arena, arrays,
+      arrays_of(arena, call->expr.type, structs, any_is_null(arena, arrays, array_count), count));
+}
+
+static void prepare_zip(Call *call) {
+  call_require(call, call->expr.type.kind == TYPE_ARRAY);
+  Type element = call->expr.type.children[0];
+  call_require(call,
+               element.kind == TYPE_STRUCT && element.child_count == call->expr.argument_count);
+  for (uint32_t i = 0; i < element.child_count; i++) {
+    require_alike(call, require_argument(call, i, TYPE_ARRAY).children[0], element.children[i]);
+  }
+  call->evaluate = zip;
 }
 
 static void reverse_kernel(Invocation *invocation) {
@@ -36,47 +90,48 @@ static void reverse_kernel(Invocation *invocation) {
 
 static void prepare_reverse(Call *call) {
   require_alike(call, require_argument(call, 0, TYPE_ARRAY), call->expr.type);
-  call->kernel = reverse_kernel;
+  use_nested_kernel(call, reverse_kernel);
 }
 
 static void slice_kernel(Invocation *invocation) {
-  Elements elements = operand_elements(invocation, 0);
-  Choice choice =
-      choice_start(invocation->arena, invocation->count, elements.offsets[invocation->count]);
+  Arena *arena = invocation->arena;
+  Vector arrays = collections_unpack(arena, &invocation->operands[0], invocation->count);
+  Span *spans = ARENA_NEW(arena, Span, invocation->count);
   for (uint32_t row = 0; row < invocation->count; row++) {
-    int64_t length = elements.offsets[row + 1] - elements.offsets[row];
+    Span whole = ((const Span *)arrays.values)[row];
     int64_t start = operand_integer(invocation, 1, row);
     int64_t wanted = operand_integer(invocation, 2, row);
     if ((start == 0 || wanted < 0) && row_is_live(invocation, row)) {
       call_defer(invocation->call);
     }
-    int64_t first = start < 0 ? length + start : start - 1;
-    for (int64_t i = first; first >= 0 && i < MIN(first + wanted, length); i++) {
-      choice_add(&choice, elements.offsets[row] + (uint32_t)i);
-    }
-    choice_end_row(&choice, row);
+    int64_t first = start < 0 ? whole.length + start : start - 1;
+    bool is_empty = first < 0 || first >= whole.length || wanted < 0;
+    spans[row] = is_empty ? (Span){whole.start, 0}
+                          : (Span){whole.start + (uint32_t)first,
+                                   (uint32_t)MIN(wanted, whole.length - first)};
   }
-  invocation_return_arrays(invocation, choice_take(invocation->arena, &choice, &elements.values));
+  invocation->result = nested_of_spans(arena, invocation->result.type, spans, arrays.children,
+                                       invocation->result.nulls);
 }
 
 static void prepare_slice(Call *call) {
   require_alike(call, require_argument(call, 0, TYPE_ARRAY), call->expr.type);
   require_argument(call, 1, TYPE_INT);
   require_argument(call, 2, TYPE_INT);
-  call->kernel = slice_kernel;
+  use_nested_kernel(call, slice_kernel);
 }
 
 static void flatten_kernel(Invocation *invocation) {
   uint32_t count = invocation->count;
   Elements outer = operand_elements(invocation, 0);
-  Elements inner = unpack_elements(invocation->arena, &outer.values, outer.offsets[count]);
+  Elements inner = array_elements(invocation->arena, &outer.values, outer.offsets[count]);
   uint32_t *offsets = ARENA_NEW(invocation->arena, uint32_t, (size_t)count + 1);
+  const uint8_t *nulls = mask_of_nulls(invocation->arena, &outer.values, outer.offsets[count]);
   offsets[0] = 0;
   for (uint32_t row = 0; row < count; row++) {
     uint32_t first = outer.offsets[row];
     offsets[row + 1] = inner.offsets[outer.offsets[row + 1]];
-    if (outer.values.nulls != NULL &&
-        mask_any(outer.values.nulls + first, outer.offsets[row + 1] - first)) {
+    if (nulls != NULL && mask_any(nulls + first, outer.offsets[row + 1] - first)) {
       invocation_set_null(invocation, row);
     }
   }
@@ -86,7 +141,7 @@ static void flatten_kernel(Invocation *invocation) {
 static void prepare_flatten(Call *call) {
   call_require(call, call->expr.type.kind == TYPE_ARRAY);
   require_alike(call, require_argument(call, 0, TYPE_ARRAY).children[0], call->expr.type);
-  call->kernel = flatten_kernel;
+  use_nested_kernel(call, flatten_kernel);
 }
 
 /* Returns the size of a row's joined words, and writes them unless `text` is NULL. */
@@ -129,11 +184,15 @@ static void prepare_join(Call *call) {
   require_alike(call, require_argument(call, 0, TYPE_ARRAY).children[0], call->expr.type);
   require_argument(call, 1, TYPE_STRING);
   require_argument(call, count - 1, TYPE_STRING);
-  call->kernel = join_kernel;
+  use_nested_kernel(call, join_kernel);
 }
 
 const Function reshape_functions[] = {
-    {"array_concat", 0, prepare_concatenate, 0}, {"array_reverse", 1, prepare_reverse, 0},
-    {"array_slice", 3, prepare_slice, 0},        {"array_flatten", 1, prepare_flatten, 0},
-    {"array_join", 0, prepare_join, 0},          {0},
+    {"array_concat", 0, prepare_concatenate, 0},
+    {"array_reverse", 1, prepare_reverse, 0},
+    {"array_slice", 3, prepare_slice, 0},
+    {"array_flatten", 1, prepare_flatten, 0},
+    {"array_join", 0, prepare_join, 0},
+    {"arrays_zip", 0, prepare_zip, 0},
+    {0},
 };

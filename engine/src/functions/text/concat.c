@@ -1,7 +1,7 @@
 /* Functions of any number of strings. */
 #include "expr/merge.h"
 #include "functions/text/row.h"
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 enum {
   SHORT_BYTES = 32
@@ -66,8 +66,8 @@ static Vector concat_ws(Call *call, Arena *arena, const Batch *batch) {
   Vector separators = expr_evaluate(call->expr.arguments[0], arena, batch);
   Elements *parts = ARENA_NEW(arena, Elements, part_count);
   for (uint32_t i = 0; i < part_count; i++) {
-    Vector values = expr_evaluate(call->expr.arguments[i + 1], arena, batch);
-    parts[i] = values.type.kind == TYPE_ARRAY ? unpack_elements(arena, &values, count)
+    Vector values = expr_evaluate_columnar(call->expr.arguments[i + 1], arena, batch);
+    parts[i] = values.type.kind == TYPE_ARRAY ? array_elements(arena, &values, count)
                                               : (Elements){NULL, values};
   }
   StringView *results = ARENA_NEW(arena, StringView, count);

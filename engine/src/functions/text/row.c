@@ -1,6 +1,6 @@
 #include "functions/text/row.h"
 
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 Row row_start(const Invocation *invocation) {
   Arena *arena = invocation->arena;
@@ -26,9 +26,8 @@ void run_array_rows(Invocation *invocation, RowScalar scalar) {
   }
   Type type = invocation->result.type;
   Elements elements = {offsets, vector_flat(type.children[0], row.elements.data, NULL)};
-  invocation->result.values =
-      pack_arrays(invocation->arena, type, elements, invocation->result.nulls, invocation->count)
-          .values;
+  invocation->result =
+      arrays_of(invocation->arena, type, elements, invocation->result.nulls, invocation->count);
 }
 
 void require_signature(Call *call, const char *signature, Storage result) {

@@ -3,7 +3,7 @@
  * open, and each has a value in the vector of that step. */
 #include "parquet/write/striping.h"
 
-#include "vector/packed.h"
+#include "vector/nested.h"
 
 /* The definition level of an open entry, above any real one. */
 static const uint8_t OPEN = UINT8_MAX;
@@ -122,8 +122,8 @@ static void stripe_collections(Striping *striping, const ParquetColumn *column, 
   Arena *arena = striping->arena;
   for (uint32_t part = 0; part < column->child_count; part++) {
     Vector arrays =
-        column->type.kind == TYPE_MAP ? unpack_map(arena, collections, count, part) : *collections;
-    Elements elements = unpack_elements(arena, &arrays, count);
+        column->type.kind == TYPE_MAP ? map_part(arena, collections, count, part) : *collections;
+    Elements elements = array_elements(arena, &arrays, count);
     stripe(striping, &column->children[part],
            spread_entries(arena, entries, elements.offsets, count),
            (OpenValues){&elements.values, NULL, elements.offsets[count]});
@@ -133,7 +133,7 @@ static void stripe_collections(Striping *striping, const ParquetColumn *column, 
 static void stripe_structs(Striping *striping, const ParquetColumn *column, Entries entries,
                            const Vector *structs, uint32_t count) {
   for (uint32_t i = 0; i < column->child_count; i++) {
-    Vector field = unpack_field(striping->arena, structs, count, i);
+    Vector field = struct_field(striping->arena, structs, count, i);
     stripe(striping, &column->children[i], entries, (OpenValues){&field, NULL, count});
   }
 }
@@ -187,13 +187,13 @@ static void stripe(Striping *striping, const ParquetColumn *column, Entries entr
     stripe_leaf(striping, entries, open);
     return;
   }
-  Vector packed = vector_take(arena, open.vector, open.rows, open.count);
+  Vector nested = vector_take(arena, open.vector, open.rows, open.count);
   if (column->type.kind == TYPE_STRUCT) {
-    stripe_structs(striping, column, entries, &packed, open.count);
+    stripe_structs(striping, column, entries, &nested, open.count);
   } else if (column->type.kind == TYPE_VARIANT) {
-    stripe_variants(striping, entries, &packed, open.count);
+    stripe_variants(striping, entries, &nested, open.count);
   } else {
-    stripe_collections(striping, column, entries, &packed, open.count);
+    stripe_collections(striping, column, entries, &nested, open.count);
   }
 }
 

@@ -9,8 +9,9 @@
 enum {
   LEAST_STEP_ROWS = 100, /* between checks of a row group's size, as in Iceberg's own writer */
   MOST_STEP_ROWS = 1 << 16,
-  NESTED_STEP_BYTES = 8 << 20, /* packed values take several times their size when unpacked */
-  SINK_BYTES = 256 << 10,      /* smaller pieces are joined on their way to the sink */
+  NESTED_STEP_BYTES =
+      8 << 20,            /* nested values take several times their size as levels and leaves */
+  SINK_BYTES = 256 << 10, /* smaller pieces are joined on their way to the sink */
 };
 
 struct ParquetWriter {

@@ -33,20 +33,18 @@ private object NestedFunctions extends Family {
     row[ArrayIntersect]("array_intersect")(set("array_intersect")),
     row[ArrayExcept]("array_except")(set("array_except")),
     row[ArraysOverlap]("arrays_overlap")(set("arrays_overlap")),
-    row[ArrayTransform]("transform")(higherOrder("array_transform")),
-    row[ArrayFilter]("filter", "array_compact")(higherOrder("array_filter")),
-    row[ArrayExists]("exists")(exists),
-    row[ArrayForAll]("forall")(e => anyOrder(higherOrder("array_forall")(e))),
+    row[ArraysZip]("arrays_zip")(zip),
     row[CreateMap]("map")(e => map(e, arrayOf(e.keys, e, 0), arrayOf(e.values, e, 1))),
     row[MapFromArrays]("map_from_arrays")(e => map(e, Operand(e.left), Operand(e.right))),
-    row[MapFromEntries]("map_from_entries")(mapFromEntries),
+    row[MapFromEntries]("map_from_entries")(e =>
+      checkedMap(e, "map_from_entries", Operand(e.child))),
     row[MapConcat]("map_concat")(mapConcat),
     row[GetMapValue]()(call("map_value")),
     row[MapKeys]("map_keys")(call("map_keys")),
     row[MapValues]("map_values")(call("map_values")),
     row[MapEntries]("map_entries")(call("map_entries")),
     row[AssertNotNull]()(call("require_value", EvalMode.ANSI))
-  ) ++ VersionFunctions.Nested.rows
+  ) ++ LambdaFunctions.rows ++ VersionFunctions.Nested.rows
 
   def concat(e: Concat): Term = anyOrder(call("array_concat")(e))
 
@@ -63,9 +61,13 @@ private object NestedFunctions extends Family {
         throw new Unsupported("try_cast of a nested value is not supported")
       case (_: ArrayType, to: ArrayType) => anyOrder(each(e.child, to)(part(_, to.elementType)))
       case (_: MapType, to: MapType) =>
-        val keys = each(MapKeys(e.child), ArrayType(to.keyType))(part(_, to.keyType))
-        val values = each(MapValues(e.child), ArrayType(to.valueType))(part(_, to.valueType))
-        anyOrder(Native("map_from_parts", to, Seq(keys, values)))
+        val entries = each(MapEntries(e.child), entriesOf(to)) { entry =>
+          val parts = Seq(to.keyType, to.valueType).zipWithIndex.map { case (partType, index) =>
+            part(GetStructField(entry, index), partType)
+          }
+          CreateNamedStruct(parts.flatMap(Seq(Literal("part"), _)))
+        }
+        anyOrder(Native("map_of_entries", to, Seq(entries)))
       case (_: StructType, to: StructType) =>
         val fields = to.indices.map(i => Operand(part(GetStructField(e.child, i), to(i).dataType)))
         val nothing = Seq(IsNull(e.child), Literal(null, to)).map(Operand)
@@ -85,7 +87,7 @@ private object NestedFunctions extends Family {
   /**
    * For a term that evaluates parts which Spark skips, or in another order: Spark picks the error.
    */
-  private def anyOrder(term: Term): Term =
+  def anyOrder(term: Term): Term =
     if (Functions.termCanFail(term)) Deferred(term) else term
 
   private def sequence(e: Sequence): Term = e.start.dataType match {
@@ -122,7 +124,14 @@ private object NestedFunctions extends Family {
     anyOrder(Native("array_concat", e.dataType, parts))
   }
 
-  private def elementsOf(array: Expression) = array.dataType.asInstanceOf[ArrayType].elementType
+  private def zip(e: ArraysZip): Term =
+    if (e.children.isEmpty) throw new Unsupported("arrays_zip of nothing is not supported")
+    else anyOrder(call("arrays_zip")(e))
+
+  def elementsOf(array: Expression): DataType = array.dataType.asInstanceOf[ArrayType].elementType
+
+  /** The type of a map's entries, as an array. */
+  def entriesOf(map: DataType): DataType = MapEntries(Literal(null, map)).dataType
 
   /** The engine leaves negative zeros to Spark, and cannot see those in nested elements. */
   private def comparing(element: DataType)(term: EvalMode => Term): Term = element match {
@@ -150,29 +159,6 @@ private object NestedFunctions extends Family {
     Native("array_transform", result, Seq(Operand(array), lambda))
   }
 
-  private def exists(e: ArrayExists): Term =
-    if (e.followThreeValuedLogic) anyOrder(higherOrder("array_exists")(e))
-    else throw new Unsupported("exists with two-valued logic is not supported")
-
-  /** Binds the lambda to an element, its index, and the outer values that it names. */
-  private def higherOrder(function: String)(e: SimpleHigherOrderFunction): Term = {
-    val lambda = e.function.asInstanceOf[LambdaFunction]
-    val own = lambda.arguments.map(_.exprId)
-    val declared = lambda.collect { case inner: LambdaFunction => inner.arguments.map(_.exprId) }
-    val captured = lambda.function.collectLeaves().distinct.filter {
-      case variable: NamedLambdaVariable => !declared.exists(_.contains(variable.exprId))
-      case leaf => leaf.isInstanceOf[Attribute] || leaf.isInstanceOf[BoundReference]
-    }
-    val body = lambda.function.transformUp {
-      case variable: NamedLambdaVariable if own.contains(variable.exprId) =>
-        BoundReference(own.indexOf(variable.exprId), variable.dataType, variable.nullable)
-      case leaf if leaf.children.isEmpty && captured.contains(leaf) =>
-        BoundReference(2 + captured.indexOf(leaf), leaf.dataType, leaf.nullable)
-    }
-    val parameters = Seq(elementsOf(e.argument), IntegerType) ++ captured.map(_.dataType)
-    Native(function, e.dataType, (e.argument +: captured).map(Operand) :+ Lambda(parameters, body))
-  }
-
   /** The type of a map's keys (part 0) or values (part 1), as an array. */
   private def partType(map: Expression, part: Int) = {
     val types = map.dataType.asInstanceOf[MapType]
@@ -182,15 +168,14 @@ private object NestedFunctions extends Family {
   private def arrayOf(items: Seq[Expression], map: Expression, part: Int): Term =
     Native("array", partType(map, part), items.map(Operand))
 
-  private def map(e: Expression, keys: Term, values: Term): Term =
+  /** A call that makes maps with new keys, and leaves null and repeated ones to Spark. */
+  def checkedMap(e: Expression, function: String, arguments: Term*): Term =
     if (Types.holdsFloats(partType(e, 0)) || !RowOrdering.isOrderable(partType(e, 0))) {
       throw new Unsupported("making a map with such keys is not supported")
-    } else Deferred(Native("map_from_arrays", e.dataType, Seq(keys, values), EvalMode.ANSI))
+    } else Deferred(Native(function, e.dataType, arguments, EvalMode.ANSI))
 
-  private def mapFromEntries(e: MapFromEntries): Term = {
-    def part(index: Int) = each(e.child, partType(e, index))(GetStructField(_, index))
-    map(e, part(0), part(1))
-  }
+  private def map(e: Expression, keys: Term, values: Term): Term =
+    checkedMap(e, "map_from_arrays", keys, values)
 
   private def mapConcat(e: MapConcat): Term = {
     def part(index: Int, of: Expression => Expression) =

@@ -1,0 +1,145 @@
+package io.serac.spark.expressions
+
+import scala.collection.mutable
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
+import org.apache.spark.sql.types._
+
+import io.serac.spark.expressions.NestedFunctions.{anyOrder, checkedMap, elementsOf, entriesOf}
+
+/**
+ * The functions that take a lambda. The engine's own take one array, so a map goes in as its
+ * entries, and two arrays as one of pairs.
+ */
+private object LambdaFunctions extends Family {
+  override val rows: Seq[FunctionRow] = Seq(
+    row[ArrayTransform]("transform")(overElements("array_transform")),
+    row[ArrayFilter]("filter", "array_compact")(overElements("array_filter")),
+    row[ArrayExists]("exists")(exists),
+    row[ArrayForAll]("forall")(e => anyOrder(overElements("array_forall")(e))),
+    row[ArrayAggregate]("aggregate", "reduce")(aggregate),
+    row[ArraySort]("array_sort")(sort),
+    row[ZipWith]("zip_with")(zipWith),
+    row[MapFilter]("map_filter")(mapFilter),
+    row[TransformKeys]("transform_keys") { e =>
+      checkedMap(e, "map_from_entries", mapped(e)((entry, key) => Seq(key, field(entry, 1))))
+    },
+    row[TransformValues]("transform_values") { e =>
+      val entries = mapped(e)((entry, value) => Seq(field(entry, 0), value))
+      Native("map_of_entries", e.dataType, Seq(entries))
+    }
+  )
+
+  private def field(struct: Expression, index: Int) = GetStructField(struct, index)
+
+  private def column(ordinal: Int, dataType: DataType) = BoundReference(ordinal, dataType, true)
+
+  /** The columns that the engine gives a lambda for each element: the element and its index. */
+  private def elementColumns(array: DataType) = Seq(
+    column(0, array.asInstanceOf[ArrayType].elementType),
+    BoundReference(1, IntegerType, nullable = false))
+
+  private def freeVariables(e: Expression): Set[ExprId] = e match {
+    case variable: NamedLambdaVariable => Set(variable.exprId)
+    case lambda: LambdaFunction => freeVariables(lambda.function) -- lambda.arguments.map(_.exprId)
+    case _ => e.children.flatMap(freeVariables).toSet
+  }
+
+  private def isInput(e: Expression) =
+    e.isInstanceOf[Attribute] || e.isInstanceOf[BoundReference] ||
+      e.isInstanceOf[NamedLambdaVariable]
+
+  /**
+   * A call's last arguments: the values that a lambda captures, then the lambda, whose variables
+   * become `values` of the engine's two `columns`. A part that is the same for all of a row's
+   * elements is captured whole, and so computed once, unless it can fail.
+   */
+  private def closure(function: Expression, columns: Seq[Expression], values: Seq[Expression])(
+      finish: Expression => Expression): Seq[Term] = {
+    val lambda = function.asInstanceOf[LambdaFunction]
+    val own = lambda.arguments.map(_.exprId)
+    val captured = mutable.LinkedHashMap.empty[Expression, Expression]
+    def bind(e: Expression, declared: Set[ExprId]): Expression = e match {
+      case variable: NamedLambdaVariable if own.contains(variable.exprId) =>
+        values(own.indexOf(variable.exprId))
+      case inner: LambdaFunction =>
+        inner.copy(function = bind(inner.function, declared ++ inner.arguments.map(_.exprId)))
+      case _
+          if e.exists(isInput) && !freeVariables(e).exists(declared) &&
+            (isInput(e) || !Functions.canFail(e)) =>
+        captured.getOrElseUpdate(e, BoundReference(2 + captured.size, e.dataType, e.nullable))
+      case _ => e.mapChildren(bind(_, declared))
+    }
+    val body = finish(bind(lambda.function, own.toSet))
+    val outer = captured.keys.toSeq
+    outer.map(Operand) :+ Lambda((columns ++ outer).map(_.dataType), body)
+  }
+
+  private def overElements(function: String)(e: SimpleHigherOrderFunction): Term = {
+    val columns = elementColumns(e.argument.dataType)
+    val lambda = closure(e.function, columns, columns)(identity)
+    Native(function, e.dataType, Operand(e.argument) +: lambda)
+  }
+
+  /** The lambda's variables are the two fields of each struct. `finish` also gets the struct. */
+  private def overPairs(pairs: Native, function: Expression)(
+      finish: (Expression, Expression) => Expression): Seq[Term] = {
+    val columns = elementColumns(pairs.dataType)
+    val fields = Seq(0, 1).map(field(columns.head, _))
+    pairs +: closure(function, columns, fields)(finish(columns.head, _))
+  }
+
+  private def exists(e: ArrayExists): Term =
+    if (e.followThreeValuedLogic) anyOrder(overElements("array_exists")(e))
+    else throw new Unsupported("exists with two-valued logic is not supported")
+
+  private def zipWith(e: ZipWith): Term = {
+    val pair = StructType(e.arguments.map(array => StructField("part", elementsOf(array))))
+    val pairs = Native("arrays_zip", ArrayType(pair), e.arguments.map(Operand))
+    anyOrder(Native("array_transform", e.dataType, overPairs(pairs, e.function)((_, body) => body)))
+  }
+
+  private def entries(map: Expression) =
+    Native("map_entries", entriesOf(map.dataType), Seq(Operand(map)))
+
+  private def mapFilter(e: MapFilter): Term = {
+    val arguments = overPairs(entries(e.argument), e.function)((_, body) => body)
+    val kept = Native("array_filter", entriesOf(e.dataType), arguments)
+    Native("map_of_entries", e.dataType, Seq(kept))
+  }
+
+  /** The entries that `entry` makes of each old one and the lambda's value for it. */
+  private def mapped(e: SimpleHigherOrderFunction)(
+      entry: (Expression, Expression) => Seq[Expression]): Term = {
+    val arguments = overPairs(entries(e.argument), e.function) { (old, body) =>
+      CreateNamedStruct(entry(old, body).flatMap(Seq(Literal("part"), _)))
+    }
+    Native("array_transform", entriesOf(e.dataType), arguments)
+  }
+
+  private def aggregate(e: ArrayAggregate): Term = {
+    val steps = Seq(column(0, e.zero.dataType), column(1, elementsOf(e.argument)))
+    val totals = Native(
+      "array_fold",
+      ArrayType(e.zero.dataType),
+      Seq(e.argument, e.zero).map(Operand) ++ closure(e.merge, steps, steps)(identity))
+    val columns = elementColumns(totals.dataType)
+    val finish = closure(e.finish, columns, columns)(identity)
+    val finished = Native("array_transform", ArrayType(e.dataType), totals +: finish)
+    anyOrder(Native("element", e.dataType, Seq(finished, Operand(Literal(0)))))
+  }
+
+  private def sort(e: ArraySort): Term = {
+    val order = Comparators.orderOf(e.function.asInstanceOf[LambdaFunction]).getOrElse {
+      throw new Unsupported("array_sort needs a comparator that orders by one key")
+    }
+    val function = "sort_by" + (if (order.descending) "_descending" else "") +
+      (if (order.nullIsGreatest.contains(true)) "_null_greatest" else "")
+    val columns = elementColumns(e.dataType)
+    val key = closure(order.key, columns, columns) { key =>
+      if (order.nullIsGreatest.isEmpty && order.key.nullable) AssertNotNull(key) else key
+    }
+    anyOrder(Native(function, e.dataType, Operand(e.argument) +: key))
+  }
+}
