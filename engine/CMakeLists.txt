@@ -14,7 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 # Java never fuses a multiply with an add, so neither may we.
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror -Wno-missing-field-initializers
                     -ffp-contract=off -fno-strict-aliasing)
 if(SERAC_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1")

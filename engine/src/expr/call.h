@@ -1,8 +1,8 @@
 /* What lies behind a call node, and how a function makes itself known.
  *
- * A function is a row in its family's table. Its `prepare` checks the arguments once, and sets
- * either `kernel` (null in, null out: see kernel.h) or `evaluate`, if it treats nulls itself or
- * decides which rows reach its arguments. */
+ * A function is a row in its family's table. The row, or its `prepare`, checks the arguments once
+ * and sets either `kernel` (null in, null out: see kernel.h) or `evaluate`, if it treats nulls
+ * itself or decides which rows reach its arguments. */
 #ifndef SERAC_EXPR_CALL_H
 #define SERAC_EXPR_CALL_H
 
@@ -49,13 +49,22 @@ struct Call {
 /* A row of a family's table, which ends with a row of zeros. */
 typedef struct {
   const char *name;
-  size_t arity; /* the number of arguments; zero for one or more */
-  void (*prepare)(Call *call);
-  int variant; /* tells apart functions that share `prepare` */
+  size_t arity;                /* the number of arguments; zero for one or more */
+  void (*prepare)(Call *call); /* may be NULL */
+  int variant;                 /* tells apart functions that share `prepare` */
+  /* A letter for each operand, then a colon and one for the result: b, i, l, f, d or s for what is
+   * stored as a boolean, int, long, float, double or string; n for any of the first five; and a
+   * for an array of strings. Further arguments are literals for `prepare`. May be NULL. */
+  const char *signature;
+  Kernel kernel; /* unless `prepare` chooses one */
+  Meaning meaning;
 } Function;
 
-/* The table of each file under functions/, ended by NULL. */
-extern const Function *const function_tables[];
+/* The entry of a function. Raises SERAC_ERROR_PLAN if there is none. */
+const Function *function_find(Context *context, const char *name);
+
+/* Checks a call's arguments against the entry, and makes it ready to run. */
+void function_prepare(const Function *function, Call *call);
 
 /* Raises SERAC_ERROR_PLAN unless the call's arguments and type are as the function needs them. */
 void call_require(const Call *call, bool condition);

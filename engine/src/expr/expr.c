@@ -29,17 +29,6 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value) {
   return expr;
 }
 
-static const Function *find_function(Context *context, const char *name) {
-  for (const Function *const *table = function_tables; *table != NULL; table++) {
-    for (const Function *function = *table; function->name != NULL; function++) {
-      if (strcmp(function->name, name) == 0) {
-        return function;
-      }
-    }
-  }
-  context_raise(context, SERAC_ERROR_PLAN, "there is no function named %s", name);
-}
-
 static uint32_t sole_column(const Expr *expr) {
   if (expr->kind == EXPR_CALL) {
     return ((const Call *)expr)->sole_column;
@@ -66,7 +55,7 @@ static void inherit_from_arguments(Call *call) {
 
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
                 uint32_t host_expression) {
-  const Function *function = find_function(context, name);
+  const Function *function = function_find(context, name);
   Call *call = CONTEXT_NEW(context, Call, 1);
   call->expr = (Expr){.kind = EXPR_CALL,
                       .type = type,
@@ -75,14 +64,8 @@ Expr *expr_call(Context *context, const char *name, Type type, ExprList argument
                       .mode = mode,
                       .host_expression = host_expression};
   call->context = context;
-  call->variant = function->variant;
-  call->operand_count = arguments.count;
-  call_require(
-      call, function->arity == ANY_ARITY ||
-                (function->arity == 0 ? arguments.count > 0 : arguments.count == function->arity));
   call->expr.arguments = copy_of(context, arguments.items, sizeof(Expr *) * arguments.count);
-  function->prepare(call);
-  call_require(call, call->kernel != NULL || call->evaluate != NULL);
+  function_prepare(function, call);
   inherit_from_arguments(call);
   return &call->expr;
 }

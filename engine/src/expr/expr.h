@@ -6,6 +6,7 @@
 #ifndef SERAC_EXPR_EXPR_H
 #define SERAC_EXPR_EXPR_H
 
+#include "expr/meaning.h"
 #include "vector/vector.h"
 
 /* Numbered as EvalMode in plan.proto. */
@@ -28,6 +29,7 @@ typedef struct Expr {
   uint32_t column;  /* EXPR_COLUMN */
   Vector literal;   /* EXPR_LITERAL: a constant vector */
   const char *name; /* EXPR_CALL, as are the rest */
+  Meaning meaning;
   struct Expr **arguments;
   uint32_t argument_count;
   EvalMode mode;

@@ -1,5 +1,5 @@
-/* Lists the table of each file of functions. */
-#include "expr/call.h"
+/* Lists the table of each file of functions, and applies an entry to a call. */
+#include "functions/row.h"
 
 extern const Function cast_functions[];
 extern const Function from_text_functions[];
@@ -50,7 +50,7 @@ extern const Function units_functions[];
 extern const Function variant_functions[];
 extern const Function host_functions[];
 
-const Function *const function_tables[] = {
+static const Function *const TABLES[] = {
     cast_functions,
     from_text_functions,
     to_text_functions,
@@ -101,3 +101,51 @@ const Function *const function_tables[] = {
     host_functions,
     NULL,
 };
+
+const Function *function_find(Context *context, const char *name) {
+  for (const Function *const *table = TABLES; *table != NULL; table++) {
+    for (const Function *function = *table; function->name != NULL; function++) {
+      if (strcmp(function->name, name) == 0) {
+        return function;
+      }
+    }
+  }
+  context_raise(context, SERAC_ERROR_PLAN, "there is no function named %s", name);
+}
+
+static bool suits_letter(Type type, char letter) {
+  static const char letters[] = {
+      [STORAGE_BOOL] = 'b',  [STORAGE_INT32] = 'i',  [STORAGE_INT64] = 'l',
+      [STORAGE_FLOAT] = 'f', [STORAGE_DOUBLE] = 'd', [STORAGE_STRING] = 's'};
+  if (letter == 'a') {
+    return is_array_of_strings(type);
+  }
+  char own = letters[type_storage(type)];
+  return !type_is_wide_decimal(type) && own != 0 && (letter == 'n' ? own != 's' : own == letter);
+}
+
+static void apply_signature(const char *signature, Call *call) {
+  call->operand_count = (uint32_t)strcspn(signature, ":");
+  call_require(call, call->expr.argument_count >= call->operand_count &&
+                         suits_letter(call->expr.type, signature[call->operand_count + 1]));
+  for (uint32_t i = 0; i < call->operand_count; i++) {
+    call_require(call, suits_letter(argument_type(call, i), signature[i]));
+  }
+}
+
+void function_prepare(const Function *function, Call *call) {
+  uint32_t count = call->expr.argument_count;
+  call_require(call, function->arity == ANY_ARITY ||
+                         (function->arity == 0 ? count > 0 : count == function->arity));
+  call->expr.meaning = function->meaning;
+  call->variant = function->variant;
+  call->kernel = function->kernel;
+  call->operand_count = count;
+  if (function->signature != NULL) {
+    apply_signature(function->signature, call);
+  }
+  if (function->prepare != NULL) {
+    function->prepare(call);
+  }
+  call_require(call, call->kernel != NULL || call->evaluate != NULL);
+}

@@ -248,40 +248,38 @@ static ValueNumber date_field(Site site) {
 }
 
 static const struct {
-  const char *name;
   ValueNumber (*compile)(Site site);
   uint8_t variant;
-} FUNCTIONS[] = {
-    {"add", arithmetic, OP_ADD},
-    {"subtract", arithmetic, OP_SUBTRACT},
-    {"multiply", arithmetic, OP_MULTIPLY},
-    {"divide", division, OP_REAL_DIVIDE},
-    {"remainder", division, OP_REMAINDER},
-    {"negate", negate, 0},
-    {"normalize", unary, OP_NORMALIZE},
-    {"cast", cast, 0},
-    {"make_decimal", reinterpret, 0},
-    {"unscaled_value", reinterpret, 0},
-    {"equal", compare, ORDER_EQUAL},
-    {"less", compare, ORDER_LESS},
-    {"less_equal", compare, ORDER_LESS | ORDER_EQUAL},
-    {"greater", compare, ORDER_GREATER},
-    {"greater_equal", compare, ORDER_GREATER | ORDER_EQUAL},
-    {"null_safe_equal", null_safe_equal, ORDER_EQUAL},
-    {"in", in_list, 0},
-    {"is_null", unary, OP_IS_NULL},
-    {"is_not_null", is_not_null, 0},
-    {"not", unary, OP_NOT},
-    {"and", connective, false},
-    {"or", connective, true},
-    {"case", case_when, 0},
-    {"coalesce", coalesce, 0},
-    {"starts_with", search, SEARCH_START},
-    {"ends_with", search, SEARCH_END},
-    {"contains", search, SEARCH_ANYWHERE},
-    {"year", date_field, DATE_YEAR},
-    {"month", date_field, DATE_MONTH},
-    {"day", date_field, DATE_DAY},
+} FUNCTIONS[MEANING_COUNT] = {
+    [MEANS_ADD] = {arithmetic, OP_ADD},
+    [MEANS_SUBTRACT] = {arithmetic, OP_SUBTRACT},
+    [MEANS_MULTIPLY] = {arithmetic, OP_MULTIPLY},
+    [MEANS_DIVIDE] = {division, OP_REAL_DIVIDE},
+    [MEANS_REMAINDER] = {division, OP_REMAINDER},
+    [MEANS_NEGATE] = {negate, 0},
+    [MEANS_NORMALIZE] = {unary, OP_NORMALIZE},
+    [MEANS_CAST] = {cast, 0},
+    [MEANS_REINTERPRET] = {reinterpret, 0},
+    [MEANS_EQUAL] = {compare, ORDER_EQUAL},
+    [MEANS_LESS] = {compare, ORDER_LESS},
+    [MEANS_LESS_EQUAL] = {compare, ORDER_LESS | ORDER_EQUAL},
+    [MEANS_GREATER] = {compare, ORDER_GREATER},
+    [MEANS_GREATER_EQUAL] = {compare, ORDER_GREATER | ORDER_EQUAL},
+    [MEANS_NULL_SAFE_EQUAL] = {null_safe_equal, ORDER_EQUAL},
+    [MEANS_IN] = {in_list, 0},
+    [MEANS_IS_NULL] = {unary, OP_IS_NULL},
+    [MEANS_IS_NOT_NULL] = {is_not_null, 0},
+    [MEANS_NOT] = {unary, OP_NOT},
+    [MEANS_AND] = {connective, false},
+    [MEANS_OR] = {connective, true},
+    [MEANS_CASE] = {case_when, 0},
+    [MEANS_COALESCE] = {coalesce, 0},
+    [MEANS_STARTS_WITH] = {search, SEARCH_START},
+    [MEANS_ENDS_WITH] = {search, SEARCH_END},
+    [MEANS_CONTAINS] = {search, SEARCH_ANYWHERE},
+    [MEANS_YEAR] = {date_field, DATE_YEAR},
+    [MEANS_MONTH] = {date_field, DATE_MONTH},
+    [MEANS_DAY] = {date_field, DATE_DAY},
 };
 
 ValueNumber compile_expression(Compiled *compiled, const Expr *expr, const InputColumn *columns) {
@@ -293,10 +291,9 @@ ValueNumber compile_expression(Compiled *compiled, const Expr *expr, const Input
     return expr->kind == EXPR_COLUMN ? program_read(compiled, columns[expr->column])
                                      : compile_literal(compiled, &expr->literal);
   }
-  for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
-    if (strcmp(FUNCTIONS[i].name, expr->name) == 0) {
-      return FUNCTIONS[i].compile((Site){compiled, expr, columns, FUNCTIONS[i].variant});
-    }
+  if (FUNCTIONS[expr->meaning].compile != NULL) {
+    return FUNCTIONS[expr->meaning].compile(
+        (Site){compiled, expr, columns, FUNCTIONS[expr->meaning].variant});
   }
   reason_give(compiled->refusal, "the GPU does not run the function '%s'", expr->name);
   return 0;

@@ -91,7 +91,7 @@ static Step *add_step(RowFilter *filter, Buffer columns) {
 }
 
 static void add_condition(RowFilter *filter, Expr *condition) {
-  if (condition->kind == EXPR_CALL && strcmp(condition->name, "and") == 0) {
+  if (condition->meaning == MEANS_AND) {
     for (uint32_t i = 0; i < condition->argument_count; i++) {
       add_condition(filter, condition->arguments[i]);
     }

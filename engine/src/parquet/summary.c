@@ -9,13 +9,11 @@ enum {
   ABOVE = 4
 };
 
-static const struct {
-  const char *name;
-  uint32_t accepted;
-} COMPARISONS[] = {
-    {"equal", SAME},    {"null_safe_equal", SAME},       {"less", BELOW},
-    {"greater", ABOVE}, {"greater_equal", ABOVE | SAME}, {"less_equal", BELOW | SAME},
-};
+/* Zero for what is no comparison. */
+static const uint32_t ACCEPTED[MEANING_COUNT] = {
+    [MEANS_EQUAL] = SAME,    [MEANS_NULL_SAFE_EQUAL] = SAME,
+    [MEANS_LESS] = BELOW,    [MEANS_LESS_EQUAL] = BELOW | SAME,
+    [MEANS_GREATER] = ABOVE, [MEANS_GREATER_EQUAL] = ABOVE | SAME};
 
 static bool is_real(Type type) {
   return type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE;
@@ -64,10 +62,6 @@ Summary summary_of_constant(const Vector *constant) {
   return (Summary){null, !null, !null, value, value, NULL};
 }
 
-static bool is_call(const Expr *expr, const char *name) {
-  return expr->kind == EXPR_CALL && strcmp(expr->name, name) == 0;
-}
-
 static bool cast_keeps_values(Type from, Type to) {
   if (from.kind == TYPE_DECIMAL && to.kind == TYPE_DECIMAL) {
     return from.scale == to.scale && from.precision <= to.precision;
@@ -78,7 +72,7 @@ static bool cast_keeps_values(Type from, Type to) {
 
 /* NULL unless the expression is a column, perhaps under casts that change no value. */
 static const Summary *summary_of(const Expr *expr, const Summary *columns) {
-  while (is_call(expr, "cast") && cast_keeps_values(expr->arguments[0]->type, expr->type)) {
+  while (expr->meaning == MEANS_CAST && cast_keeps_values(expr->arguments[0]->type, expr->type)) {
     expr = expr->arguments[0];
   }
   return expr->kind == EXPR_COLUMN ? &columns[expr->column] : NULL;
@@ -135,7 +129,7 @@ static Outcomes comparison(const Expr *call, uint32_t accepted, const Summary *c
   if (summary == NULL || literal->kind != EXPR_LITERAL) {
     return MAY_BE_ANYTHING;
   }
-  bool null_safe = is_call(call, "null_safe_equal");
+  bool null_safe = call->meaning == MEANS_NULL_SAFE_EQUAL;
   if (vector_is_null(&literal->literal, 0)) {
     return null_safe ? null_test(summary) : MAY_BE_NULL;
   }
@@ -195,28 +189,26 @@ static Outcomes connective(const Expr *call, bool disjunction, const Summary *co
 }
 
 static Outcomes call_outcomes(const Expr *call, const Summary *columns) {
-  if (is_call(call, "and") || is_call(call, "or")) {
-    return connective(call, is_call(call, "or"), columns);
+  if (call->meaning == MEANS_AND || call->meaning == MEANS_OR) {
+    return connective(call, call->meaning == MEANS_OR, columns);
   }
-  if (is_call(call, "not")) {
+  if (call->meaning == MEANS_NOT) {
     return negate(summary_outcomes(call->arguments[0], columns));
   }
-  for (size_t i = 0; i < COUNT_OF(COMPARISONS); i++) {
-    if (is_call(call, COMPARISONS[i].name)) {
-      return comparison(call, COMPARISONS[i].accepted, columns);
-    }
+  if (ACCEPTED[call->meaning] != 0) {
+    return comparison(call, ACCEPTED[call->meaning], columns);
   }
   const Summary *summary = summary_of(call->arguments[0], columns);
-  if (is_call(call, "is_null")) {
+  if (call->meaning == MEANS_IS_NULL) {
     return null_test(summary);
   }
-  if (is_call(call, "is_not_null")) {
+  if (call->meaning == MEANS_IS_NOT_NULL) {
     return negate(null_test(summary));
   }
-  if (summary != NULL && is_call(call, "in")) {
+  if (summary != NULL && call->meaning == MEANS_IN) {
     return membership(call, summary);
   }
-  if (summary != NULL && is_call(call, "starts_with")) {
+  if (summary != NULL && call->meaning == MEANS_STARTS_WITH) {
     return prefix_test(summary, call->arguments[1]);
   }
   return MAY_BE_ANYTHING;

@@ -1,77 +1,91 @@
 /* Casts among booleans and numbers. */
 #include <math.h>
 
-#include "expr/kernel.h"
 #include "functions/number/decimal.h"
 #include "functions/number/integer.h"
+#include "functions/row.h"
 
-ALWAYS_INLINE bool integer_to_boolean(UNUSED const Call *call, int64_t value, uint8_t *result) {
+ALWAYS_INLINE Outcome integer_to_boolean(Row *row, uint8_t *result, Storage from) {
+  int64_t value = row_integer_in(row, 0, from);
   *result = value != 0;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool integer_to_int(const Call *call, int64_t value, int32_t *result) {
-  return integer_narrow(call, value, result);
+ALWAYS_INLINE Outcome integer_to_int(Row *row, int32_t *result, Storage from) {
+  int64_t value = row_integer_in(row, 0, from);
+  return row_valid_if(integer_narrow(row->call, value, result));
 }
 
-ALWAYS_INLINE bool integer_to_long(UNUSED const Call *call, int64_t value, int64_t *result) {
+ALWAYS_INLINE Outcome integer_to_long(Row *row, int64_t *result, Storage from) {
+  int64_t value = row_integer_in(row, 0, from);
   *result = value;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool integer_to_float(UNUSED const Call *call, int64_t value, float *result) {
+ALWAYS_INLINE Outcome integer_to_float(Row *row, float *result, Storage from) {
+  int64_t value = row_integer_in(row, 0, from);
   *result = (float)value;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool integer_to_double(UNUSED const Call *call, int64_t value, double *result) {
+ALWAYS_INLINE Outcome integer_to_double(Row *row, double *result, Storage from) {
+  int64_t value = row_integer_in(row, 0, from);
   *result = (double)value;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool real_to_boolean(UNUSED const Call *call, double value, uint8_t *result) {
+ALWAYS_INLINE double real_in(const Row *row, Storage storage) {
+  return storage == STORAGE_FLOAT ? row_float(row, 0) : row_double(row, 0);
+}
+
+ALWAYS_INLINE Outcome real_to_boolean(Row *row, uint8_t *result, Storage from) {
+  double value = real_in(row, from);
   *result = value != 0;
-  return true;
+  return ROW_VALUE;
 }
 
 /* Java saturates at an int, and wraps that into a short or a byte. */
-ALWAYS_INLINE bool real_to_int(const Call *call, double value, int32_t *result) {
+ALWAYS_INLINE Outcome real_to_int(Row *row, int32_t *result, Storage from) {
+  double value = real_in(row, from);
   if (LIKELY(value > INT32_MIN - 1.0 && value < INT32_MAX + 1.0)) {
-    return integer_narrow(call, (int64_t)value, result);
+    return row_valid_if(integer_narrow(row->call, (int64_t)value, result));
   }
   int64_t saturated = value < 0 ? INT32_MIN : INT32_MAX;
-  integer_narrow(call, isnan(value) ? 0 : saturated, result);
-  return integer_accepts(call, true);
+  integer_narrow(row->call, isnan(value) ? 0 : saturated, result);
+  return row_valid_if(integer_accepts(row->call, true));
 }
 
 /* Spark's range check lets 2^63 through, since the greatest long rounds to it. */
-ALWAYS_INLINE bool real_to_long(const Call *call, double value, int64_t *result) {
+ALWAYS_INLINE Outcome real_to_long(Row *row, int64_t *result, Storage from) {
+  double value = real_in(row, from);
   if (LIKELY(value >= -0x1p63 && value < 0x1p63)) {
     *result = (int64_t)value;
-    return true;
+    return ROW_VALUE;
   }
   int64_t saturated = value < 0 ? INT64_MIN : INT64_MAX;
   *result = isnan(value) ? 0 : saturated;
-  return integer_accepts(call, value != 0x1p63);
+  return row_valid_if(integer_accepts(row->call, value != 0x1p63));
 }
 
-ALWAYS_INLINE bool real_to_float(UNUSED const Call *call, double value, float *result) {
+ALWAYS_INLINE Outcome real_to_float(Row *row, float *result, Storage from) {
+  double value = real_in(row, from);
   *result = (float)value;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool real_to_double(UNUSED const Call *call, double value, double *result) {
+ALWAYS_INLINE Outcome real_to_double(Row *row, double *result, Storage from) {
+  double value = real_in(row, from);
   *result = value;
-  return true;
+  return ROW_VALUE;
 }
 
 /* Defines the kernels from one storage, and lists them by the result's storage. */
-#define CASTS_FROM(name, kind, STORAGE)                                                            \
-  UNARY_KERNEL(name##_to_booleans, kind##_to_boolean, STORAGE, BOOL)                               \
-  UNARY_KERNEL(name##_to_ints, kind##_to_int, STORAGE, INT32)                                      \
-  UNARY_KERNEL(name##_to_longs, kind##_to_long, STORAGE, INT64)                                    \
-  UNARY_KERNEL(name##_to_floats, kind##_to_float, STORAGE, FLOAT)                                  \
-  UNARY_KERNEL(name##_to_doubles, kind##_to_double, STORAGE, DOUBLE)                               \
+#define CASTS_FROM(name, kind, FROM)                                                               \
+  KERNEL_WITH(name##_to_booleans, kind##_to_boolean, BOOL, EVERY_ROW, STORAGE_##FROM)              \
+  KERNEL_WITH(name##_to_ints, kind##_to_int, INT32, EVERY_ROW, STORAGE_##FROM)                     \
+  KERNEL_WITH(name##_to_longs, kind##_to_long, INT64, EVERY_ROW, STORAGE_##FROM)                   \
+  KERNEL_WITH(name##_to_floats, kind##_to_float, FLOAT, EVERY_ROW, STORAGE_##FROM)                 \
+  KERNEL_WITH(name##_to_doubles, kind##_to_double, DOUBLE, EVERY_ROW, STORAGE_##FROM)              \
   static const Kernel from_##name[] = {[STORAGE_BOOL] = name##_to_booleans,                        \
                                        [STORAGE_INT32] = name##_to_ints,                           \
                                        [STORAGE_INT64] = name##_to_longs,                          \
@@ -114,8 +128,8 @@ static void prepare_unscaled_value(Call *call) {
 }
 
 const Function cast_functions[] = {
-    {"cast", 1, prepare_cast, 0},
-    {"make_decimal", 1, decimal_prepare_make, 0},
-    {"unscaled_value", 1, prepare_unscaled_value, 0},
+    {"cast", 1, prepare_cast, .meaning = MEANS_CAST},
+    {"make_decimal", 1, decimal_prepare_make, .meaning = MEANS_REINTERPRET},
+    {"unscaled_value", 1, prepare_unscaled_value, .meaning = MEANS_REINTERPRET},
     {0},
 };

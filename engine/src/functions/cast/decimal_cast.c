@@ -4,10 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "expr/kernel.h"
 #include "functions/number/decimal.h"
 #include "functions/number/integer.h"
 #include "functions/number/real_digits.h"
+#include "functions/row.h"
+#include "vector/integers.h"
 
 enum {
   LONG_DIGITS = 19,
@@ -49,32 +50,23 @@ static bool rescale_in_64_bits(Invocation *invocation) {
   return true;
 }
 
-ALWAYS_INLINE bool rescale(const Call *call, Int128 value, Int128 *result) {
-  const Conversion *conversion = call->state;
-  return decimal_round(value < 0, (UInt256){decimal_magnitude(value), 0}, conversion->scale,
-                       call->expr.type, result);
+ALWAYS_INLINE Outcome rescale(Row *row, Int128 *result) {
+  Int128 value = row_decimal(row, 0);
+  const Conversion *conversion = row->call->state;
+  return row_valid_if(decimal_round(value < 0, (UInt256){decimal_magnitude(value), 0},
+                                    conversion->scale, row->call->expr.type, result));
 }
 
-ALWAYS_INLINE bool extend(UNUSED const Call *call, int32_t value, int64_t *result) {
-  *result = value;
-  return true;
-}
+KERNEL(rescale, DECIMAL, EVERY_ROW)
 
-UNARY_KERNEL(wide_rescale_kernel, rescale, INT128, INT128)
-UNARY_KERNEL(extend_booleans, extend, BOOL, INT64)
-UNARY_KERNEL(extend_ints, extend, INT32, INT64)
-
-static void rescale_kernel(Invocation *invocation) {
+static void to_decimal_kernel(Invocation *invocation) {
   Vector *operand = &invocation->operands[0];
   if (operand->storage == STORAGE_BOOL || operand->storage == STORAGE_INT32) {
-    (operand->storage == STORAGE_BOOL ? extend_booleans : extend_ints)(invocation);
+    operand->values = vector_integers(invocation->arena, operand, invocation->count).values;
     operand->storage = STORAGE_INT64;
-    operand->values = invocation->result.values;
   }
   if (operand->storage == STORAGE_INT128 || !rescale_in_64_bits(invocation)) {
-    invocation_widen(invocation, 0);
-    wide_rescale_kernel(invocation);
-    invocation_narrow(invocation);
+    rescale_kernel(invocation);
   }
 }
 
@@ -100,22 +92,12 @@ static bool round_double(const Call *call, double value, Int128 *result) {
 }
 
 /* NaN and the infinities are null even under ANSI. */
-static void from_real_kernel(Invocation *invocation) {
-  const Vector *operand = &invocation->operands[0];
-  Int128 *results = invocation_output(invocation, STORAGE_INT128);
-  for (uint32_t i = 0; i < invocation->count; i++) {
-    const void *address = vector_value(operand, i);
-    double value =
-        operand->storage == STORAGE_FLOAT ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
-    if (!isfinite(value)) {
-      results[i] = 0;
-      invocation_set_null(invocation, i);
-    } else if (!round_double(invocation->call, value, &results[i])) {
-      invocation_fail(invocation, i);
-    }
-  }
-  invocation_narrow(invocation);
+static Outcome from_real(Row *row, Int128 *result) {
+  double value = row_real(row, 0);
+  return isfinite(value) ? row_valid_if(round_double(row->call, value, result)) : ROW_NULL;
 }
+
+KERNEL(from_real, DECIMAL, LIVE_ROWS)
 
 /* A decimal as text that strtod and strtof round correctly. It has no point, so any locale will
  * do. */
@@ -134,71 +116,72 @@ static Scientific scientific(Int128 value, int scale) {
 }
 
 /* One division of exact operands rounds correctly. */
-ALWAYS_INLINE bool to_double(const Call *call, Int128 value, double *result) {
-  const Conversion *conversion = call->state;
+ALWAYS_INLINE double nearest_double(const Conversion *conversion, Int128 value) {
   if (LIKELY(decimal_magnitude(value) < (UInt128)1 << 53 &&
              conversion->scale <= DOUBLE_EXACT_POWER)) {
-    *result = (double)(int64_t)value / conversion->real_unit;
-  } else {
-    *result = strtod(scientific(value, conversion->scale).text, NULL);
+    return (double)(int64_t)value / conversion->real_unit;
   }
-  return true;
+  return strtod(scientific(value, conversion->scale).text, NULL);
 }
 
-ALWAYS_INLINE bool to_float(const Call *call, Int128 value, float *result) {
-  const Conversion *conversion = call->state;
+ALWAYS_INLINE Outcome to_double(Row *row, double *result, bool is_wide) {
+  *result = nearest_double(row->call->state, is_wide ? row_decimal(row, 0) : row_long(row, 0));
+  return ROW_VALUE;
+}
+
+ALWAYS_INLINE Outcome to_float(Row *row, float *result) {
+  Int128 value = row_decimal(row, 0);
+  const Conversion *conversion = row->call->state;
   if (decimal_magnitude(value) < 1 << 24 && conversion->scale <= FLOAT_EXACT_POWER) {
     *result = (float)(int64_t)value / (float)conversion->real_unit;
   } else {
     *result = strtof(scientific(value, conversion->scale).text, NULL);
   }
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool to_long(const Call *call, Int128 value, int64_t *result) {
-  Int128 whole = value / ((const Conversion *)call->state)->unit;
+ALWAYS_INLINE Outcome to_long(Row *row, int64_t *result) {
+  Int128 value = row_decimal(row, 0);
+  Int128 whole = value / ((const Conversion *)row->call->state)->unit;
   *result = (int64_t)whole;
-  return integer_accepts(call, *result != whole);
+  return row_valid_if(integer_accepts(row->call, *result != whole));
 }
 
-ALWAYS_INLINE bool to_int(const Call *call, Int128 value, int32_t *result) {
-  if (((const Conversion *)call->state)->through_double) {
-    double real;
-    to_double(call, value, &real);
-    return fabs(real) < 0x1p62 && integer_narrow(call, (int64_t)real, result);
+static Outcome to_int(Row *row, int32_t *result) {
+  const Conversion *conversion = row->call->state;
+  if (conversion->through_double) {
+    double real = nearest_double(conversion, row_decimal(row, 0));
+    return row_valid_if(fabs(real) < 0x1p62 && integer_narrow(row->call, (int64_t)real, result));
   }
   int64_t whole;
-  return to_long(call, value, &whole) && integer_narrow(call, whole, result);
+  return row_valid_if(to_long(row, &whole) == ROW_VALUE &&
+                      integer_narrow(row->call, whole, result));
 }
 
-ALWAYS_INLINE bool to_boolean(UNUSED const Call *call, Int128 value, uint8_t *result) {
+ALWAYS_INLINE Outcome to_boolean(Row *row, uint8_t *result) {
+  Int128 value = row_decimal(row, 0);
   *result = value != 0;
-  return true;
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(narrow_to_doubles, to_double, INT64, DOUBLE)
-UNARY_KERNEL(to_doubles, to_double, INT128, DOUBLE)
-UNARY_KERNEL(to_floats, to_float, INT128, FLOAT)
-UNARY_KERNEL(to_longs, to_long, INT128, INT64)
-UNARY_KERNEL(to_ints, to_int, INT128, INT32)
-UNARY_KERNEL(to_booleans, to_boolean, INT128, BOOL)
+KERNEL_WITH(narrow_to_double_kernel, to_double, DOUBLE, EVERY_ROW, false)
+KERNEL_WITH(wide_to_double_kernel, to_double, DOUBLE, EVERY_ROW, true)
+KERNEL(to_float, FLOAT, EVERY_ROW)
+KERNEL(to_long, INT64, EVERY_ROW)
+KERNEL(to_int, INT32, EVERY_ROW)
+KERNEL(to_boolean, BOOL, EVERY_ROW)
 
-static void from_decimal_kernel(Invocation *invocation) {
-  static const Kernel kernels[] = {[STORAGE_BOOL] = to_booleans,
-                                   [STORAGE_INT32] = to_ints,
-                                   [STORAGE_INT64] = to_longs,
-                                   [STORAGE_FLOAT] = to_floats,
-                                   [STORAGE_DOUBLE] = to_doubles};
-  Storage storage = type_storage(invocation->result.type);
-  if (storage == STORAGE_DOUBLE && invocation->operands[0].storage == STORAGE_INT64) {
-    narrow_to_doubles(invocation);
-  } else {
-    invocation_widen(invocation, 0);
-    kernels[storage](invocation);
-  }
+static void to_double_kernel(Invocation *invocation) {
+  bool is_wide = invocation->operands[0].storage == STORAGE_INT128;
+  (is_wide ? wide_to_double_kernel : narrow_to_double_kernel)(invocation);
 }
 
 void decimal_prepare_cast(Call *call) {
+  static const Kernel kernels[] = {[STORAGE_BOOL] = to_boolean_kernel,
+                                   [STORAGE_INT32] = to_int_kernel,
+                                   [STORAGE_INT64] = to_long_kernel,
+                                   [STORAGE_FLOAT] = to_float_kernel,
+                                   [STORAGE_DOUBLE] = to_double_kernel};
   Type from = argument_type(call, 0);
   Type to = call->expr.type;
   Conversion *conversion = CONTEXT_NEW(call->context, Conversion, 1);
@@ -213,12 +196,12 @@ void decimal_prepare_cast(Call *call) {
     int digits = from.kind == TYPE_LONG ? LONG_DIGITS : from.precision;
     bool same =
         type_storage(from) == STORAGE_INT64 && from.scale == to.scale && digits <= to.precision;
-    call->kernel = same ? kernel_identity : rescale_kernel;
+    call->kernel = same ? kernel_identity : to_decimal_kernel;
   } else {
     /* Outside legacy mode, Spark truncates the nearest double of a decimal that it holds as a
      * BigDecimal, so 0.99999999999999999999 becomes 1. */
     conversion->through_double = call->expr.mode != EVAL_LEGACY && type_is_wide_decimal(from);
-    call->kernel = from_decimal_kernel;
+    call->kernel = kernels[type_storage(to)];
   }
 }
 
@@ -228,5 +211,5 @@ void decimal_prepare_make(Call *call) {
   Conversion *conversion = CONTEXT_NEW(call->context, Conversion, 1);
   conversion->scale = call->expr.type.scale;
   call->state = conversion;
-  call->kernel = rescale_kernel;
+  call->kernel = to_decimal_kernel;
 }

@@ -4,44 +4,47 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-#include "expr/kernel.h"
 #include "functions/cast/real_text.h"
 #include "functions/number/integer.h"
 #include "functions/number/real.h"
+#include "functions/row.h"
 
-ALWAYS_INLINE bool parse_boolean(UNUSED const Call *call, const StringView *text, uint8_t *result) {
+ALWAYS_INLINE Outcome parse_boolean(Row *row, uint8_t *result) {
+  const StringView *text = row_view(row, 0);
   static const char *const words[] = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
   Reader reader = reader_trim(reader_of(text), TRIM_AS_SPARK);
   for (size_t i = 0; i < COUNT_OF(words); i++) {
     if (reader_is_any_case(reader, words[i])) {
       *result = i % 2;
-      return true;
+      return ROW_VALUE;
     }
   }
-  return false;
+  return ROW_FAILED;
 }
 
 /* Legacy mode drops a fraction, and takes a lone point for zero. */
-ALWAYS_INLINE bool parse_long(const Call *call, const StringView *text, int64_t *result) {
+ALWAYS_INLINE Outcome parse_long(Row *row, int64_t *result) {
+  const StringView *text = row_view(row, 0);
   Reader reader = reader_trim(reader_of(text), TRIM_AS_SPARK);
   bool negative = read_minus(&reader);
   if (reader_done(&reader)) {
-    return false;
+    return ROW_FAILED;
   }
   while (read_character(&reader, '0')) {
   }
   uint64_t magnitude;
   read_digits(&reader, 0, 19, &magnitude);
-  if (call->expr.mode == EVAL_LEGACY && read_character(&reader, '.')) {
+  if (row->call->expr.mode == EVAL_LEGACY && read_character(&reader, '.')) {
     skip_digits(&reader);
   }
   *result = (int64_t)(negative ? -magnitude : magnitude);
-  return reader_done(&reader) && magnitude <= (uint64_t)INT64_MAX + negative;
+  return row_valid_if(reader_done(&reader) && magnitude <= (uint64_t)INT64_MAX + negative);
 }
 
-ALWAYS_INLINE bool parse_int(const Call *call, const StringView *text, int32_t *result) {
+static Outcome parse_int(Row *row, int32_t *result) {
   int64_t value;
-  return parse_long(call, text, &value) && integer_narrow(call, value, result) && *result == value;
+  return row_valid_if(parse_long(row, &value) == ROW_VALUE &&
+                      integer_narrow(row->call, value, result) && *result == value);
 }
 
 enum {
@@ -147,34 +150,37 @@ static Int128 leading_digits(const Numeral *numeral, int64_t count) {
   return value;
 }
 
-static bool parse_decimal(const Call *call, const StringView *text, Int128 *result) {
+static Outcome parse_decimal(Row *row, Int128 *result) {
+  const StringView *text = row_view(row, 0);
   Reader reader = reader_trim(reader_of(text), TRIM_AS_JAVA);
   bool negative = read_minus(&reader);
   Numeral numeral;
   if (!read_numeral(&reader, DIGITS_ANY_SCRIPT, &numeral) || !reader_done(&reader) ||
       numeral.exponent > INT32_MAX || numeral.fraction_digits - numeral.exponent > INT32_MAX) {
-    return false;
+    return ROW_FAILED;
   }
-  Type type = call->expr.type;
+  Type type = row->call->expr.type;
   int64_t kept =
       numeral.count == 0 ? 0 : numeral.count + numeral.shift + numeral.exponent + type.scale;
   if (kept > type.precision) {
-    return false;
+    return ROW_FAILED;
   }
   bool rises = kept >= 0 && kept < numeral.count && numeral.digits[kept] >= 5;
   Int128 magnitude = leading_digits(&numeral, kept) + rises;
   *result = negative ? -magnitude : magnitude;
-  return magnitude < power_of_ten(type.precision);
+  return row_valid_if(magnitude < power_of_ten(type.precision));
 }
 
 /* Fails on a zero with an exponent and on a huge exponent, which older Sparks treat otherwise. */
-static bool validate_exponent(UNUSED const Call *call, const StringView *text, StringView *result) {
+static Outcome validate_exponent(Row *row, StringView *result) {
+  const StringView *text = row_view(row, 0);
   Reader reader = reader_trim(reader_of(text), TRIM_AS_JAVA);
   (void)read_minus(&reader);
   Numeral numeral;
   *result = *text;
-  return !read_numeral(&reader, DIGITS_ANY_SCRIPT, &numeral) || numeral.exponent == 0 ||
-         (numeral.count > 0 && llabs(numeral.exponent) <= NUMERAL_DIGITS);
+  return row_valid_if(!read_numeral(&reader, DIGITS_ANY_SCRIPT, &numeral) ||
+                      numeral.exponent == 0 ||
+                      (numeral.count > 0 && llabs(numeral.exponent) <= NUMERAL_DIGITS));
 }
 
 static double numeral_as_real(const Numeral *numeral, bool hexadecimal, bool as_float) {
@@ -216,47 +222,39 @@ bool real_from_text(Reader text, bool as_float, double *result) {
   return reader_done(&reader) || reader_is_any_case(reader, "d") || reader_is_any_case(reader, "f");
 }
 
-ALWAYS_INLINE bool parse_double(UNUSED const Call *call, const StringView *text, double *result) {
-  return real_from_text(reader_of(text), false, result);
+ALWAYS_INLINE Outcome parse_double(Row *row, double *result) {
+  const StringView *text = row_view(row, 0);
+  return row_valid_if(real_from_text(reader_of(text), false, result));
 }
 
-ALWAYS_INLINE bool parse_float(UNUSED const Call *call, const StringView *text, float *result) {
+ALWAYS_INLINE Outcome parse_float(Row *row, float *result) {
+  const StringView *text = row_view(row, 0);
   double value;
   bool valid = real_from_text(reader_of(text), true, &value);
   *result = (float)value;
-  return valid;
+  return row_valid_if(valid);
 }
 
-UNARY_KERNEL(parse_booleans, parse_boolean, STRING, BOOL)
-UNARY_KERNEL(parse_ints, parse_int, STRING, INT32)
-UNARY_KERNEL(parse_longs, parse_long, STRING, INT64)
-UNARY_KERNEL(parse_floats, parse_float, STRING, FLOAT)
-UNARY_KERNEL(parse_doubles, parse_double, STRING, DOUBLE)
-UNARY_KERNEL(parse_wide_decimals, parse_decimal, STRING, INT128)
-UNARY_KERNEL(validate_exponents, validate_exponent, STRING, STRING)
-
-static void parse_decimals(Invocation *invocation) {
-  parse_wide_decimals(invocation);
-  invocation_narrow(invocation);
-}
+KERNEL(parse_boolean, BOOL, LIVE_ROWS)
+KERNEL(parse_int, INT32, LIVE_ROWS)
+KERNEL(parse_long, INT64, LIVE_ROWS)
+KERNEL(parse_float, FLOAT, LIVE_ROWS)
+KERNEL(parse_double, DOUBLE, LIVE_ROWS)
+KERNEL(parse_decimal, DECIMAL, LIVE_ROWS)
+KERNEL(validate_exponent, STRING, LIVE_ROWS)
 
 static void prepare_from_text(Call *call) {
   static const Kernel kernels[TYPE_VARIANT + 1] = {
-      [TYPE_BOOLEAN] = parse_booleans, [TYPE_BYTE] = parse_ints,       [TYPE_SHORT] = parse_ints,
-      [TYPE_INT] = parse_ints,         [TYPE_LONG] = parse_longs,      [TYPE_FLOAT] = parse_floats,
-      [TYPE_DOUBLE] = parse_doubles,   [TYPE_DECIMAL] = parse_decimals};
+      [TYPE_BOOLEAN] = parse_boolean_kernel, [TYPE_BYTE] = parse_int_kernel,
+      [TYPE_SHORT] = parse_int_kernel,       [TYPE_INT] = parse_int_kernel,
+      [TYPE_LONG] = parse_long_kernel,       [TYPE_FLOAT] = parse_float_kernel,
+      [TYPE_DOUBLE] = parse_double_kernel,   [TYPE_DECIMAL] = parse_decimal_kernel};
   call_require(call, argument_type(call, 0).kind == TYPE_STRING);
   call->kernel = kernels[call->expr.type.kind];
 }
 
-static void prepare_validate_exponent(Call *call) {
-  call_require(call, argument_type(call, 0).kind == TYPE_STRING);
-  call_require(call, call->expr.type.kind == TYPE_STRING);
-  call->kernel = validate_exponents;
-}
-
 const Function from_text_functions[] = {
-    {"text_to_number", 1, prepare_from_text, 0},
-    {"validate_exponent", 1, prepare_validate_exponent, 0},
+    {"text_to_number", 1, prepare_from_text},
+    {"validate_exponent", 1, .signature = "s:s", .kernel = validate_exponent_kernel},
     {0},
 };

@@ -11,22 +11,22 @@ enum {
   HALF_DIGITS = 19
 };
 
-static uint8_t *write_boolean(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  bool value = OPERAND_BOOL(vector_value(&invocation->operands[0], row));
-  return write_word(text, value ? "true" : "false");
+static Outcome print_boolean(Row *row, StringView *result) {
+  write_string(&row->out, row_flag(row, 0) ? "true" : "false");
+  return row_written(row, result);
 }
 
-static uint8_t *write_integer(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  return write_signed(text, operand_integer(invocation, 0, row), 1);
+static Outcome print_integer(Row *row, StringView *result) {
+  uint8_t *text = writer_extend(&row->out, sizeof "-9223372036854775808");
+  return row_written_to(row, write_signed(text, row_integer(row, 0), 1), result);
 }
 
-static uint8_t *write_big_endian(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  Type type = invocation->operands[0].type;
-  int64_t value = operand_integer(invocation, 0, row);
+static Outcome big_endian(Row *row, StringView *result) {
+  Type type = argument_type(row->call, 0);
   for (int bits = type.kind == TYPE_LONG ? 64 : (int)integer_bits(type); bits > 0; bits -= 8) {
-    *text++ = (uint8_t)(value >> (bits - 8));
+    write_byte(&row->out, (uint8_t)(row_integer(row, 0) >> (bits - 8)));
   }
-  return text;
+  return row_written(row, result);
 }
 
 /* Puts a point before the last `places` bytes of a text. */
@@ -54,16 +54,10 @@ static uint8_t *write_exponent(uint8_t *text, int exponent) {
 }
 
 /* BigDecimal.toString uses an exponent for values below a millionth; toPlainString never does. */
-static uint8_t *write_decimal(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  const Vector *operand = &invocation->operands[0];
-  const void *address = vector_value(operand, row);
-  Int128 value =
-      operand->storage == STORAGE_INT128 ? OPERAND_INT128(address) : OPERAND_INT64(address);
+static uint8_t *write_decimal(uint8_t *text, Int128 value, int scale, bool plain) {
   UInt128 magnitude = decimal_magnitude(value);
-  int scale = operand->type.scale;
   *text = '-';
   text += value < 0;
-  bool plain = invocation->call->variant;
   if (plain || scale <= 6 || magnitude >= (UInt128)power_of_ten((uint32_t)scale - 6)) {
     return insert_point(write_wide_digits(text, magnitude, scale + 1), scale);
   }
@@ -103,51 +97,39 @@ uint8_t *real_to_text(Context *context, uint8_t *text, double value, bool is_flo
   return write_java_digits(text, real_digits(context, fabs(value), is_float));
 }
 
-static uint8_t *write_real(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  const Vector *operand = &invocation->operands[0];
-  const void *address = vector_value(operand, row);
-  bool is_float = operand->storage == STORAGE_FLOAT;
-  double value = is_float ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
-  return real_to_text(invocation->call->context, text, value, is_float);
+static Outcome print_decimal(Row *row, StringView *result) {
+  uint8_t *text = writer_extend(&row->out, DECIMAL_TEXT_BYTES);
+  int scale = argument_type(row->call, 0).scale;
+  return row_written_to(row, write_decimal(text, row_decimal(row, 0), scale, row->call->variant),
+                        result);
 }
 
-static void to_text_kernel(Invocation *invocation) {
-  switch (invocation->operands[0].type.kind) {
-  case TYPE_BOOLEAN:
-    map_to_text(invocation, write_boolean, sizeof "false");
-    break;
-  case TYPE_FLOAT:
-  case TYPE_DOUBLE:
-    map_to_text(invocation, write_real, SERAC_REAL_TEXT_BYTES);
-    break;
-  case TYPE_DECIMAL:
-    map_to_text(invocation, write_decimal, DECIMAL_TEXT_BYTES);
-    break;
-  default:
-    map_to_text(invocation, write_integer, sizeof "-9223372036854775808");
-  }
+static Outcome print_real(Row *row, StringView *result) {
+  uint8_t *text = writer_extend(&row->out, SERAC_REAL_TEXT_BYTES);
+  bool is_float = row->operands[0].storage == STORAGE_FLOAT;
+  return row_written_to(row, real_to_text(row->call->context, text, row_real(row, 0), is_float),
+                        result);
 }
 
-static void to_bytes_kernel(Invocation *invocation) {
-  map_to_text(invocation, write_big_endian, sizeof(int64_t));
-}
+KERNEL(print_boolean, STRING, LIVE_ROWS)
+KERNEL(print_integer, STRING, LIVE_ROWS)
+KERNEL(print_decimal, STRING, LIVE_ROWS)
+KERNEL(print_real, STRING, LIVE_ROWS)
+KERNEL(big_endian, STRING, LIVE_ROWS)
 
 static void prepare_to_text(Call *call) {
-  TypeKind from = argument_type(call, 0).kind;
-  call_require(call, call->expr.type.kind == TYPE_STRING &&
-                         ((from >= TYPE_BOOLEAN && from <= TYPE_DOUBLE) || from == TYPE_DECIMAL));
-  call->kernel = to_text_kernel;
-}
-
-static void prepare_to_bytes(Call *call) {
-  TypeKind from = argument_type(call, 0).kind;
-  call_require(call, call->expr.type.kind == TYPE_BINARY && from >= TYPE_BYTE && from <= TYPE_LONG);
-  call->kernel = to_bytes_kernel;
+  static const Kernel kernels[TYPE_VARIANT + 1] = {
+      [TYPE_BOOLEAN] = print_boolean_kernel, [TYPE_BYTE] = print_integer_kernel,
+      [TYPE_SHORT] = print_integer_kernel,   [TYPE_INT] = print_integer_kernel,
+      [TYPE_LONG] = print_integer_kernel,    [TYPE_FLOAT] = print_real_kernel,
+      [TYPE_DOUBLE] = print_real_kernel,     [TYPE_DECIMAL] = print_decimal_kernel};
+  call_require(call, call->expr.type.kind == TYPE_STRING);
+  call->kernel = kernels[argument_type(call, 0).kind];
 }
 
 const Function to_text_functions[] = {
     {"number_to_text", 1, prepare_to_text, false},
     {"decimal_to_plain_text", 1, prepare_to_text, true},
-    {"integer_to_bytes", 1, prepare_to_bytes, 0},
+    {"integer_to_bytes", 1, .signature = "n:s", .kernel = big_endian_kernel},
     {0},
 };

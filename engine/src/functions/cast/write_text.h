@@ -1,32 +1,9 @@
-/* Kernels that print short texts. Each `write_` function returns the end of what it wrote. */
+/* Printing short texts, into room that a scalar has made. Each `write_` function returns the end of
+ * what it wrote. */
 #ifndef SERAC_FUNCTIONS_CAST_WRITE_TEXT_H
 #define SERAC_FUNCTIONS_CAST_WRITE_TEXT_H
 
-#include "expr/kernel.h"
-
-/* Prints one row of an invocation. */
-typedef uint8_t *(*RowWriter)(const Invocation *invocation, uint32_t row, uint8_t *text);
-
-/* Prints every row that is not null, in at most `greatest_size` bytes each. */
-ALWAYS_INLINE void map_to_text(Invocation *invocation, RowWriter writer, size_t greatest_size) {
-  StringView *results = invocation_output(invocation, STORAGE_STRING);
-  uint8_t *text = ARENA_NEW(invocation->arena, uint8_t, greatest_size * invocation->count);
-  const uint8_t *nulls = invocation->result.nulls;
-  for (uint32_t i = 0; i < invocation->count; i++) {
-    uint8_t *end = nulls != NULL && nulls[i] ? text : writer(invocation, i, text);
-    results[i] = string_view(text, (uint32_t)(end - text));
-    if (results[i].size > STRING_INLINE_BYTES) {
-      text = end;
-    }
-  }
-}
-
-/* An operand that is stored in 32 or 64 bits. */
-ALWAYS_INLINE int64_t operand_integer(const Invocation *invocation, uint32_t index, uint32_t row) {
-  const Vector *operand = &invocation->operands[index];
-  const void *address = vector_value(operand, row);
-  return operand->storage == STORAGE_INT32 ? OPERAND_INT32(address) : OPERAND_INT64(address);
-}
+#include "functions/row.h"
 
 /* Writes a C string without its end. */
 ALWAYS_INLINE uint8_t *write_word(uint8_t *text, const char *word) {

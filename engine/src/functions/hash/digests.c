@@ -3,7 +3,7 @@
 #include <sha1.h>
 #include <sha2.h>
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 static Outcome write_digest(Row *row, const uint8_t *digest, size_t size, StringView *result) {
   write_hex(&row->out, (SeracBytes){digest, size}, false);
@@ -60,13 +60,13 @@ static Outcome sha2(Row *row, StringView *result) {
   return write_digest(row, digest, (size_t)bits / 8, result);
 }
 
-ROW_FUNCTION(md5, "s", STRING)
-ROW_FUNCTION(sha1, "s", STRING)
-ROW_FUNCTION(sha2, "si", STRING)
+KERNEL(md5, STRING, LIVE_ROWS)
+KERNEL(sha1, STRING, LIVE_ROWS)
+KERNEL(sha2, STRING, LIVE_ROWS)
 
 const Function digest_functions[] = {
-    {"md5", 1, prepare_md5, 0},
-    {"sha1", 1, prepare_sha1, 0},
-    {"sha2", 2, prepare_sha2, 0},
+    {"md5", 1, .signature = "s:s", .kernel = md5_kernel},
+    {"sha1", 1, .signature = "s:s", .kernel = sha1_kernel},
+    {"sha2", 2, .signature = "si:s", .kernel = sha2_kernel},
     {0},
 };

@@ -2,7 +2,7 @@
 #include <libdeflate.h>
 #include <xxhash.h>
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "vector/hash_chain.h"
 #include "vector/murmur3.h"
 
@@ -53,11 +53,11 @@ static Outcome checksum(Row *row, int64_t *result) {
   return ROW_VALUE;
 }
 
-ROW_FUNCTION(checksum, "s", INT64)
+KERNEL(checksum, INT64, LIVE_ROWS)
 
 const Function hash_functions[] = {
     {"hash", 0, prepare_hash, TYPE_INT},
     {"xxhash64", 0, prepare_hash, TYPE_LONG},
-    {"crc32", 1, prepare_checksum, 0},
+    {"crc32", 1, .signature = "s:l", .kernel = checksum_kernel},
     {0},
 };

@@ -6,7 +6,7 @@
  * key takes a bit from each column in turn, passing over those that have run out. */
 #include <math.h>
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 enum {
   NUMBER_BYTES = 8,
@@ -144,6 +144,6 @@ static void prepare_z_order(Call *call) {
 }
 
 const Function z_order_functions[] = {
-    {"iceberg_z_order", 0, prepare_z_order, 0},
+    {"iceberg_z_order", 0, prepare_z_order},
     {0},
 };

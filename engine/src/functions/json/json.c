@@ -196,7 +196,7 @@ static Outcome array_length(Row *row, int32_t *result) {
   return outcome_of(&reader, true);
 }
 
-static Outcome object_keys(Row *row) {
+static Outcome object_keys(Row *row, UNUSED void *result) {
   JsonReader reader = json_start(row_java_text(row, 0), &row->scratch);
   if (json_peek(&reader) != JSON_OBJECT) {
     return ROW_NULL;
@@ -209,18 +209,17 @@ static Outcome object_keys(Row *row) {
   return outcome_of(&reader, true);
 }
 
-ROW_FUNCTION(get_json_object, "s", STRING)
-ROW_FUNCTION(array_length, "s", INT32)
-ARRAY_ROW_FUNCTION(object_keys, "s")
+KERNEL(get_json_object, STRING, LIVE_ROWS)
+KERNEL(array_length, INT32, LIVE_ROWS)
+KERNEL(object_keys, STRINGS, LIVE_ROWS)
 
 static void prepare_path(Call *call) {
-  prepare_get_json_object(call);
   call->state = path_of(call, 1);
 }
 
 const Function json_functions[] = {
-    {"get_json_object", 0, prepare_path, 0},
-    {"json_array_length", 1, prepare_array_length, 0},
-    {"json_object_keys", 1, prepare_object_keys, 0},
+    {"get_json_object", 0, prepare_path, .signature = "s:s", .kernel = get_json_object_kernel},
+    {"json_array_length", 1, .signature = "s:i", .kernel = array_length_kernel},
+    {"json_object_keys", 1, .signature = "s:a", .kernel = object_keys_kernel},
     {0},
 };

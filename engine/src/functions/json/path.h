@@ -3,7 +3,7 @@
 #ifndef SERAC_FUNCTIONS_JSON_PATH_H
 #define SERAC_FUNCTIONS_JSON_PATH_H
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 enum {
   EVERY_ELEMENT = -1

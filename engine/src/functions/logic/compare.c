@@ -102,14 +102,16 @@ static void prepare_order_key(Call *call) {
 }
 
 const Function compare_functions[] = {
-    {"order_key", 1, prepare_order_key, 0},
-    {"equal", 2, prepare_comparison, RELATION_EQUAL},
-    {"less", 2, prepare_comparison, RELATION_LESS},
-    {"less_equal", 2, prepare_comparison, RELATION_LESS | SWAPPED | NEGATED},
-    {"greater", 2, prepare_comparison, RELATION_LESS | SWAPPED},
-    {"greater_equal", 2, prepare_comparison, RELATION_LESS | NEGATED},
-    {"null_safe_equal", 2, prepare_null_safe_equal, 0},
-    {"is_null", 1, prepare_is_null, 0},
-    {"is_not_null", 1, prepare_is_null, NEGATED},
+    {"order_key", 1, prepare_order_key},
+    {"equal", 2, prepare_comparison, RELATION_EQUAL, .meaning = MEANS_EQUAL},
+    {"less", 2, prepare_comparison, RELATION_LESS, .meaning = MEANS_LESS},
+    {"less_equal", 2, prepare_comparison, RELATION_LESS | SWAPPED | NEGATED,
+     .meaning = MEANS_LESS_EQUAL},
+    {"greater", 2, prepare_comparison, RELATION_LESS | SWAPPED, .meaning = MEANS_GREATER},
+    {"greater_equal", 2, prepare_comparison, RELATION_LESS | NEGATED,
+     .meaning = MEANS_GREATER_EQUAL},
+    {"null_safe_equal", 2, prepare_null_safe_equal, .meaning = MEANS_NULL_SAFE_EQUAL},
+    {"is_null", 1, prepare_is_null, .meaning = MEANS_IS_NULL},
+    {"is_not_null", 1, prepare_is_null, NEGATED, .meaning = MEANS_IS_NOT_NULL},
     {0},
 };

@@ -86,8 +86,8 @@ static void prepare_require_value(Call *call) {
 }
 
 const Function conditional_functions[] = {
-    {"case", 0, prepare_case, 0},
-    {"coalesce", 0, prepare_coalesce, 0},
-    {"require_value", 1, prepare_require_value, 0},
+    {"case", 0, prepare_case, .meaning = MEANS_CASE},
+    {"coalesce", 0, prepare_coalesce, .meaning = MEANS_COALESCE},
+    {"require_value", 1, prepare_require_value},
     {0},
 };

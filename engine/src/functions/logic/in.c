@@ -137,6 +137,6 @@ static void prepare_in(Call *call) {
 }
 
 const Function in_functions[] = {
-    {"in", 0, prepare_in, 0},
+    {"in", 0, prepare_in, .meaning = MEANS_IN},
     {0},
 };

@@ -118,8 +118,8 @@ static void prepare_or(Call *call) {
 }
 
 const Function logic_functions[] = {
-    {"not", 1, prepare_not, 0},
-    {"and", 0, prepare_and, false},
-    {"or", 0, prepare_or, true},
+    {"not", 1, prepare_not, .meaning = MEANS_NOT},
+    {"and", 0, prepare_and, false, .meaning = MEANS_AND},
+    {"or", 0, prepare_or, true, .meaning = MEANS_OR},
     {0},
 };

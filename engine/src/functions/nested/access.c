@@ -134,9 +134,9 @@ static void prepare_search(Call *call) {
 }
 
 const Function access_functions[] = {
-    {"field", 2, prepare_field, 0},
-    {"array_size", 1, prepare_size, 0},
-    {"element", 2, prepare_element, 0},
+    {"field", 2, prepare_field},
+    {"array_size", 1, prepare_size},
+    {"element", 2, prepare_element},
     {"element_at", 2, prepare_element, FROM_ONE},
     {"try_element_at", 2, prepare_element, FROM_ONE | LENIENT},
     {"array_contains", 2, prepare_search, CONTAINS},

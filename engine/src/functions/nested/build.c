@@ -142,9 +142,9 @@ static void prepare_sequence(Call *call) {
 }
 
 const Function build_functions[] = {
-    {"struct", ANY_ARITY, prepare_struct, 0},
-    {"array", ANY_ARITY, prepare_array, 0},
-    {"array_repeat", 2, prepare_repeat, 0},
-    {"sequence", 0, prepare_sequence, 0},
+    {"struct", ANY_ARITY, prepare_struct},
+    {"array", ANY_ARITY, prepare_array},
+    {"array_repeat", 2, prepare_repeat},
+    {"sequence", 0, prepare_sequence},
     {0},
 };

@@ -116,6 +116,6 @@ static void prepare_fold(Call *call) {
 }
 
 const Function fold_functions[] = {
-    {"array_fold", 0, prepare_fold, 0},
+    {"array_fold", 0, prepare_fold},
     {0},
 };

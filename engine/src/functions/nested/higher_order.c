@@ -131,11 +131,11 @@ static void prepare_sort_by(Call *call) {
 }
 
 const Function higher_order_functions[] = {
-    {"array_transform", 0, prepare_transform, 0},
-    {"array_filter", 0, prepare_filter, 0},
+    {"array_transform", 0, prepare_transform},
+    {"array_filter", 0, prepare_filter},
     {"array_exists", 0, prepare_quantifier, true},
     {"array_forall", 0, prepare_quantifier, false},
-    {"sort_by", 0, prepare_sort_by, 0},
+    {"sort_by", 0, prepare_sort_by},
     {"sort_by_descending", 0, prepare_sort_by, DESCENDING},
     {"sort_by_null_greatest", 0, prepare_sort_by, NULL_GREATEST},
     {"sort_by_descending_null_greatest", 0, prepare_sort_by, DESCENDING | NULL_GREATEST},

@@ -95,9 +95,9 @@ static void prepare_from_arrays(Call *call) {
 }
 
 const Function map_functions[] = {
-    {"map_keys", 1, prepare_part, 0},
+    {"map_keys", 1, prepare_part},
     {"map_values", 1, prepare_part, 1},
-    {"map_entries", 1, prepare_entries, 0},
+    {"map_entries", 1, prepare_entries},
     {"map_from_arrays", 2, prepare_from_arrays, true},
     {"map_from_entries", 1, prepare_from_entries, true},
     {"map_of_entries", 1, prepare_from_entries, false}, /* none null, with any keys */

@@ -46,7 +46,7 @@ static void prepare_extreme(Call *call) {
 }
 
 const Function ordered_array_functions[] = {
-    {"array_sort", 1, prepare_sort, 0},
+    {"array_sort", 1, prepare_sort},
     {"array_min", 1, prepare_extreme, -1},
     {"array_max", 1, prepare_extreme, 1},
     {0},

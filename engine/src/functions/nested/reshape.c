@@ -188,11 +188,11 @@ static void prepare_join(Call *call) {
 }
 
 const Function reshape_functions[] = {
-    {"array_concat", 0, prepare_concatenate, 0},
-    {"array_reverse", 1, prepare_reverse, 0},
-    {"array_slice", 3, prepare_slice, 0},
-    {"array_flatten", 1, prepare_flatten, 0},
-    {"array_join", 0, prepare_join, 0},
-    {"arrays_zip", 0, prepare_zip, 0},
+    {"array_concat", 0, prepare_concatenate},
+    {"array_reverse", 1, prepare_reverse},
+    {"array_slice", 3, prepare_slice},
+    {"array_flatten", 1, prepare_flatten},
+    {"array_join", 0, prepare_join},
+    {"arrays_zip", 0, prepare_zip},
     {0},
 };

@@ -96,7 +96,7 @@ static void prepare_overlap(Call *call) {
 }
 
 const Function set_functions[] = {
-    {"array_distinct", 1, prepare_set, 0},        {"array_union", 2, prepare_set, 0},
+    {"array_distinct", 1, prepare_set},           {"array_union", 2, prepare_set, 0},
     {"array_intersect", 2, prepare_subset, true}, {"array_except", 2, prepare_subset, false},
-    {"arrays_overlap", 2, prepare_overlap, 0},    {0},
+    {"arrays_overlap", 2, prepare_overlap},       {0},
 };

@@ -1,158 +1,159 @@
 /* Arithmetic on integers and floating-point numbers. A date counts as an int. */
 #include <math.h>
 
-#include "expr/kernel.h"
 #include "functions/number/decimal.h"
 #include "functions/number/integer.h"
+#include "functions/row.h"
 
 /* Java's remainder, which does not trap on the least value and -1. The divisor is not zero. */
 ALWAYS_INLINE int64_t integer_remainder(int64_t left, int64_t right) {
   return right == -1 ? 0 : left % right;
 }
 
-ALWAYS_INLINE bool int_arithmetic(Operation operation, const Call *call, int64_t left,
-                                  int64_t right, int32_t *result) {
+ALWAYS_INLINE Outcome int_arithmetic(Row *row, int32_t *result, Operation operation) {
+  int64_t left = row_int(row, 0);
+  int64_t right = row_int(row, 1);
   switch (operation) {
   case OPERATION_ADD:
-    return integer_narrow(call, left + right, result);
+    return row_valid_if(integer_narrow(row->call, left + right, result));
   case OPERATION_SUBTRACT:
-    return integer_narrow(call, left - right, result);
+    return row_valid_if(integer_narrow(row->call, left - right, result));
   case OPERATION_MULTIPLY:
-    return integer_narrow(call, left * right, result);
+    return row_valid_if(integer_narrow(row->call, left * right, result));
   default:
     if (right == 0) {
-      return false;
+      return ROW_FAILED;
     }
     int64_t remainder = left % right;
     if (operation == OPERATION_PMOD && remainder < 0) {
       remainder = (int32_t)(remainder + right) % right; /* the sum wraps in Spark too */
     }
     *result = (int32_t)remainder;
-    return true;
+    return ROW_VALUE;
   }
 }
 
-ALWAYS_INLINE bool long_arithmetic(Operation operation, const Call *call, int64_t left,
-                                   int64_t right, int64_t *result) {
+ALWAYS_INLINE Outcome long_arithmetic(Row *row, int64_t *result, Operation operation) {
+  int64_t left = row_long(row, 0);
+  int64_t right = row_long(row, 1);
   switch (operation) {
   case OPERATION_ADD:
-    return integer_accepts(call, __builtin_add_overflow(left, right, result));
+    return row_valid_if(integer_accepts(row->call, __builtin_add_overflow(left, right, result)));
   case OPERATION_SUBTRACT:
-    return integer_accepts(call, __builtin_sub_overflow(left, right, result));
+    return row_valid_if(integer_accepts(row->call, __builtin_sub_overflow(left, right, result)));
   case OPERATION_MULTIPLY:
-    return integer_accepts(call, __builtin_mul_overflow(left, right, result));
+    return row_valid_if(integer_accepts(row->call, __builtin_mul_overflow(left, right, result)));
   case OPERATION_QUOTIENT:
     if (right == -1) {
-      return integer_accepts(call, __builtin_sub_overflow(0, left, result));
+      return row_valid_if(integer_accepts(row->call, __builtin_sub_overflow(0, left, result)));
     }
     *result = right == 0 ? 0 : left / right;
-    return right != 0;
+    return row_valid_if(right != 0);
   default:
     if (right == 0) {
-      return false;
+      return ROW_FAILED;
     }
     *result = integer_remainder(left, right);
     if (operation == OPERATION_PMOD && *result < 0) {
       *result = integer_remainder((int64_t)((uint64_t)*result + (uint64_t)right), right);
     }
-    return true;
+    return ROW_VALUE;
   }
 }
 
-ALWAYS_INLINE bool double_arithmetic(Operation operation, UNUSED const Call *call, double left,
-                                     double right, double *result) {
+ALWAYS_INLINE double real_result(Operation operation, double left, double right) {
   switch (operation) {
   case OPERATION_ADD:
-    *result = left + right;
-    return true;
+    return left + right;
   case OPERATION_SUBTRACT:
-    *result = left - right;
-    return true;
+    return left - right;
   case OPERATION_MULTIPLY:
-    *result = left * right;
-    return true;
+    return left * right;
   case OPERATION_DIVIDE:
-    *result = left / right;
-    return right != 0;
+    return left / right;
   default:
-    *result = fmod(left, right);
-    if (operation == OPERATION_PMOD && *result < 0) {
-      *result = fmod(*result + right, right);
-    }
-    return right != 0;
+    return fmod(left, right);
   }
+}
+
+ALWAYS_INLINE Outcome double_arithmetic(Row *row, double *result, Operation operation) {
+  double right = row_double(row, 1);
+  *result = real_result(operation, row_double(row, 0), right);
+  if (operation == OPERATION_PMOD && *result < 0) {
+    *result = fmod(*result + right, right);
+  }
+  return row_valid_if(operation < OPERATION_DIVIDE || right != 0);
 }
 
 /* A double has over twice a float's digits, so rounding twice gives what rounding once would. */
-ALWAYS_INLINE bool float_arithmetic(Operation operation, const Call *call, float left, float right,
-                                    float *result) {
-  double exact;
-  bool valid = double_arithmetic(operation == OPERATION_PMOD ? OPERATION_REMAINDER : operation,
-                                 call, left, right, &exact);
-  *result = (float)exact;
+ALWAYS_INLINE Outcome float_arithmetic(Row *row, float *result, Operation operation) {
+  float right = row_float(row, 1);
+  *result = (float)real_result(operation, row_float(row, 0), right);
   if (operation == OPERATION_PMOD && *result < 0) {
     *result = fmodf(*result + right, right);
   }
-  return valid;
+  return row_valid_if(operation < OPERATION_DIVIDE || right != 0);
 }
 
-ALWAYS_INLINE bool int_sign(const Call *call, int64_t value, int32_t *result) {
-  return integer_narrow(call, call->variant == OPERATION_ABS && value > 0 ? value : -value, result);
+ALWAYS_INLINE Outcome int_sign(Row *row, int32_t *result) {
+  int64_t value = row_int(row, 0);
+  return row_valid_if(integer_narrow(
+      row->call, row->call->variant == OPERATION_ABS && value > 0 ? value : -value, result));
 }
 
-ALWAYS_INLINE bool long_sign(const Call *call, int64_t value, int64_t *result) {
-  if (call->variant == OPERATION_ABS && value > 0) {
+ALWAYS_INLINE Outcome long_sign(Row *row, int64_t *result) {
+  int64_t value = row_long(row, 0);
+  if (row->call->variant == OPERATION_ABS && value > 0) {
     *result = value;
-    return true;
+    return ROW_VALUE;
   }
-  return integer_accepts(call, __builtin_sub_overflow(0, value, result));
+  return row_valid_if(integer_accepts(row->call, __builtin_sub_overflow(0, value, result)));
 }
 
-ALWAYS_INLINE bool float_sign(const Call *call, float value, float *result) {
-  *result = call->variant == OPERATION_ABS ? fabsf(value) : -value;
-  return true;
+ALWAYS_INLINE Outcome float_sign(Row *row, float *result) {
+  float value = row_float(row, 0);
+  *result = row->call->variant == OPERATION_ABS ? fabsf(value) : -value;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool double_sign(const Call *call, double value, double *result) {
-  *result = call->variant == OPERATION_ABS ? fabs(value) : -value;
-  return true;
+ALWAYS_INLINE Outcome double_sign(Row *row, double *result) {
+  double value = row_double(row, 0);
+  *result = row->call->variant == OPERATION_ABS ? fabs(value) : -value;
+  return ROW_VALUE;
 }
 
 /* Adding zero turns -0.0 into 0.0. */
-ALWAYS_INLINE bool float_normal(UNUSED const Call *call, float value, float *result) {
+ALWAYS_INLINE Outcome float_normal(Row *row, float *result) {
+  float value = row_float(row, 0);
   *result = isnan(value) ? NAN : value + 0.0F;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool double_normal(UNUSED const Call *call, double value, double *result) {
+ALWAYS_INLINE Outcome double_normal(Row *row, double *result) {
+  double value = row_double(row, 0);
   *result = isnan(value) ? NAN : value + 0.0;
-  return true;
+  return ROW_VALUE;
 }
 
-#define OPERATOR_KERNEL(name, scalar, OPERATION, STORAGE)                                          \
-  DEFINE_KERNEL(name,                                                                              \
-                scalar(OPERATION_##OPERATION, call, OPERAND_##STORAGE(first),                      \
-                       OPERAND_##STORAGE(second), result),                                         \
-                STORAGE, storage_width(STORAGE_##STORAGE), storage_width(STORAGE_##STORAGE), 0)
 #define OPERATOR_KERNELS(name, OPERATION)                                                          \
-  OPERATOR_KERNEL(name##_ints, int_arithmetic, OPERATION, INT32)                                   \
-  OPERATOR_KERNEL(name##_longs, long_arithmetic, OPERATION, INT64)                                 \
-  OPERATOR_KERNEL(name##_floats, float_arithmetic, OPERATION, FLOAT)                               \
-  OPERATOR_KERNEL(name##_doubles, double_arithmetic, OPERATION, DOUBLE)
+  KERNEL_WITH(name##_ints, int_arithmetic, INT32, EVERY_ROW, OPERATION_##OPERATION)                \
+  KERNEL_WITH(name##_longs, long_arithmetic, INT64, EVERY_ROW, OPERATION_##OPERATION)              \
+  KERNEL_WITH(name##_floats, float_arithmetic, FLOAT, EVERY_ROW, OPERATION_##OPERATION)            \
+  KERNEL_WITH(name##_doubles, double_arithmetic, DOUBLE, EVERY_ROW, OPERATION_##OPERATION)
 
 OPERATOR_KERNELS(add, ADD)
 OPERATOR_KERNELS(subtract, SUBTRACT)
 OPERATOR_KERNELS(multiply, MULTIPLY)
 OPERATOR_KERNELS(remainder, REMAINDER)
 OPERATOR_KERNELS(pmod, PMOD)
-OPERATOR_KERNEL(divide_doubles, double_arithmetic, DIVIDE, DOUBLE)
-OPERATOR_KERNEL(quotient_longs, long_arithmetic, QUOTIENT, INT64)
-UNARY_KERNEL(sign_ints, int_sign, INT32, INT32)
-UNARY_KERNEL(sign_longs, long_sign, INT64, INT64)
-UNARY_KERNEL(sign_floats, float_sign, FLOAT, FLOAT)
-UNARY_KERNEL(sign_doubles, double_sign, DOUBLE, DOUBLE)
-UNARY_KERNEL(normalize_floats, float_normal, FLOAT, FLOAT)
-UNARY_KERNEL(normalize_doubles, double_normal, DOUBLE, DOUBLE)
+KERNEL_WITH(divide_doubles, double_arithmetic, DOUBLE, EVERY_ROW, OPERATION_DIVIDE)
+KERNEL_WITH(quotient_longs, long_arithmetic, INT64, EVERY_ROW, OPERATION_QUOTIENT)
+KERNEL_WITH(sign_ints, int_sign, INT32, EVERY_ROW)
+KERNEL_WITH(sign_longs, long_sign, INT64, EVERY_ROW)
+KERNEL_WITH(sign_floats, float_sign, FLOAT, EVERY_ROW)
+KERNEL_WITH(sign_doubles, double_sign, DOUBLE, EVERY_ROW)
+KERNEL(float_normal, FLOAT, EVERY_ROW)
+KERNEL(double_normal, DOUBLE, EVERY_ROW)
 
 #define BY_STORAGE(name)                                                                           \
   {                                                                                                \
@@ -190,19 +191,19 @@ static void prepare_normalize(Call *call) {
   TypeKind kind = call->expr.type.kind;
   call_require(call,
                (kind == TYPE_FLOAT || kind == TYPE_DOUBLE) && argument_type(call, 0).kind == kind);
-  call->kernel = kind == TYPE_FLOAT ? normalize_floats : normalize_doubles;
+  call->kernel = kind == TYPE_FLOAT ? float_normal_kernel : double_normal_kernel;
 }
 
 const Function arithmetic_functions[] = {
-    {"add", 2, prepare_arithmetic, OPERATION_ADD},
-    {"subtract", 2, prepare_arithmetic, OPERATION_SUBTRACT},
-    {"multiply", 2, prepare_arithmetic, OPERATION_MULTIPLY},
-    {"divide", 2, prepare_arithmetic, OPERATION_DIVIDE},
+    {"add", 2, prepare_arithmetic, OPERATION_ADD, .meaning = MEANS_ADD},
+    {"subtract", 2, prepare_arithmetic, OPERATION_SUBTRACT, .meaning = MEANS_SUBTRACT},
+    {"multiply", 2, prepare_arithmetic, OPERATION_MULTIPLY, .meaning = MEANS_MULTIPLY},
+    {"divide", 2, prepare_arithmetic, OPERATION_DIVIDE, .meaning = MEANS_DIVIDE},
     {"quotient", 2, prepare_arithmetic, OPERATION_QUOTIENT},
-    {"remainder", 2, prepare_arithmetic, OPERATION_REMAINDER},
+    {"remainder", 2, prepare_arithmetic, OPERATION_REMAINDER, .meaning = MEANS_REMAINDER},
     {"pmod", 2, prepare_arithmetic, OPERATION_PMOD},
-    {"negate", 1, prepare_arithmetic, OPERATION_NEGATE},
+    {"negate", 1, prepare_arithmetic, OPERATION_NEGATE, .meaning = MEANS_NEGATE},
     {"abs", 1, prepare_arithmetic, OPERATION_ABS},
-    {"normalize", 1, prepare_normalize, 0},
+    {"normalize", 1, prepare_normalize, .meaning = MEANS_NORMALIZE},
     {0},
 };

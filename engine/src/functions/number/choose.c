@@ -70,6 +70,6 @@ static void prepare_nanvl(Call *call) {
 const Function choose_functions[] = {
     {"greatest", 0, prepare_extreme, true},
     {"least", 0, prepare_extreme, false},
-    {"nanvl", 2, prepare_nanvl, 0},
+    {"nanvl", 2, prepare_nanvl},
     {0},
 };

@@ -3,7 +3,7 @@
  * done again in 128 bits, and rows that overflow those or need rounding are done in 256. */
 #include "functions/number/decimal.h"
 
-#include "expr/kernel.h"
+#include "functions/row.h"
 
 typedef struct {
   Operation operation;
@@ -112,16 +112,18 @@ ALWAYS_INLINE bool compute_in_128_bits(const Arithmetic *arithmetic, Int128 left
          !__builtin_add_overflow(left, right, result);
 }
 
-ALWAYS_INLINE bool compute_wide(const Call *call, Int128 left, Int128 right, Int128 *result) {
-  const Arithmetic *arithmetic = call->state;
-  if (!call->divisor_first && arithmetic->exact_scale == call->expr.type.scale &&
+ALWAYS_INLINE Outcome compute_wide(Row *row, Int128 *result) {
+  Int128 left = row_decimal(row, 0);
+  Int128 right = row_decimal(row, 1);
+  const Arithmetic *arithmetic = row->call->state;
+  if (!row->call->divisor_first && arithmetic->exact_scale == row->call->expr.type.scale &&
       compute_in_128_bits(arithmetic, left, right, result)) {
-    return decimal_magnitude(*result) < (UInt128)arithmetic->limit;
+    return row_valid_if(decimal_magnitude(*result) < (UInt128)arithmetic->limit);
   }
-  return compute_in_256_bits(call, left, right, result);
+  return row_valid_if(compute_in_256_bits(row->call, left, right, result));
 }
 
-BINARY_KERNEL(wide_kernel, compute_wide, INT128, INT128, INT128)
+KERNEL(compute_wide, DECIMAL, EVERY_ROW)
 
 /* The steps are 0 for a constant and 1 otherwise. Returns false at the first overflow. */
 ALWAYS_INLINE bool multiply_rows(const int64_t *left, const int64_t *right, size_t right_step,
@@ -189,24 +191,16 @@ static void binary_kernel(Invocation *invocation) {
                                                    : add_in_64_bits(invocation))) {
     return;
   }
-  invocation_widen(invocation, 0);
-  invocation_widen(invocation, 1);
-  wide_kernel(invocation);
-  invocation_narrow(invocation);
+  compute_wide_kernel(invocation);
 }
 
-ALWAYS_INLINE bool change_sign(const Call *call, Int128 value, Int128 *result) {
-  *result = call->variant == OPERATION_ABS && value > 0 ? value : (Int128)(0 - (UInt128)value);
-  return true;
+ALWAYS_INLINE Outcome change_sign(Row *row, Int128 *result) {
+  Int128 value = row_decimal(row, 0);
+  *result = row->call->variant == OPERATION_ABS && value > 0 ? value : (Int128)(0 - (UInt128)value);
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(wide_sign_kernel, change_sign, INT128, INT128)
-
-static void sign_kernel(Invocation *invocation) {
-  invocation_widen(invocation, 0);
-  wide_sign_kernel(invocation);
-  invocation_narrow(invocation);
-}
+KERNEL(change_sign, DECIMAL, EVERY_ROW)
 
 static void line_up(Arithmetic *arithmetic, Type left, Type right, Type result) {
   int common_scale = MAX(left.scale, right.scale);
@@ -242,7 +236,7 @@ void decimal_prepare_arithmetic(Call *call) {
   Type left = argument_type(call, 0);
   if (operation == OPERATION_NEGATE || operation == OPERATION_ABS) {
     call_require(call, types_match(left, result));
-    call->kernel = sign_kernel;
+    call->kernel = change_sign_kernel;
     return;
   }
   Type right = argument_type(call, 1);

@@ -1,39 +1,57 @@
 /* Functions of doubles. The engine computes those whose results IEEE 754 fixes. The last bit of the
  * others depends on the version of Java and on the CPU, so the host computes them, by the batch. */
-#include "expr/kernel.h"
 #include "functions/number/real.h"
+#include "functions/row.h"
 
-static double signum(double x) {
-  return x == 0 || isnan(x) ? x : copysign(1, x);
+static Outcome square_root(Row *row, double *result) {
+  *result = sqrt(row_double(row, 0));
+  return ROW_VALUE;
 }
 
-static void require_doubles(const Call *call, TypeKind result) {
-  for (uint32_t i = 0; i < call->operand_count; i++) {
-    call_require(call, argument_type(call, i).kind == TYPE_DOUBLE);
-  }
-  call_require(call, call->expr.type.kind == result);
+static Outcome degrees(Row *row, double *result) {
+  *result = 57.29577951308232 * row_double(row, 0);
+  return ROW_VALUE;
 }
 
-/* Defines `prepare_<name>` from a formula in x. */
-#define FORMULA(name, RESULT, TYPE, Result, formula)                                               \
-  ALWAYS_INLINE bool name##_scalar(UNUSED const Call *call, double x, void *result) {              \
-    *(Result *)result = (formula);                                                                 \
-    return true;                                                                                   \
-  }                                                                                                \
-  UNARY_KERNEL(name##_kernel, name##_scalar, DOUBLE, RESULT)                                       \
-  static void prepare_##name(Call *call) {                                                         \
-    require_doubles(call, TYPE);                                                                   \
-    call->kernel = name##_kernel;                                                                  \
-  }
+static Outcome radians(Row *row, double *result) {
+  *result = 0.017453292519943295 * row_double(row, 0);
+  return ROW_VALUE;
+}
 
-FORMULA(sqrt, DOUBLE, TYPE_DOUBLE, double, sqrt(x))
-FORMULA(degrees, DOUBLE, TYPE_DOUBLE, double, 57.29577951308232 * x)
-FORMULA(radians, DOUBLE, TYPE_DOUBLE, double, 0.017453292519943295 * x)
-FORMULA(signum, DOUBLE, TYPE_DOUBLE, double, signum(x))
-FORMULA(rint, DOUBLE, TYPE_DOUBLE, double, rint(x))
-FORMULA(ceil, INT64, TYPE_LONG, int64_t, real_as_long(ceil(x)))
-FORMULA(floor, INT64, TYPE_LONG, int64_t, real_as_long(floor(x)))
-FORMULA(is_nan, BOOL, TYPE_BOOLEAN, uint8_t, isnan(x) != 0)
+static Outcome nearest_whole(Row *row, double *result) {
+  *result = rint(row_double(row, 0));
+  return ROW_VALUE;
+}
+
+static Outcome ceiling(Row *row, int64_t *result) {
+  *result = real_as_long(ceil(row_double(row, 0)));
+  return ROW_VALUE;
+}
+
+static Outcome flooring(Row *row, int64_t *result) {
+  *result = real_as_long(floor(row_double(row, 0)));
+  return ROW_VALUE;
+}
+
+static Outcome is_nan(Row *row, uint8_t *result) {
+  *result = isnan(row_double(row, 0)) != 0;
+  return ROW_VALUE;
+}
+
+static Outcome signum(Row *row, double *result) {
+  double x = row_double(row, 0);
+  *result = x == 0 || isnan(x) ? x : copysign(1, x);
+  return ROW_VALUE;
+}
+
+KERNEL(square_root, DOUBLE, EVERY_ROW)
+KERNEL(degrees, DOUBLE, EVERY_ROW)
+KERNEL(radians, DOUBLE, EVERY_ROW)
+KERNEL(nearest_whole, DOUBLE, EVERY_ROW)
+KERNEL(ceiling, INT64, EVERY_ROW)
+KERNEL(flooring, INT64, EVERY_ROW)
+KERNEL(is_nan, BOOL, EVERY_ROW)
+KERNEL(signum, DOUBLE, EVERY_ROW)
 
 /* Gathers the rows that have a result, and lets the host compute those. */
 static void java_maths(Invocation *invocation) {
@@ -67,25 +85,22 @@ static void java_maths(Invocation *invocation) {
 /* The arguments are one or two doubles, then two literals: the host's number for the function, and
  * a pole. The result is null where an operand is at or below that. */
 static void prepare_java_maths(Call *call) {
-  call->operand_count -= 2;
-  require_doubles(call, TYPE_DOUBLE);
   Expr *const *literals = call->expr.arguments + call->operand_count;
   call_require(call, literals[0]->kind == EXPR_LITERAL && literals[0]->type.kind == TYPE_INT &&
                          literals[1]->kind == EXPR_LITERAL &&
                          literals[1]->type.kind == TYPE_DOUBLE);
-  call->kernel = java_maths;
 }
 
 const Function maths_functions[] = {
-    {"sqrt", 1, prepare_sqrt, 0},
-    {"degrees", 1, prepare_degrees, 0},
-    {"radians", 1, prepare_radians, 0},
-    {"signum", 1, prepare_signum, 0},
-    {"rint", 1, prepare_rint, 0},
-    {"ceil", 1, prepare_ceil, 0},
-    {"floor", 1, prepare_floor, 0},
-    {"is_nan", 1, prepare_is_nan, 0},
-    {"java_maths_of_one", 3, prepare_java_maths, 0},
-    {"java_maths_of_two", 4, prepare_java_maths, 0},
+    {"sqrt", 1, .signature = "d:d", .kernel = square_root_kernel},
+    {"degrees", 1, .signature = "d:d", .kernel = degrees_kernel},
+    {"radians", 1, .signature = "d:d", .kernel = radians_kernel},
+    {"signum", 1, .signature = "d:d", .kernel = signum_kernel},
+    {"rint", 1, .signature = "d:d", .kernel = nearest_whole_kernel},
+    {"ceil", 1, .signature = "d:l", .kernel = ceiling_kernel},
+    {"floor", 1, .signature = "d:l", .kernel = flooring_kernel},
+    {"is_nan", 1, .signature = "d:b", .kernel = is_nan_kernel},
+    {"java_maths_of_one", 3, prepare_java_maths, .signature = "d:d", .kernel = java_maths},
+    {"java_maths_of_two", 4, prepare_java_maths, .signature = "dd:d", .kernel = java_maths},
     {0},
 };

@@ -1,9 +1,9 @@
 /* Rounding to a number of places, which is a literal and may be negative. */
-#include "expr/kernel.h"
 #include "functions/number/decimal.h"
 #include "functions/number/integer.h"
 #include "functions/number/real.h"
 #include "functions/number/real_digits.h"
+#include "functions/row.h"
 
 typedef enum {
   ROUND_HALF_UP,
@@ -44,25 +44,28 @@ ALWAYS_INLINE Int128 divide(Direction direction, Int128 value, Int128 unit) {
                    : adjust(direction, value / unit, value % unit, unit);
 }
 
-ALWAYS_INLINE bool round_decimal(const Call *call, Int128 value, Int128 *result) {
-  const Rounding *rounding = call->state;
+ALWAYS_INLINE Outcome round_decimal(Row *row, Int128 *result) {
+  Int128 value = row_decimal(row, 0);
+  const Rounding *rounding = row->call->state;
   Int128 quotient = divide(rounding->direction, value, rounding->unit);
-  return !__builtin_mul_overflow(quotient, rounding->factor, result) &&
-         (quotient == 0 || rounding->factor != 0) &&
-         decimal_magnitude(*result) < (UInt128)rounding->limit;
+  return row_valid_if(!__builtin_mul_overflow(quotient, rounding->factor, result) &&
+                      (quotient == 0 || rounding->factor != 0) &&
+                      decimal_magnitude(*result) < (UInt128)rounding->limit);
 }
 
-ALWAYS_INLINE bool round_long(const Call *call, int64_t value, int64_t *result) {
-  const Rounding *rounding = call->state;
-  Int128 exact = divide(rounding->direction, value, rounding->unit) * rounding->factor;
+ALWAYS_INLINE Int128 round_integer(const Rounding *rounding, int64_t value) {
+  return divide(rounding->direction, value, rounding->unit) * rounding->factor;
+}
+
+static Outcome round_long(Row *row, int64_t *result) {
+  Int128 exact = round_integer(row->call->state, row_long(row, 0));
   *result = (int64_t)exact;
-  return integer_accepts(call, *result != exact);
+  return row_valid_if(integer_accepts(row->call, *result != exact));
 }
 
-ALWAYS_INLINE bool round_int(const Call *call, int32_t value, int32_t *result) {
-  int64_t exact;
-  round_long(call, value, &exact);
-  return integer_narrow(call, exact, result);
+static Outcome round_int(Row *row, int32_t *result) {
+  int64_t exact = (int64_t)round_integer(row->call->state, row_int(row, 0));
+  return row_valid_if(integer_narrow(row->call, exact, result));
 }
 
 /* Spark rounds the digits that Java prints, and only halves. */
@@ -92,41 +95,30 @@ static double round_real(const Call *call, double value, bool as_float) {
   return copysign(real_nearest(digits.significand, digits.exponent, as_float), value) + 0.0;
 }
 
-ALWAYS_INLINE bool round_float(const Call *call, float value, float *result) {
-  *result = (float)round_real(call, value, true);
-  return true;
+ALWAYS_INLINE Outcome round_float(Row *row, float *result) {
+  float value = row_float(row, 0);
+  *result = (float)round_real(row->call, value, true);
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool round_double(const Call *call, double value, double *result) {
-  *result = round_real(call, value, false);
-  return true;
+ALWAYS_INLINE Outcome round_double(Row *row, double *result) {
+  double value = row_double(row, 0);
+  *result = round_real(row->call, value, false);
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(round_ints, round_int, INT32, INT32)
-UNARY_KERNEL(round_longs, round_long, INT64, INT64)
-UNARY_KERNEL(round_floats, round_float, FLOAT, FLOAT)
-UNARY_KERNEL(round_doubles, round_double, DOUBLE, DOUBLE)
-UNARY_KERNEL(round_narrow_decimals, round_decimal, INT64, INT128)
-UNARY_KERNEL(round_wide_decimals, round_decimal, INT128, INT128)
-
-static void round_decimals(Invocation *invocation) {
-  bool wide = invocation->operands[0].storage == STORAGE_INT128;
-  (wide ? round_wide_decimals : round_narrow_decimals)(invocation);
-  invocation_narrow(invocation);
-}
-
-static int literal_int(const Call *call, uint32_t index) {
-  const Expr *argument = call->expr.arguments[index];
-  call_require(call, argument->kind == EXPR_LITERAL && argument->type.kind == TYPE_INT);
-  return OPERAND_INT32(argument->literal.values);
-}
+KERNEL(round_int, INT32, LIVE_ROWS)
+KERNEL(round_long, INT64, LIVE_ROWS)
+KERNEL(round_float, FLOAT, LIVE_ROWS)
+KERNEL(round_double, DOUBLE, LIVE_ROWS)
+KERNEL(round_decimal, DECIMAL, EVERY_ROW)
 
 /* The arguments are the value and the places. */
 static void prepare_round(Call *call) {
-  static const Kernel kernels[STORAGE_STRING + 1] = {[STORAGE_INT32] = round_ints,
-                                                     [STORAGE_INT64] = round_longs,
-                                                     [STORAGE_FLOAT] = round_floats,
-                                                     [STORAGE_DOUBLE] = round_doubles};
+  static const Kernel kernels[STORAGE_STRING + 1] = {[STORAGE_INT32] = round_int_kernel,
+                                                     [STORAGE_INT64] = round_long_kernel,
+                                                     [STORAGE_FLOAT] = round_float_kernel,
+                                                     [STORAGE_DOUBLE] = round_double_kernel};
   Type from = argument_type(call, 0);
   Type to = call->expr.type;
   int places = literal_int(call, 1);
@@ -142,7 +134,7 @@ static void prepare_round(Call *call) {
                          .limit = power_of_ten(to.precision)};
   call->state = rounding;
   call->operand_count = 1;
-  call->kernel = to.kind == TYPE_DECIMAL ? round_decimals : kernels[type_storage(to)];
+  call->kernel = to.kind == TYPE_DECIMAL ? round_decimal_kernel : kernels[type_storage(to)];
 }
 
 const Function round_functions[] = {

@@ -1,33 +1,33 @@
 /* Functions that give whole numbers: bit operations, factorials and histogram buckets. */
 #include "functions/number/integer.h"
-#include "functions/number/integer_kernel.h"
 #include "functions/number/real.h"
+#include "functions/row.h"
 
 static int64_t bits_of_first(const Call *call) {
   Type type = argument_type(call, 0);
   return type.kind == TYPE_LONG ? 64 : integer_bits(type);
 }
 
-static RowOutcome bit_and(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, operands[0] & operands[1]);
+static Outcome bit_and(Row *row, int64_t *result) {
+  return row_gives(result, row_integer(row, 0) & row_integer(row, 1));
 }
 
-static RowOutcome bit_or(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, operands[0] | operands[1]);
+static Outcome bit_or(Row *row, int64_t *result) {
+  return row_gives(result, row_integer(row, 0) | row_integer(row, 1));
 }
 
-static RowOutcome bit_xor(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, operands[0] ^ operands[1]);
+static Outcome bit_xor(Row *row, int64_t *result) {
+  return row_gives(result, row_integer(row, 0) ^ row_integer(row, 1));
 }
 
 /* Spark counts in a long, so a negative int has at least 33 bits set. */
-static RowOutcome bit_count(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, __builtin_popcountll((uint64_t)operands[0]));
+static Outcome bit_count(Row *row, int64_t *result) {
+  return row_gives(result, __builtin_popcountll((uint64_t)row_integer(row, 0)));
 }
 
-static RowOutcome bit_get(const Call *call, const int64_t *operands, int64_t *result) {
-  *result = operands[0] >> (operands[1] & 63) & 1;
-  return row_fails_if(operands[1] < 0 || operands[1] >= bits_of_first(call));
+static Outcome bit_get(Row *row, int64_t *result) {
+  *result = row_integer(row, 0) >> (row_integer(row, 1) & 63) & 1;
+  return row_valid_if(row_integer(row, 1) >= 0 && row_integer(row, 1) < bits_of_first(row->call));
 }
 
 typedef enum {
@@ -37,37 +37,37 @@ typedef enum {
 } Shift;
 
 /* Java takes the distance modulo the width. */
-static RowOutcome shift(const Call *call, const int64_t *operands, int64_t *result) {
-  bool is_long = call->expr.type.kind == TYPE_LONG;
-  int64_t distance = operands[1] & (is_long ? 63 : 31);
-  uint64_t bits = is_long ? (uint64_t)operands[0] : (uint32_t)operands[0];
-  if (call->variant == SHIFT_RIGHT) {
-    return row_gives(result, operands[0] >> distance);
+static Outcome shift(Row *row, int64_t *result) {
+  bool is_long = row->call->expr.type.kind == TYPE_LONG;
+  int64_t distance = row_integer(row, 1) & (is_long ? 63 : 31);
+  uint64_t bits = is_long ? (uint64_t)row_integer(row, 0) : (uint32_t)row_integer(row, 0);
+  if (row->call->variant == SHIFT_RIGHT) {
+    return row_gives(result, row_integer(row, 0) >> distance);
   }
-  bits = call->variant == SHIFT_LEFT ? bits << distance : bits >> distance;
+  bits = row->call->variant == SHIFT_LEFT ? bits << distance : bits >> distance;
   return row_gives(result, is_long ? (int64_t)bits : (int32_t)bits);
 }
 
-static RowOutcome factorial(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  if (operands[0] < 0 || operands[0] > 20) {
-    return ROW_IS_NULL;
+static Outcome factorial(Row *row, int64_t *result) {
+  if (row_integer(row, 0) < 0 || row_integer(row, 0) > 20) {
+    return ROW_NULL;
   }
   *result = 1;
-  for (int64_t factor = 2; factor <= operands[0]; factor++) {
+  for (int64_t factor = 2; factor <= row_integer(row, 0); factor++) {
     *result *= factor;
   }
-  return ROW_HAS_VALUE;
+  return ROW_VALUE;
 }
 
 /* The operands are a value, where the first bucket starts, where the last ends, and how many. */
-static RowOutcome width_bucket(const Call *call, const int64_t *operands, int64_t *result) {
-  double value = operand_as_real(call, operands, 0);
-  double start = operand_as_real(call, operands, 1);
-  double end = operand_as_real(call, operands, 2);
-  int64_t count = operands[3];
+static Outcome width_bucket(Row *row, int64_t *result) {
+  double value = row_real(row, 0);
+  double start = row_real(row, 1);
+  double end = row_real(row, 2);
+  int64_t count = row_integer(row, 3);
   if (count <= 0 || count == INT64_MAX || isnan(value) || start == end || !isfinite(start) ||
       !isfinite(end)) {
-    return ROW_IS_NULL;
+    return ROW_NULL;
   }
   double sign = start < end ? 1 : -1;
   if (sign * value < sign * start || sign * value >= sign * end) {
@@ -77,25 +77,26 @@ static RowOutcome width_bucket(const Call *call, const int64_t *operands, int64_
   return row_gives(result, (int64_t)((uint64_t)before + 1));
 }
 
-INTEGER_FUNCTION(bit_and, 2)
-INTEGER_FUNCTION(bit_or, 2)
-INTEGER_FUNCTION(bit_xor, 2)
-INTEGER_FUNCTION(bit_count, 1)
-INTEGER_FUNCTION(bit_get, 2)
-INTEGER_FUNCTION(shift, 2)
-INTEGER_FUNCTION(factorial, 1)
-INTEGER_FUNCTION(width_bucket, 4)
+KERNEL(bit_and, INTEGER, LIVE_ROWS)
+KERNEL(bit_or, INTEGER, LIVE_ROWS)
+KERNEL(bit_xor, INTEGER, LIVE_ROWS)
+KERNEL(bit_count, INTEGER, LIVE_ROWS)
+KERNEL(bit_get, INTEGER, LIVE_ROWS)
+KERNEL(shift, INTEGER, LIVE_ROWS)
+KERNEL(factorial, INTEGER, LIVE_ROWS)
+KERNEL(width_bucket, INTEGER, LIVE_ROWS)
 
 const Function whole_functions[] = {
-    {"bit_and", 2, prepare_bit_and, 0},
-    {"bit_or", 2, prepare_bit_or, 0},
-    {"bit_xor", 2, prepare_bit_xor, 0},
-    {"bit_count", 1, prepare_bit_count, 0},
-    {"bit_get", 2, prepare_bit_get, 0},
-    {"shift_left", 2, prepare_shift, SHIFT_LEFT},
-    {"shift_right", 2, prepare_shift, SHIFT_RIGHT},
-    {"shift_right_unsigned", 2, prepare_shift, SHIFT_RIGHT_UNSIGNED},
-    {"factorial", 1, prepare_factorial, 0},
-    {"width_bucket", 4, prepare_width_bucket, 0},
+    {"bit_and", 2, .signature = "nn:n", .kernel = bit_and_kernel},
+    {"bit_or", 2, .signature = "nn:n", .kernel = bit_or_kernel},
+    {"bit_xor", 2, .signature = "nn:n", .kernel = bit_xor_kernel},
+    {"bit_count", 1, .signature = "n:n", .kernel = bit_count_kernel},
+    {"bit_get", 2, .signature = "nn:n", .kernel = bit_get_kernel},
+    {"shift_left", 2, .variant = SHIFT_LEFT, .signature = "nn:n", .kernel = shift_kernel},
+    {"shift_right", 2, .variant = SHIFT_RIGHT, .signature = "nn:n", .kernel = shift_kernel},
+    {"shift_right_unsigned", 2, .variant = SHIFT_RIGHT_UNSIGNED, .signature = "nn:n",
+     .kernel = shift_kernel},
+    {"factorial", 1, .signature = "n:n", .kernel = factorial_kernel},
+    {"width_bucket", 4, .signature = "nnnn:n", .kernel = width_bucket_kernel},
     {0},
 };

@@ -1,7 +1,7 @@
 /* The functions of regular expressions. Their last two arguments are a literal pattern and its
  * guard, as regex.h describes them. A row whose search is undecided fails. */
 #include "functions/regex/regex.h"
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 static Matcher match_subject(const Row *row) {
   return matcher_start(row->call->state, row_java_text(row, 0));
@@ -33,7 +33,7 @@ static Outcome extract(Row *row, StringView *result) {
   return outcome_of(&matcher);
 }
 
-static Outcome extract_all(Row *row) {
+static Outcome extract_all(Row *row, UNUSED void *result) {
   Matcher matcher = match_subject(row);
   while (matcher_find(&matcher)) {
     row_add_element(row, text_view(matcher_group(&matcher, (uint32_t)row_int(row, 1))));
@@ -42,7 +42,7 @@ static Outcome extract_all(Row *row) {
 }
 
 /* At most as many parts as a positive limit. An empty match at the start cuts nothing off. */
-static Outcome split(Row *row) {
+static Outcome split(Row *row, UNUSED void *result) {
   Matcher matcher = match_subject(row);
   size_t done = 0;
   for (int64_t left = row_int(row, 1); left != 1 && matcher_find(&matcher);) {
@@ -111,39 +111,30 @@ static Outcome replace(Row *row, StringView *result) {
   return outcome_of(&matcher);
 }
 
-ROW_FUNCTION(rlike, "s", BOOL)
-ROW_FUNCTION(instr, "s", INT32)
-ROW_FUNCTION(extract, "si", STRING)
-ARRAY_ROW_FUNCTION(extract_all, "si")
-ARRAY_ROW_FUNCTION(split, "si")
-ROW_FUNCTION(replace, "ssi", STRING)
+KERNEL(rlike, BOOL, LIVE_ROWS)
+KERNEL(instr, INT32, LIVE_ROWS)
+KERNEL(extract, STRING, LIVE_ROWS)
+KERNEL(extract_all, STRINGS, LIVE_ROWS)
+KERNEL(split, STRINGS, LIVE_ROWS)
+KERNEL(replace, STRING, LIVE_ROWS)
 
-enum {
-  RLIKE,
-  INSTR,
-  EXTRACT,
-  EXTRACT_ALL,
-  SPLIT,
-  REPLACE
-};
-
+/* The last two arguments describe the pattern. */
 static void prepare_regexp(Call *call) {
-  static void (*const preparers[])(Call *) = {prepare_rlike,       prepare_instr, prepare_extract,
-                                              prepare_extract_all, prepare_split, prepare_replace};
-  preparers[call->variant](call);
   uint32_t last = call->expr.argument_count - 1;
   call->state = regex_compile(call, literal_text(call, last - 1), literal_text(call, last));
-  if (call->variant == EXTRACT || call->variant == EXTRACT_ALL) {
-    call_require(call, (uint32_t)literal_int(call, 1) <= regex_group_count(call->state));
-  }
+}
+
+static void prepare_group(Call *call) {
+  prepare_regexp(call);
+  call_require(call, (uint32_t)literal_int(call, 1) <= regex_group_count(call->state));
 }
 
 const Function regexp_functions[] = {
-    {"rlike", 3, prepare_regexp, RLIKE},
-    {"regexp_instr", 3, prepare_regexp, INSTR},
-    {"regexp_extract", 4, prepare_regexp, EXTRACT},
-    {"regexp_extract_all", 4, prepare_regexp, EXTRACT_ALL},
-    {"regexp_split", 4, prepare_regexp, SPLIT},
-    {"regexp_replace", 5, prepare_regexp, REPLACE},
+    {"rlike", 3, prepare_regexp, .signature = "s:b", .kernel = rlike_kernel},
+    {"regexp_instr", 3, prepare_regexp, .signature = "s:i", .kernel = instr_kernel},
+    {"regexp_extract", 4, prepare_group, .signature = "si:s", .kernel = extract_kernel},
+    {"regexp_extract_all", 4, prepare_group, .signature = "si:a", .kernel = extract_all_kernel},
+    {"regexp_split", 4, prepare_regexp, .signature = "si:a", .kernel = split_kernel},
+    {"regexp_replace", 5, prepare_regexp, .signature = "ssi:s", .kernel = replace_kernel},
     {0},
 };

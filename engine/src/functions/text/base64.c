@@ -1,6 +1,6 @@
 /* Base64, as Java's MIME encoder and its forgiving decoder have it. */
+#include "functions/row.h"
 #include "functions/text/radix.h"
-#include "functions/text/row.h"
 
 enum {
   GROUP_BYTES = 3,
@@ -81,11 +81,11 @@ static Outcome unbase64(Row *row, StringView *result) {
   return complete ? row_written(row, result) : ROW_FAILED;
 }
 
-ROW_FUNCTION(base64, "sb", STRING)
-ROW_FUNCTION(unbase64, "sb", STRING)
+KERNEL(base64, STRING, LIVE_ROWS)
+KERNEL(unbase64, STRING, LIVE_ROWS)
 
 const Function base64_functions[] = {
-    {"base64", 2, prepare_base64, 0},
-    {"unbase64", 2, prepare_unbase64, 0},
+    {"base64", 2, .signature = "sb:s", .kernel = base64_kernel},
+    {"unbase64", 2, .signature = "sb:s", .kernel = unbase64_kernel},
     {0},
 };

@@ -1,7 +1,7 @@
 /* Functions that work character by character. */
 #include <utf8proc.h>
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "functions/text/search.h"
 
 static Outcome reverse(Row *row, StringView *result) {
@@ -135,26 +135,28 @@ static Outcome repair_utf8(Row *row, StringView *result) {
   return row_viewed(utf8_repair(row->arena, row_text(row, 0), (Repair)row->call->variant), result);
 }
 
-ROW_FUNCTION(reverse, "s", STRING)
-ROW_FUNCTION(translate, "sss", STRING)
-ROW_FUNCTION(overlay, "ssii", STRING)
-ROW_FUNCTION(first_code_point, "s", INT32)
-ROW_FUNCTION(latin_character, "l", STRING)
-ROW_FUNCTION(mask, "sssss", STRING)
-ROW_FUNCTION(is_valid_utf8, "s", BOOL)
-ROW_FUNCTION(validate_utf8, "s", STRING)
-ROW_FUNCTION(repair_utf8, "s", STRING)
+KERNEL(reverse, STRING, LIVE_ROWS)
+KERNEL(translate, STRING, LIVE_ROWS)
+KERNEL(overlay, STRING, LIVE_ROWS)
+KERNEL(first_code_point, INT32, LIVE_ROWS)
+KERNEL(latin_character, STRING, LIVE_ROWS)
+KERNEL(mask, STRING, LIVE_ROWS)
+KERNEL(is_valid_utf8, BOOL, LIVE_ROWS)
+KERNEL(validate_utf8, STRING, LIVE_ROWS)
+KERNEL(repair_utf8, STRING, LIVE_ROWS)
 
 const Function character_functions[] = {
-    {"reverse_string", 1, prepare_reverse, 0},
-    {"translate", 3, prepare_translate, 0},
-    {"overlay", 4, prepare_overlay, 0},
-    {"ascii", 1, prepare_first_code_point, 0},
-    {"chr", 1, prepare_latin_character, 0},
-    {"mask", 5, prepare_mask, 0},
-    {"is_valid_utf8", 1, prepare_is_valid_utf8, 0},
-    {"validate_utf8", 1, prepare_validate_utf8, 0},
-    {"repair_utf8", 1, prepare_repair_utf8, REPAIR_AS_SPARK},
-    {"repair_utf8_as_java", 1, prepare_repair_utf8, REPAIR_AS_JAVA},
+    {"reverse_string", 1, .signature = "s:s", .kernel = reverse_kernel},
+    {"translate", 3, .signature = "sss:s", .kernel = translate_kernel},
+    {"overlay", 4, .signature = "ssii:s", .kernel = overlay_kernel},
+    {"ascii", 1, .signature = "s:i", .kernel = first_code_point_kernel},
+    {"chr", 1, .signature = "l:s", .kernel = latin_character_kernel},
+    {"mask", 5, .signature = "sssss:s", .kernel = mask_kernel},
+    {"is_valid_utf8", 1, .signature = "s:b", .kernel = is_valid_utf8_kernel},
+    {"validate_utf8", 1, .signature = "s:s", .kernel = validate_utf8_kernel},
+    {"repair_utf8", 1, .variant = REPAIR_AS_SPARK, .signature = "s:s",
+     .kernel = repair_utf8_kernel},
+    {"repair_utf8_as_java", 1, .variant = REPAIR_AS_JAVA, .signature = "s:s",
+     .kernel = repair_utf8_kernel},
     {0},
 };

@@ -1,6 +1,6 @@
 /* Functions of any number of strings. */
 #include "expr/merge.h"
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "vector/nested.h"
 
 enum {
@@ -16,16 +16,14 @@ ALWAYS_INLINE void write_part(Writer *writer, Text part) {
   }
 }
 
-ALWAYS_INLINE Outcome concat(Row *row, void *result) {
+static Outcome concat(Row *row, StringView *result) {
   for (uint32_t i = 0; i < row->invocation->operand_count; i++) {
     write_part(&row->out, row_text(row, i));
   }
   return row_written(row, result);
 }
 
-static void concat_kernel(Invocation *invocation) {
-  run_rows(invocation, concat, STORAGE_STRING);
-}
+KERNEL(concat, STRING, LIVE_ROWS)
 
 static void require_strings_from(const Call *call, uint32_t first) {
   call_require(call, call->expr.type.kind == TYPE_STRING || call->expr.type.kind == TYPE_BINARY);
@@ -134,8 +132,8 @@ static void prepare_elt(Call *call) {
 }
 
 const Function concat_functions[] = {
-    {"concat", 0, prepare_concat, 0},
-    {"concat_ws", 0, prepare_concat_ws, 0},
-    {"elt", 0, prepare_elt, 0},
+    {"concat", 0, prepare_concat},
+    {"concat_ws", 0, prepare_concat_ws},
+    {"elt", 0, prepare_elt},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Functions that look for one string in another. */
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "functions/text/search.h"
 
 static const size_t NOT_FOUND = SIZE_MAX;
@@ -122,7 +122,7 @@ static void add_split(Row *row, int64_t limit) {
   row_add_element(row, text_view(text_slice(text, done, text.size)));
 }
 
-static Outcome split_at_text(Row *row) {
+static Outcome split_at_text(Row *row, UNUSED void *result) {
   add_split(row, row_int(row, 2));
   return ROW_VALUE;
 }
@@ -143,7 +143,7 @@ static Outcome split_part(Row *row, StringView *result) {
   return ROW_VALUE;
 }
 
-static Outcome split_characters(Row *row) {
+static Outcome split_characters(Row *row, UNUSED void *result) {
   Text text = row_text(row, 0);
   size_t done = 0;
   for (int64_t limit = row_int(row, 1);
@@ -156,23 +156,23 @@ static Outcome split_characters(Row *row) {
   return ROW_VALUE;
 }
 
-ROW_FUNCTION(instr, "ss", INT32)
-ROW_FUNCTION(locate, "ssi", INT32)
-ROW_FUNCTION(replace, "sss", STRING)
-ROW_FUNCTION(substring_index, "ssi", STRING)
-ROW_FUNCTION(find_in_set, "ss", INT32)
-ROW_FUNCTION(split_part, "ssi", STRING)
-ARRAY_ROW_FUNCTION(split_at_text, "ssi")
-ARRAY_ROW_FUNCTION(split_characters, "si")
+KERNEL(instr, INT32, LIVE_ROWS)
+KERNEL(locate, INT32, LIVE_ROWS)
+KERNEL(replace, STRING, LIVE_ROWS)
+KERNEL(substring_index, STRING, LIVE_ROWS)
+KERNEL(find_in_set, INT32, LIVE_ROWS)
+KERNEL(split_part, STRING, LIVE_ROWS)
+KERNEL(split_at_text, STRINGS, LIVE_ROWS)
+KERNEL(split_characters, STRINGS, LIVE_ROWS)
 
 const Function find_functions[] = {
-    {"instr", 2, prepare_instr, 0},
-    {"locate", 3, prepare_locate, 0},
-    {"replace", 3, prepare_replace, 0},
-    {"substring_index", 3, prepare_substring_index, 0},
-    {"find_in_set", 2, prepare_find_in_set, 0},
-    {"split_part", 3, prepare_split_part, 0},
-    {"split_at_text", 3, prepare_split_at_text, 0},
-    {"split_characters", 2, prepare_split_characters, 0},
+    {"instr", 2, .signature = "ss:i", .kernel = instr_kernel},
+    {"locate", 3, .signature = "ssi:i", .kernel = locate_kernel},
+    {"replace", 3, .signature = "sss:s", .kernel = replace_kernel},
+    {"substring_index", 3, .signature = "ssi:s", .kernel = substring_index_kernel},
+    {"find_in_set", 2, .signature = "ss:i", .kernel = find_in_set_kernel},
+    {"split_part", 3, .signature = "ssi:s", .kernel = split_part_kernel},
+    {"split_at_text", 3, .signature = "ssi:a", .kernel = split_at_text_kernel},
+    {"split_characters", 2, .signature = "si:a", .kernel = split_characters_kernel},
     {0},
 };

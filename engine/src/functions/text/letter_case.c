@@ -8,7 +8,7 @@
  *
  * The arguments are the string and the mapping. Those of `lower` go on with the sets of cased and
  * of case-ignorable characters, and those of `initcap` then with the mapping of first letters. */
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 enum {
   MAPPING = 1,
@@ -136,16 +136,17 @@ ALWAYS_INLINE Outcome initcap(Row *row, StringView *result) {
   return map_case(row, CASE_TITLE, result);
 }
 
-ROW_FUNCTION(upper, "ss", STRING)
-ROW_FUNCTION(lower, "ssss", STRING)
-ROW_FUNCTION(initcap, "sssss", STRING)
+KERNEL(upper, STRING, LIVE_ROWS)
+KERNEL(lower, STRING, LIVE_ROWS)
+KERNEL(initcap, STRING, LIVE_ROWS)
 
 const Function letter_case_functions[] = {
-    {"upper", 2, prepare_upper, REPAIR_AS_SPARK},
-    {"lower", 4, prepare_lower, REPAIR_AS_SPARK},
-    {"initcap", 5, prepare_initcap, REPAIR_AS_SPARK},
-    {"upper_as_java", 2, prepare_upper, REPAIR_AS_JAVA},
-    {"lower_as_java", 4, prepare_lower, REPAIR_AS_JAVA},
-    {"initcap_as_java", 5, prepare_initcap, REPAIR_AS_JAVA},
+    {"upper", 2, .variant = REPAIR_AS_SPARK, .signature = "ss:s", .kernel = upper_kernel},
+    {"lower", 4, .variant = REPAIR_AS_SPARK, .signature = "ssss:s", .kernel = lower_kernel},
+    {"initcap", 5, .variant = REPAIR_AS_SPARK, .signature = "sssss:s", .kernel = initcap_kernel},
+    {"upper_as_java", 2, .variant = REPAIR_AS_JAVA, .signature = "ss:s", .kernel = upper_kernel},
+    {"lower_as_java", 4, .variant = REPAIR_AS_JAVA, .signature = "ssss:s", .kernel = lower_kernel},
+    {"initcap_as_java", 5, .variant = REPAIR_AS_JAVA, .signature = "sssss:s",
+     .kernel = initcap_kernel},
     {0},
 };

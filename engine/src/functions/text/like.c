@@ -2,7 +2,7 @@
  *
  * The pattern is cut at each % into segments. The first must match at the start and the last at
  * the end. Each of the others is matched at its leftmost place, which never needs undoing. */
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "functions/text/search.h"
 
 typedef struct {
@@ -114,12 +114,13 @@ static bool compile(Text text, Text escape, void *memory, Pattern *pattern) {
   return !escaped;
 }
 
-ALWAYS_INLINE bool like(const Call *call, const StringView *string, uint8_t *result) {
-  *result = matches(call->state, text_of(string));
-  return true;
+ALWAYS_INLINE Outcome like(Row *row, uint8_t *result) {
+  const StringView *string = row_view(row, 0);
+  *result = matches(row->call->state, text_of(string));
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(like_kernel, like, STRING, BOOL)
+KERNEL(like, BOOL, EVERY_ROW)
 
 /* The pattern is a valid literal without a replacement character, so values need no repair. */
 static void prepare_like(Call *call) {
@@ -128,9 +129,7 @@ static void prepare_like(Call *call) {
   Pattern *pattern = CONTEXT_NEW(call->context, Pattern, 1);
   void *memory = context_allocate(call->context, pattern_bytes(text));
   call_require(call, escape.size > 0 && compile(text, escape, memory, pattern));
-  require_signature(call, "s", STORAGE_BOOL);
   call->state = pattern;
-  call->kernel = like_kernel;
 }
 
 static Outcome like_any_pattern(Row *row, uint8_t *result) {
@@ -145,10 +144,10 @@ static Outcome like_any_pattern(Row *row, uint8_t *result) {
   return ROW_VALUE;
 }
 
-ROW_FUNCTION(like_any_pattern, "sss", BOOL)
+KERNEL(like_any_pattern, BOOL, LIVE_ROWS)
 
 const Function like_functions[] = {
-    {"like", 3, prepare_like, 0},
-    {"like_any_pattern", 3, prepare_like_any_pattern, 0},
+    {"like", 3, prepare_like, .signature = "s:b", .kernel = like_kernel},
+    {"like_any_pattern", 3, .signature = "sss:b", .kernel = like_any_pattern_kernel},
     {0},
 };

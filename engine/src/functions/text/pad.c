@@ -1,5 +1,5 @@
 /* Trimming, padding and repeating, and the checks of CHAR and VARCHAR. */
-#include "functions/text/row.h"
+#include "functions/row.h"
 #include "functions/text/search.h"
 
 enum {
@@ -7,26 +7,22 @@ enum {
   AT_END = 2
 };
 
-ALWAYS_INLINE bool trim_spaces(const Call *call, const StringView *string, StringView *result) {
+ALWAYS_INLINE Outcome trim_spaces(Row *row, StringView *result) {
+  const StringView *string = row_view(row, 0);
   Text text = text_of(string);
   size_t start = 0;
   size_t end = text.size;
-  while ((call->variant & AT_START) && start < end && text.data[start] == ' ') {
+  while ((row->call->variant & AT_START) && start < end && text.data[start] == ' ') {
     start++;
   }
-  while ((call->variant & AT_END) && start < end && text.data[end - 1] == ' ') {
+  while ((row->call->variant & AT_END) && start < end && text.data[end - 1] == ' ') {
     end--;
   }
   *result = text_view(text_slice(text, start, end));
-  return true;
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(trim_spaces_kernel, trim_spaces, STRING, STRING)
-
-static void prepare_trim_spaces(Call *call) {
-  require_signature(call, "s", STORAGE_STRING);
-  call->kernel = trim_spaces_kernel;
-}
+KERNEL(trim_spaces, STRING, EVERY_ROW)
 
 /* Characters can only be told apart from the start, so the whole string is read. */
 static Outcome trim_characters(Row *row, StringView *result) {
@@ -131,25 +127,28 @@ static Outcome null_if_empty(Row *row, StringView *result) {
   return text.size == 0 ? ROW_NULL : row_viewed(text, result);
 }
 
-ROW_FUNCTION(trim_characters, "ss", STRING)
-ROW_FUNCTION(repeat, "si", STRING)
-ROW_FUNCTION(pad, "sis", STRING)
-ROW_FUNCTION(fit_length, "si", STRING)
-ROW_FUNCTION(null_if_empty, "s", STRING)
+KERNEL(trim_characters, STRING, LIVE_ROWS)
+KERNEL(repeat, STRING, LIVE_ROWS)
+KERNEL(pad, STRING, LIVE_ROWS)
+KERNEL(fit_length, STRING, LIVE_ROWS)
+KERNEL(null_if_empty, STRING, LIVE_ROWS)
 
 const Function pad_functions[] = {
-    {"trim", 1, prepare_trim_spaces, AT_START | AT_END},
-    {"ltrim", 1, prepare_trim_spaces, AT_START},
-    {"rtrim", 1, prepare_trim_spaces, AT_END},
-    {"trim_characters", 2, prepare_trim_characters, AT_START | AT_END},
-    {"ltrim_characters", 2, prepare_trim_characters, AT_START},
-    {"rtrim_characters", 2, prepare_trim_characters, AT_END},
-    {"repeat", 2, prepare_repeat, 0},
-    {"lpad", 3, prepare_pad, AT_START},
-    {"rpad", 3, prepare_pad, AT_END},
-    {"read_char", 2, prepare_fit_length, PADS},
-    {"write_char", 2, prepare_fit_length, PADS | LIMITS},
-    {"write_varchar", 2, prepare_fit_length, LIMITS},
-    {"null_if_empty", 1, prepare_null_if_empty, 0},
+    {"trim", 1, .variant = AT_START | AT_END, .signature = "s:s", .kernel = trim_spaces_kernel},
+    {"ltrim", 1, .variant = AT_START, .signature = "s:s", .kernel = trim_spaces_kernel},
+    {"rtrim", 1, .variant = AT_END, .signature = "s:s", .kernel = trim_spaces_kernel},
+    {"trim_characters", 2, .variant = AT_START | AT_END, .signature = "ss:s",
+     .kernel = trim_characters_kernel},
+    {"ltrim_characters", 2, .variant = AT_START, .signature = "ss:s",
+     .kernel = trim_characters_kernel},
+    {"rtrim_characters", 2, .variant = AT_END, .signature = "ss:s",
+     .kernel = trim_characters_kernel},
+    {"repeat", 2, .signature = "si:s", .kernel = repeat_kernel},
+    {"lpad", 3, .variant = AT_START, .signature = "sis:s", .kernel = pad_kernel},
+    {"rpad", 3, .variant = AT_END, .signature = "sis:s", .kernel = pad_kernel},
+    {"read_char", 2, .variant = PADS, .signature = "si:s", .kernel = fit_length_kernel},
+    {"write_char", 2, .variant = PADS | LIMITS, .signature = "si:s", .kernel = fit_length_kernel},
+    {"write_varchar", 2, .variant = LIMITS, .signature = "si:s", .kernel = fit_length_kernel},
+    {"null_if_empty", 1, .signature = "s:s", .kernel = null_if_empty_kernel},
     {0},
 };

@@ -1,7 +1,7 @@
 /* Numbers and bytes as digits, and back. */
 #include "functions/text/radix.h"
 
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 void write_in_radix(Writer *out, uint64_t value, uint32_t radix) {
   uint8_t digits[64];
@@ -83,16 +83,16 @@ static Outcome convert_base(Row *row, StringView *result) {
   return row_written(row, result);
 }
 
-ROW_FUNCTION(digits_of_long, "l", STRING)
-ROW_FUNCTION(hex, "s", STRING)
-ROW_FUNCTION(unhex, "s", STRING)
-ROW_FUNCTION(convert_base, "sii", STRING)
+KERNEL(digits_of_long, STRING, LIVE_ROWS)
+KERNEL(hex, STRING, LIVE_ROWS)
+KERNEL(unhex, STRING, LIVE_ROWS)
+KERNEL(convert_base, STRING, LIVE_ROWS)
 
 const Function radix_functions[] = {
-    {"bin", 1, prepare_digits_of_long, 2},
-    {"hex_of_long", 1, prepare_digits_of_long, 16},
-    {"hex", 1, prepare_hex, 0},
-    {"unhex", 1, prepare_unhex, 0},
-    {"conv", 3, prepare_convert_base, 0},
+    {"bin", 1, .variant = 2, .signature = "l:s", .kernel = digits_of_long_kernel},
+    {"hex_of_long", 1, .variant = 16, .signature = "l:s", .kernel = digits_of_long_kernel},
+    {"hex", 1, .signature = "s:s", .kernel = hex_kernel},
+    {"unhex", 1, .signature = "s:s", .kernel = unhex_kernel},
+    {"conv", 3, .signature = "sii:s", .kernel = convert_base_kernel},
     {0},
 };

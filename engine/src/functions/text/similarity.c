@@ -1,5 +1,5 @@
 /* How alike strings are, in spelling and in sound. */
-#include "functions/text/row.h"
+#include "functions/row.h"
 
 /* A character's bytes as one number. */
 static uint32_t next_character(Text text, size_t *offset) {
@@ -85,11 +85,11 @@ static Outcome soundex(Row *row, StringView *result) {
   return row_written(row, result);
 }
 
-ROW_FUNCTION(levenshtein, "ssi", INT32)
-ROW_FUNCTION(soundex, "s", STRING)
+KERNEL(levenshtein, INT32, LIVE_ROWS)
+KERNEL(soundex, STRING, LIVE_ROWS)
 
 const Function similarity_functions[] = {
-    {"levenshtein", 3, prepare_levenshtein, 0},
-    {"soundex", 1, prepare_soundex, 0},
+    {"levenshtein", 3, .signature = "ssi:i", .kernel = levenshtein_kernel},
+    {"soundex", 1, .signature = "s:s", .kernel = soundex_kernel},
     {0},
 };

@@ -1,18 +1,17 @@
 /* Functions of strings and binaries. Like Spark, they take a character's size from its first byte
  * and check nothing else, so invalid UTF-8 passes through. */
-#include "expr/kernel.h"
+#include "functions/row.h"
 #include "functions/text/search.h"
 #include "functions/text/utf8.h"
 
-ALWAYS_INLINE bool count_characters(UNUSED const Call *call, const StringView *string,
-                                    int32_t *result) {
-  *result = (int32_t)utf8_length(text_of(string));
-  return true;
+static Outcome count_characters(Row *row, int32_t *result) {
+  *result = (int32_t)utf8_length(row_text(row, 0));
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool count_bytes(UNUSED const Call *call, const StringView *string, int32_t *result) {
-  *result = (int32_t)string->size;
-  return true;
+static Outcome count_bytes(Row *row, int32_t *result) {
+  *result = (int32_t)row_view(row, 0)->size;
+  return ROW_VALUE;
 }
 
 /* Whether the first `size` bytes, and perhaps a few after them, are all single characters. */
@@ -25,14 +24,14 @@ ALWAYS_INLINE bool starts_in_ascii(const StringView *string, size_t size) {
 }
 
 /* Positions count from 1, or back from the end if negative. Zero is taken as 1. */
-ALWAYS_INLINE bool substring(const Call *call, const StringView *string, int32_t position,
-                             int32_t length, StringView *result) {
-  bool binary = call->expr.type.kind == TYPE_BINARY;
+ALWAYS_INLINE Outcome substring(Row *row, StringView *result) {
+  const StringView *string = row_view(row, 0);
+  int32_t position = row_int(row, 1);
+  int32_t length = row_int(row, 2);
+  bool binary = row->call->expr.type.kind == TYPE_BINARY;
   int64_t start = position > 0 ? position - 1 : 0;
   if (position < 0) {
-    int32_t total;
-    (binary ? count_bytes : count_characters)(call, string, &total);
-    start = (int64_t)total + position;
+    start = (binary ? string->size : utf8_length(text_of(string))) + position;
   }
   int64_t end = start + length;
   start = MAX(start, 0);
@@ -46,77 +45,56 @@ ALWAYS_INLINE bool substring(const Call *call, const StringView *string, int32_t
     utf8_skip(text_of(string), &last, end - start);
   }
   *result = string_view(string_data(string) + first, (uint32_t)(last - first));
-  return true;
+  return ROW_VALUE;
 }
 
 /* Most rows are told apart by the bytes in their views. */
-ALWAYS_INLINE bool starts_with(UNUSED const Call *call, const StringView *string,
-                               const StringView *prefix, uint8_t *result) {
+ALWAYS_INLINE Outcome starts_with(Row *row, uint8_t *result) {
+  const StringView *string = row_view(row, 0);
+  const StringView *prefix = row_view(row, 1);
   uint32_t compared = prefix->size >= 4 ? UINT32_MAX : (1U << 8 * prefix->size) - 1;
   *result =
       ((load32(string->prefix) ^ load32(prefix->prefix)) & compared) == 0 &&
       string->size >= prefix->size &&
       (prefix->size <= 4 || memcmp(string_data(string), string_data(prefix), prefix->size) == 0);
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool ends_with(UNUSED const Call *call, const StringView *string,
-                             const StringView *suffix, uint8_t *result) {
+ALWAYS_INLINE Outcome ends_with(Row *row, uint8_t *result) {
+  const StringView *string = row_view(row, 0);
+  const StringView *suffix = row_view(row, 1);
   *result =
       string->size >= suffix->size && memcmp(string_data(string) + (string->size - suffix->size),
                                              string_data(suffix), suffix->size) == 0;
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool contains(UNUSED const Call *call, const StringView *string,
-                            const StringView *part, uint8_t *result) {
+ALWAYS_INLINE Outcome contains(Row *row, uint8_t *result) {
+  const StringView *string = row_view(row, 0);
+  const StringView *part = row_view(row, 1);
   *result = search_bytes(string_data(string), string->size, string_data(part), part->size) != NULL;
-  return true;
+  return ROW_VALUE;
 }
 
-UNARY_KERNEL(count_characters_kernel, count_characters, STRING, INT32)
-UNARY_KERNEL(count_bytes_kernel, count_bytes, STRING, INT32)
-TERNARY_KERNEL(substring_kernel, substring, STRING, INT32, INT32, STRING)
-BINARY_KERNEL(starts_with_kernel, starts_with, STRING, STRING, BOOL)
-BINARY_KERNEL(ends_with_kernel, ends_with, STRING, STRING, BOOL)
-BINARY_KERNEL(contains_kernel, contains, STRING, STRING, BOOL)
+KERNEL(count_characters, INT32, EVERY_ROW)
+KERNEL(count_bytes, INT32, EVERY_ROW)
+KERNEL(substring, STRING, EVERY_ROW)
+KERNEL(starts_with, BOOL, EVERY_ROW)
+KERNEL(ends_with, BOOL, EVERY_ROW)
+KERNEL(contains, BOOL, EVERY_ROW)
 
 static void prepare_length(Call *call) {
-  Type type = argument_type(call, 0);
-  call_require(call, type_storage(type) == STORAGE_STRING && call->expr.type.kind == TYPE_INT);
-  bool in_bytes = call->variant;
-  call->kernel =
-      in_bytes || type.kind == TYPE_BINARY ? count_bytes_kernel : count_characters_kernel;
-}
-
-static void prepare_substring(Call *call) {
-  call_require(call, type_storage(call->expr.type) == STORAGE_STRING &&
-                         types_match(argument_type(call, 0), call->expr.type) &&
-                         argument_type(call, 1).kind == TYPE_INT &&
-                         argument_type(call, 2).kind == TYPE_INT);
-  call->kernel = substring_kernel;
-}
-
-enum {
-  AT_START,
-  AT_END,
-  ANYWHERE
-};
-
-static void prepare_search(Call *call) {
-  static const Kernel kernels[] = {starts_with_kernel, ends_with_kernel, contains_kernel};
-  call_require(call, type_storage(argument_type(call, 0)) == STORAGE_STRING &&
-                         type_storage(argument_type(call, 1)) == STORAGE_STRING &&
-                         call->expr.type.kind == TYPE_BOOLEAN);
-  call->kernel = kernels[call->variant];
+  bool binary = argument_type(call, 0).kind == TYPE_BINARY;
+  call->kernel = binary ? count_bytes_kernel : count_characters_kernel;
 }
 
 const Function string_functions[] = {
-    {"length", 1, prepare_length, false},
-    {"octet_length", 1, prepare_length, true},
-    {"substring", 3, prepare_substring, 0},
-    {"starts_with", 2, prepare_search, AT_START},
-    {"ends_with", 2, prepare_search, AT_END},
-    {"contains", 2, prepare_search, ANYWHERE},
+    {"length", 1, prepare_length, .signature = "s:i"},
+    {"octet_length", 1, .signature = "s:i", .kernel = count_bytes_kernel},
+    {"substring", 3, .signature = "sii:s", .kernel = substring_kernel},
+    {"starts_with", 2, .signature = "ss:b", .kernel = starts_with_kernel,
+     .meaning = MEANS_STARTS_WITH},
+    {"ends_with", 2, .signature = "ss:b", .kernel = ends_with_kernel, .meaning = MEANS_ENDS_WITH},
+    {"contains", 2, .signature = "ss:b", .kernel = contains_kernel, .meaning = MEANS_CONTAINS},
     {0},
 };

@@ -1,6 +1,6 @@
 /* The encoding of HTML forms, as Java's URLEncoder and URLDecoder have it. */
+#include "functions/row.h"
 #include "functions/text/radix.h"
-#include "functions/text/row.h"
 
 static Outcome url_encode(Row *row, StringView *result) {
   Text text = row_java_text(row, 0);
@@ -46,11 +46,11 @@ static Outcome url_decode(Row *row, StringView *result) {
   return row_written(row, result);
 }
 
-ROW_FUNCTION(url_encode, "s", STRING)
-ROW_FUNCTION(url_decode, "sb", STRING)
+KERNEL(url_encode, STRING, LIVE_ROWS)
+KERNEL(url_decode, STRING, LIVE_ROWS)
 
 const Function url_functions[] = {
-    {"url_encode", 1, prepare_url_encode, 0},
-    {"url_decode", 2, prepare_url_decode, 0},
+    {"url_encode", 1, .signature = "s:s", .kernel = url_encode_kernel},
+    {"url_decode", 2, .signature = "sb:s", .kernel = url_decode_kernel},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Parts of dates, and month arithmetic. */
-#include "expr/kernel.h"
+#include "functions/row.h"
 #include "functions/time/calendar.h"
 
 typedef enum {
@@ -12,7 +12,8 @@ typedef enum {
   PART_WEEKDAY,     /* Monday is 0 */
 } Part;
 
-ALWAYS_INLINE bool date_part(Part part, UNUSED const Call *call, int32_t days, int32_t *result) {
+ALWAYS_INLINE Outcome date_part(Row *row, int32_t *result, Part part) {
+  int32_t days = row_int(row, 0);
   Civil civil = civil_from_days(days);
   switch (part) {
   case PART_YEAR:
@@ -36,58 +37,34 @@ ALWAYS_INLINE bool date_part(Part part, UNUSED const Call *call, int32_t days, i
   default:
     *result = days_since_monday(days);
   }
-  return true;
+  return ROW_VALUE;
 }
 
-ALWAYS_INLINE bool add_months(UNUSED const Call *call, int32_t days, int32_t months,
-                              int32_t *result) {
+ALWAYS_INLINE Outcome add_months(Row *row, int32_t *result) {
+  int32_t days = row_int(row, 0);
+  int32_t months = row_int(row, 1);
   int64_t sum = days_plus_months(days, months);
   *result = (int32_t)sum;
-  return *result == sum;
+  return row_valid_if(*result == sum);
 }
 
-#define PART_KERNEL(name, PART)                                                                    \
-  DEFINE_KERNEL(name, date_part(PART, call, OPERAND_INT32(first), result), INT32, sizeof(int32_t), \
-                0, 0)
-
-PART_KERNEL(year_kernel, PART_YEAR)
-PART_KERNEL(quarter_kernel, PART_QUARTER)
-PART_KERNEL(month_kernel, PART_MONTH)
-PART_KERNEL(day_kernel, PART_DAY)
-PART_KERNEL(day_of_year_kernel, PART_DAY_OF_YEAR)
-PART_KERNEL(day_of_week_kernel, PART_DAY_OF_WEEK)
-PART_KERNEL(weekday_kernel, PART_WEEKDAY)
-BINARY_KERNEL(add_months_kernel, add_months, INT32, INT32, INT32)
-
-static void prepare_part(Call *call) {
-  static const Kernel kernels[] = {
-      [PART_YEAR] = year_kernel,
-      [PART_QUARTER] = quarter_kernel,
-      [PART_MONTH] = month_kernel,
-      [PART_DAY] = day_kernel,
-      [PART_DAY_OF_YEAR] = day_of_year_kernel,
-      [PART_DAY_OF_WEEK] = day_of_week_kernel,
-      [PART_WEEKDAY] = weekday_kernel,
-  };
-  call_require(call, argument_type(call, 0).kind == TYPE_DATE && call->expr.type.kind == TYPE_INT);
-  call->kernel = kernels[call->variant];
-}
-
-static void prepare_add_months(Call *call) {
-  call_require(call, argument_type(call, 0).kind == TYPE_DATE &&
-                         argument_type(call, 1).kind == TYPE_INT &&
-                         call->expr.type.kind == TYPE_DATE);
-  call->kernel = add_months_kernel;
-}
+KERNEL_WITH(year_kernel, date_part, INT32, EVERY_ROW, PART_YEAR)
+KERNEL_WITH(quarter_kernel, date_part, INT32, EVERY_ROW, PART_QUARTER)
+KERNEL_WITH(month_kernel, date_part, INT32, EVERY_ROW, PART_MONTH)
+KERNEL_WITH(day_kernel, date_part, INT32, EVERY_ROW, PART_DAY)
+KERNEL_WITH(day_of_year_kernel, date_part, INT32, EVERY_ROW, PART_DAY_OF_YEAR)
+KERNEL_WITH(day_of_week_kernel, date_part, INT32, EVERY_ROW, PART_DAY_OF_WEEK)
+KERNEL_WITH(weekday_kernel, date_part, INT32, EVERY_ROW, PART_WEEKDAY)
+KERNEL(add_months, INT32, EVERY_ROW)
 
 const Function date_functions[] = {
-    {"year", 1, prepare_part, PART_YEAR},
-    {"quarter", 1, prepare_part, PART_QUARTER},
-    {"month", 1, prepare_part, PART_MONTH},
-    {"day", 1, prepare_part, PART_DAY},
-    {"day_of_year", 1, prepare_part, PART_DAY_OF_YEAR},
-    {"day_of_week", 1, prepare_part, PART_DAY_OF_WEEK},
-    {"weekday", 1, prepare_part, PART_WEEKDAY},
-    {"add_months", 2, prepare_add_months, 0},
+    {"year", 1, .signature = "i:i", .kernel = year_kernel, .meaning = MEANS_YEAR},
+    {"quarter", 1, .signature = "i:i", .kernel = quarter_kernel},
+    {"month", 1, .signature = "i:i", .kernel = month_kernel, .meaning = MEANS_MONTH},
+    {"day", 1, .signature = "i:i", .kernel = day_kernel, .meaning = MEANS_DAY},
+    {"day_of_year", 1, .signature = "i:i", .kernel = day_of_year_kernel},
+    {"day_of_week", 1, .signature = "i:i", .kernel = day_of_week_kernel},
+    {"weekday", 1, .signature = "i:i", .kernel = weekday_kernel},
+    {"add_months", 2, .signature = "ii:i", .kernel = add_months_kernel},
     {0},
 };

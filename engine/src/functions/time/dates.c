@@ -1,5 +1,5 @@
 /* Functions of dates that need no zone. Where Spark's ints wrap at the last date, so do these. */
-#include "functions/number/integer_kernel.h"
+#include "functions/row.h"
 #include "functions/time/calendar.h"
 
 /* An ISO week belongs to the year of its Thursday. */
@@ -7,17 +7,17 @@ static int64_t thursday_of(int64_t days) {
   return days - days_since_monday(days) + 3;
 }
 
-static RowOutcome week_of_year(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  int64_t thursday = thursday_of(operands[0]);
+static Outcome week_of_year(Row *row, int64_t *result) {
+  int64_t thursday = thursday_of(row_integer(row, 0));
   return row_gives(result, (thursday - days_truncate(thursday, UNIT_YEAR)) / 7 + 1);
 }
 
-static RowOutcome year_of_week(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, civil_from_days(thursday_of(operands[0])).year);
+static Outcome year_of_week(Row *row, int64_t *result) {
+  return row_gives(result, civil_from_days(thursday_of(row_integer(row, 0))).year);
 }
 
-static RowOutcome last_day(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  int64_t next_month = month_start(civil_months(civil_from_days(operands[0])) + 1);
+static Outcome last_day(Row *row, int64_t *result) {
+  int64_t next_month = month_start(civil_months(civil_from_days(row_integer(row, 0))) + 1);
   return row_gives(result, (int32_t)(next_month - 1));
 }
 
@@ -26,45 +26,47 @@ static int32_t day_after(int64_t days, int64_t weekday) {
   return (int32_t)(days + 1 + floor_modulo((int32_t)(weekday - 1 - days), 7));
 }
 
-static RowOutcome next_day(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, day_after(operands[0], operands[1]));
+static Outcome next_day(Row *row, int64_t *result) {
+  return row_gives(result, day_after(row_integer(row, 0), row_integer(row, 1)));
 }
 
 /* The operands are a date and a unit. Only a quarter's start can fail. */
-static RowOutcome truncate_date(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
+static Outcome truncate_date(Row *row, int64_t *result) {
   static const int64_t monday = 4;
-  if (operands[1] == UNIT_WEEK) {
-    return row_gives(result, day_after((int32_t)(operands[0] - 7), monday));
+  int64_t days = row_int(row, 0);
+  int32_t unit = row_int(row, 1);
+  if (unit == UNIT_WEEK) {
+    return row_gives(result, day_after((int32_t)(days - 7), monday));
   }
-  int64_t start = days_truncate(operands[0], operands[1]);
-  return row_gives(result, operands[1] == UNIT_QUARTER ? start : (int32_t)start);
+  int64_t start = days_truncate(days, unit);
+  return row_gives(result, unit == UNIT_QUARTER ? start : (int32_t)start);
 }
 
 /* The operands are a date, months and days. */
-static RowOutcome add_to_date(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, days_plus_months(operands[0], operands[1]) + operands[2]);
+static Outcome add_to_date(Row *row, int64_t *result) {
+  return row_gives(result, days_plus_months(row_integer(row, 0), row_integer(row, 1)) +
+                               row_integer(row, 2));
 }
 
-static RowOutcome subtract_dates(UNUSED const Call *call, const int64_t *operands,
-                                 int64_t *result) {
-  return row_gives(result, (Int128)(operands[0] - operands[1]) * DAY_MICROS);
+static Outcome subtract_dates(Row *row, int64_t *result) {
+  return row_gives(result, (Int128)(row_integer(row, 0) - row_integer(row, 1)) * DAY_MICROS);
 }
 
-INTEGER_FUNCTION(week_of_year, 1)
-INTEGER_FUNCTION(year_of_week, 1)
-INTEGER_FUNCTION(last_day, 1)
-INTEGER_FUNCTION(next_day, 2)
-INTEGER_FUNCTION(truncate_date, 2)
-INTEGER_FUNCTION(add_to_date, 3)
-INTEGER_FUNCTION(subtract_dates, 2)
+KERNEL(week_of_year, INTEGER, LIVE_ROWS)
+KERNEL(year_of_week, INTEGER, LIVE_ROWS)
+KERNEL(last_day, INTEGER, LIVE_ROWS)
+KERNEL(next_day, INTEGER, LIVE_ROWS)
+KERNEL(truncate_date, INTEGER, LIVE_ROWS)
+KERNEL(add_to_date, INTEGER, LIVE_ROWS)
+KERNEL(subtract_dates, INTEGER, LIVE_ROWS)
 
 const Function dates_functions[] = {
-    {"week_of_year", 1, prepare_week_of_year, 0},
-    {"year_of_week", 1, prepare_year_of_week, 0},
-    {"last_day", 1, prepare_last_day, 0},
-    {"next_day", 2, prepare_next_day, 0},
-    {"truncate_date", 2, prepare_truncate_date, 0},
-    {"add_to_date", 3, prepare_add_to_date, 0},
-    {"subtract_dates", 2, prepare_subtract_dates, 0},
+    {"week_of_year", 1, .signature = "n:n", .kernel = week_of_year_kernel},
+    {"year_of_week", 1, .signature = "n:n", .kernel = year_of_week_kernel},
+    {"last_day", 1, .signature = "n:n", .kernel = last_day_kernel},
+    {"next_day", 2, .signature = "nn:n", .kernel = next_day_kernel},
+    {"truncate_date", 2, .signature = "ii:i", .kernel = truncate_date_kernel},
+    {"add_to_date", 3, .signature = "nnn:n", .kernel = add_to_date_kernel},
+    {"subtract_dates", 2, .signature = "nn:n", .kernel = subtract_dates_kernel},
     {0},
 };

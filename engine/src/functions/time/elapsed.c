@@ -25,30 +25,33 @@ ALWAYS_INLINE Int128 add(const Call *call, int64_t timestamp, int64_t months, in
 }
 
 /* The operands are a timestamp, months, days and microseconds. */
-static RowOutcome add_interval(const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, add(call, operands[0], operands[1], operands[2], operands[3]));
+static Outcome add_interval(Row *row, int64_t *result) {
+  return row_gives(result, add(row->call, row_integer(row, 0), row_integer(row, 1),
+                               row_integer(row, 2), row_integer(row, 3)));
 }
 
-static RowOutcome add_day_time(const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result,
-                   add(call, operands[0], 0, operands[1] / DAY_MICROS, operands[1] % DAY_MICROS));
+static Outcome add_day_time(Row *row, int64_t *result) {
+  return row_gives(result, add(row->call, row_integer(row, 0), 0, row_integer(row, 1) / DAY_MICROS,
+                               row_integer(row, 1) % DAY_MICROS));
 }
 
 /* The operands are a quantity, a timestamp and a unit. */
-static RowOutcome add_units(const Call *call, const int64_t *operands, int64_t *result) {
-  int64_t unit = operands[2];
+static Outcome add_units(Row *row, int64_t *result) {
+  int64_t unit = row_integer(row, 2);
   if (unit < UNIT_DAY) {
     int64_t micros;
-    return row_fails_if(__builtin_mul_overflow(operands[0], unit_micros(unit), &micros) ||
-                        __builtin_add_overflow(operands[1], micros, result));
+    return row_valid_if(!__builtin_mul_overflow(row_integer(row, 0), unit_micros(unit), &micros) &&
+                        !__builtin_add_overflow(row_integer(row, 1), micros, result));
   }
   bool in_days = unit <= UNIT_WEEK;
   int32_t count;
-  if (__builtin_mul_overflow(
-          operands[0], in_days ? unit_micros(unit) / DAY_MICROS : unit_months(unit), &count)) {
-    return ROW_FAILS;
+  if (__builtin_mul_overflow(row_integer(row, 0),
+                             in_days ? unit_micros(unit) / DAY_MICROS : unit_months(unit),
+                             &count)) {
+    return ROW_FAILED;
   }
-  return row_gives(result, add(call, operands[1], in_days ? 0 : count, in_days ? count : 0, 0));
+  return row_gives(
+      result, add(row->call, row_integer(row, 1), in_days ? 0 : count, in_days ? count : 0, 0));
 }
 
 /* What a zone's clocks show. */
@@ -75,16 +78,16 @@ static int64_t whole_months_between(Reading start, Reading end) {
   return ((civil_months(last) - civil_months(first)) * 32 + last.day - first.day) / 32;
 }
 
-static RowOutcome subtract_timestamps(const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result,
-                   micros_between(read_clock(call, operands[1]), read_clock(call, operands[0])));
+static Outcome subtract_timestamps(Row *row, int64_t *result) {
+  return row_gives(result, micros_between(read_clock(row->call, row_integer(row, 1)),
+                                          read_clock(row->call, row_integer(row, 0))));
 }
 
 /* The operands are a start, an end and a unit. */
-static RowOutcome units_between(const Call *call, const int64_t *operands, int64_t *result) {
-  Reading start = read_clock(call, operands[0]);
-  Reading end = read_clock(call, operands[1]);
-  int64_t unit = operands[2];
+static Outcome units_between(Row *row, int64_t *result) {
+  Reading start = read_clock(row->call, row_integer(row, 0));
+  Reading end = read_clock(row->call, row_integer(row, 1));
+  int64_t unit = row_integer(row, 2);
   return row_gives(result, unit <= UNIT_WEEK
                                ? micros_between(start, end) / unit_micros(unit)
                                : whole_months_between(start, end) / unit_months(unit));
@@ -107,38 +110,40 @@ static PlaceInMonth place_in_month(const Call *call, int64_t timestamp) {
 }
 
 /* The operands are an end, a start, and whether to round to eight places. */
-static RowOutcome months_between(const Call *call, const int64_t *operands, int64_t *result) {
-  PlaceInMonth end = place_in_month(call, operands[0]);
-  PlaceInMonth start = place_in_month(call, operands[1]);
+static Outcome months_between(Row *row, double *result) {
+  PlaceInMonth end = place_in_month(row->call, row_integer(row, 0));
+  PlaceInMonth start = place_in_month(row->call, row_integer(row, 1));
   double months = (double)(civil_months(end.civil) - civil_months(start.civil));
   if (end.civil.day != start.civil.day && !(end.ends_month && start.ends_month)) {
     if (end.overflows || start.overflows) {
-      return ROW_FAILS;
+      return ROW_FAILED;
     }
     int64_t days = (int64_t)end.civil.day - start.civil.day;
     months +=
         (double)(days * DAY_SECONDS + end.seconds - start.seconds) / (double)(31 * DAY_SECONDS);
-    if (operands[2]) {
+    if (row_integer(row, 2)) {
       double below = floor(months * 1e8);
       months = (below + (months * 1e8 - below >= 0.5)) / 1e8;
     }
   }
-  return row_gives(result, (int64_t)load64(&months));
+  *result = months;
+  return ROW_VALUE;
 }
 
-ZONED_FUNCTION(add_interval, 4)
-ZONED_FUNCTION(add_day_time, 2)
-ZONED_FUNCTION(add_units, 3)
-ZONED_FUNCTION(subtract_timestamps, 2)
-ZONED_FUNCTION(units_between, 3)
-ZONED_FUNCTION(months_between, 3)
+KERNEL(add_interval, INTEGER, LIVE_ROWS)
+KERNEL(add_day_time, INTEGER, LIVE_ROWS)
+KERNEL(add_units, INTEGER, LIVE_ROWS)
+KERNEL(subtract_timestamps, INTEGER, LIVE_ROWS)
+KERNEL(units_between, INTEGER, LIVE_ROWS)
+KERNEL(months_between, DOUBLE, LIVE_ROWS)
 
 const Function elapsed_functions[] = {
-    {"add_interval", 5, prepare_add_interval, 0},
-    {"add_day_time", 3, prepare_add_day_time, 0},
-    {"add_units", 4, prepare_add_units, 0},
-    {"subtract_timestamps", 3, prepare_subtract_timestamps, 0},
-    {"units_between", 4, prepare_units_between, 0},
-    {"months_between", 4, prepare_months_between, 0},
+    {"add_interval", 5, prepare_zones, .signature = "nnnns:n", .kernel = add_interval_kernel},
+    {"add_day_time", 3, prepare_zones, .signature = "nns:n", .kernel = add_day_time_kernel},
+    {"add_units", 4, prepare_zones, .signature = "nnns:n", .kernel = add_units_kernel},
+    {"subtract_timestamps", 3, prepare_zones, .signature = "nns:n",
+     .kernel = subtract_timestamps_kernel},
+    {"units_between", 4, prepare_zones, .signature = "nnns:n", .kernel = units_between_kernel},
+    {"months_between", 4, prepare_zones, .signature = "nnns:d", .kernel = months_between_kernel},
     {0},
 };

@@ -108,11 +108,11 @@ ALWAYS_INLINE uint8_t *write_field(uint8_t *text, const Moment *moment, Field fi
   }
 }
 
-static uint8_t *write_moment(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  Pattern *pattern = (Pattern *)invocation->call->state;
-  int64_t value = operand_integer(invocation, 0, row);
+static Outcome format_time(Row *row, StringView *result) {
+  Pattern *pattern = (Pattern *)row->call->state;
+  int64_t value = row_integer(row, 0);
   Moment moment = {.days = value};
-  if (invocation->operands[0].type.kind != TYPE_DATE) {
+  if (row->operands[0].storage == STORAGE_INT64) {
     moment.offset = zone_offset(&pattern->zone, seconds_of(value));
     int64_t local = seconds_of(value) + moment.offset;
     moment.days = floor_divide(local, DAY_SECONDS);
@@ -120,34 +120,27 @@ static uint8_t *write_moment(const Invocation *invocation, uint32_t row, uint8_t
     moment.micros = (uint32_t)fraction_of(value);
   }
   moment.civil = civil_from_days(moment.days);
+  uint8_t *text = writer_extend(&row->out, pattern->text_bytes);
   for (uint32_t i = 0, count = pattern->count; i < count; i++) {
     text = write_field(text, &moment, pattern->fields[i]);
   }
-  return text;
+  return row_written_to(row, text, result);
 }
 
-static void format_kernel(Invocation *invocation) {
-  const Pattern *pattern = invocation->call->state;
-  size_t size = 0;
-  for (uint32_t i = 0; i < pattern->count; i++) {
-    Field field = pattern->fields[i];
-    size += field.letter == FIELD_BYTE ? 1 : MAX((size_t)field.width + 1, FIELD_BYTES);
-  }
-  map_to_text(invocation, write_moment, size);
-}
+KERNEL(format_time, STRING, LIVE_ROWS)
 
 /* The arguments are a date or microseconds, a pattern and a zone. */
 static void prepare_format(Call *call) {
-  Type from = argument_type(call, 0);
-  call_require(call, call->expr.type.kind == TYPE_STRING &&
-                         (from.kind == TYPE_LONG ||
-                          (from.kind >= TYPE_DATE && from.kind <= TYPE_TIMESTAMP_NTZ)));
-  call->state = pattern_from_arguments(call);
-  call->operand_count = 1;
-  call->kernel = format_kernel;
+  Pattern *pattern = pattern_from_arguments(call);
+  for (uint32_t i = 0; i < pattern->count; i++) {
+    Field field = pattern->fields[i];
+    pattern->text_bytes +=
+        field.letter == FIELD_BYTE ? 1 : MAX((size_t)field.width + 1, FIELD_BYTES);
+  }
+  call->state = pattern;
 }
 
 const Function format_functions[] = {
-    {"format_time", 3, prepare_format, 0},
+    {"format_time", 3, prepare_format, .signature = "n:s", .kernel = format_time_kernel},
     {0},
 };

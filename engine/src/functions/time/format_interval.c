@@ -38,35 +38,30 @@ static const char *unit_name(int64_t unit) {
   }
 }
 
-static uint8_t *write_interval(const Invocation *invocation, uint32_t row, uint8_t *text) {
-  int64_t value = operand_integer(invocation, 0, row);
-  int64_t first = operand_integer(invocation, 1, row);
-  int64_t last = operand_integer(invocation, 2, row);
+static Outcome format_interval(Row *row, StringView *result) {
+  int64_t value = row_integer(row, 0);
+  int64_t first = row_integer(row, 1);
+  int64_t last = row_integer(row, 2);
   uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+  uint8_t *text = writer_extend(&row->out, INTERVAL_TEXT_BYTES);
   text = write_word(text, value < 0 ? "INTERVAL '-" : "INTERVAL '");
   text = (first >= UNIT_MONTH ? write_months : write_day_time)(text, magnitude, first, last);
   text = write_word(write_word(text, "' "), unit_name(first));
-  return first == last ? text : write_word(write_word(text, " TO "), unit_name(last));
-}
-
-static void format_interval_kernel(Invocation *invocation) {
-  map_to_text(invocation, write_interval, INTERVAL_TEXT_BYTES);
-}
-
-static void prepare_format_interval(Call *call) {
-  TypeKind from = argument_type(call, 0).kind;
-  call_require(call,
-               call->expr.type.kind == TYPE_STRING && (from == TYPE_INT || from == TYPE_LONG));
-  for (uint32_t i = 1; i <= 2; i++) {
-    const Expr *unit = call->expr.arguments[i];
-    call_require(call, unit->kind == EXPR_LITERAL && unit->type.kind == TYPE_INT &&
-                           load32(unit->literal.values) >= UNIT_SECOND &&
-                           load32(unit->literal.values) <= UNIT_YEAR);
+  if (first != last) {
+    text = write_word(write_word(text, " TO "), unit_name(last));
   }
-  call->kernel = format_interval_kernel;
+  return row_written_to(row, text, result);
+}
+
+KERNEL(format_interval, STRING, LIVE_ROWS)
+
+static void require_units(Call *call) {
+  for (uint32_t i = 1; i <= 2; i++) {
+    call_require(call, literal_int(call, i) >= UNIT_SECOND && literal_int(call, i) <= UNIT_YEAR);
+  }
 }
 
 const Function format_interval_functions[] = {
-    {"format_interval", 3, prepare_format_interval, 0},
+    {"format_interval", 3, require_units, .signature = "nii:s", .kernel = format_interval_kernel},
     {0},
 };

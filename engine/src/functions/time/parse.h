@@ -12,25 +12,8 @@ typedef enum {
 } InvalidText;
 
 /* The outcome of a text that Spark would surely not accept. */
-ALWAYS_INLINE RowOutcome row_invalid(const Call *call) {
-  return call->variant == INVALID_IS_NULL ? ROW_IS_NULL : ROW_FAILS;
-}
-
-/* Runs a parser on each row that is not null. */
-ALWAYS_INLINE void map_texts(Invocation *invocation,
-                             RowOutcome (*parser)(const Call *, Reader, int64_t *)) {
-  int64_t *results = invocation_output(invocation, STORAGE_INT64);
-  const uint8_t *nulls = invocation->result.nulls;
-  for (uint32_t i = 0; i < invocation->count; i++) {
-    results[i] = 0;
-    if (nulls == NULL || !nulls[i]) {
-      Reader reader = reader_of(vector_value(&invocation->operands[0], i));
-      RowOutcome outcome = parser(invocation->call, reader, &results[i]);
-      if (outcome != ROW_HAS_VALUE) {
-        row_lacks_value(invocation, i, outcome);
-      }
-    }
-  }
+ALWAYS_INLINE Outcome row_invalid(const Call *call) {
+  return call->variant == INVALID_IS_NULL ? ROW_NULL : ROW_FAILED;
 }
 
 /* Takes up to `most` digits of a fraction of a second, and returns its whole microseconds. */

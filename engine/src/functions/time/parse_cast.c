@@ -18,14 +18,15 @@ ALWAYS_INLINE bool read_time_mark(Reader *reader) {
 }
 
 /* Whatever follows the mark that starts a time is ignored. */
-ALWAYS_INLINE bool parse_date(UNUSED const Call *call, const StringView *text, int32_t *result) {
+ALWAYS_INLINE Outcome parse_date(Row *row, int32_t *result) {
+  const StringView *text = row_view(row, 0);
   Reader reader = reader_trim(reader_of(text), TRIM_AS_SPARK);
   int64_t days;
   if (!read_date(&reader, 7, &days)) {
-    return false;
+    return ROW_FAILED;
   }
   *result = (int32_t)days;
-  return *result == days && (reader_done(&reader) || read_time_mark(&reader));
+  return row_valid_if(*result == days && (reader_done(&reader) || read_time_mark(&reader)));
 }
 
 /* Reads as much of a time as there is. More may follow only a whole one. */
@@ -54,52 +55,38 @@ static bool read_fixed_zone(Reader reader, int64_t *offset) {
 }
 
 /* Spark is left the texts that name a zone, and times without a date, which mean today. */
-static RowOutcome parse_timestamp(const Call *call, Reader whole, int64_t *result) {
-  whole = reader_trim(whole, TRIM_AS_SPARK);
+static Outcome parse_timestamp(Row *row, int64_t *result) {
+  Reader whole = reader_trim(reader_of(row_view(row, 0)), TRIM_AS_SPARK);
   Reader reader = whole;
-  bool has_zone = call->expr.type.kind == TYPE_TIMESTAMP;
+  bool has_zone = row->call->expr.type.kind == TYPE_TIMESTAMP;
   int64_t days;
   int64_t seconds;
   if (!read_date(&reader, 6, &days) || !read_time(&reader, &seconds)) {
-    return has_zone && is_time_alone(whole) ? ROW_FAILS : row_invalid(call);
+    return has_zone && is_time_alone(whole) ? ROW_FAILED : row_invalid(row->call);
   }
   int64_t fraction = read_character(&reader, '.') ? read_fraction(&reader, INT64_MAX) : 0;
   seconds += days * DAY_SECONDS;
   int64_t offset;
   if (reader_done(&reader)) {
-    seconds = zone_instant(call_zones(call), seconds);
+    seconds = zone_instant(call_zones(row->call), seconds);
   } else if (read_fixed_zone(reader, &offset)) {
     seconds -= has_zone ? offset : 0;
   } else {
-    return ROW_FAILS;
+    return ROW_FAILED;
   }
-  bool fits = row_gives(result, micros_of(seconds, fraction)) == ROW_HAS_VALUE;
-  return fits ? ROW_HAS_VALUE : row_invalid(call);
+  bool fits = row_gives(result, micros_of(seconds, fraction)) == ROW_VALUE;
+  return fits ? ROW_VALUE : row_invalid(row->call);
 }
 
-UNARY_KERNEL(parse_dates, parse_date, STRING, INT32)
+KERNEL(parse_date, INT32, LIVE_ROWS)
+KERNEL(parse_timestamp, INT64, LIVE_ROWS)
 
-static void parse_timestamps(Invocation *invocation) {
-  map_texts(invocation, parse_timestamp);
-}
-
-static void prepare_date(Call *call) {
-  call_require(call,
-               argument_type(call, 0).kind == TYPE_STRING && call->expr.type.kind == TYPE_DATE);
-  call->kernel = parse_dates;
-}
-
-/* The arguments are a string and a zone. */
-static void prepare_timestamp(Call *call) {
-  call_require(call, argument_type(call, 0).kind == TYPE_STRING &&
-                         type_storage(call->expr.type) == STORAGE_INT64);
-  zoned_kernel_prepare(call, parse_timestamps);
-  call->operand_count = 1;
-}
-
+/* A timestamp's arguments are a string and a zone. */
 const Function parse_cast_functions[] = {
-    {"text_to_date", 1, prepare_date, 0},
-    {"text_to_timestamp", 2, prepare_timestamp, INVALID_FAILS},
-    {"text_to_timestamp_or_null", 2, prepare_timestamp, INVALID_IS_NULL},
+    {"text_to_date", 1, .signature = "s:i", .kernel = parse_date_kernel},
+    {"text_to_timestamp", 2, prepare_zones, INVALID_FAILS, .signature = "s:l",
+     .kernel = parse_timestamp_kernel},
+    {"text_to_timestamp_or_null", 2, prepare_zones, INVALID_IS_NULL, .signature = "s:l",
+     .kernel = parse_timestamp_kernel},
     {0},
 };

@@ -103,8 +103,9 @@ static bool is_ascii(Reader reader) {
 }
 
 /* A result of type long is in seconds. */
-static RowOutcome parse_by_pattern(const Call *call, Reader whole, int64_t *result) {
-  Pattern *pattern = (Pattern *)call->state;
+static Outcome parse_by_pattern(Row *row, int64_t *result) {
+  Reader whole = reader_of(row_view(row, 0));
+  Pattern *pattern = (Pattern *)row->call->state;
   Reader reader = whole;
   Fields fields = {.year = 1970, .month = 1, .day = 1};
   bool valid = true;
@@ -117,29 +118,26 @@ static RowOutcome parse_by_pattern(const Call *call, Reader whole, int64_t *resu
       !days_from_fields(fields.year, fields.month, fields.day, &days) ||
       !seconds_from_fields(fields.hour + (fields.afternoon ? 12 : 0), fields.minute, fields.second,
                            &seconds)) {
-    return fields.odd || !is_ascii(whole) ? ROW_FAILS : row_invalid(call);
+    return fields.odd || !is_ascii(whole) ? ROW_FAILED : row_invalid(row->call);
   }
   seconds += days * DAY_SECONDS;
   seconds = fields.has_offset ? seconds - fields.offset : zone_instant(&pattern->zone, seconds);
   int64_t micros = seconds * SECOND_MICROS + fields.micros;
-  return row_gives(result, call->expr.type.kind == TYPE_LONG ? micros / SECOND_MICROS : micros);
+  return row_gives(result,
+                   row->call->expr.type.kind == TYPE_LONG ? micros / SECOND_MICROS : micros);
 }
 
-static void parse_kernel(Invocation *invocation) {
-  map_texts(invocation, parse_by_pattern);
-}
+KERNEL(parse_by_pattern, INT64, LIVE_ROWS)
 
 /* The arguments are a string, a pattern and a zone. */
 static void prepare_parse(Call *call) {
-  call_require(call, argument_type(call, 0).kind == TYPE_STRING &&
-                         type_storage(call->expr.type) == STORAGE_INT64);
   call->state = pattern_from_arguments(call);
-  call->operand_count = 1;
-  call->kernel = parse_kernel;
 }
 
 const Function parse_pattern_functions[] = {
-    {"parse_time", 3, prepare_parse, INVALID_FAILS},
-    {"parse_time_or_null", 3, prepare_parse, INVALID_IS_NULL},
+    {"parse_time", 3, prepare_parse, INVALID_FAILS, .signature = "s:l",
+     .kernel = parse_by_pattern_kernel},
+    {"parse_time_or_null", 3, prepare_parse, INVALID_IS_NULL, .signature = "s:l",
+     .kernel = parse_by_pattern_kernel},
     {0},
 };

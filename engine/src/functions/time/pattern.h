@@ -22,6 +22,7 @@ typedef struct {
   const Field *fields;
   uint32_t count;
   Zone zone;
+  size_t text_bytes; /* the most that it prints; set only for printing */
 } Pattern;
 
 /* In English. The first three letters are the short name. */

@@ -1,6 +1,6 @@
 /* Changes of unit and scale, among numbers, intervals and timestamps. */
-#include "functions/number/integer_kernel.h"
 #include "functions/number/real.h"
+#include "functions/row.h"
 #include "functions/time/calendar.h"
 
 static bool is_real(const Call *call, uint32_t index) {
@@ -17,92 +17,93 @@ static Int128 divide_half_up(Int128 dividend, Int128 divisor) {
   return divisor == 1 ? dividend : dividend / divisor + dividend % divisor * 2 / divisor;
 }
 
-static RowOutcome round_half_up(double value, int64_t *result) {
+static Outcome round_half_up(double value, int64_t *result) {
   *result = real_as_long(round(value));
-  return row_fails_if(!(value >= -0x1p63 && value < 0x1p63));
+  return row_valid_if(value >= -0x1p63 && value < 0x1p63);
 }
 
 /* Either operand may be a decimal, and the second a real. */
-static RowOutcome scale_up(const Call *call, const int64_t *operands, int64_t *result) {
-  if (is_real(call, 1)) {
-    return round_half_up((double)operands[0] * operand_as_real(call, operands, 1), result);
+static Outcome scale_up(Row *row, int64_t *result) {
+  if (is_real(row->call, 1)) {
+    return round_half_up((double)row_integer(row, 0) * row_real(row, 1), result);
   }
-  return row_gives(result, divide_half_up((Int128)operands[0] * operands[1],
-                                          denominator(call, 0) * denominator(call, 1)));
+  return row_gives(result, divide_half_up((Int128)row_integer(row, 0) * row_integer(row, 1),
+                                          denominator(row->call, 0) * denominator(row->call, 1)));
 }
 
-static RowOutcome scale_down(const Call *call, const int64_t *operands, int64_t *result) {
-  if (is_real(call, 1)) {
-    return round_half_up((double)operands[0] / operand_as_real(call, operands, 1), result);
+static Outcome scale_down(Row *row, int64_t *result) {
+  if (is_real(row->call, 1)) {
+    return round_half_up((double)row_integer(row, 0) / row_real(row, 1), result);
   }
-  if (operands[1] == 0) {
-    return ROW_FAILS;
+  if (row_integer(row, 1) == 0) {
+    return ROW_FAILED;
   }
-  return row_gives(result, divide_half_up(operands[0] * denominator(call, 1), operands[1]));
+  return row_gives(
+      result, divide_half_up(row_integer(row, 0) * denominator(row->call, 1), row_integer(row, 1)));
 }
 
-static RowOutcome units_floor(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  return row_gives(result, floor_divide(operands[0], MAX(operands[1], 1)));
+static Outcome units_floor(Row *row, int64_t *result) {
+  return row_gives(result, floor_divide(row_integer(row, 0), MAX(row_integer(row, 1), 1)));
 }
 
 /* The operands are a value, a unit, and a larger unit whose multiples are left out, or zero. */
-static RowOutcome whole_units(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  int64_t rest = operands[2] > 0 ? operands[0] % operands[2] : operands[0];
-  return row_gives(result, rest / MAX(operands[1], 1));
+static Outcome whole_units(Row *row, int64_t *result) {
+  int64_t rest =
+      row_integer(row, 2) > 0 ? row_integer(row, 0) % row_integer(row, 2) : row_integer(row, 0);
+  return row_gives(result, rest / MAX(row_integer(row, 1), 1));
 }
 
 /* As a cast does it: an integer saturates, a decimal wraps, and a real depends on the mode. */
-static RowOutcome cast_seconds(const Call *call, const int64_t *operands, int64_t *result) {
-  if (is_real(call, 0)) {
-    double seconds = operand_as_real(call, operands, 0);
+static Outcome cast_seconds(Row *row, int64_t *result) {
+  if (is_real(row->call, 0)) {
+    double seconds = row_real(row, 0);
     double micros = seconds * (double)SECOND_MICROS;
     *result = real_as_long(micros);
-    return row_fails_if(call->expr.mode == EVAL_LEGACY ? !isfinite(seconds)
-                                                       : !(fabs(micros) <= 0x1p63));
+    return row_valid_if(row->call->expr.mode == EVAL_LEGACY ? isfinite(seconds)
+                                                            : fabs(micros) <= 0x1p63);
   }
-  Int128 micros = (Int128)operands[0] * SECOND_MICROS;
-  if (argument_type(call, 0).kind == TYPE_DECIMAL) {
-    return row_gives(result, (int64_t)(micros / denominator(call, 0)));
+  Int128 micros = (Int128)row_integer(row, 0) * SECOND_MICROS;
+  if (argument_type(row->call, 0).kind == TYPE_DECIMAL) {
+    return row_gives(result, (int64_t)(micros / denominator(row->call, 0)));
   }
   return row_gives(result, micros < 0 ? MAX(micros, INT64_MIN) : MIN(micros, INT64_MAX));
 }
 
 /* Fails rather than lose digits. */
-static RowOutcome exact_seconds(const Call *call, const int64_t *operands, int64_t *result) {
-  Int128 micros = (Int128)operands[0] * SECOND_MICROS;
-  Int128 unit = denominator(call, 0);
+static Outcome exact_seconds(Row *row, int64_t *result) {
+  Int128 micros = (Int128)row_integer(row, 0) * SECOND_MICROS;
+  Int128 unit = denominator(row->call, 0);
   if (unit == 1) {
     return row_gives(result, micros);
   }
-  return micros % unit == 0 ? row_gives(result, micros / unit) : ROW_FAILS;
+  return micros % unit == 0 ? row_gives(result, micros / unit) : ROW_FAILED;
 }
 
-static RowOutcome make_year_month(UNUSED const Call *call, const int64_t *operands,
-                                  int64_t *result) {
-  return row_gives(result, operands[0] * 12 + operands[1]);
+static Outcome make_year_month(Row *row, int64_t *result) {
+  return row_gives(result, row_integer(row, 0) * 12 + row_integer(row, 1));
 }
 
 /* The operands are days, hours, minutes and microseconds. No step of the sum may overflow. */
-static RowOutcome make_day_time(UNUSED const Call *call, const int64_t *operands, int64_t *result) {
-  *result = operands[3];
+static Outcome make_day_time(Row *row, int64_t *result) {
+  *result = row_integer(row, 3);
   for (int i = 0; i < 3; i++) {
     int64_t micros;
-    if (__builtin_mul_overflow(operands[i], unit_micros(UNIT_DAY - i), &micros) ||
+    if (__builtin_mul_overflow(row_integer(row, i), unit_micros(UNIT_DAY - i), &micros) ||
         __builtin_add_overflow(*result, micros, result)) {
-      return ROW_FAILS;
+      return ROW_FAILED;
     }
   }
-  return ROW_HAS_VALUE;
+  return ROW_VALUE;
 }
 
-INTEGER_FUNCTION(scale_up, 2)
-INTEGER_FUNCTION(scale_down, 2)
-INTEGER_FUNCTION(units_floor, 2)
-INTEGER_FUNCTION(whole_units, 3)
-INTEGER_FUNCTION(cast_seconds, 1)
-INTEGER_FUNCTION(exact_seconds, 1)
-INTEGER_FUNCTION(make_year_month, 2)
-INTEGER_FUNCTION(make_day_time, 4)
+KERNEL(scale_up, INTEGER, LIVE_ROWS)
+KERNEL(scale_down, INTEGER, LIVE_ROWS)
+KERNEL(units_floor, INTEGER, LIVE_ROWS)
+KERNEL(whole_units, INTEGER, LIVE_ROWS)
+KERNEL(cast_seconds, INTEGER, LIVE_ROWS)
+KERNEL(exact_seconds, INTEGER, LIVE_ROWS)
+KERNEL(make_year_month, INTEGER, LIVE_ROWS)
+KERNEL(make_day_time, INTEGER, LIVE_ROWS)
 
 /* Gives values another type that is stored in the same way. */
 static void prepare_relabel(Call *call) {
@@ -113,14 +114,14 @@ static void prepare_relabel(Call *call) {
 }
 
 const Function units_functions[] = {
-    {"scale_up", 2, prepare_scale_up, 0},
-    {"scale_down", 2, prepare_scale_down, 0},
-    {"units_floor", 2, prepare_units_floor, 0},
-    {"whole_units", 3, prepare_whole_units, 0},
-    {"cast_seconds", 1, prepare_cast_seconds, 0},
-    {"exact_seconds", 1, prepare_exact_seconds, 0},
-    {"make_year_month", 2, prepare_make_year_month, 0},
-    {"make_day_time", 4, prepare_make_day_time, 0},
-    {"relabel", 1, prepare_relabel, 0},
+    {"scale_up", 2, .signature = "nn:n", .kernel = scale_up_kernel},
+    {"scale_down", 2, .signature = "nn:n", .kernel = scale_down_kernel},
+    {"units_floor", 2, .signature = "nn:n", .kernel = units_floor_kernel},
+    {"whole_units", 3, .signature = "nnn:n", .kernel = whole_units_kernel},
+    {"cast_seconds", 1, .signature = "n:n", .kernel = cast_seconds_kernel},
+    {"exact_seconds", 1, .signature = "n:n", .kernel = exact_seconds_kernel},
+    {"make_year_month", 2, .signature = "nn:n", .kernel = make_year_month_kernel},
+    {"make_day_time", 4, .signature = "nnnn:n", .kernel = make_day_time_kernel},
+    {"relabel", 1, prepare_relabel},
     {0},
 };

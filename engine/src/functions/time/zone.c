@@ -37,7 +37,7 @@ Zone zone_from_argument(const Call *call, uint32_t index) {
   return (Zone){.rules = rules};
 }
 
-void zoned_kernel_prepare(Call *call, Kernel kernel) {
+void prepare_zones(Call *call) {
   Zone *zones = CONTEXT_NEW(call->context, Zone, call->expr.argument_count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < call->expr.argument_count; i++) {
@@ -47,7 +47,6 @@ void zoned_kernel_prepare(Call *call, Kernel kernel) {
   }
   call_require(call, count > 0);
   call->state = zones;
-  integer_kernel_prepare(call, kernel);
 }
 
 static int64_t rule_instant(const YearlyRule *rule, int64_t year) {

@@ -8,7 +8,7 @@
 #ifndef SERAC_FUNCTIONS_TIME_ZONE_H
 #define SERAC_FUNCTIONS_TIME_ZONE_H
 
-#include "functions/number/integer_kernel.h"
+#include "functions/row.h"
 #include "functions/time/calendar.h"
 
 /* Instants from `start` up to `end`, all with one offset. */
@@ -29,11 +29,8 @@ typedef struct {
 /* Reads the zone in one of a call's arguments. */
 Zone zone_from_argument(const Call *call, uint32_t index);
 
-/* Installs an integer kernel, for which each binary argument is a zone. */
-void zoned_kernel_prepare(Call *call, Kernel kernel);
-
-/* Defines `prepare_<scalar>` for a scalar that uses call_zones. */
-#define ZONED_FUNCTION(scalar, arity) INTEGER_FUNCTION_WITH(zoned_kernel_prepare, scalar, arity)
+/* The `prepare` of a function for which each binary argument is a zone. */
+void prepare_zones(Call *call);
 
 /* The zones of such a call, in the order of its arguments. */
 ALWAYS_INLINE Zone *call_zones(const Call *call) {

@@ -139,8 +139,9 @@ static void get_kernel(Invocation *invocation) {
   Type type = invocation->result.type;
   Group groups[SCALAR_KINDS] = {0};
   invocation_output(invocation, type_storage(type)); /* a failure clears its row */
-  for (Row row = row_start(invocation); row.index < invocation->count; row.index++) {
-    run_row(invocation, &row, sort_row, groups);
+  Row row;
+  for (row_start(&row, invocation, LIVE_ROWS); row.index < invocation->count; row.index++) {
+    run_row(&row, sort_row, groups);
   }
   Merge merge = {arena, invocation->count, {.type = type}};
   Vector null = vector_constant(arena, type, (SeracBytes){0});
@@ -155,9 +156,11 @@ static void get_kernel(Invocation *invocation) {
 }
 
 static void prepare_get(Call *call) {
-  require_signature(call, "sb", type_storage(call->expr.type));
   call_require(call, call->expr.argument_count >= FIRST_STEP && call->expr.mode == EVAL_ANSI &&
                          call->expr.arguments[1]->kind == EXPR_LITERAL);
+  call_require(call, argument_type(call, 0).kind == TYPE_VARIANT &&
+                         argument_type(call, 1).kind == TYPE_BOOLEAN);
+  call->operand_count = 2;
   for (uint32_t kind = 0; kind < SCALAR_KINDS; kind++) {
     const Expr *conversion = call->expr.arguments[FIRST_CONVERSION + kind];
     bool casts = conversion->kind == EXPR_CALL && ((const Call *)conversion)->body != NULL &&
@@ -189,17 +192,16 @@ static Outcome is_null(Row *row, uint8_t *result) {
   return ROW_VALUE;
 }
 
-ROW_FUNCTION(part, "s", STRING)
-ROW_FUNCTION(is_null, "s", BOOL)
+KERNEL(part, STRING, LIVE_ROWS)
+KERNEL(is_null, BOOL, LIVE_ROWS)
 
 static void prepare_part_at_path(Call *call) {
-  prepare_part(call);
   call->state = path_of(call, 1);
 }
 
 const Function variant_functions[] = {
-    {"variant_get", 0, prepare_get, 0},
-    {"variant_part", 0, prepare_part_at_path, 0},
-    {"is_variant_null", 1, prepare_is_null, 0},
+    {"variant_get", 0, prepare_get},
+    {"variant_part", 0, prepare_part_at_path, .signature = "s:s", .kernel = part_kernel},
+    {"is_variant_null", 1, .signature = "s:b", .kernel = is_null_kernel},
     {0},
 };

@@ -1,24 +1,46 @@
-#include "functions/text/row.h"
+#include "functions/row.h"
 
+#include "functions/number/integer.h"
 #include "vector/nested.h"
 
-Row row_start(const Invocation *invocation) {
-  Arena *arena = invocation->arena;
-  return (Row){.invocation = invocation,
-               .call = invocation->call,
-               .arena = arena,
-               .out = writer_start(arena, 64),
-               .scratch = writer_start(arena, 64),
-               .elements = writer_start(arena, sizeof(StringView))};
+void row_lacks_value(Invocation *invocation, size_t index, Outcome outcome) {
+  if (outcome == ROW_FAILED) {
+    invocation_fail(invocation, index);
+    return;
+  }
+  size_t width = storage_width(invocation->result.storage);
+  memset((uint8_t *)invocation->result.values + index * width, 0, width);
+  invocation_set_null(invocation, index);
+}
+
+void narrow_integer_results(Invocation *invocation) {
+  if (type_storage(invocation->result.type) != STORAGE_INT32) {
+    return;
+  }
+  const int64_t *wide = invocation->result.values;
+  int64_t greatest = ((int64_t)1 << (integer_bits(invocation->result.type) - 1)) - 1;
+  int32_t *narrow = invocation_output(invocation, STORAGE_INT32);
+  uint64_t all_bits = 0;
+  size_t count = invocation->count;
+  for (size_t i = 0; i < count; i++) {
+    narrow[i] = (int32_t)wide[i];
+    all_bits |= (uint64_t)wide[i] + (uint64_t)greatest + 1;
+  }
+  for (size_t i = 0; all_bits / 2 > (uint64_t)greatest && i < count; i++) {
+    if (wide[i] > greatest || wide[i] < ~greatest) {
+      invocation_fail(invocation, i);
+    }
+  }
 }
 
 void run_array_rows(Invocation *invocation, RowScalar scalar) {
   invocation_output(invocation, STORAGE_STRING); /* a failure clears its row */
   uint32_t *offsets = ARENA_NEW(invocation->arena, uint32_t, (size_t)invocation->count + 1);
   offsets[0] = 0;
-  Row row = row_start(invocation);
+  Row row;
+  row_start(&row, invocation, LIVE_ROWS);
   for (; row.index < invocation->count; row.index++) {
-    run_row(invocation, &row, scalar, NULL);
+    run_row(&row, scalar, NULL);
     if (invocation->result.nulls != NULL && invocation->result.nulls[row.index]) {
       row.elements.size = sizeof(StringView) * offsets[row.index];
     }
@@ -28,18 +50,6 @@ void run_array_rows(Invocation *invocation, RowScalar scalar) {
   Elements elements = {offsets, vector_flat(type.children[0], row.elements.data, NULL)};
   invocation->result =
       arrays_of(invocation->arena, type, elements, invocation->result.nulls, invocation->count);
-}
-
-void require_signature(Call *call, const char *signature, Storage result) {
-  static const char letters[STORAGE_STRING + 1] = {
-      [STORAGE_BOOL] = 'b', [STORAGE_INT32] = 'i', [STORAGE_INT64] = 'l', [STORAGE_STRING] = 's'};
-  call->operand_count = (uint32_t)strlen(signature);
-  call_require(call, call->expr.argument_count >= call->operand_count &&
-                         type_storage(call->expr.type) == result);
-  for (uint32_t i = 0; i < call->operand_count; i++) {
-    Type type = argument_type(call, i);
-    call_require(call, type.kind != TYPE_DECIMAL && letters[type_storage(type)] == signature[i]);
-  }
 }
 
 static const void *literal_value(const Call *call, uint32_t index, Storage storage) {
