@@ -141,13 +141,6 @@ void kernel_identity(Invocation *invocation) {
   invocation->result.values = invocation->operands[0].values;
 }
 
-void invocation_widen(Invocation *invocation, uint32_t operand) {
-  Vector *vector = &invocation->operands[operand];
-  VectorForm form = vector->form;
-  *vector = vector_widen(invocation->arena, vector, form == VECTOR_FLAT ? invocation->count : 1);
-  vector->form = form;
-}
-
 void invocation_narrow(Invocation *invocation) {
   const Int128 *wide = invocation->result.values;
   const uint8_t *nulls = invocation->result.nulls;

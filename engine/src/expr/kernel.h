@@ -37,9 +37,6 @@ void invocation_set_null(Invocation *invocation, size_t row);
 /* A kernel that returns its first operand's values as they are. */
 void kernel_identity(Invocation *invocation);
 
-/* Puts a decimal operand in STORAGE_INT128. */
-void invocation_widen(Invocation *invocation, uint32_t operand);
-
 /* Puts a decimal result in STORAGE_INT64 if all its values fit. */
 void invocation_narrow(Invocation *invocation);
 
