@@ -7,8 +7,8 @@
 
 enum {
   BUDGET = 32 << 20,
-  OVERDRAFT = 8 << 20,
-  MOST_USED = BUDGET + BUDGET / 2 + OVERDRAFT
+  OVERCOMMIT = 8 << 20,
+  MOST_USED = BUDGET + BUDGET / 2 + OVERCOMMIT
 };
 
 /* The columns that are generated. */
@@ -77,7 +77,7 @@ static Operator *count_series(Fixture *fixture, Series series, uint32_t key, boo
 
 static void limit_memory(Fixture *fixture) {
   fixture->budget_bytes = BUDGET;
-  context_allow_overdraft(fixture->context, OVERDRAFT);
+  context_allow_overcommit(fixture->context, OVERCOMMIT);
 }
 
 static const Batch *next_bounded(Operator *aggregate) {
@@ -133,7 +133,7 @@ static void partitions_stay_within_the_budget(void **state) {
   check_spilled_counts((Series){1000003, 2, 7919, 1000003, 24}, TEXT, true);
 }
 
-/* Keys that span over 32 bits take 16 bytes a slot, so one doubling would pass the overdraft. */
+/* Keys that span over 32 bits take 16 bytes a slot, so one doubling would pass the overcommit. */
 static void an_index_asks_before_it_doubles(void **state) {
   (void)state;
   check_spilled_counts((Series){1200007, 1, 7919, 1000000007, 0}, NUMBER, false);

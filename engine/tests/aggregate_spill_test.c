@@ -275,7 +275,7 @@ static void partitions_stop_grouping_when_memory_is_short(void **state) {
 
 static void a_partial_aggregate_flushes_instead(void **state) {
   Fixture *fixture = *state;
-  context_allow_overdraft(fixture->context, 1 << 20);
+  context_allow_overcommit(fixture->context, 1 << 20);
   fixture->execution.batch_rows = 64;
   fixture->execution.spill_threshold = 1;
   Case test = {.rows.row_count = 2000, .key_count = 1};

@@ -5,7 +5,7 @@
 
 enum {
   BUDGET = 16 << 20,
-  OVERDRAFT = 8 << 20,
+  OVERCOMMIT = 8 << 20,
   ROWS = 300000,
   TEXT_BYTES = 300 /* so a side is six times the budget */
 };
@@ -98,9 +98,9 @@ static int64_t sum_below(int64_t count) {
 
 static Totals run_within_budget(Fixture *fixture, JoinSpec spec) {
   fixture->budget_bytes = BUDGET;
-  context_allow_overdraft(fixture->context, OVERDRAFT);
+  context_allow_overcommit(fixture->context, OVERCOMMIT);
   Totals totals = add_rest((Totals){0}, join_create(spec));
-  assert_in_range(context_peak_bytes(fixture->context), 1, BUDGET + BUDGET / 2 + OVERDRAFT);
+  assert_in_range(context_peak_bytes(fixture->context), 1, BUDGET + BUDGET / 2 + OVERCOMMIT);
   return totals;
 }
 
@@ -142,7 +142,7 @@ static void a_join_without_keys_may_exceed_its_budget(void **state) {
 
 static void the_table_is_given_back_in_the_middle_of_the_probe(void **state) {
   Fixture *fixture = *state;
-  context_allow_overdraft(fixture->context, OVERDRAFT);
+  context_allow_overcommit(fixture->context, OVERCOMMIT);
   Operator *join =
       join_create(counter_join(fixture, JOIN_BUILD_OUTER, counter(fixture, ROWS / 4, ROWS, 8),
                                counter(fixture, ROWS / 2, ROWS, TEXT_BYTES)));

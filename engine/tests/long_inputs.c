@@ -69,7 +69,7 @@ const Batch *next_bounded_batch(Operator *source) {
 void limit_memory(Fixture *fixture, int64_t bytes) {
   context_trim(fixture->context);
   fixture->budget_bytes = bytes;
-  context_allow_overdraft(fixture->context, (uint64_t)bytes);
+  context_allow_overcommit(fixture->context, (uint64_t)bytes);
 }
 
 void assert_spilled_and_tidy(const Fixture *fixture) {

@@ -34,7 +34,7 @@ int64_t long_input_check_row(const Batch *batch, uint32_t row, LongInput size);
 /* The next batch, which must have one row or be within BATCH_MAX_BYTES. */
 const Batch *next_bounded_batch(Operator *source);
 
-/* Grants up to `bytes`, and allows an overdraft of as much. Passing that is an error. */
+/* Grants up to `bytes`, and allows an overcommit of as much. Passing that is an error. */
 void limit_memory(Fixture *fixture, int64_t bytes);
 
 /* Checks that something spilled, that no file is left, and that little memory is in use. */

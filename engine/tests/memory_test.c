@@ -68,14 +68,14 @@ static Hoarder *hoard(Fixture *fixture, uint32_t mebibytes, void (*callback)(Tic
   return hoarder;
 }
 
-static Fixture *limited(void **state, int64_t budget_mebibytes, uint64_t overdraft_mebibytes) {
+static Fixture *limited(void **state, int64_t budget_mebibytes, uint64_t overcommit_mebibytes) {
   Fixture *fixture = *state;
   fixture->budget_bytes = budget_mebibytes * MEBIBYTE;
-  context_allow_overdraft(fixture->context, overdraft_mebibytes * MEBIBYTE);
+  context_allow_overcommit(fixture->context, overcommit_mebibytes * MEBIBYTE);
   return fixture;
 }
 
-static void a_debt_is_settled_at_the_next_pull(void **state) {
+static void an_excess_is_freed_at_the_next_pull(void **state) {
   Fixture *fixture = limited(state, 10, 8);
   Hoarder *hoarder = hoard(fixture, 45, NULL);
   operator_next(&hoarder->base);
@@ -97,7 +97,7 @@ static void allocate_twenty_mebibytes(void *fixture) {
   context_allocate(((Fixture *)fixture)->context, (size_t)19 * MEBIBYTE);
 }
 
-static void the_overdraft_has_a_limit(void **state) {
+static void the_overcommit_has_a_limit(void **state) {
   Fixture *fixture = limited(state, 12, 8);
   assert_true(context_try(fixture->context, allocate_twenty_mebibytes, fixture));
   assert_false(context_try(fixture->context, allocate_twenty_mebibytes, fixture));
@@ -165,9 +165,9 @@ static void a_failing_expression_can_be_caught_around_a_pull(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      FIXTURE_TEST(a_debt_is_settled_at_the_next_pull),
+      FIXTURE_TEST(an_excess_is_freed_at_the_next_pull),
       FIXTURE_TEST(a_task_that_is_granted_nothing_still_writes_large_runs),
-      FIXTURE_TEST(the_overdraft_has_a_limit),
+      FIXTURE_TEST(the_overcommit_has_a_limit),
       FIXTURE_TEST(room_is_made_by_waiting_holders_but_not_by_lending_ones),
       FIXTURE_TEST(a_waiting_holder_spills_when_the_host_asks),
       FIXTURE_TEST(a_lending_holder_gives_on_credit_and_spills_at_its_next_pull),

@@ -241,7 +241,7 @@ static void spilling_at_every_turn_loses_nothing(void **state) {
 /* The rows take over 60 MB. */
 static void check_small_budget(Fixture *fixture, int64_t budget_bytes, uint32_t key_count) {
   fixture->budget_bytes = budget_bytes;
-  context_allow_overdraft(fixture->context, 4 << 20);
+  context_allow_overcommit(fixture->context, 4 << 20);
   size_t row_groups = check_fan_out(fan_out(fixture, 500000, key_count), 500000, key_count);
   assert_in_range(row_groups, key_count, key_count + 8);
   assert_true(fixture->spilled_bytes > 0);

@@ -38,7 +38,7 @@ struct Context {
   int64_t used_bytes;
   int64_t reserved_bytes;
   int64_t kept_bytes;        /* a grant up to this is not given back unasked */
-  int64_t overdraft_bytes;   /* zero allows none */
+  int64_t overcommit_bytes;  /* zero allows none */
   int64_t surrendered_bytes; /* since the context last owed nothing */
   int64_t peak_bytes;
   int64_t retained_bytes;             /* given to free, and not taken from malloc again */
@@ -112,19 +112,20 @@ static bool reserve(Context *context, int64_t bytes) {
   return granted >= missing;
 }
 
-static int64_t overdraft_limit(const Context *context) {
-  return context->overdraft_bytes == 0
+static int64_t overcommit_limit(const Context *context) {
+  return context->overcommit_bytes == 0
              ? 0
-             : context->overdraft_bytes + context->surrendered_bytes + context->reserved_bytes / 2;
+             : context->overcommit_bytes + context->surrendered_bytes + context->reserved_bytes / 2;
 }
 
-/* The host has just refused a context that is in debt, so it is asked again only at the limit. */
+/* The host has just refused a context that is overcommitted, so it is asked again only at the
+ * limit. */
 static void cover(Context *context, int64_t bytes) {
-  int64_t debt = context->used_bytes - context->reserved_bytes;
-  if ((debt > 0 && debt + bytes <= overdraft_limit(context)) || reserve(context, bytes)) {
+  int64_t excess = context->used_bytes - context->reserved_bytes;
+  if ((excess > 0 && excess + bytes <= overcommit_limit(context)) || reserve(context, bytes)) {
     return;
   }
-  if (context->used_bytes + bytes - context->reserved_bytes > overdraft_limit(context)) {
+  if (context->used_bytes + bytes - context->reserved_bytes > overcommit_limit(context)) {
     context_raise(context, SERAC_ERROR_MEMORY,
                   "memory budget exceeded: %" PRId64 " more bytes are needed beside the %" PRId64
                   " in use, and only %" PRId64 " in all were granted",
@@ -144,21 +145,21 @@ void context_charge(Context *context, int64_t bytes) {
   }
 }
 
-void context_allow_overdraft(Context *context, uint64_t bytes) {
-  context->overdraft_bytes = (int64_t)MIN(bytes, MAX_ALLOCATION);
+void context_allow_overcommit(Context *context, uint64_t bytes) {
+  context->overcommit_bytes = (int64_t)MIN(bytes, MAX_ALLOCATION);
 }
 
-bool context_can_borrow(const Context *context, size_t bytes) {
+bool context_can_overcommit(const Context *context, size_t bytes) {
   return context->used_bytes + (int64_t)bytes - context->reserved_bytes <
-         overdraft_limit(context) / 2;
+         overcommit_limit(context) / 2;
 }
 
-static const size_t LARGEST_SMALL_LOAN = 8 << 20;
+static const size_t LARGEST_SMALL_OVERCOMMIT = 8 << 20;
 
-bool context_is_small_loan(const Context *context, size_t bytes) {
-  return bytes < MIN((size_t)context->overdraft_bytes / 8, LARGEST_SMALL_LOAN) &&
+bool context_is_small_overcommit(const Context *context, size_t bytes) {
+  return bytes < MIN((size_t)context->overcommit_bytes / 8, LARGEST_SMALL_OVERCOMMIT) &&
          context->used_bytes + (int64_t)bytes - context->reserved_bytes <
-             context->overdraft_bytes / 2;
+             context->overcommit_bytes / 2;
 }
 
 bool context_reserve_ahead(Context *context, size_t bytes) {

@@ -51,20 +51,20 @@ void context_trim(Context *context);
 
 /* Lets allocations pass what the host has granted, by `bytes` and half the grant: a buffer grows by
  * half, and its new pages take no memory until they are touched. Without this call, they cannot. */
-void context_allow_overdraft(Context *context, uint64_t bytes);
+void context_allow_overcommit(Context *context, uint64_t bytes);
 
-/* Whether `bytes` more would leave the overdraft under half its limit. */
-bool context_can_borrow(const Context *context, size_t bytes);
+/* Whether `bytes` more would leave the overcommit under half its limit. */
+bool context_can_overcommit(const Context *context, size_t bytes);
 
-/* Whether `bytes` are under 8 MiB and an eighth of the overdraft's fixed part, and that many more
+/* Whether `bytes` are under 8 MiB and an eighth of the overcommit's fixed part, and that many more
  * would leave half of it free. */
-bool context_is_small_loan(const Context *context, size_t bytes);
+bool context_is_small_overcommit(const Context *context, size_t bytes);
 
 /* Asks the host to cover all that is in use and `bytes` more. If it does, returns true and keeps
  * the grant until this is next called. */
 bool context_reserve_ahead(Context *context, size_t bytes);
 
-/* Gives back up to `bytes` of the budget although they are in use, which may pass the overdraft's
+/* Gives back up to `bytes` of the budget although they are in use, which may pass the overcommit's
  * limit. Each must soon be freed. */
 void context_surrender(Context *context, int64_t bytes);
 

@@ -60,9 +60,9 @@ static bool spill_largest(Execution *execution, bool spares_running) {
   }
   /* A task that is granted nothing would otherwise write a run for every batch. */
   if (victim == NULL || execution->is_spilling ||
-      context_is_small_loan(execution->context, victim_bytes) ||
+      context_is_small_overcommit(execution->context, victim_bytes) ||
       (victim_bytes * PATIENCE_RATIO < most_bytes &&
-       context_can_borrow(execution->context, victim_bytes))) {
+       context_can_overcommit(execution->context, victim_bytes))) {
     return false;
   }
   spill(execution, victim);
@@ -74,7 +74,7 @@ bool memory_has_room(Execution *execution, size_t bytes) {
     return false;
   }
   while (!context_reserve_ahead(execution->context, bytes) &&
-         !context_is_small_loan(execution->context, bytes)) {
+         !context_is_small_overcommit(execution->context, bytes)) {
     if (!spill_largest(execution, true)) {
       return false;
     }

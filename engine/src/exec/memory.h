@@ -1,7 +1,7 @@
 /* Keeps a task within its budget by making operators spill.
  *
- * An allocation that the host will not cover succeeds on overdraft (context.h), and the debt is
- * settled the next time that any operator is pulled. So nothing spills in the middle of a kernel or
+ * An allocation that the host will not cover is overcommitted (context.h), and the excess is
+ * freed the next time that any operator is pulled. So nothing spills in the middle of a kernel or
  * of its own bookkeeping, as it could if allocation itself spilled. A holder is asked to spill only
  *
  *   - just before its operator's step, when the batch that it last returned is dead, or
@@ -9,7 +9,7 @@
  *
  * It must be consistent at those moments, and look at its state afresh after them. What grows a
  * batch at a time needs nothing more. Before one large allocation, ask memory_has_room. A holder
- * that is a small loan (context.h) is left to live on the overdraft. */
+ * that is a small overcommit (context.h) is left in memory. */
 #ifndef SERAC_EXEC_MEMORY_H
 #define SERAC_EXEC_MEMORY_H
 

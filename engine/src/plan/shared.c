@@ -19,7 +19,7 @@ static void build_content(void *argument) {
   SeracShared *shared = argument;
   const Serac__SharedBuild *message = shared->message;
   const Builder *builder = &shared->run.builder;
-  context_allow_overdraft(builder->context, message->overdraft_bytes);
+  context_allow_overcommit(builder->context, message->overcommit_bytes);
   if (message->kind == SERAC__SHARED_BUILD__KIND__DELETES) {
     shared->content.deletes = build_shared_deletes(builder, message->deletes);
   } else {

@@ -48,7 +48,7 @@ void serac_plan_free(SeracPlan *plan) {
 static void build_task(void *argument) {
   SeracTask *task = argument;
   Builder *builder = &task->run.builder;
-  context_allow_overdraft(builder->context, task->plan->overdraft_bytes);
+  context_allow_overcommit(builder->context, task->plan->overcommit_bytes);
   SharedContent *contents = CONTEXT_NEW(builder->context, SharedContent, builder->shared_count);
   for (uint32_t i = 0; i < builder->shared_count; i++) {
     contents[i] = task->shared[i] == NULL ? (SharedContent){0} : task->shared[i]->content;

@@ -149,14 +149,14 @@ static size_t held_bytes(void *state) {
 }
 
 /* A flush frees memory only once its groups have been pulled. They go through the disk if the
- * overdraft cannot wait for that, as when the input is busy with work of its own. */
+ * overcommit cannot wait for that, as when the input is busy with work of its own. */
 static void give_up_memory(void *state) {
   Aggregate *self = state;
   if (self->flushes_for_memory && group_table_count(&self->groups.table) > 0) {
     if (self->state == AGGREGATE_GROUPING) {
       close_groups(self, AGGREGATE_FLUSHING);
     }
-    if (context_can_borrow(self->base.context, 0)) {
+    if (context_can_overcommit(self->base.context, 0)) {
       return;
     }
   }

@@ -94,7 +94,7 @@ object Settings {
     speed.switch("taskSizing", "Task and partition counts from bytes; small sorts in one task")
 
   private val memory = new Section("memory")
-  val Overdraft: Setting[Long] = memory.bytes(
+  val Overcommit: Setting[Long] = memory.bytes(
     "memory.overdraft",
     "64m",
     "How far a task may pass its grant, beyond half of that grant, before it can next spill. " +

@@ -19,7 +19,7 @@ import java.util.function.IntFunction;
 public final class EngineRun extends FileHost implements Closeable {
   public static final int BATCH_ROWS = 4096;
 
-  private static final long LEAST_OVERDRAFT = 64 << 20;
+  private static final long LEAST_OVERCOMMIT = 64 << 20;
   private static final AtomicLong OPEN = new AtomicLong();
 
   private final NativeMemory memory;
@@ -43,12 +43,12 @@ public final class EngineRun extends FileHost implements Closeable {
     this.output = output;
     spillFiles = new SpillFiles(settings::newSpillPath, OptionalInt.empty());
     // Keys and deletes cannot spill, and a stream that fails on them would fail again at once.
-    long overdraft = Math.max(memory.limitBytes(), LEAST_OVERDRAFT);
+    long overcommit = Math.max(memory.limitBytes(), LEAST_OVERCOMMIT);
     Plan message =
         Plan.newBuilder()
             .setRoot(root)
             .setBatchRows(BATCH_ROWS)
-            .setOverdraftBytes(overdraft)
+            .setOvercommitBytes(overcommit)
             .build();
     plan = NativeObject.parsePlan(message.toByteArray());
     try {

@@ -15,7 +15,7 @@ private final class EngineMemory(budget: Budget, files: TaskFiles, evaluator: Ho
     Option.when(Budget.isHeap && Settings.Ballast(SQLConf.get))(ExecutorState.ballast)
   private var isGivingBack = false
 
-  /** While it gives back, the engine lives on its overdraft, or it would take the same bytes. */
+  /** While it gives back, the engine overcommits, or it would take the same bytes. */
   def reserve(bytes: Long): Long = {
     val granted = if (isGivingBack) 0L else book(bytes)
     if (granted == 0 || ballast.forall(_.add(granted))) granted

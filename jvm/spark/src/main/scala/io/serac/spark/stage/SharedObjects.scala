@@ -64,12 +64,12 @@ private final class SharedObjects(
     Wanted(
       Option.when(deletes.build.cached)(deletes.key),
       read(message, _),
-      () => read(withOverdraft(message), Budget.ofTask(task)))
+      () => read(withOvercommit(message), Budget.ofTask(task)))
   }
 
-  private def withOverdraft(message: Array[Byte]): Array[Byte] =
+  private def withOvercommit(message: Array[Byte]): Array[Byte] =
     proto.SharedBuild.parseFrom(message).toBuilder
-      .setOverdraftBytes(Settings.Overdraft(SQLConf.get)).build().toByteArray
+      .setOvercommitBytes(Settings.Overcommit(SQLConf.get)).build().toByteArray
 
   private def build(message: Array[Byte], host: SparkHost): NativeObject =
     Using.resource(host) { _ =>

@@ -118,7 +118,7 @@ final class StageBuilder(session: SparkSession) {
       .setMetricSlots(slots.size)
       .setTables(tables)
       .setSpillThreshold(Settings.SpillThreshold(conf))
-      .setOverdraftBytes(Settings.Overdraft(conf))
+      .setOvercommitBytes(Settings.Overcommit(conf))
   }
 
   def program(root: Node, partitioning: Option[proto.Partitioning]): Program = {

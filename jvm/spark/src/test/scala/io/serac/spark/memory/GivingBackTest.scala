@@ -22,7 +22,7 @@ class GivingBackTest {
 
   private val spark = TestSession.fresh()
   spark.conf.set(Settings.JvmInput.key, "always")
-  spark.conf.set(Settings.Overdraft.key, "8m")
+  spark.conf.set(Settings.Overcommit.key, "8m")
 
   private def ids = spark.range(0, Rows, 1, 1).as(Encoders.scalaLong)
 
