@@ -48,7 +48,7 @@ static bool is_number(Type type) {
   return type_storage(type) != STORAGE_BOOL && type_storage(type) != STORAGE_STRING;
 }
 
-static bool has_summary_result(const Measure *measure) {
+static bool has_holistic_result(const Measure *measure) {
   Type type = measure->type;
   Type element = type.kind == TYPE_ARRAY ? type.children[0] : type;
   if (measure->function <= MEASURE_SET) {
@@ -61,11 +61,11 @@ static bool has_summary_result(const Measure *measure) {
          (type.kind == TYPE_ARRAY || measure->parameter_count == 1);
 }
 
-static bool is_summary(const Measure *measure) {
+static bool is_holistic(const Measure *measure) {
   return measure->extra_columns == 0 &&
          takes(measure, 1, measure->merges ? TYPE_BINARY : measure->value_type.kind) &&
          (measure->function <= MEASURE_MODE || is_number(measure->value_type)) &&
-         (measure->finishes ? has_summary_result(measure) : measure->type.kind == TYPE_BINARY);
+         (measure->finishes ? has_holistic_result(measure) : measure->type.kind == TYPE_BINARY);
 }
 
 static bool is_sketch(const Measure *measure) {
@@ -109,7 +109,7 @@ static bool is_well_typed(const Measure *measure) {
   case MEASURE_CARDINALITY:
     return is_sketch(measure);
   default:
-    return measure->function < MEASURE_CARDINALITY && is_summary(measure);
+    return measure->function < MEASURE_CARDINALITY && is_holistic(measure);
   }
 }
 

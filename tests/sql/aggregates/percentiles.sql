@@ -1,5 +1,5 @@
 -- Percentiles at and near the ends, and ties between values.
--- Groups of 1 to 600 seeded values. One file, so that both engines summarize the same runs.
+-- Groups of 1 to 600 seeded values. One file, so that both engines sketch the same runs.
 CREATE TABLE t USING iceberg AS
 SELECT CAST(sqrt(id * 2) AS INT) % 97 * CAST(id % 3 > 0 AS INT) k, id, xxhash64(id) % 1000 n,
   xxhash64(id, 1) / 1e15 x,

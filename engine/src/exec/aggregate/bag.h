@@ -4,7 +4,7 @@
 #ifndef SERAC_EXEC_AGGREGATE_BAG_H
 #define SERAC_EXEC_AGGREGATE_BAG_H
 
-#include "exec/aggregate/summary.h"
+#include "exec/aggregate/holistic.h"
 #include "vector/packed.h"
 
 /* The values of some groups, with their counts at the same offsets. */

@@ -18,12 +18,12 @@ static uint32_t split_buffer(const Accumulator *self, const StringView *buffer, 
   const uint8_t *end = next + buffer->size;
   for (uint32_t count = 0;; count++) {
     int32_t size = 0;
-    summary_require(self, end - next >= (ptrdiff_t)sizeof size);
+    holistic_require(self, end - next >= (ptrdiff_t)sizeof size);
     next = get_big_endian(next, &size, sizeof size);
     if (size == END_SIZE) {
       return count;
     }
-    summary_require(self, size > 0 && size <= end - next);
+    holistic_require(self, size > 0 && size <= end - next);
     if (rows != NULL) {
       rows[count] = string_view(next, (uint32_t)size);
     }
@@ -72,7 +72,7 @@ static Vector buffers_of(const Accumulator *self, GroupRange groups, BagContents
     for (size_t i = offsets[group]; i < offsets[group + 1]; i++) {
       size += sizeof rows[i].size + rows[i].size;
     }
-    uint8_t *start = summary_allocate(groups.arena, size);
+    uint8_t *start = holistic_allocate(groups.arena, size);
     uint8_t *next = start;
     for (size_t i = offsets[group]; i < offsets[group + 1]; i++) {
       next = put_big_endian(next, &rows[i].size, sizeof rows[i].size);
@@ -191,7 +191,7 @@ static Vector percentiles_of(const Measure *measure, GroupRange groups, BagConte
   uint32_t total = offsets[groups.count];
   uint32_t each = measure->parameter_count;
   double *values = ARENA_NEW(groups.arena, double, total);
-  memcpy(values, summary_doubles(measure, groups.arena, &contents.elements.values, total),
+  memcpy(values, holistic_doubles(measure, groups.arena, &contents.elements.values, total),
          sizeof *values * total);
   int64_t *ends = ARENA_NEW(groups.arena, int64_t, total);
   memcpy(ends, contents.counts, sizeof *ends * total);
@@ -209,7 +209,7 @@ static Vector percentiles_of(const Measure *measure, GroupRange groups, BagConte
           distribution, measure->function == MEASURE_PERCENTILE_DISC, measure->parameters[i]);
     }
   }
-  return summary_percentiles(measure, groups, results, each, nulls);
+  return holistic_percentiles(measure, groups, results, each, nulls);
 }
 
 static Vector frequency_result(Accumulator *self, GroupRange groups) {

@@ -1,13 +1,13 @@
-/* QUANTILES: Greenwald and Khanna's summary. It is compressed at the same moments as Spark's and by
+/* QUANTILES: Greenwald and Khanna's sketch. It is compressed at the same moments as Spark's and by
  * the same thresholds, since those decide which values it keeps. Spark's buffer is a threshold, the
  * relative error, the number of values, and the number of samples, which follow. */
 #include <stdlib.h>
 
 #include "base/gnu.h"
-#include "exec/aggregate/summary.h"
+#include "exec/aggregate/holistic.h"
 
 enum {
-  SUMMARIES, /* Summary */
+  SKETCHES, /* Sketch */
   MOST_PENDING = 50000,
   HEADER_BYTES = 24
 };
@@ -25,23 +25,22 @@ typedef struct {
   List pending;  /* double */
   List samples;  /* Sample */
   int64_t total; /* the values that the samples stand for */
-} Summary;
+} Sketch;
 
 static double tolerance(const Accumulator *self, int64_t total) {
   return 2 * self->measure->relative_error * (double)total;
 }
 
-static void store_samples(Accumulator *self, Summary *summary, const Sample *samples,
-                          size_t count) {
-  list_reserve(&summary->samples, self, sizeof *samples, count);
-  memcpy(summary->samples.items, samples, sizeof *samples * count);
-  summary->samples.count = (uint32_t)count;
+static void store_samples(Accumulator *self, Sketch *sketch, const Sample *samples, size_t count) {
+  list_reserve(&sketch->samples, self, sizeof *samples, count);
+  memcpy(sketch->samples.items, samples, sizeof *samples * count);
+  sketch->samples.count = (uint32_t)count;
 }
 
 /* Folds samples into their successors where the tolerance allows, and stores those that are left.
  * The first is dropped if it is not below the rest, which takes a NaN. */
-static void store_compressed(Accumulator *self, Summary *summary, Sample *samples, size_t count) {
-  double most = tolerance(self, summary->total);
+static void store_compressed(Accumulator *self, Sketch *sketch, Sample *samples, size_t count) {
+  double most = tolerance(self, sketch->total);
   size_t kept = count - 1;
   for (size_t i = kept; i-- > 1;) {
     if ((double)(samples[i].gap + samples[kept].gap + samples[kept].span) < most) {
@@ -53,22 +52,22 @@ static void store_compressed(Accumulator *self, Summary *summary, Sample *sample
   if (count > 1 && samples[0].value <= samples[kept].value) {
     samples[--kept] = samples[0];
   }
-  store_samples(self, summary, samples + kept, count - kept);
+  store_samples(self, sketch, samples + kept, count - kept);
 }
 
 static int compare_doubles(const void *left, const void *right) {
   return java_compare(*(const double *)left, *(const double *)right);
 }
 
-static void insert_pending(Accumulator *self, Arena *arena, Summary *summary) {
-  double *pending = summary->pending.items;
-  size_t pending_count = summary->pending.count;
+static void insert_pending(Accumulator *self, Arena *arena, Sketch *sketch) {
+  double *pending = sketch->pending.items;
+  size_t pending_count = sketch->pending.count;
   if (pending_count == 0) {
     return;
   }
   qsort(pending, pending_count, sizeof *pending, compare_doubles);
-  const Sample *old = summary->samples.items;
-  size_t old_count = summary->samples.count;
+  const Sample *old = sketch->samples.items;
+  size_t old_count = sketch->samples.count;
   Sample *samples = ARENA_NEW(arena, Sample, old_count + pending_count);
   size_t count = 0;
   size_t taken = 0;
@@ -76,29 +75,29 @@ static void insert_pending(Accumulator *self, Arena *arena, Summary *summary) {
     while (taken < old_count && old[taken].value <= pending[i]) {
       samples[count++] = old[taken++];
     }
-    summary->total++;
+    sketch->total++;
     bool is_extreme = count == 0 || (taken == old_count && i + 1 == pending_count);
-    int64_t span = is_extreme ? 0 : (int64_t)tolerance(self, summary->total);
+    int64_t span = is_extreme ? 0 : (int64_t)tolerance(self, sketch->total);
     samples[count++] = (Sample){pending[i], 1, span};
   }
   while (taken < old_count) {
     samples[count++] = old[taken++];
   }
-  summary->pending.count = 0;
-  store_compressed(self, summary, samples, count);
+  sketch->pending.count = 0;
+  store_compressed(self, sketch, samples, count);
 }
 
-/* Where the two overlap, each sample takes on the other summary's uncertainty. */
-static void merge_summary(Accumulator *self, Arena *arena, Summary *summary, const Summary *other) {
-  const Sample *left = summary->samples.items;
+/* Where the two overlap, each sample takes on the other sketch's uncertainty. */
+static void merge_sketch(Accumulator *self, Arena *arena, Sketch *sketch, const Sketch *other) {
+  const Sample *left = sketch->samples.items;
   const Sample *right = other->samples.items;
-  size_t left_count = summary->samples.count;
+  size_t left_count = sketch->samples.count;
   size_t right_count = other->samples.count;
-  int64_t left_doubt = (int64_t)tolerance(self, summary->total);
+  int64_t left_doubt = (int64_t)tolerance(self, sketch->total);
   int64_t right_doubt = (int64_t)tolerance(self, other->total);
-  summary->total += other->total;
+  sketch->total += other->total;
   if (left_count == 0) {
-    store_samples(self, summary, right, right_count);
+    store_samples(self, sketch, right, right_count);
     return;
   }
   Sample *samples = ARENA_NEW(arena, Sample, left_count + right_count);
@@ -112,34 +111,34 @@ static void merge_summary(Accumulator *self, Arena *arena, Summary *summary, con
       sample->span += i > 0 && i < left_count ? left_doubt : 0;
     }
   }
-  store_compressed(self, summary, samples, left_count + right_count);
+  store_compressed(self, sketch, samples, left_count + right_count);
 }
 
-static Summary read_buffer(const Accumulator *self, Arena *arena, const StringView *buffer) {
-  Summary summary = {0};
-  uint32_t *count = &summary.samples.count;
-  summary_require(self, buffer->size >= HEADER_BYTES);
+static Sketch read_buffer(const Accumulator *self, Arena *arena, const StringView *buffer) {
+  Sketch sketch = {0};
+  uint32_t *count = &sketch.samples.count;
+  holistic_require(self, buffer->size >= HEADER_BYTES);
   const uint8_t *next = string_data(buffer) + sizeof COMPRESS_THRESHOLD + sizeof(double);
-  next = get_big_endian(next, &summary.total, sizeof summary.total);
+  next = get_big_endian(next, &sketch.total, sizeof sketch.total);
   next = get_big_endian(next, count, sizeof *count);
-  summary_require(self, buffer->size == HEADER_BYTES + sizeof(Sample) * *count);
+  holistic_require(self, buffer->size == HEADER_BYTES + sizeof(Sample) * *count);
   uint8_t *samples = arena_allocate(arena, sizeof(Sample) * *count);
   for (size_t done = 0; done < sizeof(Sample) * *count; done += sizeof(int64_t)) {
     next = get_big_endian(next, samples + done, sizeof(int64_t));
   }
-  summary.samples.items = samples;
-  return summary;
+  sketch.samples.items = samples;
+  return sketch;
 }
 
-static StringView write_buffer(const Accumulator *self, Arena *arena, const Summary *summary) {
-  size_t sample_bytes = sizeof(Sample) * summary->samples.count;
-  uint8_t *start = summary_allocate(arena, HEADER_BYTES + sample_bytes);
+static StringView write_buffer(const Accumulator *self, Arena *arena, const Sketch *sketch) {
+  size_t sample_bytes = sizeof(Sample) * sketch->samples.count;
+  uint8_t *start = holistic_allocate(arena, HEADER_BYTES + sample_bytes);
   uint8_t *next = put_big_endian(start, &COMPRESS_THRESHOLD, sizeof COMPRESS_THRESHOLD);
   next = put_big_endian(next, &self->measure->relative_error, sizeof(double));
-  next = put_big_endian(next, &summary->total, sizeof summary->total);
-  next = put_big_endian(next, &summary->samples.count, sizeof summary->samples.count);
+  next = put_big_endian(next, &sketch->total, sizeof sketch->total);
+  next = put_big_endian(next, &sketch->samples.count, sizeof sketch->samples.count);
   for (size_t done = 0; done < sample_bytes; done += sizeof(int64_t)) {
-    next = put_big_endian(next, (const uint8_t *)summary->samples.items + done, sizeof(int64_t));
+    next = put_big_endian(next, (const uint8_t *)sketch->samples.items + done, sizeof(int64_t));
   }
   return string_view(start, (uint32_t)(next - start));
 }
@@ -154,27 +153,27 @@ static Arena *renew(Arena *scratch) {
 
 static void merge_buffers(Accumulator *self, const Grouping *rows, const Vector *buffers,
                           Arena *scratch) {
-  Summary *summaries = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, rows->group_count);
+  Sketch *sketches = GROUP_ARRAY(&self->arrays[SKETCHES], Sketch, rows->group_count);
   for (uint32_t i = 0; i < rows->count; i++) {
-    Summary other = read_buffer(self, renew(scratch), vector_value(buffers, i));
+    Sketch other = read_buffer(self, renew(scratch), vector_value(buffers, i));
     if (other.samples.count > 0) {
-      merge_summary(self, scratch, &summaries[rows->ids[i]], &other);
+      merge_sketch(self, scratch, &sketches[rows->ids[i]], &other);
     }
   }
 }
 
 static void add_values(Accumulator *self, const Grouping *rows, const Vector *argument,
                        Arena *scratch) {
-  Summary *summaries = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, rows->group_count);
-  const double *values = summary_doubles(self->measure, rows->arena, argument, rows->count);
+  Sketch *sketches = GROUP_ARRAY(&self->arrays[SKETCHES], Sketch, rows->group_count);
+  const double *values = holistic_doubles(self->measure, rows->arena, argument, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
-    List *pending = &summaries[rows->ids[i]].pending;
+    List *pending = &sketches[rows->ids[i]].pending;
     if (!vector_is_null(argument, i)) {
       list_reserve(pending, self, sizeof(double), pending->count + 1);
       ((double *)pending->items)[pending->count++] = values[i];
     }
     if (pending->count == MOST_PENDING) {
-      insert_pending(self, renew(scratch), &summaries[rows->ids[i]]);
+      insert_pending(self, renew(scratch), &sketches[rows->ids[i]]);
     }
   }
 }
@@ -191,15 +190,15 @@ static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argume
 
 /* Answers the shares in ascending `order`. One that is within the relative error of an end gets
  * that end's value. Each other search goes on from where the last one ended. */
-static void query(const Summary *summary, const Measure *measure, const uint32_t *order,
+static void query(const Sketch *sketch, const Measure *measure, const uint32_t *order,
                   double *results) {
-  const Sample *samples = summary->samples.items;
+  const Sample *samples = sketch->samples.items;
   int64_t widest = 0;
-  for (size_t i = 0; i < summary->samples.count; i++) {
+  for (size_t i = 0; i < sketch->samples.count; i++) {
     widest = MAX(widest, samples[i].gap + samples[i].span);
   }
   int64_t error = widest / 2;
-  size_t last = summary->samples.count - 1;
+  size_t last = sketch->samples.count - 1;
   size_t index = 0;
   int64_t least = samples[0].gap;
   for (size_t i = 0; i < measure->parameter_count; i++) {
@@ -208,7 +207,7 @@ static void query(const Summary *summary, const Measure *measure, const uint32_t
       results[order[i]] = samples[share <= measure->relative_error ? 0 : last].value;
       continue;
     }
-    int64_t rank = (int64_t)ceil(share * (double)summary->total);
+    int64_t rank = (int64_t)ceil(share * (double)sketch->total);
     while (index < last && (least + samples[index].span - error > rank || rank > least + error)) {
       least += samples[++index].gap;
     }
@@ -220,7 +219,7 @@ static int compare_shares(const void *left, const void *right, void *shares) {
   return java_compare(((double *)shares)[load32(left)], ((double *)shares)[load32(right)]);
 }
 
-static Vector quantiles_of(const Measure *measure, GroupRange groups, const Summary *summaries) {
+static Vector quantiles_of(const Measure *measure, GroupRange groups, const Sketch *sketches) {
   uint32_t each = measure->parameter_count;
   uint32_t *order = ARENA_NEW(groups.arena, uint32_t, each);
   for (uint32_t i = 0; i < each; i++) {
@@ -230,34 +229,34 @@ static Vector quantiles_of(const Measure *measure, GroupRange groups, const Summ
   double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
   uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
-    nulls[i] = summaries[i].samples.count == 0;
+    nulls[i] = sketches[i].samples.count == 0;
     if (!nulls[i]) {
-      query(&summaries[i], measure, order, results + i * each);
+      query(&sketches[i], measure, order, results + i * each);
     }
   }
-  return summary_percentiles(measure, groups, results, each, nulls);
+  return holistic_percentiles(measure, groups, results, each, nulls);
 }
 
 static Vector quantile_result(Accumulator *self, GroupRange groups) {
-  Summary *summaries =
-      GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, groups.first + groups.count) + groups.first;
+  Sketch *sketches =
+      GROUP_ARRAY(&self->arrays[SKETCHES], Sketch, groups.first + groups.count) + groups.first;
   for (size_t i = 0; i < groups.count; i++) {
-    insert_pending(self, groups.arena, &summaries[i]);
+    insert_pending(self, groups.arena, &sketches[i]);
   }
   if (self->measure->finishes) {
-    return quantiles_of(self->measure, groups, summaries);
+    return quantiles_of(self->measure, groups, sketches);
   }
   StringView *buffers = ARENA_NEW(groups.arena, StringView, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
-    buffers[i] = write_buffer(self, groups.arena, &summaries[i]);
+    buffers[i] = write_buffer(self, groups.arena, &sketches[i]);
   }
   return vector_flat(self->measure->type, buffers, NULL);
 }
 
 static void quantile_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
-  Summary *summary = GROUP_ARRAY(&self->arrays[SUMMARIES], Summary, group + 1) + group;
-  list_visit(&summary->pending, sizeof(double), visitor);
-  list_visit(&summary->samples, sizeof(Sample), visitor);
+  Sketch *sketch = GROUP_ARRAY(&self->arrays[SKETCHES], Sketch, group + 1) + group;
+  list_visit(&sketch->pending, sizeof(double), visitor);
+  list_visit(&sketch->samples, sizeof(Sample), visitor);
 }
 
 const AccumulatorFunctions QUANTILE_FUNCTIONS = {

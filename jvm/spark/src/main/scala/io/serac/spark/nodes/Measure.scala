@@ -12,7 +12,7 @@ import io.serac.spark.expressions.Types
 import io.serac.spark.stage.StageBuilder
 
 /** The settings of the measures from LIST on. */
-case class Summary(
+case class HolisticOptions(
     valueType: DataType,
     parameters: Seq[Double] = Nil,
     descending: Boolean = false,
@@ -30,7 +30,7 @@ case class Measure(
     merges: Boolean = false,
     checksAtEnd: Boolean = false,
     finishes: Boolean = false,
-    summary: Option[Summary] = None
+    options: Option[HolisticOptions] = None
 ) extends Expression
     with Unevaluable {
   override def nullable: Boolean = function != Function.COUNT
@@ -54,7 +54,7 @@ case class Measure(
       .setMerges(merges)
       .setChecksAtEnd(checksAtEnd)
     arguments.headOption.foreach(message.setArgument)
-    summary.foreach { settings =>
+    options.foreach { settings =>
       message
         .setFinishes(finishes)
         .setValueType(Types.toProto(settings.valueType))

@@ -64,7 +64,8 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
       Array(classOf[Host]),
       (proxy, method, arguments) =>
         (method.getName, arguments) match {
-          case _ if method.isDefault => InvocationHandler.invokeDefault(proxy, method, arguments: _*)
+          case _ if method.isDefault =>
+            InvocationHandler.invokeDefault(proxy, method, arguments: _*)
           case ("reserve", Array(bytes)) => bytes
           case ("nextChunk", _) => chunks.nextOption().orNull
           case ("evaluate", Array(hostExpression: Integer, bytes: Array[Byte])) =>

@@ -64,13 +64,15 @@ private[planner] object AggregateFunctions {
     row[RegrR2]("regr_r2")(moments),
     row[RegrSlope]("regr_slope")((_, call) => line(call)),
     row[RegrIntercept]("regr_intercept")((_, call) => line(call)),
-    row[CollectList]("collect_list", "array_agg")(Summaries.list),
-    row[CollectSet]("collect_set")(Summaries.set),
-    row[Mode]("mode")(Summaries.mode),
-    row[Percentile]("percentile", "median", "percentile_cont")(Summaries.percentile),
-    row[PercentileDisc]("percentile_disc")(Summaries.discretePercentile),
-    row[ApproximatePercentile]("percentile_approx", "approx_percentile")(Summaries.quantiles),
-    row[HyperLogLogPlusPlus]("approx_count_distinct")(Summaries.cardinality)
+    row[CollectList]("collect_list", "array_agg")(HolisticFunctions.list),
+    row[CollectSet]("collect_set")(HolisticFunctions.set),
+    row[Mode]("mode")(HolisticFunctions.mode),
+    row[Percentile]("percentile", "median", "percentile_cont")(HolisticFunctions.percentile),
+    row[PercentileDisc]("percentile_disc")(HolisticFunctions.discretePercentile),
+    row[ApproximatePercentile](
+      "percentile_approx",
+      "approx_percentile")(HolisticFunctions.quantiles),
+    row[HyperLogLogPlusPlus]("approx_count_distinct")(HolisticFunctions.cardinality)
   )
 
   val names: Seq[String] = rows.flatMap(_.sqlNames)

@@ -36,7 +36,7 @@ SELECT collect_set(wide) FROM t;
 -- @fallback over 28 digits
 SELECT id, avg(wide) OVER (PARTITION BY k) FROM t;
 
--- Enough rows to compress a summary on the way, and for each range of the sketch's estimate.
+-- Enough rows to compress a sketch on the way, and for each range of the sketch's estimate.
 CREATE TABLE many USING iceberg AS SELECT id * 7919 % 100003 v FROM range(0, 120000, 1, 1);
 SELECT percentile_approx(v, array(0.001, 0.25, 0.5, 0.999), 100), percentile_approx(v, 0.37),
   median(v), approx_count_distinct(v), approx_count_distinct(v % 700),

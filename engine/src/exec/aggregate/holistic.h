@@ -1,7 +1,7 @@
-/* What the measures whose state grows have in common: lists in an accumulator's memory, buffers in
- * Java's byte order, and percentiles as results. */
-#ifndef SERAC_EXEC_AGGREGATE_SUMMARY_H
-#define SERAC_EXEC_AGGREGATE_SUMMARY_H
+/* What holistic aggregates, whose state grows, have in common: lists in an accumulator's memory,
+ * buffers in Java's byte order, and percentiles as results. */
+#ifndef SERAC_EXEC_AGGREGATE_HOLISTIC_H
+#define SERAC_EXEC_AGGREGATE_HOLISTIC_H
 
 #include <math.h>
 
@@ -46,17 +46,17 @@ static inline const uint8_t *get_big_endian(const uint8_t *place, void *value, s
 }
 
 /* Memory for a buffer that becomes one binary value. */
-uint8_t *summary_allocate(Arena *arena, size_t size);
+uint8_t *holistic_allocate(Arena *arena, size_t size);
 
 /* Raises unless the condition, which concerns a buffer being merged, holds. */
-void summary_require(const Accumulator *self, bool condition);
+void holistic_require(const Accumulator *self, bool condition);
 
 /* The first `count` rows, of the measure's value type, as doubles. */
-const double *summary_doubles(const Measure *measure, Arena *arena, const Vector *values,
-                              uint32_t count);
+const double *holistic_doubles(const Measure *measure, Arena *arena, const Vector *values,
+                               uint32_t count);
 
 /* `each` doubles for every group, as values or arrays of the measure's type. */
-Vector summary_percentiles(const Measure *measure, GroupRange groups, const double *values,
-                           uint32_t each, const uint8_t *nulls);
+Vector holistic_percentiles(const Measure *measure, GroupRange groups, const double *values,
+                            uint32_t each, const uint8_t *nulls);
 
 #endif

@@ -8,10 +8,10 @@ import org.apache.spark.sql.types._
 
 import io.serac.proto.Aggregate.Measure.Function
 import io.serac.spark.expressions.{Types, Unsupported}
-import io.serac.spark.nodes.{Measure, Summary}
+import io.serac.spark.nodes.{Measure, HolisticOptions}
 
 /** Composes the aggregates that Spark writes as code: one measure gives buffer or result. */
-private[planner] object Summaries {
+private[planner] object HolisticFunctions {
 
   /** More would make a buffer of thousands of columns. Enough for a deviation of 1%. */
   private val MaxIndexBits = 14
@@ -20,7 +20,7 @@ private[planner] object Summaries {
   private val DoubleDigits = 15
 
   def list(function: CollectList, call: AggregateCall): Seq[Expression] =
-    columns(Function.LIST, call, function.dataType, Summary(function.child.dataType))
+    columns(Function.LIST, call, function.dataType, HolisticOptions(function.child.dataType))
 
   def set(function: CollectSet, call: AggregateCall): Seq[Expression] = {
     Version.whyNotSets.foreach(reason => throw new Unsupported(reason))
@@ -30,16 +30,16 @@ private[planner] object Summaries {
         throw new Unsupported(s"collect_set of decimals of over $DoubleDigits digits is not native")
       case _ => ()
     }
-    columns(Function.SET, call, function.dataType, Summary(function.child.dataType))
+    columns(Function.SET, call, function.dataType, HolisticOptions(function.child.dataType))
   }
 
   def mode(function: Mode, call: AggregateCall): Seq[Expression] = {
     val valueType = function.child.dataType
     if (Types.isPacked(valueType)) throw new Unsupported("mode of nested values is not native")
     val greatest = Version.prefersGreatest(function)
-    val summary =
-      Summary(valueType, descending = greatest.contains(true), ordered = greatest.nonEmpty)
-    columns(Function.MODE, call, valueType, summary)
+    val options =
+      HolisticOptions(valueType, descending = greatest.contains(true), ordered = greatest.nonEmpty)
+    columns(Function.MODE, call, valueType, options)
   }
 
   def percentile(function: Percentile, call: AggregateCall): Seq[Expression] = {
@@ -47,21 +47,27 @@ private[planner] object Summaries {
     if (!frequency.foldable || frequency.eval() != 1L) {
       throw new Unsupported("percentile with frequencies is not native")
     }
-    val summary =
-      Summary(function.child.dataType, shares(function.percentageExpression), function.reverse)
-    columns(Function.PERCENTILE, call, function.dataType, summary)
+    val options =
+      HolisticOptions(
+        function.child.dataType,
+        shares(function.percentageExpression),
+        function.reverse)
+    columns(Function.PERCENTILE, call, function.dataType, options)
   }
 
   def discretePercentile(function: PercentileDisc, call: AggregateCall): Seq[Expression] = {
     if (function.legacyCalculation) throw new Unsupported("legacy percentile_disc is not native")
-    val summary =
-      Summary(function.child.dataType, shares(function.percentageExpression), function.reverse)
-    columns(Function.PERCENTILE_DISC, call, function.dataType, summary)
+    val options =
+      HolisticOptions(
+        function.child.dataType,
+        shares(function.percentageExpression),
+        function.reverse)
+    columns(Function.PERCENTILE_DISC, call, function.dataType, options)
   }
 
   def quantiles(function: ApproximatePercentile, call: AggregateCall): Seq[Expression] = {
     val accuracy = function.accuracyExpression.eval().asInstanceOf[Number].longValue
-    val summary = Summary(
+    val options = HolisticOptions(
       function.child.dataType,
       shares(function.percentageExpression),
       relativeError = 1.0 / accuracy)
@@ -70,7 +76,7 @@ private[planner] object Summaries {
       case ArrayType(_: DecimalType, containsNull) => ArrayType(DoubleType, containsNull)
       case other => other
     }
-    val result = columns(Function.QUANTILES, call, computed, summary)
+    val result = columns(Function.QUANTILES, call, computed, options)
     if (!call.finishes || computed == function.dataType) result
     else result.map(Cast(_, function.dataType, None, EvalMode.LEGACY))
   }
@@ -94,7 +100,8 @@ private[planner] object Summaries {
         columns = if (call.finishes) 1 else words,
         merges = call.merges,
         finishes = call.finishes,
-        summary = Some(Summary(LongType, if (call.finishes) tables else Nil, indexBits = bits))
+        options =
+          Some(HolisticOptions(LongType, if (call.finishes) tables else Nil, indexBits = bits))
       ))
   }
 
@@ -104,7 +111,11 @@ private[planner] object Summaries {
     case _ => throw new Unsupported("a percentile needs a percentage")
   }
 
-  private def columns(function: Function, call: AggregateCall, result: DataType, of: Summary) = {
+  private def columns(
+      function: Function,
+      call: AggregateCall,
+      result: DataType,
+      of: HolisticOptions) = {
     Types.toProto(of.valueType): Unit // so that the merging half is refused when the other is
     call.measures.columns(
       Measure(
@@ -113,6 +124,6 @@ private[planner] object Summaries {
         if (call.finishes) result else BinaryType,
         merges = call.merges,
         finishes = call.finishes,
-        summary = Some(of)))
+        options = Some(of)))
   }
 }

@@ -1,4 +1,4 @@
-#include "exec/aggregate/summary.h"
+#include "exec/aggregate/holistic.h"
 
 #include "exec/aggregate/value_order.h"
 #include "vector/packed.h"
@@ -23,7 +23,7 @@ void list_visit(List *list, size_t width, Visitor *visitor) {
   }
 }
 
-uint8_t *summary_allocate(Arena *arena, size_t size) {
+uint8_t *holistic_allocate(Arena *arena, size_t size) {
   if (size > INT32_MAX) {
     context_raise(arena->context, SERAC_ERROR_MEMORY, "one group's buffer cannot have %zu bytes",
                   size);
@@ -31,15 +31,15 @@ uint8_t *summary_allocate(Arena *arena, size_t size) {
   return arena_allocate(arena, size);
 }
 
-void summary_require(const Accumulator *self, bool condition) {
+void holistic_require(const Accumulator *self, bool condition) {
   if (!condition) {
     context_raise(self->strings.context, SERAC_ERROR_PLAN,
                   "a partial aggregate's buffer is not laid out as expected");
   }
 }
 
-const double *summary_doubles(const Measure *measure, Arena *arena, const Vector *values,
-                              uint32_t count) {
+const double *holistic_doubles(const Measure *measure, Arena *arena, const Vector *values,
+                               uint32_t count) {
   Vector flat = *values;
   if (measure->to_double != NULL && count > 0) {
     flat = expr_evaluate(measure->to_double, arena, &(Batch){values, 1, count, NULL});
@@ -75,8 +75,8 @@ static Vector from_doubles(Arena *arena, Type type, const double *values, uint32
   return narrowed_integers(arena, type, integers, NULL, count);
 }
 
-Vector summary_percentiles(const Measure *measure, GroupRange groups, const double *values,
-                           uint32_t each, const uint8_t *nulls) {
+Vector holistic_percentiles(const Measure *measure, GroupRange groups, const double *values,
+                            uint32_t each, const uint8_t *nulls) {
   Type type = measure->type;
   if (type.kind != TYPE_ARRAY) {
     Vector result = from_doubles(groups.arena, type, values, groups.count);

@@ -92,7 +92,7 @@ static void check_group(Arena *arena, const Vector *results, uint32_t row, int64
 }
 
 /* Row i belongs to group i modulo their number. */
-static void check_summaries(Fixture *fixture, uint32_t groups, uint32_t each, uint32_t spread) {
+static void check_results(Fixture *fixture, uint32_t groups, uint32_t each, uint32_t spread) {
   uint32_t count = groups * each;
   int64_t *keys = ARENA_NEW(&fixture->arena, int64_t, count);
   int64_t *values = ARENA_NEW(&fixture->arena, int64_t, count);
@@ -115,20 +115,20 @@ static void check_summaries(Fixture *fixture, uint32_t groups, uint32_t each, ui
 }
 
 static void one_large_group(void **state) {
-  check_summaries(*state, 1, 110000, 30000);
+  check_results(*state, 1, 110000, 30000);
 }
 
 /* Its bags are sorted in parts. */
 static void one_group_of_many_distinct_values(void **state) {
-  check_summaries(*state, 1, 160000, 1 << 24);
+  check_results(*state, 1, 160000, 1 << 24);
 }
 
 static void groups_of_few_values(void **state) {
-  check_summaries(*state, 40, 500, 7);
+  check_results(*state, 40, 500, 7);
 }
 
 static void many_small_groups(void **state) {
-  check_summaries(*state, 20000, 3, 5);
+  check_results(*state, 20000, 3, 5);
 }
 
 int main(void) {
