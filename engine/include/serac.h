@@ -133,15 +133,17 @@ typedef struct {
   bool (*file_close)(void *state, const char *location);
 } SeracHost;
 
-/* What one operator has done so far. */
+/* What one operator has done so far. A host that cannot read this struct takes it as an array of
+ * int64_t, and finds each by serac_metric_name. */
 typedef struct {
   int64_t rows;          /* returned */
   int64_t bytes;         /* returned, as flat values; for a scan, read from files */
   int64_t nanoseconds;   /* its own, without its children's */
   int64_t pruned_rows;   /* a scan's rows that were ruled out without being decoded */
   int64_t spilled_bytes; /* written to temporary files */
+  int64_t splits; /* that a scan was given */
   int64_t pruned_row_groups;
-  int64_t deleted_rows;  /* that a scan dropped because of delete files */
+  int64_t deleted_rows;  /* that a scan's delete files applied to */
   int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */
   int64_t peak_bytes;    /* the most of `held_bytes` between two batches */
   int64_t gpu_rows;      /* of the row groups that a scan gave to a GPU */
@@ -186,6 +188,10 @@ bool serac_task_give_back(SeracTask *task, int64_t bytes, SeracError *error);
 
 /* Returns the plan's metric slots, and sets their number. */
 const SeracMetrics *serac_task_metrics(const SeracTask *task, uint32_t *count);
+
+/* Returns the name of a SeracMetrics field by its place, or NULL past the last. A field that is
+ * only for the engine has an empty one. */
+const char *serac_metric_name(uint32_t place);
 
 /* Returns the most bytes that the task has held at once. */
 int64_t serac_task_peak_bytes(const SeracTask *task);

@@ -1,5 +1,6 @@
 /* Scans of files that have deletes, and their metadata columns. */
 #include "iceberg/reserved_ids.h"
+#include "iceberg/scan/row_finisher.h"
 #include "on_threads.h"
 #include "parquet_writer.h"
 #include "scan_support.h"
@@ -21,16 +22,10 @@ static KeyColumns keys_of(const Case *test) {
 
 static Operator *start(Case *test) {
   ScanSetup *setup = test->setup;
-  ParquetRequest asked = setup->request;
-  RowFinisherSpec spec = {{.columns = setup->columns, .count = asked.schema.count},
-                          keys_of(test),
-                          PLACES,
-                          &test->facts};
-  RowFinisher *finisher = row_finisher_create(&setup->fixture->execution, spec, &setup->request);
-  Operator *scan = scan_setup_start(setup);
-  scan_finish_with(scan, finisher);
-  setup->request = asked;
-  return scan;
+  ReadRequest request = scan_setup_request(setup);
+  RowFinisherSpec spec = {keys_of(test), PLACES, &test->facts};
+  TableFormat *table = row_finisher_create(&setup->fixture->execution, spec, &request);
+  return scan_setup_start_table(setup, request, table);
 }
 
 static const char *rows_of(Case *test) {

@@ -1,5 +1,5 @@
 /* Deletion vectors, whole and damaged, read from files. */
-#include "iceberg/delete_reader.h"
+#include "iceberg/scan/delete_reader.h"
 #include "scan_files.h"
 #include "vector_writer.h"
 

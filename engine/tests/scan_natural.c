@@ -10,11 +10,11 @@ static Type leaf_type(const ParquetField *field) {
                     field->annotation == ANNOTATION_FLOAT16 ? TYPE_FLOAT : kinds[field->physical]};
 }
 
-static IcebergColumn describe(Arena *arena, const ParquetField *field, bool as_element) {
+static ScanColumn describe(Arena *arena, const ParquetField *field, bool as_element) {
   const char **name = ARENA_NEW(arena, const char *, 1);
   char *text = arena_allocate_zeroed(arena, field->name.size + 1);
   *name = field->name.size == 0 ? text : memcpy(text, field->name.data, field->name.size);
-  IcebergColumn column = {
+  ScanColumn column = {
       .field_id = field->id, .name = *name, .mapped_names = name, .mapped_name_count = 1};
   const ParquetField *repeated = shape_repeated_field(field);
   const ParquetField *fields = field->children;
@@ -36,7 +36,7 @@ static IcebergColumn describe(Arena *arena, const ParquetField *field, bool as_e
     column.type = (Type){.kind = TYPE_STRUCT, .child_count = (uint16_t)field->child_count};
   }
   column.child_count = column.type.child_count;
-  IcebergColumn *children = ARENA_NEW(arena, IcebergColumn, column.child_count);
+  ScanColumn *children = ARENA_NEW(arena, ScanColumn, column.child_count);
   Type *types = ARENA_NEW(arena, Type, column.child_count);
   for (uint32_t i = 0; i < column.child_count; i++) {
     children[i] = describe(arena, &fields[i], column.type.kind == TYPE_ARRAY);
@@ -51,7 +51,7 @@ ScanSetup *scan_natural(Fixture *fixture, const char *location) {
   ParquetFile *file = parquet_file_create(fixture->context);
   parquet_file_open(file, location, NULL);
   uint32_t count = MIN(file->schema.field_count, SCAN_MAX_COLUMNS);
-  IcebergColumn columns[SCAN_MAX_COLUMNS];
+  ScanColumn columns[SCAN_MAX_COLUMNS];
   Type types[SCAN_MAX_COLUMNS];
   for (uint32_t i = 0; i < count; i++) {
     columns[i] = describe(&fixture->arena, &file->schema.fields[i], false);

@@ -37,7 +37,7 @@ typedef struct Node {
   uint32_t end_leaf;
   uint32_t child_count;
   struct Node *children;
-  const IcebergColumn *column; /* NULL if the table has dropped it */
+  const ScanColumn *column; /* NULL if the table has dropped it */
 } Node;
 
 typedef struct {
@@ -160,10 +160,10 @@ static Node make_node(Maker *maker, TypeKind kind, Place place) {
   return node;
 }
 
-static void describe(Maker *maker, Node *node, bool outer, IcebergColumn *column);
+static void describe(Maker *maker, Node *node, bool outer, ScanColumn *column);
 
 /* The table's fields come in reverse, without some of the file's, and perhaps with a new one. */
-static uint32_t describe_fields(Maker *maker, Node *node, bool unwrap, IcebergColumn *fields) {
+static uint32_t describe_fields(Maker *maker, Node *node, bool unwrap, ScanColumn *fields) {
   static const int32_t value = DEFAULT_VALUE;
   uint32_t count = 0;
   for (uint32_t i = node->child_count; i > 0 && !(unwrap && count == 1); i--) {
@@ -172,7 +172,7 @@ static uint32_t describe_fields(Maker *maker, Node *node, bool unwrap, IcebergCo
     }
   }
   if (count == 0 || (!unwrap && one_in(maker, 4))) {
-    fields[count++] = (IcebergColumn){
+    fields[count++] = (ScanColumn){
         .field_id = ++maker->last_id,
         .type = T_INT,
         .initial_default = {one_in(maker, 2) ? NULL : (const uint8_t *)&value, sizeof value}};
@@ -180,12 +180,12 @@ static uint32_t describe_fields(Maker *maker, Node *node, bool unwrap, IcebergCo
   return count;
 }
 
-static void describe(Maker *maker, Node *node, bool outer, IcebergColumn *column) {
+static void describe(Maker *maker, Node *node, bool outer, ScanColumn *column) {
   Arena *arena = &maker->fixture->arena;
-  IcebergColumn *children = ARENA_NEW(arena, IcebergColumn, MAX_CHILDREN + 1);
+  ScanColumn *children = ARENA_NEW(arena, ScanColumn, MAX_CHILDREN + 1);
   Type *types = ARENA_NEW(arena, Type, MAX_CHILDREN + 1);
   const char **names = memcpy(ARENA_NEW(arena, const char *, 1), &node->name, sizeof node->name);
-  *column = (IcebergColumn){.field_id = node->id,
+  *column = (ScanColumn){.field_id = node->id,
                             .name = node->name,
                             .mapped_names = names,
                             .mapped_name_count = 1,

@@ -2,14 +2,14 @@
 #ifndef SERAC_TESTS_SCAN_NESTED_TABLE_H
 #define SERAC_TESTS_SCAN_NESTED_TABLE_H
 
-#include "iceberg/binding.h"
+#include "parquet/binding.h"
 #include "parquet_writer.h"
 
 /* A file's contents, and what a scan must make of them. */
 typedef struct {
   Batch leaves; /* for parquet_write */
   TestLayout layout;
-  IcebergColumn columns[2];
+  ScanColumn columns[2];
   const char **values; /* of the nested column in each row, as nested_text gives them */
 } NestedTable;
 

@@ -90,10 +90,10 @@ static ScanSetup *scan_bytes(Fixture *fixture, Buffer file, Type type) {
 /* Unwraps optional structs that all have the id 1, down to a leaf. */
 static ScanSetup *scan_beneath_structs(Fixture *fixture, uint32_t depth) {
   TestElement *elements = ARENA_NEW(&fixture->arena, TestElement, depth + 1);
-  IcebergColumn *columns = ARENA_NEW(&fixture->arena, IcebergColumn, depth + 1);
+  ScanColumn *columns = ARENA_NEW(&fixture->arena, ScanColumn, depth + 1);
   for (uint32_t i = 0; i <= depth; i++) {
     elements[i] = (TestElement){"s", OPTIONAL, i < depth, 1, 0};
-    columns[i] = (IcebergColumn){.field_id = 1,
+    columns[i] = (ScanColumn){.field_id = 1,
                                  .type = T_INT,
                                  .name = "s",
                                  .unwrap = i < depth,
@@ -141,7 +141,7 @@ static Buffer list_file(Fixture *fixture, uint32_t row_count, uint32_t length, T
 }
 
 static ScanSetup *scan_list(Fixture *fixture, Buffer file) {
-  static const IcebergColumn element = {.type.kind = TYPE_INT, .name = "element"};
+  static const ScanColumn element = {.type.kind = TYPE_INT, .name = "element"};
   ScanSetup *setup = scan_bytes(fixture, file, LIST);
   setup->columns[0].child_count = 1;
   setup->columns[0].children = &element;
@@ -157,7 +157,7 @@ static void long_rows_make_short_batches(void **state) {
 
 static void long_dictionary_entries_make_short_batches(void **state) {
   static const TestElement elements[] = {{"table", REQUIRED, 1, 0, 0}, {"l", REPEATED, 0, 1, 0}};
-  static const IcebergColumn element = {.type.kind = TYPE_STRING, .name = "element"};
+  static const ScanColumn element = {.type.kind = TYPE_STRING, .name = "element"};
   Fixture *fixture = *state;
   size_t size = 1 << 20;
   Vector text = vector_constant(&fixture->arena, T_STRING,

@@ -9,6 +9,8 @@ typedef struct {
   Serac__Field *column_list[3];
   uint32_t output[3];
   Serac__Scan scan;
+  Serac__ParquetFiles parquet;
+  Serac__IcebergTable iceberg;
   SharedContent shared;
   const char *rows;
 } Case;
@@ -28,6 +30,12 @@ static Case *new_case(Fixture *fixture) {
     test->output[i] = 2 - i;
   }
   serac__scan__init(&test->scan);
+  serac__parquet_files__init(&test->parquet);
+  serac__iceberg_table__init(&test->iceberg);
+  test->scan.file_format_case = SERAC__SCAN__FILE_FORMAT_PARQUET;
+  test->scan.parquet = &test->parquet;
+  test->scan.table_format_case = SERAC__SCAN__TABLE_FORMAT_ICEBERG;
+  test->scan.iceberg = &test->iceberg;
   test->scan.n_columns = test->scan.n_output = 3;
   test->scan.columns = test->column_list;
   test->scan.output = test->output;

@@ -1,6 +1,7 @@
 /* What a scan leaves unread: splits, pruning, runtime filters, and the size of its reads. */
 #include <math.h>
 
+#include "parquet/binding.h"
 #include "parquet_writer.h"
 #include "scan_support.h"
 
@@ -52,7 +53,7 @@ static void each_row_group_is_in_one_split(void **state) {
   for (setup->task_count = 2; setup->task_count <= SCAN_MAX_TASKS; setup->task_count *= 2) {
     uint64_t size = file.size / setup->task_count + 1;
     for (uint32_t i = 0; i < setup->task_count; i++) {
-      setup->tasks[i] = (IcebergTask){.location = path, .split = {i * size, size}};
+      setup->tasks[i] = (Split){.location = path, .range = {i * size, size}};
     }
     assert_string_equal(scan_setup_rows(setup), expected);
   }
@@ -66,7 +67,7 @@ static void the_midpoint_decides_the_split(void **state) {
   ScanSetup *setup = scan_setup(fixture, path, (Schema){0});
   const ByteRange splits[] = {{midpoint, 1}, {0, midpoint}, {midpoint + 1, file.size}};
   for (size_t i = 0; i < COUNT_OF(splits); i++) {
-    setup->tasks[0].split = splits[i];
+    setup->tasks[0].range = splits[i];
     assert_counts(setup, i == 0 ? 100 : 0, 0);
   }
 }
@@ -193,7 +194,7 @@ static void pages_without_survivors_are_not_read(void **state) {
   SeracMetrics late = run(setup);
   assert_int_equal(late.rows, 1);
   assert_in_range(late.bytes, all_bytes * 4 / 10, all_bytes * 6 / 10);
-  setup->request.late_decoding = false;
+  setup->options.late_decoding = false;
   assert_true(run(setup).bytes > all_bytes * 9 / 10);
   setup->request.conditions.conditions.count = 0;
   setup->request.output_count = 0;
@@ -231,12 +232,12 @@ static void rows_know_their_place_in_the_file(void **state) {
   scan_setup_where(setup, "(and (greater_equal $0 620) (less $1 6))");
   ParquetFile *file = parquet_file_create(fixture->context);
   parquet_file_open(file, setup->tasks[0].location, NULL);
-  IcebergProjection projection = {setup->columns, 3, false};
-  ParquetReader *reader = parquet_reader_create(fixture->context, &setup->request, 7);
-  parquet_reader_start(reader, file, iceberg_bind(&projection, setup->tasks, file),
+  Projection projection = scan_setup_request(setup).projection;
+  ParquetReader *reader = parquet_reader_create(fixture->context, &setup->request, setup->options, 7);
+  parquet_reader_start(reader, file, parquet_bind(&projection, setup->tasks, file),
                        (ByteRange){file->source.size / 4, file->source.size});
   uint32_t count = 0;
-  for (ParquetRows rows; parquet_reader_next(reader, &fixture->arena, &rows);) {
+  for (FileRows rows; parquet_reader_next(reader, &fixture->arena, &rows);) {
     for (uint32_t i = 0; i < rows.batch.row_count; i++, count++) {
       assert_int_equal(*(const int64_t *)vector_value(rows.batch.columns, i),
                        rows.first_row + (rows.offsets == NULL ? i : rows.offsets[i]));

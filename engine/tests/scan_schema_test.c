@@ -65,7 +65,7 @@ static void missing_columns_give_their_default_in_filters_too(void **state) {
 static void partition_values_win_over_each_file(void **state) {
   const char *path = two_columns(*state, (TestLayout){0});
   ScanSetup *setup = scan_setup(*state, path, SCHEMA(T_INT, T_STRING));
-  const IcebergConstant constants[] = {{1, text_value("part")}, {1, {0}}};
+  const SplitConstant constants[] = {{1, text_value("part")}, {1, {0}}};
   setup->tasks[2] = setup->tasks[1] = setup->tasks[0];
   setup->task_count = 3;
   for (size_t i = 0; i < 2; i++) {

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "iceberg/scan/field_ids.h"
+#include "parquet/split_reader.h"
+
 ScanSetup *scan_setup(Fixture *fixture, const char *path, Schema schema) {
   assert_in_range(schema.count, 0, SCAN_MAX_COLUMNS);
   ScanSetup *setup = CONTEXT_NEW(fixture->context, ScanSetup, 1);
@@ -9,24 +12,24 @@ ScanSetup *scan_setup(Fixture *fixture, const char *path, Schema schema) {
   for (uint32_t i = 0; i < schema.count; i++) {
     setup->types[i] = schema.types[i];
     setup->columns[i] =
-        (IcebergColumn){.field_id = (int32_t)i + 1, .type = schema.types[i], .name = "a_column"};
+        (ScanColumn){.field_id = (int32_t)i + 1, .type = schema.types[i], .name = "a_column"};
     setup->output[i] = i;
   }
-  setup->request = (ParquetRequest){.schema = {setup->types, schema.count},
+  setup->request = (ReadRequest){.schema = {setup->types, schema.count},
                                     .conditions.conditions.items = setup->conditions,
                                     .output = setup->output,
                                     .output_count = schema.count};
   scan_setup_switch(setup, true);
-  setup->tasks[0] = (IcebergTask){.location = path, .local_path = path, .split = {0, UINT64_MAX}};
+  setup->tasks[0] = (Split){.location = path, .local_path = path, .range = {0, UINT64_MAX}};
   setup->task_count = 1;
   return setup;
 }
 
 void scan_setup_switch(ScanSetup *setup, bool on) {
-  setup->request.prune_pages = on;
-  setup->request.prune_by_dictionary = on;
-  setup->request.prune_by_bloom_filter = on;
-  setup->request.late_decoding = on;
+  setup->options.prune_pages = on;
+  setup->options.prune_by_dictionary = on;
+  setup->options.prune_by_bloom_filter = on;
+  setup->options.late_decoding = on;
 }
 
 static const char *take_word(ScanSetup *setup, const char **text) {
@@ -69,7 +72,7 @@ void scan_setup_where(ScanSetup *setup, const char *text) {
   setup->conditions[setup->request.conditions.conditions.count++] = condition;
 }
 
-static bool next_task(void *state, IcebergTask *task) {
+static bool next_task(void *state, Split *task) {
   ScanSetup *setup = state;
   if (setup->next_task == setup->task_count) {
     return false;
@@ -78,12 +81,21 @@ static bool next_task(void *state, IcebergTask *task) {
   return true;
 }
 
-Operator *scan_setup_start(ScanSetup *setup) {
+ReadRequest scan_setup_request(const ScanSetup *setup) {
+  ReadRequest request = setup->request;
+  request.projection = (Projection){setup->columns, request.schema.count, iceberg_field_finder(setup->has_name_mapping)};
+  return request;
+}
+
+Operator *scan_setup_start_table(ScanSetup *setup, ReadRequest request, TableFormat *table) {
+  Execution *execution = &setup->fixture->execution;
   setup->next_task = 0;
-  IcebergProjection projection = {setup->columns, setup->request.schema.count,
-                                  setup->has_name_mapping};
-  return scan_create(&setup->fixture->execution, projection, &setup->request,
-                     (ScanTasks){next_task, setup});
+  FileReader *reader = parquet_split_reader_create(execution->context, &request, setup->options, execution->batch_rows);
+  return scan_create(execution, (ScanParts){{next_task, setup}, request, reader, table});
+}
+
+Operator *scan_setup_start(ScanSetup *setup) {
+  return scan_setup_start_table(setup, scan_setup_request(setup), NULL);
 }
 
 const char *scan_setup_rows(ScanSetup *setup) {

@@ -3,6 +3,7 @@
 #define SERAC_TESTS_SCAN_SUPPORT_H
 
 #include "exec/scan.h"
+#include "parquet/reader.h"
 #include "support.h"
 
 enum {
@@ -13,13 +14,14 @@ enum {
 /* A scan's description, for a test to adjust before scan_setup_start. */
 typedef struct {
   Fixture *fixture;
-  IcebergColumn columns[SCAN_MAX_COLUMNS];
+  ScanColumn columns[SCAN_MAX_COLUMNS];
   Type types[SCAN_MAX_COLUMNS];
   uint32_t output[SCAN_MAX_COLUMNS];
   Expr *conditions[SCAN_MAX_COLUMNS];
   bool has_name_mapping;
-  ParquetRequest request;
-  IcebergTask tasks[SCAN_MAX_TASKS];
+  ReadRequest request; /* but for its projection */
+  ParquetReadOptions options;
+  Split tasks[SCAN_MAX_TASKS];
   uint32_t task_count;
   uint32_t next_task;
 } ScanSetup;
@@ -36,6 +38,12 @@ Expr *scan_setup_expression(ScanSetup *setup, const char *text);
 
 /* Adds a condition, written as above. */
 void scan_setup_where(ScanSetup *setup, const char *text);
+
+/* The request, with its projection. */
+ReadRequest scan_setup_request(const ScanSetup *setup);
+
+/* A new operator, at the first task, that reads as the table format needs. */
+Operator *scan_setup_start_table(ScanSetup *setup, ReadRequest request, TableFormat *table);
 
 /* A new operator, at the first task. */
 Operator *scan_setup_start(ScanSetup *setup);

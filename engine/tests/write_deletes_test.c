@@ -1,5 +1,5 @@
 /* Rows on their way to position delete files and deletion vectors. */
-#include "iceberg/delete_reader.h"
+#include "iceberg/scan/delete_reader.h"
 #include "iceberg/deletion_vector.h"
 #include "iceberg/deletion_vector_writer.h"
 #include "vector/packed.h"

@@ -1,5 +1,5 @@
 /* Changes to rows that have keys, on their way to data files and both kinds of deletes. */
-#include "iceberg/delete_reader.h"
+#include "iceberg/scan/delete_reader.h"
 #include "write_support.h"
 
 /* A key, a value and an operation: 1 deletes, 2 updates and 3 inserts. */

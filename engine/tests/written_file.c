@@ -103,13 +103,13 @@ WrittenFile *written_file(Fixture *fixture, ParquetOptions options, Batch rows) 
   return file;
 }
 
-static IcebergColumn as_read(Arena *arena, const ParquetColumn *column) {
-  IcebergColumn *children = ARENA_NEW(arena, IcebergColumn, column->child_count);
+static ScanColumn as_read(Arena *arena, const ParquetColumn *column) {
+  ScanColumn *children = ARENA_NEW(arena, ScanColumn, column->child_count);
   for (uint32_t i = 0; i < column->child_count; i++) {
     children[i] = as_read(arena, &column->children[i]);
   }
   bool small = column->type.kind == TYPE_BYTE || column->type.kind == TYPE_SHORT;
-  return (IcebergColumn){.type = small ? T_INT : column->type,
+  return (ScanColumn){.type = small ? T_INT : column->type,
                          .name = column->name,
                          .field_id = column->id,
                          .uuid = column->store_as == STORE_AS_UUID,
@@ -123,7 +123,7 @@ static const char *saved(const WrittenFile *file) {
 
 ScanSetup *written_scan(const WrittenFile *file) {
   uint32_t count = MIN(file->options.column_count, SCAN_MAX_COLUMNS);
-  IcebergColumn columns[SCAN_MAX_COLUMNS];
+  ScanColumn columns[SCAN_MAX_COLUMNS];
   Type types[SCAN_MAX_COLUMNS];
   for (uint32_t i = 0; i < count; i++) {
     columns[i] = as_read(&file->fixture->arena, &file->options.columns[i]);

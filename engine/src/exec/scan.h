@@ -1,36 +1,26 @@
-/* Reads the splits of Iceberg data files, one after another. */
+/* Reads splits, one after another, of any format of file and of table. */
 #ifndef SERAC_EXEC_SCAN_H
 #define SERAC_EXEC_SCAN_H
 
-#include "exec/deletes/row_finisher.h"
+#include "exec/operator.h"
+#include "scan/file_reader.h"
+#include "scan/table_format.h"
 
-/* Where a scan's splits come from. */
+/* What a scan is made of. All of it outlives the operator. */
 typedef struct {
-  /* Sets the next one, which lasts until the next call, or returns false at the end. */
-  bool (*next)(void *state, IcebergTask *task);
-  void *state;
-} ScanTasks;
+  SplitSource splits;
+  ReadRequest request; /* the reader's */
+  FileReader *reader;
+  TableFormat *table; /* NULL if the files' rows need nothing more */
+} ScanParts;
 
-/* The request's schema has the types of the projection's columns. The arrays of both outlive the
- * operator. */
-Operator *scan_create(Execution *execution, IcebergProjection projection,
-                      const ParquetRequest *request, ScanTasks tasks);
+/* Makes a scan. */
+Operator *scan_create(Execution *execution, ScanParts parts);
 
-/* Makes a new scan return a table's rows, not its files'. The finisher prepared its request. */
-void scan_finish_with(Operator *self, RowFinisher *finisher);
+/* What a scan was made of. */
+const ScanParts *scan_parts(const Operator *self);
 
-/* The columns of a scan. */
-IcebergProjection scan_projection(const Operator *self);
-
-/* A row group, for another reader to take whole. */
-typedef struct {
-  ParquetFile *file; /* at that row group */
-  const ParquetBinding *bindings;
-  const PositionSet *deleted; /* NULL if equality deletes apply too */
-} ScanRowGroup;
-
-/* Passes over the current row group, and sets the next that metadata admits, or returns false at
- * the end. If the scan is then pulled, it starts with that row group. */
-bool scan_next_row_group(Operator *self, ScanRowGroup *group);
+/* Passes over the rest of the current split and opens the next, or returns false at the end. */
+bool scan_next_split(Operator *self);
 
 #endif

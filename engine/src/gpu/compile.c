@@ -1,6 +1,6 @@
 #include "gpu/compile.h"
 
-#include "exec/scan.h"
+#include "gpu/row_groups.h"
 #include "gpu/expressions.h"
 
 typedef struct {
@@ -21,13 +21,17 @@ static void keep_rows(const Compiler *compiler, ValueNumber condition) {
   program_unary(compiler->compiled, OP_FILTER, condition, 0, 0);
 }
 
-static void start_with_scan(Compiler *compiler, IcebergProjection projection) {
+static void start_with_scan(Compiler *compiler, const ScanParts *scan) {
+  Projection projection = scan->request.projection;
+  if (parquet_split_reader_of(scan->reader) == NULL) {
+    program_refuse(compiler->compiled, "scans of other files than Parquet");
+  }
+  if (scan->table != NULL && scan->table->computes_columns) {
+    program_refuse(compiler->compiled, "scans of row positions or lineage");
+  }
   InputColumn *columns = CONTEXT_NEW(compiler->context, InputColumn, projection.count);
   for (uint32_t i = 0; i < projection.count; i++) {
     columns[i] = (InputColumn){projection.columns[i].type, true, 0, {FROM_SCAN, i}};
-    if (metadata_is_computed(&projection.columns[i])) {
-      program_refuse(compiler->compiled, "scans of row positions or lineage");
-    }
   }
   compiler->columns = columns;
   compiler->column_count = projection.count;
@@ -173,7 +177,7 @@ const Compiled *compile_pipeline(const GpuPipeline *pipeline) {
   Compiled *compiled = CONTEXT_NEW(context, Compiled, 1);
   compiled->pool.context = context;
   Compiler compiler = {.compiled = compiled, .context = context};
-  start_with_scan(&compiler, scan_projection(pipeline->scan));
+  start_with_scan(&compiler, scan_parts(pipeline->scan));
   for (uint32_t i = 0; i < pipeline->step_count && compiled->refusal[0] == '\0'; i++) {
     compile_step(&compiler, &pipeline->steps[i]);
   }

@@ -47,7 +47,6 @@ static void count_rows(const Offload *self, int64_t nanoseconds) {
   const Status *status = &self->totals.status;
   SeracMetrics *metrics = self->scan->metrics;
   metrics->gpu_rows += self->job.row_count;
-  metrics->deleted_rows += (int64_t)status->deleted_rows;
   metrics->nanoseconds += nanoseconds;
   for (uint32_t i = 0; i < self->compiled->tally_count; i++) {
     self->compiled->tallies[i]->rows += (int64_t)status->tallies[i];

@@ -4,6 +4,7 @@
 #include "exec/scan.h"
 #include "gpu/compile.h"
 #include "gpu/offload.h"
+#include "parquet/split_reader.h"
 #include "parquet/write/writer.h"
 
 enum {
@@ -29,7 +30,7 @@ typedef struct {
   Arena arena;
   Seat *seat;
   Buffer file;
-  IcebergColumn columns[COLUMNS];
+  ScanColumn columns[COLUMNS];
   bool has_split;
   bool differs;
 } Trial;
@@ -88,7 +89,7 @@ static void write_file(Trial *trial, uint32_t codec) {
   ParquetColumn columns[COLUMNS];
   for (int32_t i = 0; i < COLUMNS; i++) {
     columns[i] = (ParquetColumn){.name = names[i], .id = i + 1, .type = TYPES[i]};
-    trial->columns[i] = (IcebergColumn){.type = TYPES[i], .name = names[i], .field_id = i + 1};
+    trial->columns[i] = (ScanColumn){.type = TYPES[i], .name = names[i], .field_id = i + 1};
   }
   ParquetOptions options = {.name = "check",
                             .columns = columns,
@@ -108,12 +109,16 @@ static void write_file(Trial *trial, uint32_t codec) {
   parquet_writer_free(writer);
 }
 
-static bool next_split(void *state, IcebergTask *task) {
+static bool next_split(void *state, Split *split) {
   Trial *trial = state;
-  *task = (IcebergTask){.location = "the GPU's self-check", .split = {0, trial->file.size}};
+  *split = (Split){.location = "the GPU's self-check", .range = {0, trial->file.size}};
   bool had_split = trial->has_split;
   trial->has_split = false;
   return had_split;
+}
+
+static uint32_t find_by_position(const ScanColumn *column, StoredGroup group) {
+  return MIN((uint32_t)column->field_id - 1, group.count);
 }
 
 static const char *enter(void *state, uint64_t row_count, Seat **seat) {
@@ -149,12 +154,12 @@ static AggregateSpec make_aggregate(Context *context) {
 /* Sets the bits of each group's measures. */
 static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEASURES]) {
   Context *context = trial->arena.context;
-  ParquetRequest request = {
+  ReadRequest request = {
+      .projection = {trial->columns, COLUMNS, find_by_position},
       .schema = {TYPES, COLUMNS}, .output = ALL_COLUMNS, .output_count = COLUMNS};
   trial->has_split = true;
-  Operator *scan =
-      scan_create(&trial->execution, (IcebergProjection){trial->columns, COLUMNS, false}, &request,
-                  (ScanTasks){next_split, trial});
+  FileReader *reader = parquet_split_reader_create(context, &request, (ParquetReadOptions){0}, trial->execution.batch_rows);
+  Operator *scan = scan_create(&trial->execution, (ScanParts){{next_split, trial}, request, reader, NULL});
   GpuPipeline pipeline = {.scan = scan, .input = scan, .aggregate = make_aggregate(context)};
   Operator *root = on_device ? offload_create(&pipeline, compile_pipeline(&pipeline),
                                               (Door){enter, leave, trial})

@@ -3,7 +3,8 @@
 #ifndef SERAC_ICEBERG_DELETION_VECTOR_H
 #define SERAC_ICEBERG_DELETION_VECTOR_H
 
-#include "iceberg/position_set.h"
+#include "scan/position_set.h"
+#include "source/source.h"
 
 /* The largest blob, as in Iceberg's own reader. */
 static const uint64_t DELETION_VECTOR_MAX_BYTES = INT32_MAX;

@@ -220,6 +220,11 @@ JNIEXPORT jlongArray ENGINE(metrics)(ENGINE_PARAMETERS, jlong task) {
   return values;
 }
 
+JNIEXPORT jstring ENGINE(metricName)(ENGINE_PARAMETERS, jint place) {
+  const char *name = serac_metric_name((uint32_t)place);
+  return name == NULL ? NULL : (*env)->NewStringUTF(env, name);
+}
+
 JNIEXPORT jlong ENGINE(peakBytes)(ENGINE_PARAMETERS, jlong task) {
   return serac_task_peak_bytes(handle_enter(env, task)->task);
 }

@@ -19,7 +19,8 @@ typedef struct {
 
 struct ParquetReader {
   Context *context;
-  ParquetRequest request;
+  ReadRequest request;
+  ParquetReadOptions options;
   uint32_t batch_rows;
   RowFilter *filter;
   bool has_filter;
@@ -43,14 +44,15 @@ struct ParquetReader {
   uint32_t returned_count; /* of the survivors */
 };
 
-ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *request,
-                                     uint32_t batch_rows) {
+ParquetReader *parquet_reader_create(Context *context, const ReadRequest *request,
+                                     ParquetReadOptions options, uint32_t batch_rows) {
   uint32_t count = request->schema.count;
   RowConditions conditions = request->conditions;
   ParquetReader *reader = CONTEXT_NEW(context, ParquetReader, 1);
   *reader =
       (ParquetReader){.context = context,
                       .request = *request,
+.options = options,
                       .batch_rows = batch_rows,
                       .filter = row_filter_create(context, request->schema, conditions),
                       .has_filter = conditions.conditions.count + conditions.key_filter_count > 0,
@@ -85,7 +87,7 @@ void parquet_reader_release(ParquetReader *reader) {
 }
 
 static bool uses_page_indexes(const ParquetReader *reader) {
-  return reader->has_filter && reader->request.prune_pages;
+  return reader->has_filter && reader->options.prune_pages;
 }
 
 /* Announces what the open columns may read of the file's current row group. */
@@ -190,11 +192,11 @@ static bool open_row_group(ParquetReader *reader) {
   open_columns(reader);
   row_filter_revive(reader->filter);
   if (!statistics_admit(reader) ||
-      (reader->request.prune_by_bloom_filter && !bloom_filters_admit(reader))) {
+      (reader->options.prune_by_bloom_filter && !bloom_filters_admit(reader))) {
     return false;
   }
   load_page_indexes(reader);
-  return !reader->request.prune_by_dictionary || dictionaries_admit(reader);
+  return !reader->options.prune_by_dictionary || dictionaries_admit(reader);
 }
 
 static bool is_in_split(const ParquetReader *reader) {
@@ -245,6 +247,10 @@ bool parquet_reader_next_row_group(ParquetReader *reader) {
       source_begin(&reader->file->source);
       reader->group_rows = group->row_count;
       reader->window_end = 0;
+      RowsListener listener = reader->request.listener;
+      if (listener.entering != NULL) {
+        listener.entering(listener.state, group->first_row, group->row_count);
+      }
       return true;
     }
     reader->skips.pruned_rows += group->row_count;
@@ -278,7 +284,7 @@ static int64_t visit_pages(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
     column->fetched = false;
-    if (column->stored && (column->filtered || !reader->request.late_decoding)) {
+    if (column->stored && (column->filtered || !reader->options.late_decoding)) {
       int64_t page_end = stored_column_reach(&column->reader, reader->window_start);
       end = MIN(end, page_end);
     }
@@ -300,11 +306,11 @@ static void next_window(ParquetReader *reader) {
     reader->skips.pruned_rows += available;
     return;
   }
-  bool decodes_window = reader->has_filter || !reader->request.late_decoding;
+  bool decodes_window = reader->has_filter || !reader->options.late_decoding;
   uint32_t most = decodes_window ? MAX(WINDOW_ROWS, reader->batch_rows) : INT32_MAX;
   reader->survivors.row_count = even_share(available, most);
   reader->window_end = reader->window_start + reader->survivors.row_count;
-  for (uint32_t i = 0; !reader->request.late_decoding && i < reader->request.output_count; i++) {
+  for (uint32_t i = 0; !reader->options.late_decoding && i < reader->request.output_count; i++) {
     fetch_column(reader, reader->request.output[i]);
   }
   reader->skips.filtered_rows += row_filter_apply(reader->filter, &reader->window_arena,
@@ -364,8 +370,8 @@ static Vector read_output(ParquetReader *reader, Arena *arena, uint32_t index, u
   return flatten ? vector_flatten(arena, &vector, pick.count) : vector;
 }
 
-static ParquetRows next_rows(ParquetReader *reader, Arena *arena) {
-  const ParquetRequest *request = &reader->request;
+static FileRows next_rows(ParquetReader *reader, Arena *arena) {
+  const ReadRequest *request = &reader->request;
   const uint32_t *selection = reader->survivors.selection;
   uint32_t first = selection == NULL ? reader->returned_count : selection[reader->returned_count];
   Pick pick = take_survivors(reader, arena, first);
@@ -380,12 +386,12 @@ static ParquetRows next_rows(ParquetReader *reader, Arena *arena) {
   for (uint32_t i = 0; i < request->output_count; i++) {
     output[i] = decoded[request->output[i]];
   }
-  return (ParquetRows){{output, request->output_count, pick.count, NULL},
+  return (FileRows){{output, request->output_count, pick.count, NULL},
                        reader->file->row_group.first_row + reader->window_start + first,
                        pick.positions};
 }
 
-bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows) {
+bool parquet_reader_next(ParquetReader *reader, Arena *arena, FileRows *rows) {
   while (reader->returned_count == reader->survivors.row_count) {
     context_check_cancelled(reader->context);
     if (reader->window_end >= reader->group_rows && !parquet_reader_next_row_group(reader)) {

@@ -12,24 +12,13 @@
 #include "parquet/row_filter.h"
 #include "parquet/shape.h"
 
-/* What to read from every file. Its arrays outlive the reader. */
+/* Switches, none of which changes what is read. */
 typedef struct {
-  Schema schema; /* of the columns that conditions and `output` number */
-  RowConditions conditions;
-  const uint32_t *output;
-  uint32_t output_count;
   bool prune_pages;
   bool prune_by_dictionary;
   bool prune_by_bloom_filter;
   bool late_decoding; /* if false, every column is decoded before any row is filtered */
-} ParquetRequest;
-
-/* Rows, and where in the file they lie. */
-typedef struct {
-  Batch batch;             /* with no selection */
-  int64_t first_row;       /* counted from the file's start */
-  const uint32_t *offsets; /* of each row from `first_row`; NULL for 0, 1, 2... */
-} ParquetRows;
+} ParquetReadOptions;
 
 typedef struct {
   int64_t pruned_rows; /* ruled out by metadata */
@@ -40,8 +29,8 @@ typedef struct {
 typedef struct ParquetReader ParquetReader;
 
 /* Makes a reader whose batches have up to `batch_rows` rows. It has no rows until started. */
-ParquetReader *parquet_reader_create(Context *context, const ParquetRequest *request,
-                                     uint32_t batch_rows);
+ParquetReader *parquet_reader_create(Context *context, const ReadRequest *request,
+                                     ParquetReadOptions options, uint32_t batch_rows);
 
 /* Moves to the row groups of a newly opened file whose midpoints lie in `split`. There is a binding
  * for each column of the schema, and they last as long as the file is read. */
@@ -54,7 +43,7 @@ bool parquet_reader_next_row_group(ParquetReader *reader);
 
 /* Sets the next rows, at least one, or returns false at the split's end. They last while the arena
  * does, and until the next call. */
-bool parquet_reader_next(ParquetReader *reader, Arena *arena, ParquetRows *rows);
+bool parquet_reader_next(ParquetReader *reader, Arena *arena, FileRows *rows);
 
 /* What was left out since the last call. */
 ParquetSkips parquet_reader_take_skips(ParquetReader *reader);

@@ -6,21 +6,8 @@
 #ifndef SERAC_PARQUET_ROW_FILTER_H
 #define SERAC_PARQUET_ROW_FILTER_H
 
-#include "expr/key_filter.h"
 #include "parquet/summary.h"
-
-/* A runtime filter on a column. */
-typedef struct {
-  uint32_t column;
-  const KeyFilter *keys;
-} ColumnKeys;
-
-/* What rows must meet. No condition can fail, so any order will do. */
-typedef struct {
-  ExprList conditions;
-  const ColumnKeys *key_filters; /* rows that fail one need not be dropped */
-  uint32_t key_filter_count;
-} RowConditions;
+#include "scan/file_reader.h"
 
 /* Makes a column of the batch that is being filtered ready, for all of its rows. */
 typedef void ColumnFetch(void *state, uint32_t column);

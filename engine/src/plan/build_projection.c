@@ -9,11 +9,11 @@ static bool types_agree(Type left, Type right) {
   return same;
 }
 
-static void check_children(const Builder *builder, const IcebergColumn *column) {
+static void check_children(const Builder *builder, const ScanColumn *column) {
   builder_require(builder, column->child_count == (column->unwrap ? 1 : column->type.child_count),
                   "a field with its type's children");
   for (uint32_t i = 0; i < column->child_count; i++) {
-    const IcebergColumn *child = &column->children[i];
+    const ScanColumn *child = &column->children[i];
     builder_require(builder, column->unwrap || !child->unwrap,
                     "no unwrapped struct inside a nested value");
     builder_require(
@@ -22,12 +22,12 @@ static void check_children(const Builder *builder, const IcebergColumn *column) 
   }
 }
 
-static const IcebergColumn *build_columns(const Builder *builder, Serac__Field *const *fields,
+static const ScanColumn *build_columns(const Builder *builder, Serac__Field *const *fields,
                                           size_t count) {
-  IcebergColumn *columns = CONTEXT_NEW(builder->context, IcebergColumn, count);
+  ScanColumn *columns = CONTEXT_NEW(builder->context, ScanColumn, count);
   for (size_t i = 0; i < count; i++) {
     const Serac__Field *field = fields[i];
-    columns[i] = (IcebergColumn){
+    columns[i] = (ScanColumn){
         .field_id = field->field_id,
         .type = build_type(builder, field->type),
         .name = field->name,
@@ -48,8 +48,15 @@ static const IcebergColumn *build_columns(const Builder *builder, Serac__Field *
   return columns;
 }
 
-IcebergProjection build_projection(const Builder *builder, Serac__Field *const *fields,
-                                   size_t count, bool has_name_mapping) {
-  return (IcebergProjection){build_columns(builder, fields, count), (uint32_t)count,
-                             has_name_mapping};
+Projection build_projection(const Builder *builder, Serac__Field *const *fields,
+                                   size_t count) {
+  return (Projection){.columns = build_columns(builder, fields, count), .count = (uint32_t)count};
+}
+
+Schema projection_schema(Context *context, Projection projection) {
+  Type *types = CONTEXT_NEW(context, Type, projection.count);
+  for (uint32_t i = 0; i < projection.count; i++) {
+    types[i] = projection.columns[i].type;
+  }
+  return (Schema){types, projection.count};
 }

@@ -1,6 +1,8 @@
-#include "plan/build_deletes.h"
+/* Puts a scan together. Each format of file and of table is named here, and nowhere else. */
+#include "exec/scan.h"
+#include "iceberg/scan/iceberg_table.h"
+#include "parquet/split_reader.h"
 #include "plan/build_projection.h"
-#include "plan/task_input.h"
 
 static RowConditions build_conditions(const Builder *builder, const Serac__Scan *message,
                                       Schema schema) {
@@ -24,70 +26,39 @@ static RowConditions build_conditions(const Builder *builder, const Serac__Scan 
   return (RowConditions){conditions, key_filters, count};
 }
 
-/* Where a key lies among the scan's own columns, or their count if it is none of them. */
-static uint32_t find_key(const Serac__Scan *message, const Serac__Field *key) {
-  uint32_t place = 0;
-  while (place < message->n_columns &&
-         (key->unwrap || message->columns[place]->field_id != key->field_id)) {
-    place++;
-  }
-  return place;
+static TablePlan build_table(const Builder *builder, const Serac__Scan *message,
+                             ReadRequest *request) {
+  builder_require(builder, message->table_format_case == SERAC__SCAN__TABLE_FORMAT_ICEBERG,
+                  "a scan's table format");
+  return iceberg_table_plan(builder, message, request);
 }
 
-/* The scan's own columns, and then the keys that are not among them. */
-static RowFinisherSpec build_columns(const Builder *builder, const Serac__Scan *message) {
-  Context *context = builder->context;
-  Serac__Field **fields =
-      CONTEXT_NEW(context, Serac__Field *, message->n_columns + message->n_key_columns);
-  uint32_t count = 0;
-  for (; count < message->n_columns; count++) {
-    fields[count] = message->columns[count];
-  }
-  uint32_t *key_places = CONTEXT_NEW(context, uint32_t, message->n_key_columns);
-  for (size_t i = 0; i < message->n_key_columns; i++) {
-    key_places[i] = find_key(message, message->key_columns[i]);
-    if (key_places[i] == message->n_columns) {
-      key_places[i] = count;
-      fields[count++] = message->key_columns[i];
-    }
-  }
-  RowFinisherSpec spec = {
-      .projection = build_projection(builder, fields, count, message->has_name_mapping),
-      .keys = build_key_columns(builder, message->key_columns, message->n_key_columns),
-      .key_places = key_places};
-  for (uint32_t i = 0; i < spec.keys.ids.count; i++) {
-    builder_require(
-        builder, spec.keys.columns[i].type.kind == spec.projection.columns[key_places[i]].type.kind,
-        "an equality key of its column's type");
-  }
-  return spec;
+static FileReader *build_reader(const Builder *builder, const Serac__Scan *message,
+                                const ReadRequest *request) {
+  builder_require(builder, message->file_format_case == SERAC__SCAN__FILE_FORMAT_PARQUET,
+                  "a scan's file format");
+  const Serac__ParquetFiles *parquet = message->parquet;
+  ParquetReadOptions options = {.prune_pages = parquet->prune_pages,
+                            .prune_by_dictionary = parquet->prune_by_dictionary,
+                            .prune_by_bloom_filter = parquet->prune_by_bloom_filter,
+                            .late_decoding = parquet->late_decoding};
+  return parquet_split_reader_create(builder->context, request, options,
+                                     builder->execution->batch_rows);
 }
 
 Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
-  RowFinisherSpec spec = build_columns(builder, message);
-  const IcebergColumn *columns = spec.projection.columns;
-  Type *types = CONTEXT_NEW(builder->context, Type, spec.projection.count);
-  for (uint32_t i = 0; i < spec.projection.count; i++) {
-    types[i] = columns[i].type;
-    builder_require(builder,
-                    !metadata_is_computed(&columns[i]) || metadata_has_its_type(&columns[i]),
-                    "a metadata column of the type that Iceberg gives it");
-  }
-  Schema own = {types, (uint32_t)message->n_columns};
+  Projection projection = build_projection(builder, message->columns, message->n_columns);
+  Schema schema = projection_schema(builder->context, projection);
   for (size_t i = 0; i < message->n_output; i++) {
-    builder_require(builder, message->output[i] < own.count, "an output among the scan's columns");
+    builder_require(builder, message->output[i] < schema.count, "an output among the scan's columns");
   }
-  ParquetRequest request = {.schema = {types, spec.projection.count},
-                            .conditions = build_conditions(builder, message, own),
-                            .output = message->output,
-                            .output_count = (uint32_t)message->n_output,
-                            .prune_pages = message->prune_pages,
-                            .prune_by_dictionary = message->prune_by_dictionary,
-                            .prune_by_bloom_filter = message->prune_by_bloom_filter,
-                            .late_decoding = message->late_decoding};
-  ScanTasks tasks = task_input_create(builder, message, &spec);
-  RowFinisher *finisher = row_finisher_create(builder->execution, spec, &request);
-  Operator *scan = scan_create(builder->execution, spec.projection, &request, tasks);
-  scan_finish_with(scan, finisher);
-  return scan;
+  ReadRequest request = {.projection = projection,
+                         .schema = schema,
+                         .conditions = build_conditions(builder, message, schema),
+                         .output = message->output,
+                         .output_count = (uint32_t)message->n_output};
+  TablePlan table = build_table(builder, message, &request);
+  SplitSource splits = split_input_create(builder, message, table);
+  FileReader *reader = build_reader(builder, message, &request);
+  return scan_create(builder->execution, (ScanParts){splits, request, reader, table.format});
 }

@@ -60,7 +60,7 @@ ExprList build_expressions(const Builder *builder, Serac__Expression *const *mes
 /* A tree of operators. */
 Operator *build_operator(const Builder *builder, const Serac__Node *message);
 
-/* An Iceberg scan. */
+/* A scan of files. */
 Operator *build_scan(const Builder *builder, const Serac__Scan *message);
 
 /* What a hash aggregate computes. */

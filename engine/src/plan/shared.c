@@ -1,5 +1,5 @@
 /* The public calls on shared objects. */
-#include "plan/build_deletes.h"
+#include "iceberg/scan/iceberg_table.h"
 #include "plan/run.h"
 
 SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error) {
@@ -21,7 +21,7 @@ static void build_content(void *argument) {
   const Builder *builder = &shared->run.builder;
   context_allow_overcommit(builder->context, message->overcommit_bytes);
   if (message->kind == SERAC__SHARED_BUILD__KIND__DELETES) {
-    shared->content.deletes = build_shared_deletes(builder, message->deletes);
+    shared->content.deletes = iceberg_shared_deletes(builder, message->deletes);
   } else {
     builder_require(builder, message->plan != NULL, "a plan for a shared object");
     shared->content = build_shared(builder, message, run_build(&shared->run, message->plan));

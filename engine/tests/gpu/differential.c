@@ -118,7 +118,7 @@ static Serac__DeleteGroup *add_deletes(Sample *sample, SeracBytes bytes) {
   group->n_files = 1;
   group->files = MESSAGE_NEW(fixture, Serac__DeleteFile *, 1);
   group->files[0] = file;
-  Serac__FileTask *split = sample->input.splits[0];
+  Serac__IcebergSplit *split = sample->input.splits[0]->iceberg;
   split->n_own_deletes = 1;
   split->own_deletes = MESSAGE_NEW(fixture, Serac__DeleteGroup *, 1);
   split->own_deletes[0] = group;

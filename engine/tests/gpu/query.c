@@ -21,6 +21,8 @@ typedef struct {
 Serac__FileTask *whole_file(Fixture *fixture, const char *path) {
   Serac__FileTask *split = MESSAGE_NEW(fixture, Serac__FileTask, 1);
   serac__file_task__init(split);
+  split->iceberg = MESSAGE_NEW(fixture, Serac__IcebergSplit, 1);
+  serac__iceberg_split__init(split->iceberg);
   split->location = (char *)path;
   split->local_path = (char *)path;
   split->length = INT64_MAX;
@@ -77,8 +79,15 @@ static void add_scan(Draft *draft, const Query *query, const QueryInput *input) 
   serac__scan__init(node->scan);
   node->scan->input = SPLITS_INPUT;
   node->scan->n_columns = node->scan->n_output = count;
-  node->scan->columns = node->scan->key_columns = fields;
-  node->scan->n_key_columns = input->splits[0]->n_own_deletes > 0;
+  node->scan->columns = fields;
+  node->scan->file_format_case = SERAC__SCAN__FILE_FORMAT_PARQUET;
+  node->scan->parquet = MESSAGE_NEW(fixture, Serac__ParquetFiles, 1);
+  serac__parquet_files__init(node->scan->parquet);
+  node->scan->table_format_case = SERAC__SCAN__TABLE_FORMAT_ICEBERG;
+  node->scan->iceberg = MESSAGE_NEW(fixture, Serac__IcebergTable, 1);
+  serac__iceberg_table__init(node->scan->iceberg);
+  node->scan->iceberg->key_columns = fields;
+  node->scan->iceberg->n_key_columns = input->splits[0]->iceberg->n_own_deletes > 0;
   node->scan->output = counting(fixture, count);
   node->scan->n_conditions = conditions.count;
   node->scan->conditions = conditions.items;

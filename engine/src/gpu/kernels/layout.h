@@ -49,7 +49,6 @@ typedef struct {
   uint64_t troubles; /* a bit for each */
   uint64_t group_count;
   uint64_t string_bytes;
-  uint64_t deleted_rows;
   uint64_t grouped_rows;
   uint64_t tallies[MAX_TALLIES];
   uint64_t magnitudes[MAX_MEASURES]; /* no addend of a sum is larger by more than one */

@@ -15,7 +15,6 @@ typedef struct {
   uint32_t probes[MAX_JOINS]; /* the instructions that may have further matches */
   uint32_t probe_count;
   uint64_t tallies[MAX_TALLIES];
-  uint64_t deleted_rows;
   uint64_t grouped_rows;
 } Worker;
 
@@ -120,7 +119,6 @@ DEVICE void add_unless_zero(uint64_t *word, uint64_t value) {
 
 DEVICE void report(const Job *job, const Worker *worker) {
   Status *status = AT(Status, job->status);
-  add_unless_zero(&status->deleted_rows, worker->deleted_rows);
   add_unless_zero(&status->grouped_rows, worker->grouped_rows);
   for (uint32_t i = 0; i < MAX_TALLIES; i++) {
     add_unless_zero(&status->tallies[i], worker->tallies[i]);
@@ -144,13 +142,11 @@ DEVICE void run_rows(Address address, uint32_t thread, uint32_t threads) {
   memset(worker.tallies, 0, sizeof worker.tallies);
   worker.grouper.stripe = thread % STRIPES;
   worker.probe_count = 0;
-  worker.deleted_rows = 0;
   worker.grouped_rows = 0;
   for (worker.position = thread; worker.position < job->row_count; worker.position += threads) {
     uint32_t bit = worker.position + job->deleted_shift;
-    if (job->deleted != 0 && (AT(const uint64_t, job->deleted)[bit / 64] >> bit % 64 & 1)) {
-      worker.deleted_rows++;
-    } else if (!run_row(job, &worker)) {
+    bool is_deleted = job->deleted != 0 && (AT(const uint64_t, job->deleted)[bit / 64] >> bit % 64 & 1);
+    if (!is_deleted && !run_row(job, &worker)) {
       return;
     }
   }

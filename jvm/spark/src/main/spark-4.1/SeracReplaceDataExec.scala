@@ -6,7 +6,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.ReplaceDataExec
 import org.apache.spark.sql.serac.NativeWrite
 
-import io.serac.spark.source.{IcebergWrite, WriteColumns}
+import io.serac.spark.source.iceberg.{IcebergWrite, WriteColumns}
 
 /** DELETE, UPDATE or MERGE by copy-on-write. */
 final class SeracReplaceDataExec(

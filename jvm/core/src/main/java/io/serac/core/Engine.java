@@ -75,6 +75,8 @@ public final class Engine {
 
   static native long[] metrics(long task);
 
+  static native String metricName(int place);
+
   static native long peakBytes(long task);
 
   static native long spilledMemory(long task);

@@ -1,15 +1,17 @@
 package io.serac.core;
 
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 
 /** A running plan. It belongs to one thread at a time, except for {@link #cancel}. */
 public final class NativeTask implements AutoCloseable {
-  /** Values per slot in {@link #metrics}, in the order of SeracMetrics in serac.h. */
-  public static final int METRICS_PER_SLOT = 11;
-
   /** Encoded rows of one partition. */
   public record Block(int partition, byte[] bytes) {}
 
@@ -70,9 +72,27 @@ public final class NativeTask implements AutoCloseable {
     }
   }
 
-  /** Returns the values of each metric slot in turn. */
-  public long[] metrics() {
-    return call(Engine::metrics);
+  /** Returns the values of each metric slot, by the names of the fields of SeracMetrics. */
+  public List<Map<String, Long>> metrics() {
+    long[] values = call(Engine::metrics);
+    List<Map<String, Long>> slots = new ArrayList<>();
+    for (int next = 0; next < values.length; ) {
+      Map<String, Long> slot = new HashMap<>();
+      for (String name : MetricNames.ALL) {
+        slot.put(name, values[next++]);
+      }
+      slots.add(slot);
+    }
+    return slots;
+  }
+
+  /** Asked of the engine when first needed, by which time it is loaded. */
+  private static final class MetricNames {
+    static final List<String> ALL =
+        IntStream.iterate(0, place -> place + 1)
+            .mapToObj(Engine::metricName)
+            .takeWhile(Objects::nonNull)
+            .toList();
   }
 
   /** Returns the most memory that the task has held. */

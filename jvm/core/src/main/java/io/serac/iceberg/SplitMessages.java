@@ -2,6 +2,7 @@ package io.serac.iceberg;
 
 import com.google.protobuf.ByteString;
 import io.serac.proto.FileTask;
+import io.serac.proto.IcebergSplit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.PartitionUtil;
 
-/** Describes the splits of one scan to the engine, but for their delete files. */
+/** Describes the splits of one scan to the engine. */
 public final class SplitMessages {
   private final List<NestedField> columns;
   private final List<NestedField> members; // of the columns that are structs, at any depth
@@ -46,7 +47,8 @@ public final class SplitMessages {
     partitionType = readsPartition ? ofAllSpecs.get() : null;
   }
 
-  public FileTask.Builder fileTask(ScanTask task) {
+  /** Adds to Iceberg's own part of the message, which has the deletes, and returns the whole. */
+  public FileTask.Builder fileTask(ScanTask task, IcebergSplit.Builder own) {
     ContentScanTask<?> split = (ContentScanTask<?>) task;
     DataFile file = ScanMessages.dataFile(task);
     FileTask.Builder message =
@@ -55,8 +57,8 @@ public final class SplitMessages {
             .setStart(split.start())
             .setLength(split.length());
     paths.of(file.location()).ifPresent(message::setLocalPath);
-    IcebergVersions.firstRowId(file).ifPresent(message::setFirstRowId);
-    Optional.ofNullable(file.dataSequenceNumber()).ifPresent(message::setSequenceNumber);
+    IcebergVersions.firstRowId(file).ifPresent(own::setFirstRowId);
+    Optional.ofNullable(file.dataSequenceNumber()).ifPresent(own::setSequenceNumber);
     Map<Integer, Object> constants = constants(split);
     for (int i = 0; i < columns.size(); i++) {
       if (constants.containsKey(columns.get(i).fieldId())) {
@@ -66,12 +68,12 @@ public final class SplitMessages {
       }
     }
     for (EqualityKey key : keys) {
-      byId(key.field(), constants).ifPresent(message::addKeyConstants);
+      byId(key.field(), constants).ifPresent(own::addKeyConstants);
     }
     for (NestedField member : members) {
-      byId(member, constants).ifPresent(message::addNestedConstants);
+      byId(member, constants).ifPresent(own::addNestedConstants);
     }
-    return message;
+    return message.setIceberg(own);
   }
 
   private static Stream<NestedField> membersOf(NestedField field) {
@@ -80,14 +82,14 @@ public final class SplitMessages {
         : Stream.empty();
   }
 
-  private static Optional<FileTask.KeyConstant> byId(
+  private static Optional<IcebergSplit.Constant> byId(
       NestedField field, Map<Integer, Object> constants) {
     if (!constants.containsKey(field.fieldId())) {
       return Optional.empty();
     }
-    FileTask.KeyConstant.Builder constant = FileTask.KeyConstant.newBuilder();
+    IcebergSplit.Constant.Builder constant = IcebergSplit.Constant.newBuilder();
     encode(field, constants).ifPresent(constant::setValue);
-    return Optional.of(constant.setKeyId(field.fieldId()).build());
+    return Optional.of(constant.setFieldId(field.fieldId()).build());
   }
 
   private static Optional<ByteString> encode(NestedField field, Map<Integer, Object> constants) {

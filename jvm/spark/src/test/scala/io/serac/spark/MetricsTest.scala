@@ -3,7 +3,7 @@ package io.serac.spark
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
 
-import io.serac.spark.support.{Answer, Checks, TestSession}
+import io.serac.spark.support.{Answer, Checks, Outcome, TestSession}
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class MetricsTest {
@@ -67,13 +67,36 @@ class MetricsTest {
     val join = "SELECT sum(id + triple) FROM groups JOIN chosen ON digit = triple WHERE triple < 6"
     val dropped = ofScans(join, "keyFilteredRows")
     assertTrue(dropped > 0 && dropped <= 32000, s"$dropped") // the inferred digit < 6 may go first
+  }
+
+  @Test
+  def scansHaveIcebergsMetricsWithItsValues(): Unit = {
     TestSession.setUp(
       spark,
-      """CREATE TABLE thinned USING iceberg TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
-        AS SELECT id FROM range(100)""",
-      "DELETE FROM thinned WHERE id % 4 = 1"
+      """CREATE TABLE thinned USING iceberg PARTITIONED BY (part)
+        TBLPROPERTIES ('write.delete.mode' = 'merge-on-read')
+        AS SELECT id, id % 2 part FROM range(0, 1000, 1, 1)""",
+      "INSERT INTO thinned VALUES (5000, 7)",
+      "DELETE FROM thinned WHERE id % 5 = 1"
     )
-    assertEquals(25L, ofScans("SELECT sum(id) FROM thinned", "deletedRows"))
+    val queries = Seq(
+      "SELECT sum(id) FROM thinned" -> 200L,
+      "SELECT sum(id) FROM thinned WHERE part = 1 AND id < 77" -> 100L,
+      "SELECT count_if(_deleted) FROM thinned" -> 200L,
+      "SELECT sum(id) FROM thinned WHERE part = 7" -> 0L
+    )
+    for ((sql, deletes) <- queries) {
+      val stock = Checks.succeeded("stock", Outcome.of(spark, sql, TestSession.Stock))
+      val expected = stock.named("BatchScan").head.metrics - "numOutputRows"
+      val found = run(sql).named("SeracScan").head.metrics
+      assertEquals((18, deletes), (expected.size, expected("numDeletes").value))
+      for ((name, metric) <- expected) {
+        assertEquals((metric.name, metric.metricType), (found(name).name, found(name).metricType))
+        if (name != "totalPlanningDuration") {
+          assertEquals(metric.value, found(name).value, s"$name of $sql")
+        }
+      }
+    }
   }
 
   @Test

@@ -76,6 +76,29 @@ class SubmitTest {
   def runsWithEncryptedShuffles(): Unit =
     checkJoin(submit(Map("spark.io.encryption.enabled" -> "true"), Join).head)
 
+  @Test
+  def runsWithoutIceberg(): Unit = {
+    val folder = TestSession.newFolder()
+    TestSession.withSettings(spark, TestSession.Stock) {
+      spark.range(20000).selectExpr("id", "id % 4 kind").write.parquet(s"$folder/facts")
+    }
+    val queries = Seq(
+      s"""SELECT /*+ MERGE(k) */ name, count(*), sum(f.id), rank() OVER (ORDER BY sum(f.id))
+        FROM parquet.`$folder/facts` f JOIN (SELECT id, string(id) name FROM range(3)) k
+        ON f.kind = k.id JOIN range(15000) r ON r.id = f.id GROUP BY name ORDER BY name""",
+      s"""INSERT OVERWRITE DIRECTORY '$folder/kinds' USING parquet
+        SELECT kind, max(id) top FROM parquet.`$folder/facts` GROUP BY kind""",
+      s"SELECT * FROM parquet.`$folder/kinds` ORDER BY kind"
+    )
+    val results = new SparkHome(withIceberg = false).submit(SubmittedJob, TestSession.Lenient, queries)
+    val stock = Checks.succeeded("stock", Outcome.of(spark, queries.head, TestSession.Stock))
+    assertTrue(results.head.startsWith(s"@ ${stock.rows.mkString} from "), results.head)
+    for (node <- Seq("HashJoin", "SeracHashAggregate", "SeracSort", "SeracExchange", "Window")) {
+      assertTrue(results.head.contains(node), results.head)
+    }
+    assertTrue(results(2).startsWith("@ [0,19996][1,19997][2,19998][3,19999] from "), results(2))
+  }
+
   private def checkJoin(result: String): Unit = {
     val stock = Checks.succeeded("stock", Outcome.of(spark, Join, TestSession.Stock))
     assertTrue(result.startsWith(s"@ ${stock.rows.mkString} from "), result)

@@ -13,7 +13,10 @@ import io.serac.iceberg.ScanMessages;
 import io.serac.iceberg.SplitMessages;
 import io.serac.iceberg.TypeMessages;
 import io.serac.proto.FileTask;
+import io.serac.proto.IcebergSplit;
+import io.serac.proto.IcebergTable;
 import io.serac.proto.Node;
+import io.serac.proto.ParquetFiles;
 import io.serac.proto.Scan;
 import java.io.IOException;
 import java.util.AbstractList;
@@ -65,9 +68,11 @@ final class NativeRows implements FileRows {
     List<NestedField> columns = spec.schema().columns();
     List<EqualityKey> keys =
         EqualityKey.findAll(List.of(spec.tableSchema()), columns, List.of(task));
+    IcebergSplit.Builder own = IcebergSplit.newBuilder();
+    DeleteGroups.ofOne(task).forEach(group -> own.addOwnDeletes(group.message(NO_LOCAL_PATHS)));
     FileTask.Builder file =
-        new SplitMessages(columns, keys, NO_LOCAL_PATHS, task.spec()::partitionType).fileTask(task);
-    DeleteGroups.ofOne(task).forEach(group -> file.addOwnDeletes(group.message(NO_LOCAL_PATHS)));
+        new SplitMessages(columns, keys, NO_LOCAL_PATHS, task.spec()::partitionType)
+            .fileTask(task, own);
     Queue<byte[]> chunks = new ArrayDeque<>();
     for (Range range :
         asksForRowGroups(conditions, task)
@@ -86,16 +91,17 @@ final class NativeRows implements FileRows {
 
   private Scan.Builder scan(List<EqualityKey> keys) {
     FieldMessages fields = new FieldMessages(spec.nameMapping());
-    Scan.Builder scan = Scan.newBuilder().setInput(0).setHasNameMapping(fields.hasNameMapping());
+    Scan.Builder scan = Scan.newBuilder().setInput(0).setParquet(ParquetFiles.getDefaultInstance());
+    IcebergTable.Builder table = IcebergTable.newBuilder().setHasNameMapping(fields.hasNameMapping());
     for (NestedField column : spec.schema().columns()) {
       scan.addOutput(scan.getColumnsCount());
       scan.addColumns(fields.field(column, TypeMessages.of(column.type())));
     }
     for (EqualityKey key : keys) {
-      scan.addKeyColumns(
+      table.addKeyColumns(
           fields.field(key.column(), key.path(), TypeMessages.of(key.field().type())));
     }
-    return scan;
+    return scan.setIceberg(table);
   }
 
   @Override

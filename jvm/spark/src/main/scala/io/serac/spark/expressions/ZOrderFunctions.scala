@@ -3,7 +3,7 @@ package io.serac.spark.expressions
 import org.apache.spark.sql.catalyst.expressions.{CreateArray, ScalaUDF}
 import org.apache.spark.sql.types.BinaryType
 
-import io.serac.spark.source.ZOrderInternals
+import io.serac.spark.source.iceberg.ZOrderInternals
 
 /**
  * The key by which Iceberg's compaction sorts in z-order: a UDF that interleaves an array, whose

@@ -15,7 +15,7 @@ import org.apache.spark.sql.serac.{Internals, Version}
 
 import io.serac.proto
 import io.serac.spark.Settings
-import io.serac.spark.source.{IcebergScan, SparkTasks}
+import io.serac.spark.source.{SparkTasks, TableScan}
 import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /**
@@ -34,12 +34,12 @@ final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val k
 }
 
 /**
- * Reads an Iceberg table. `pruning` holds Spark's dynamic partition pruning, or the group filter of
+ * Reads a table's files. `pruning` holds Spark's dynamic partition pruning, or the group filter of
  * a row-level command. With `planned`, the tasks are those of the Spark node that this replaces.
  */
 case class SeracScanExec(
     output: Seq[Attribute],
-    @transient scan: IcebergScan,
+    @transient scan: TableScan,
     pruning: Seq[Expression],
     @transient keyFilters: Seq[KeyFilter] = Nil,
     @transient planned: Option[SparkTasks] = None
@@ -58,7 +58,7 @@ case class SeracScanExec(
   /** A stream reports this node's output rows as its input rows. */
   def mayFilter: Boolean = getStream.isEmpty
 
-  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++ scan.metrics(sparkContext) ++
     (if (Settings.Gpu(conf)) NodeMetrics.createForGpu(sparkContext) else Nil)
 
   override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
@@ -74,21 +74,18 @@ case class SeracScanExec(
   ): Pipeline = {
     awaitSubqueries()
     val input = stage.newInput()
-    val splits = plannedTasks.getOrElse(scan.tasks(session, predicates))
-    val tasks = scan.feeds(session, stage, input, splits)
-    reportFiles(IcebergScan.fileCount(splits))
-    val message = scan.message(output.map(_.dataType))
+    val work = scan.read(
+      TableScan.Request(session, input, output.map(_.dataType), predicates, plannedTasks))
+    work.remote.foreach(stage.useFiles(input, _))
+    report(work.metrics)
+    val message = work.message
       .setInput(input)
       .addAllOutput(columns.map(Int.box).asJava)
       .addAllConditions(stage.messages(conditions))
       .addAllKeyFilters(keyFilters.map(keyFilterMessage(stage, _)).asJava)
-      .setPrunePages(Settings.PagePruning(conf))
-      .setPruneByDictionary(Settings.DictionaryPruning(conf))
-      .setPruneByBloomFilter(Settings.BloomFilterPruning(conf))
-      .setLateDecoding(Settings.LateDecoding(conf))
     Pipeline(
       proto.Node.newBuilder().setScan(message).build(),
-      tasks).metered(stage.newSlot(metrics))
+      work.tasks).metered(stage.newSlot(metrics))
   }
 
   private def predicates: Seq[Predicate] = pruning.flatMap {
@@ -103,12 +100,10 @@ case class SeracScanExec(
     proto.Scan.KeyFilter.newBuilder().setColumn(filter.column).setShared(shared).build()
   }
 
-  private def reportFiles(count: Int): Unit = {
-    val (read, pruned) = (metrics(NodeMetrics.Files), metrics(NodeMetrics.PrunedFiles))
-    read.set(count.toLong)
-    pruned.set(math.max(scan.tableFiles - count, 0L))
+  private def report(values: Map[String, Long]): Unit = {
+    values.foreach { case (name, value) => metrics(name).set(value) }
     val execution = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
-    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, Seq(read, pruned))
+    SQLMetrics.postDriverMetricUpdates(sparkContext, execution, values.keys.toSeq.map(metrics))
   }
 
   override protected def doCanonicalize(): SparkPlan = {

@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.serac.NativeWrite
 
-import io.serac.spark.source.IcebergWrite
+import io.serac.spark.source.iceberg.IcebergWrite
 
 /** INSERT INTO, CREATE TABLE AS SELECT, and the write of a compaction. */
 final class SeracAppendDataExec(

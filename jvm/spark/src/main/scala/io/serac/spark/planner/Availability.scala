@@ -7,17 +7,13 @@ import org.slf4j.LoggerFactory
 
 import io.serac.core.Engine
 import io.serac.spark.InvalidSettingException
-import io.serac.spark.source.Members
 
 /** Whether the engine can be used in this process at all. */
 private[planner] object Availability {
 
   /** Loads the engine, so it is asked only once there is something to run. */
   lazy val whyNot: Option[String] = {
-    val reason =
-      if (getClass.getResource("/org/apache/iceberg/Table.class") == null) {
-        Some("Iceberg, which every native task uses, is not on the class path")
-      } else Members.mismatch.orElse(Engine.loadFailure().toScala)
+    val reason = Engine.loadFailure().toScala
     reason.foreach(cause => LoggerFactory.getLogger(getClass).warn(s"Serac is off: $cause"))
     reason
   }

@@ -1,8 +1,8 @@
 package io.serac.spark.source
 
-import org.apache.iceberg.ScanTask
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.connector.read.InputPartition
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.datasources.v2._
 
@@ -14,8 +14,8 @@ sealed abstract class SparkTasks(node: DataSourceV2ScanExecBase) {
 
   def stream: Option[SparkDataStream] = None
 
-  /** The splits of each task, some of which may have none, once the runtime filters have run. */
-  def list(pruning: Seq[Expression]): IndexedSeq[Seq[ScanTask]]
+  /** The partitions of each task, some of which may have none, once the runtime filters have run. */
+  def list(pruning: Seq[Expression]): IndexedSeq[Seq[InputPartition]]
 
   protected def identity: Any
 
@@ -33,9 +33,9 @@ object SparkTasks {
    * Grouped, padded and replicated as Spark decided for a storage-partitioned join or aggregate.
    */
   final class Grouped(node: BatchScanExec) extends SparkTasks(node) {
-    override def list(pruning: Seq[Expression]): IndexedSeq[Seq[ScanTask]] =
+    override def list(pruning: Seq[Expression]): IndexedSeq[Seq[InputPartition]] =
       node.copy(runtimeFilters = pruning).inputRDD.partitions.toIndexedSeq.map {
-        case task: DataSourceRDDPartition => task.inputPartitions.flatMap(ScanInternals.splitsOf)
+        case task: DataSourceRDDPartition => task.inputPartitions
         case _ => Nil // stands for a scan that pruning has emptied
       }
 
@@ -46,8 +46,8 @@ object SparkTasks {
   final class MicroBatch(node: MicroBatchScanExec) extends SparkTasks(node) {
     override def stream: Option[SparkDataStream] = Some(node.stream)
 
-    override def list(pruning: Seq[Expression]): IndexedSeq[Seq[ScanTask]] =
-      node.partitions.toIndexedSeq.map(_.flatMap(ScanInternals.splitsOf))
+    override def list(pruning: Seq[Expression]): IndexedSeq[Seq[InputPartition]] =
+      node.partitions.toIndexedSeq
 
     override protected def identity: Any = (node.stream, node.start, node.end)
   }

@@ -1,5 +1,7 @@
 package io.serac.spark.stage
 
+import scala.jdk.CollectionConverters._
+
 import org.apache.spark.{SparkContext, TaskContext}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.serac.Internals
@@ -14,26 +16,30 @@ object NodeMetrics {
   val PrunedRows: String = "prunedRows"
   val Spilled: String = "spillSize"
   val PrunedRowGroups: String = "prunedRowGroups"
-  val DeletedRows: String = "deletedRows"
   val FilteredRows: String = "keyFilteredRows"
   val PeakMemory: String = "peakMemory"
   val GpuRows: String = "gpuRows"
   val Files: String = "numFiles"
   val PrunedFiles: String = "prunedFiles"
 
-  /** The order of a slot's values in the engine. */
-  private val Reported =
-    Seq(
-      Rows,
-      Bytes,
-      Time,
-      PrunedRows,
-      Spilled,
-      PrunedRowGroups,
-      DeletedRows,
-      FilteredRows,
-      PeakMemory,
-      GpuRows)
+  /** Iceberg's names, for metrics that a table format creates and the engine feeds. */
+  private val Splits = "numSplits"
+  private val Deletes = "numDeletes"
+
+  /** The field of the engine's SeracMetrics that feeds each metric. */
+  private val Fields = Map(
+    Rows -> "rows",
+    Bytes -> "bytes",
+    Time -> "nanoseconds",
+    PrunedRows -> "pruned_rows",
+    Spilled -> "spilled_bytes",
+    Splits -> "splits",
+    PrunedRowGroups -> "pruned_row_groups",
+    Deletes -> "deleted_rows",
+    FilteredRows -> "filtered_rows",
+    PeakMemory -> "peak_bytes",
+    GpuRows -> "gpu_rows"
+  )
 
   def create(spark: SparkContext): Map[String, SQLMetric] = Map(
     Rows -> SQLMetrics.createMetric(spark, "number of output rows"),
@@ -49,7 +55,6 @@ object NodeMetrics {
     Bytes -> SQLMetrics.createSizeMetric(spark, "size read"),
     PrunedRows -> SQLMetrics.createMetric(spark, "rows ruled out without decoding"),
     PrunedRowGroups -> SQLMetrics.createMetric(spark, "row groups pruned"),
-    DeletedRows -> SQLMetrics.createMetric(spark, "rows removed by deletes"),
     FilteredRows -> SQLMetrics.createMetric(spark, "rows dropped by runtime filters"),
     Files -> SQLMetrics.createMetric(spark, "number of files"),
     PrunedFiles -> SQLMetrics.createMetric(spark, "files pruned")
@@ -58,14 +63,17 @@ object NodeMetrics {
   def createForGpu(spark: SparkContext): Map[String, SQLMetric] =
     Map(GpuRows -> SQLMetrics.createMetric(spark, "rows read on a GPU"))
 
-  /** The metrics that one of the engine's slots feeds, with null for those that a node lacks. */
-  def slot(metrics: Map[String, SQLMetric]): Array[SQLMetric] =
-    Reported.map(metrics.getOrElse(_, null)).toArray
+  /** Those of a node's metrics that the engine feeds. */
+  def slot(metrics: Map[String, SQLMetric]): Map[String, SQLMetric] =
+    metrics.filter { case (name, _) => Fields.contains(name) }
 
-  def report(slots: Array[Array[SQLMetric]], values: Array[Long], task: TaskContext): Unit =
-    slots.zip(values.grouped(NativeTask.METRICS_PER_SLOT).toList).foreach { case (metrics, slot) =>
-      metrics.zip(slot).foreach { case (metric, value) => if (metric != null) metric.add(value) }
-      val isScan = metrics(Reported.indexOf(PrunedRows)) != null
-      if (isScan) Internals.recordInput(task, slot(0), slot(1))
+  /** What each of a task's slots holds so far, by the metrics' names. */
+  def values(native: NativeTask): Seq[String => Long] =
+    native.metrics().asScala.toSeq.map(slot => (name: String) => slot.get(Fields(name)).longValue)
+
+  def report(slots: Array[Map[String, SQLMetric]], native: NativeTask, task: TaskContext): Unit =
+    slots.zip(values(native)).foreach { case (metrics, value) =>
+      metrics.foreach { case (name, metric) => metric.add(value(name)) }
+      if (metrics.contains(PrunedRows)) Internals.recordInput(task, value(Rows), value(Bytes))
     }
 }

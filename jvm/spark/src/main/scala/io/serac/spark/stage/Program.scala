@@ -15,7 +15,7 @@ import io.serac.spark.source.RemoteFiles
 final class Program(
     val plan: Array[Byte],
     val hostExpressions: HostExpressions,
-    val metrics: Array[Array[SQLMetric]],
+    val metrics: Array[Map[String, SQLMetric]],
     val shared: Array[SharedObject],
     val sharesObjects: Boolean,
     val files: Map[Int, RemoteFiles],

@@ -33,7 +33,7 @@ final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
 /** Gathers what adjacent native nodes need, and makes the one RDD that runs them all. */
 final class StageBuilder(session: SparkSession) {
   private val conf = session.sessionState.conf
-  private val slots = mutable.ArrayBuffer.empty[Array[SQLMetric]]
+  private val slots = mutable.ArrayBuffer.empty[Map[String, SQLMetric]]
   private val shared = mutable.ArrayBuffer.empty[SharedObject]
   private val upstream = mutable.Map.empty[Int, RDD[Array[Byte]]]
   private val files = mutable.Map.empty[Int, RemoteFiles]

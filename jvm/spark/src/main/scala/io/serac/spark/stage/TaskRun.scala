@@ -35,7 +35,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     host.lend(native)
     task.foreach { task =>
       own[AutoCloseable] { () =>
-        NodeMetrics.report(program.metrics, native.metrics(), task)
+        NodeMetrics.report(program.metrics, native, task)
         Option(native.gpuNote()).foreach(GpuUse.report)
         Internals.recordMemory(task, native.peakBytes(), native.spilledMemory(), host.spilledBytes)
       }
@@ -119,8 +119,8 @@ final class TaskBlocks(run: TaskRun) extends Iterator[(Int, Array[Byte])] {
 
   def writeTo(file: File, partitions: Int): TaskBlocks.Written = run.call { native =>
     val sizes = native.writeBlocks(file.getPath, partitions)
-    val writerSlot = native.metrics()
-    TaskBlocks.Written(sizes, rows = writerSlot(0), nanoseconds = writerSlot(2))
+    val writerSlot = NodeMetrics.values(native).head
+    TaskBlocks.Written(sizes, rows = writerSlot(NodeMetrics.Rows), nanoseconds = writerSlot(NodeMetrics.Time))
   }
 }
 

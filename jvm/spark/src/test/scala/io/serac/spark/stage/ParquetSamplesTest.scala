@@ -91,7 +91,9 @@ class ParquetSamplesTest {
     }
 
   private def actual(file: File, columns: Seq[SampleColumn]): Vector[Seq[Any]] = {
-    val scan = proto.Scan.newBuilder.setInput(0).setHasNameMapping(true)
+    val scan = proto.Scan.newBuilder.setInput(0)
+      .setParquet(proto.ParquetFiles.newBuilder)
+      .setIceberg(proto.IcebergTable.newBuilder.setHasNameMapping(true))
     columns.indices.foreach(i => scan.addColumns(columns(i).message).addOutput(i))
     val plan = proto.Plan.newBuilder.setRoot(proto.Node.newBuilder.setScan(scan)).setBatchRows(1000)
     val split = proto.FileTask.newBuilder

@@ -8,7 +8,7 @@ import org.apache.spark.sql.SparkSession
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.{AfterAll, Test, TestInstance}
 
-import io.serac.spark.source.RemoteFiles
+import io.serac.spark.source.iceberg.PackedFileIO
 import io.serac.spark.support._
 
 /** Tables on a real S3 server, read through S3FileIO. */
@@ -103,8 +103,8 @@ class S3Test {
 
     // What an executor in another process gets has to renew them by itself.
     val serializer = SparkEnv.get.serializer.newInstance()
-    val sent = serializer.serialize(new RemoteFiles.Packed(ioOf(later)))
-    Using.resource(serializer.deserialize[RemoteFiles.Packed](sent, getClass.getClassLoader)) {
+    val sent = serializer.serialize(new PackedFileIO(ioOf(later)))
+    Using.resource(serializer.deserialize[PackedFileIO](sent, getClass.getClassLoader)) {
       copy =>
         val magic =
           Using.resource(copy.io.newInputFile(firstFile(spark)).newStream())(_.readNBytes(4))

@@ -8,7 +8,7 @@ import java.util.spi.ToolProvider
 import scala.jdk.CollectionConverters._
 
 /** An installation of Spark without Serac or Iceberg, from which its programs can be started. */
-final class SparkHome {
+final class SparkHome(withIceberg: Boolean = true) {
   val folder: Path = TestSession.newFolder()
 
   private val root = TestSession.Root
@@ -18,6 +18,10 @@ final class SparkHome {
   private val jars = Files.createDirectory(folder.resolve("jars"))
   sparkJars.map(Path.of(_)).foreach { jar =>
     Files.createSymbolicLink(jars.resolve(jar.getFileName), jar)
+  }
+
+  private val application = TestSession.ApplicationSettings.filter { case (key, value) =>
+    withIceberg || !(key.contains(".ice.") || value.contains("iceberg"))
   }
 
   private lazy val testClasses = {
@@ -55,8 +59,8 @@ final class SparkHome {
     val process = start(
       log,
       Seq("org.apache.spark.deploy.SparkSubmit", "--jars") ++
-        Seq((iceberg :+ root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
-        (TestSession.ApplicationSettings ++ TestSession.Strict ++ settings).toSeq
+        Seq((iceberg.filter(_ => withIceberg) :+ root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
+        (application ++ TestSession.Strict ++ settings).toSeq
           .flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++
         Seq("--class", program.getClass.getName.stripSuffix("$"), testClasses.toString) ++ arguments
     )

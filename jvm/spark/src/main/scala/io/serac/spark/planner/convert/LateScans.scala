@@ -8,17 +8,18 @@ import org.apache.spark.sql.serac.Version
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
 import io.serac.spark.planner.{Availability, Switches}
-import io.serac.spark.source.{IcebergScan, SparkTasks}
+import io.serac.spark.source.{SparkTasks, TableScan}
+import io.serac.spark.source.iceberg.IcebergScan
 
 /**
  * Iceberg scans that keep Spark's own node until their stage is converted, since Spark decides
  * their tasks: micro-batches, and scans that are grouped for a storage-partitioned join.
  */
 private[planner] object LateScans {
-  private val Verdict = TreeNodeTag[Either[String, IcebergScan]]("serac.microBatch")
+  private val Verdict = TreeNodeTag[Either[String, TableScan]]("serac.microBatch")
 
   /** For Spark's node over an Iceberg table: the native scan, or why there is none. */
-  def verdict(plan: SparkPlan): Option[Either[String, IcebergScan]] = plan match {
+  def verdict(plan: SparkPlan): Option[Either[String, TableScan]] = plan match {
     case node: BatchScanExec =>
       node.runtimeFilters.collectFirst { case note: ScanNote => note.verdict }
     case node: MicroBatchScanExec
@@ -28,7 +29,7 @@ private[planner] object LateScans {
     case _ => None
   }
 
-  private def judge(node: MicroBatchScanExec): Either[String, IcebergScan] = {
+  private def judge(node: MicroBatchScanExec): Either[String, TableScan] = {
     val partitions = node.inputPartitions // a stream's own errors are the user's to see
     Switches.whyOff(
       node.conf,

@@ -15,7 +15,7 @@ import org.apache.spark.sql.serac.Version
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
 import io.serac.spark.planner.{Availability, Pins, RowPlacement, Switches}
-import io.serac.spark.source.IcebergScan
+import io.serac.spark.source.iceberg.IcebergScan
 
 /**
  * Plans Iceberg scans. Spark's own node would list its partitions, and broadcast the table, each
@@ -87,10 +87,10 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
       case Right(scan) if !isGrouped(relation) =>
         // Spark's Bloom filters only save work, and cost a second scan. Key filters replace them.
         val exact = conditions.filterNot(_.isInstanceOf[BloomFilterMightContain])
-        val pushed = new ScanColumns(relation.output, scan.columns)
+        val pushed = new ScanColumns(relation.output, scan)
         val (results, tests) = (columns.map(pushed.rewrite), exact.map(pushed.rewrite))
         val (output, read) = pushed.result(results ++ tests ++ pruning).unzip
-        val node = SeracScanExec(output, scan.copy(columns = read), pruning)
+        val node = SeracScanExec(output, scan.select(read), pruning)
         readThrough(results, tests, node)
       case _ =>
         val grouping = new Version.Grouping(relation.keyGroupedPartitioning)

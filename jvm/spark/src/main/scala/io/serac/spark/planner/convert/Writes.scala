@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.streaming.sources.MicroBatchWrite
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Unsupported
 import io.serac.spark.nodes._
-import io.serac.spark.source.{IcebergWrite, WriteColumns}
+import io.serac.spark.source.iceberg.{IcebergWrite, WriteColumns}
 
 /** Converts Spark's write nodes. Nothing is created, sent or written until one runs. */
 private[planner] object Writes {

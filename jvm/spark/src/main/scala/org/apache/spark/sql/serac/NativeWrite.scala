@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.spark.nodes.{ExplainNotesExec, SeracExec}
-import io.serac.spark.source.IcebergWrite
+import io.serac.spark.source.iceberg.IcebergWrite
 import io.serac.spark.stage.{NodeMetrics, StageBuilder}
 
 /**
