@@ -52,7 +52,8 @@ void fuzz_serve_file(Fixture *fixture, SeracBytes file) {
 void fuzz_run(Fixture *fixture, void (*body)(void *fixture)) {
   if (!context_try(fixture->context, body, fixture)) {
     const SeracError *error = context_error(fixture->context);
-    if (error->kind != SERAC_ERROR_FILE && error->kind != SERAC_ERROR_MEMORY) {
+    if (error->kind != SERAC_ERROR_FILE && error->kind != SERAC_ERROR_ARGUMENT &&
+        error->kind != SERAC_ERROR_MEMORY) {
       (void)fprintf(stderr, "unexpected error: %s\n", error->message);
       abort();
     }

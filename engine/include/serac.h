@@ -66,6 +66,8 @@ typedef enum {
   SERAC_ERROR_VALUE,     /* SQL says that an expression fails on these operands */
   SERAC_ERROR_HOST,      /* a callback failed, and the host knows why */
   SERAC_ERROR_CANCELLED, /* serac_task_cancel was called */
+  SERAC_ERROR_ARGUMENT,  /* Java's own reader or writer refuses this too, in the operand's words */
+  SERAC_ERROR_UUID,      /* the operand is to be stored as a UUID, and is none */
 } SeracErrorKind;
 
 enum {
@@ -74,7 +76,7 @@ enum {
   SERAC_MAX_OPERANDS = 8
 };
 
-/* A failure. The last three fields are set for SERAC_ERROR_VALUE alone: see plan.proto. */
+/* A failure. The host expression is set for SERAC_ERROR_VALUE alone: see plan.proto. */
 typedef struct {
   SeracErrorKind kind;
   char message[SERAC_MESSAGE_BYTES];
@@ -141,7 +143,7 @@ typedef struct {
   int64_t nanoseconds;   /* its own, without its children's */
   int64_t pruned_rows;   /* a scan's rows that were ruled out without being decoded */
   int64_t spilled_bytes; /* written to temporary files */
-  int64_t splits; /* that a scan was given */
+  int64_t splits;        /* that a scan was given */
   int64_t pruned_row_groups;
   int64_t deleted_rows;  /* that a scan's delete files applied to */
   int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */

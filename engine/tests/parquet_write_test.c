@@ -330,8 +330,8 @@ static void test_values_that_do_not_fit(void **state) {
   column->required = false;
   column->store_as = STORE_AS_FIXED;
   column->fixed_bytes = 2;
-  assert_refused(attempt, SERAC_ERROR_FILE,
-                 "cannot write the field `c0`: a value has 3 bytes, and its type is fixed at 2");
+  assert_refused(attempt, SERAC_ERROR_ARGUMENT,
+                 "c0: Fixed Binary size 3 does not match field type length 2");
   *column = (ParquetColumn){.name = "c0", .type = T_INT};
   assert_refused(attempt, SERAC_ERROR_PLAN, "the field `c0` is given another type's values");
 }

@@ -186,11 +186,11 @@ static void describe(Maker *maker, Node *node, bool outer, ScanColumn *column) {
   Type *types = ARENA_NEW(arena, Type, MAX_CHILDREN + 1);
   const char **names = memcpy(ARENA_NEW(arena, const char *, 1), &node->name, sizeof node->name);
   *column = (ScanColumn){.field_id = node->id,
-                            .name = node->name,
-                            .mapped_names = names,
-                            .mapped_name_count = 1,
-                            .unwrap = outer && node->kind == TYPE_STRUCT && !one_in(maker, 3),
-                            .children = children};
+                         .name = node->name,
+                         .mapped_names = names,
+                         .mapped_name_count = 1,
+                         .unwrap = outer && node->kind == TYPE_STRUCT && !one_in(maker, 3),
+                         .children = children};
   node->column = column;
   if (node->kind == TYPE_STRUCT) {
     column->child_count = describe_fields(maker, node, column->unwrap, children);

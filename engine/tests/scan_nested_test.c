@@ -94,11 +94,11 @@ static ScanSetup *scan_beneath_structs(Fixture *fixture, uint32_t depth) {
   for (uint32_t i = 0; i <= depth; i++) {
     elements[i] = (TestElement){"s", OPTIONAL, i < depth, 1, 0};
     columns[i] = (ScanColumn){.field_id = 1,
-                                 .type = T_INT,
-                                 .name = "s",
-                                 .unwrap = i < depth,
-                                 .child_count = i < depth,
-                                 .children = &columns[i + 1]};
+                              .type = T_INT,
+                              .name = "s",
+                              .unwrap = i < depth,
+                              .child_count = i < depth,
+                              .children = &columns[i + 1]};
   }
   TestLayout layout = {
       .elements = elements, .element_count = depth + 1, .group_rows = 500, .page_rows = 100};

@@ -233,7 +233,8 @@ static void rows_know_their_place_in_the_file(void **state) {
   ParquetFile *file = parquet_file_create(fixture->context);
   parquet_file_open(file, setup->tasks[0].location, NULL);
   Projection projection = scan_setup_request(setup).projection;
-  ParquetReader *reader = parquet_reader_create(fixture->context, &setup->request, setup->options, 7);
+  ParquetReader *reader =
+      parquet_reader_create(fixture->context, &setup->request, setup->options, 7);
   parquet_reader_start(reader, file, parquet_bind(&projection, setup->tasks, file),
                        (ByteRange){file->source.size / 4, file->source.size});
   uint32_t count = 0;

@@ -16,9 +16,9 @@ ScanSetup *scan_setup(Fixture *fixture, const char *path, Schema schema) {
     setup->output[i] = i;
   }
   setup->request = (ReadRequest){.schema = {setup->types, schema.count},
-                                    .conditions.conditions.items = setup->conditions,
-                                    .output = setup->output,
-                                    .output_count = schema.count};
+                                 .conditions.conditions.items = setup->conditions,
+                                 .output = setup->output,
+                                 .output_count = schema.count};
   scan_setup_switch(setup, true);
   setup->tasks[0] = (Split){.location = path, .local_path = path, .range = {0, UINT64_MAX}};
   setup->task_count = 1;
@@ -83,14 +83,16 @@ static bool next_task(void *state, Split *task) {
 
 ReadRequest scan_setup_request(const ScanSetup *setup) {
   ReadRequest request = setup->request;
-  request.projection = (Projection){setup->columns, request.schema.count, iceberg_field_finder(setup->has_name_mapping)};
+  request.projection = (Projection){setup->columns, request.schema.count,
+                                    iceberg_field_finder(setup->has_name_mapping)};
   return request;
 }
 
 Operator *scan_setup_start_table(ScanSetup *setup, ReadRequest request, TableFormat *table) {
   Execution *execution = &setup->fixture->execution;
   setup->next_task = 0;
-  FileReader *reader = parquet_split_reader_create(execution->context, &request, setup->options, execution->batch_rows);
+  FileReader *reader = parquet_split_reader_create(execution->context, &request, setup->options,
+                                                   execution->batch_rows);
   return scan_create(execution, (ScanParts){{next_task, setup}, request, reader, table});
 }
 
@@ -111,7 +113,8 @@ const char *scan_setup_error(ScanSetup *setup) {
     return NULL;
   }
   const SeracError *error = context_error(setup->fixture->context);
-  if (error->kind != SERAC_ERROR_FILE || strstr(error->message, setup->tasks[0].location) == NULL) {
+  bool is_refusal = error->kind == SERAC_ERROR_FILE || error->kind == SERAC_ERROR_ARGUMENT;
+  if (!is_refusal || strstr(error->message, setup->tasks[0].location) == NULL) {
     fail_msg("not an error about the file: %s", error->message);
   }
   return error->message;

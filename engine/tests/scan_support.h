@@ -51,7 +51,7 @@ Operator *scan_setup_start(ScanSetup *setup);
 /* All rows of a new operator, as a table. */
 const char *scan_setup_rows(ScanSetup *setup);
 
-/* The message of the SERAC_ERROR_FILE that a new operator raises, or NULL if it reaches its end.
+/* The message of the error that a new operator raises, or NULL if it reaches its end.
  * Checks that the message names the file. */
 const char *scan_setup_error(ScanSetup *setup);
 

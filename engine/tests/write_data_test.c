@@ -153,16 +153,19 @@ static void keys_are_equal_as_in_java(void **state) {
   assert_files(fixture, partition_by(fixture, texts, TRUNCATE, 2), T_STRING, "é\uFFFD|2;é€|1");
 }
 
-static void truncate_past_precision(void *fixture) {
-  partition_by(fixture, fixture_batch(fixture, SCHEMA(T_DECIMAL(2, 0)), "null;5;-99"), TRUNCATE,
-               10);
+static void truncate_past_any_precision(void *fixture) {
+  const char *least = "null;5;-99999999999999999999999999999999999999";
+  partition_by(fixture, fixture_batch(fixture, SCHEMA(T_DECIMAL(38, 0)), least), TRUNCATE, 10);
 }
 
 static void a_partition_value_must_fit_its_type(void **state) {
   Fixture *fixture = *state;
-  assert_false(context_try(fixture->context, truncate_past_precision, fixture));
+  Batch short_ones = fixture_batch(fixture, SCHEMA(T_DECIMAL(2, 0)), "5;-99");
+  assert_files(fixture, partition_by(fixture, short_ones, TRUNCATE, 10), T_DECIMAL(11, 0),
+               "0|1;-100|1");
+  assert_false(context_try(fixture->context, truncate_past_any_precision, fixture));
   assert_string_equal(context_error(fixture->context)->message,
-                      "cannot partition by a: a truncated value has more than 2 digits");
+                      "a: Cannot write value as decimal(38,0), too large");
 }
 
 static void write_longs_as_ints(void *fixture) {

@@ -1,7 +1,7 @@
 /* Rows on their way to position delete files and deletion vectors. */
-#include "iceberg/scan/delete_reader.h"
 #include "iceberg/deletion_vector.h"
 #include "iceberg/deletion_vector_writer.h"
+#include "iceberg/scan/delete_reader.h"
 #include "vector/packed.h"
 #include "vector_writer.h"
 #include "write_support.h"

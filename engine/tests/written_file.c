@@ -110,11 +110,11 @@ static ScanColumn as_read(Arena *arena, const ParquetColumn *column) {
   }
   bool small = column->type.kind == TYPE_BYTE || column->type.kind == TYPE_SHORT;
   return (ScanColumn){.type = small ? T_INT : column->type,
-                         .name = column->name,
-                         .field_id = column->id,
-                         .uuid = column->store_as == STORE_AS_UUID,
-                         .child_count = column->child_count,
-                         .children = children};
+                      .name = column->name,
+                      .field_id = column->id,
+                      .uuid = column->store_as == STORE_AS_UUID,
+                      .child_count = column->child_count,
+                      .children = children};
 }
 
 static const char *saved(const WrittenFile *file) {

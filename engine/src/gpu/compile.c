@@ -1,7 +1,7 @@
 #include "gpu/compile.h"
 
-#include "gpu/row_groups.h"
 #include "gpu/expressions.h"
+#include "gpu/row_groups.h"
 
 typedef struct {
   Compiled *compiled;

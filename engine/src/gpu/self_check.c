@@ -154,12 +154,15 @@ static AggregateSpec make_aggregate(Context *context) {
 /* Sets the bits of each group's measures. */
 static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEASURES]) {
   Context *context = trial->arena.context;
-  ReadRequest request = {
-      .projection = {trial->columns, COLUMNS, find_by_position},
-      .schema = {TYPES, COLUMNS}, .output = ALL_COLUMNS, .output_count = COLUMNS};
+  ReadRequest request = {.projection = {trial->columns, COLUMNS, find_by_position},
+                         .schema = {TYPES, COLUMNS},
+                         .output = ALL_COLUMNS,
+                         .output_count = COLUMNS};
   trial->has_split = true;
-  FileReader *reader = parquet_split_reader_create(context, &request, (ParquetReadOptions){0}, trial->execution.batch_rows);
-  Operator *scan = scan_create(&trial->execution, (ScanParts){{next_split, trial}, request, reader, NULL});
+  FileReader *reader = parquet_split_reader_create(context, &request, (ParquetReadOptions){0},
+                                                   trial->execution.batch_rows);
+  Operator *scan =
+      scan_create(&trial->execution, (ScanParts){{next_split, trial}, request, reader, NULL});
   GpuPipeline pipeline = {.scan = scan, .input = scan, .aggregate = make_aggregate(context)};
   Operator *root = on_device ? offload_create(&pipeline, compile_pipeline(&pipeline),
                                               (Door){enter, leave, trial})

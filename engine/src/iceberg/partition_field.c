@@ -2,13 +2,28 @@
 
 #include <math.h>
 
+#include "base/refusal.h"
 #include "functions/text/utf8.h"
 #include "parquet/format.h"
 #include "parquet/write/uuid.h"
 #include "vector/nested.h"
 
+enum {
+  WIDTH_DIGITS = 10, /* of a transform's parameter */
+  DECIMAL_DIGITS = 38
+};
+
+/* Truncating a negative decimal can add digits. Iceberg refuses such a value only as it commits. */
+static Type with_room_to_truncate(Type type) {
+  type.precision = (uint8_t)MIN(MAX(type.precision, WIDTH_DIGITS) + 1, DECIMAL_DIGITS);
+  return type;
+}
+
 static Type operand_type(const PartitionSource *source) {
   switch (source->type.kind) {
+  case TYPE_DECIMAL:
+    return source->transform == TRANSFORM_TRUNCATE ? with_room_to_truncate(source->type)
+                                                   : source->type;
   case TYPE_BYTE:
   case TYPE_SHORT:
   case TYPE_FLOAT:
@@ -126,9 +141,9 @@ Vector partition_field_evaluate(PartitionField *field, Arena *arena, const Batch
   Vector values = expr_evaluate(field->transform, arena, &(Batch){&operand, 1, count, NULL});
   for (uint32_t i = 0; field->type.kind == TYPE_DECIMAL && values.nulls != NULL && i < count; i++) {
     if (vector_is_null(&values, i) && !vector_is_null(&operand, i)) {
-      context_raise(arena->context, SERAC_ERROR_FILE,
-                    "cannot partition by %s: a truncated value has more than %d digits",
-                    field->source.name, field->type.precision);
+      refusal_raise_argument(arena->context, field->source.name,
+                             "Cannot write value as decimal(%d,%d), too large",
+                             field->type.precision, field->type.scale);
     }
   }
   return values;

@@ -1,5 +1,6 @@
 #include "parquet/binding.h"
 
+#include "base/refusal.h"
 #include "parquet/shredding.h"
 
 typedef struct {
@@ -43,7 +44,9 @@ static ParquetBinding bind_constant(Binder binder, Type type, SeracBytes value) 
 
 static ParquetBinding bind_missing(Binder binder, const ScanColumn *column) {
   if (column->required && column->initial_default.data == NULL) {
-    source_raise(&binder.file->source, "Missing required field: %s", column->name);
+    const Source *source = &binder.file->source;
+    refusal_raise_argument(source->context, source->location, "Missing required field: %s",
+                           column->name);
   }
   return bind_constant(binder, column->type, column->initial_default);
 }

@@ -52,7 +52,7 @@ ParquetReader *parquet_reader_create(Context *context, const ReadRequest *reques
   *reader =
       (ParquetReader){.context = context,
                       .request = *request,
-.options = options,
+                      .options = options,
                       .batch_rows = batch_rows,
                       .filter = row_filter_create(context, request->schema, conditions),
                       .has_filter = conditions.conditions.count + conditions.key_filter_count > 0,
@@ -387,8 +387,8 @@ static FileRows next_rows(ParquetReader *reader, Arena *arena) {
     output[i] = decoded[request->output[i]];
   }
   return (FileRows){{output, request->output_count, pick.count, NULL},
-                       reader->file->row_group.first_row + reader->window_start + first,
-                       pick.positions};
+                    reader->file->row_group.first_row + reader->window_start + first,
+                    pick.positions};
 }
 
 bool parquet_reader_next(ParquetReader *reader, Arena *arena, FileRows *rows) {

@@ -23,21 +23,21 @@ static void check_children(const Builder *builder, const ScanColumn *column) {
 }
 
 static const ScanColumn *build_columns(const Builder *builder, Serac__Field *const *fields,
-                                          size_t count) {
+                                       size_t count) {
   ScanColumn *columns = CONTEXT_NEW(builder->context, ScanColumn, count);
   for (size_t i = 0; i < count; i++) {
     const Serac__Field *field = fields[i];
-    columns[i] = (ScanColumn){
-        .field_id = field->field_id,
-        .type = build_type(builder, field->type),
-        .name = field->name,
-        .mapped_names = (const char *const *)field->mapped_names,
-        .mapped_name_count = (uint32_t)field->n_mapped_names,
-        .initial_default = build_value(field->has_initial_default, field->initial_default),
-        .uuid = field->uuid,
-        .required = field->required,
-        .unwrap = field->unwrap,
-        .child_count = (uint32_t)field->n_children};
+    columns[i] = (ScanColumn){.field_id = field->field_id,
+                              .type = build_type(builder, field->type),
+                              .name = field->name,
+                              .mapped_names = (const char *const *)field->mapped_names,
+                              .mapped_name_count = (uint32_t)field->n_mapped_names,
+                              .initial_default =
+                                  build_value(field->has_initial_default, field->initial_default),
+                              .uuid = field->uuid,
+                              .required = field->required,
+                              .unwrap = field->unwrap,
+                              .child_count = (uint32_t)field->n_children};
     if (field->n_children > 0) {
       columns[i].children = build_columns(builder, field->children, field->n_children);
     }
@@ -48,8 +48,7 @@ static const ScanColumn *build_columns(const Builder *builder, Serac__Field *con
   return columns;
 }
 
-Projection build_projection(const Builder *builder, Serac__Field *const *fields,
-                                   size_t count) {
+Projection build_projection(const Builder *builder, Serac__Field *const *fields, size_t count) {
   return (Projection){.columns = build_columns(builder, fields, count), .count = (uint32_t)count};
 }
 

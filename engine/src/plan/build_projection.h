@@ -6,8 +6,7 @@
 #include "scan/columns.h"
 
 /* A column for each field. The table format says how they are found. */
-Projection build_projection(const Builder *builder, Serac__Field *const *fields,
-                                   size_t count);
+Projection build_projection(const Builder *builder, Serac__Field *const *fields, size_t count);
 
 /* The types of its columns. */
 Schema projection_schema(Context *context, Projection projection);

@@ -39,9 +39,9 @@ static FileReader *build_reader(const Builder *builder, const Serac__Scan *messa
                   "a scan's file format");
   const Serac__ParquetFiles *parquet = message->parquet;
   ParquetReadOptions options = {.prune_pages = parquet->prune_pages,
-                            .prune_by_dictionary = parquet->prune_by_dictionary,
-                            .prune_by_bloom_filter = parquet->prune_by_bloom_filter,
-                            .late_decoding = parquet->late_decoding};
+                                .prune_by_dictionary = parquet->prune_by_dictionary,
+                                .prune_by_bloom_filter = parquet->prune_by_bloom_filter,
+                                .late_decoding = parquet->late_decoding};
   return parquet_split_reader_create(builder->context, request, options,
                                      builder->execution->batch_rows);
 }
@@ -50,7 +50,8 @@ Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
   Projection projection = build_projection(builder, message->columns, message->n_columns);
   Schema schema = projection_schema(builder->context, projection);
   for (size_t i = 0; i < message->n_output; i++) {
-    builder_require(builder, message->output[i] < schema.count, "an output among the scan's columns");
+    builder_require(builder, message->output[i] < schema.count,
+                    "an output among the scan's columns");
   }
   ReadRequest request = {.projection = projection,
                          .schema = schema,

@@ -6,7 +6,9 @@
 
 /* A field that is left out is the engine's own. */
 static const char *const NAMES[sizeof(SeracMetrics) / sizeof(int64_t)] = {
-    NAMED(rows), NAMED(bytes), NAMED(nanoseconds), NAMED(pruned_rows), NAMED(spilled_bytes), NAMED(splits), NAMED(pruned_row_groups), NAMED(deleted_rows), NAMED(filtered_rows), NAMED(peak_bytes), NAMED(gpu_rows)};
+    NAMED(rows),          NAMED(bytes),      NAMED(nanoseconds),       NAMED(pruned_rows),
+    NAMED(spilled_bytes), NAMED(splits),     NAMED(pruned_row_groups), NAMED(deleted_rows),
+    NAMED(filtered_rows), NAMED(peak_bytes), NAMED(gpu_rows)};
 
 const char *serac_metric_name(uint32_t place) {
   if (place >= COUNT_OF(NAMES)) {

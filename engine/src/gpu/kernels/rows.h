@@ -145,7 +145,8 @@ DEVICE void run_rows(Address address, uint32_t thread, uint32_t threads) {
   worker.grouped_rows = 0;
   for (worker.position = thread; worker.position < job->row_count; worker.position += threads) {
     uint32_t bit = worker.position + job->deleted_shift;
-    bool is_deleted = job->deleted != 0 && (AT(const uint64_t, job->deleted)[bit / 64] >> bit % 64 & 1);
+    bool is_deleted =
+        job->deleted != 0 && (AT(const uint64_t, job->deleted)[bit / 64] >> bit % 64 & 1);
     if (!is_deleted && !run_row(job, &worker)) {
       return;
     }

@@ -60,8 +60,8 @@ static DeleteUse build_use(const Builder *builder, const Serac__IcebergSplit__Sh
   context_raise(builder->context, SERAC_ERROR_PLAN, "a split's shared deletes are missing");
 }
 
-DeleteList build_delete_list(const Builder *builder, Arena *arena, const Serac__IcebergSplit *message,
-                             KeyColumns keys) {
+DeleteList build_delete_list(const Builder *builder, Arena *arena,
+                             const Serac__IcebergSplit *message, KeyColumns keys) {
   DeleteGroup *own = ARENA_NEW(arena, DeleteGroup, message->n_own_deletes);
   for (size_t i = 0; i < message->n_own_deletes; i++) {
     own[i] = build_delete_group(builder, arena, message->own_deletes[i], keys, false);

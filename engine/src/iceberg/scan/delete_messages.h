@@ -15,10 +15,11 @@ typedef struct SharedDeletes {
 KeyColumns build_key_columns(const Builder *builder, Serac__Field *const *fields, size_t count);
 
 /* A group, in the arena. A shared one has no deletion vectors. */
-DeleteGroup build_delete_group(const Builder *builder, Arena *arena, const Serac__DeleteGroup *message, KeyColumns keys, bool shared);
+DeleteGroup build_delete_group(const Builder *builder, Arena *arena,
+                               const Serac__DeleteGroup *message, KeyColumns keys, bool shared);
 
 /* A split's deletes, in the arena. They compare only the given columns. */
-DeleteList build_delete_list(const Builder *builder, Arena *arena, const Serac__IcebergSplit *message,
-                             KeyColumns keys);
+DeleteList build_delete_list(const Builder *builder, Arena *arena,
+                             const Serac__IcebergSplit *message, KeyColumns keys);
 
 #endif

@@ -34,9 +34,9 @@ DeleteReader *delete_reader_create(Context *context, KeyColumns keys) {
   uint32_t count = POSITION_COLUMNS + keys.ids.count;
   ScanColumn *columns = CONTEXT_NEW(context, ScanColumn, count);
   columns[0] = (ScanColumn){.field_id = FIELD_DELETED_PATH,
-                               .type.kind = TYPE_STRING,
-                               .name = "file_path",
-                               .required = true};
+                            .type.kind = TYPE_STRING,
+                            .name = "file_path",
+                            .required = true};
   columns[1] = (ScanColumn){
       .field_id = FIELD_DELETED_POSITION, .type.kind = TYPE_LONG, .name = "pos", .required = true};
   Type *types = CONTEXT_NEW(context, Type, count);
@@ -48,13 +48,13 @@ DeleteReader *delete_reader_create(Context *context, KeyColumns keys) {
     types[i] = columns[i].type;
     output[i] = i;
   }
-  ReadRequest request = {
-      .schema = {types, count}, .output = output, .output_count = count};
+  ReadRequest request = {.schema = {types, count}, .output = output, .output_count = count};
   DeleteReader *reader = CONTEXT_NEW(context, DeleteReader, 1);
   reader->keys = keys;
   reader->projection = (Projection){columns, count, iceberg_field_finder(false)};
   reader->file = parquet_file_create(context);
-  reader->rows = parquet_reader_create(context, &request, (ParquetReadOptions){.late_decoding = true}, BATCH_ROWS);
+  reader->rows = parquet_reader_create(context, &request,
+                                       (ParquetReadOptions){.late_decoding = true}, BATCH_ROWS);
   reader->blob.bytes.context = context;
   reader->arena.context = context;
   return reader;
@@ -75,8 +75,7 @@ static bool is_wanted(const DeleteReader *reader, uint32_t column) {
 void delete_reader_open(DeleteReader *reader, const DeleteFile *file, KeyIds keys) {
   reader->wanted = keys;
   parquet_file_open(reader->file, file->location, file->local_path);
-  SplitConstant *nulls =
-      ARENA_NEW(&reader->file->arena, SplitConstant, reader->projection.count);
+  SplitConstant *nulls = ARENA_NEW(&reader->file->arena, SplitConstant, reader->projection.count);
   Split split = {.location = file->location, .range = {0, UINT64_MAX}, .constants = nulls};
   for (uint32_t i = 0; i < reader->projection.count; i++) {
     if (!is_wanted(reader, i)) {

@@ -70,10 +70,10 @@ static void describe(void *state, const Serac__FileTask *task, Arena *arena, Spl
   static const Serac__IcebergSplit PLAIN = SERAC__ICEBERG_SPLIT__INIT;
   Table *table = state;
   const Serac__IcebergSplit *message = task->iceberg == NULL ? &PLAIN : task->iceberg;
-  table->facts = (SplitFacts){
-      .deletes = build_delete_list(&table->builder, arena, message, table->spec.keys),
-      .lineage = {message->has_first_row_id, message->has_sequence_number, message->first_row_id,
-                  message->sequence_number}};
+  table->facts =
+      (SplitFacts){.deletes = build_delete_list(&table->builder, arena, message, table->spec.keys),
+                   .lineage = {message->has_first_row_id, message->has_sequence_number,
+                               message->first_row_id, message->sequence_number}};
   add_constants(table, message, arena, split);
   add_nested_constants(message, arena, split);
 }

@@ -14,7 +14,7 @@ typedef struct {
   const uint32_t *output;
   uint32_t *read; /* the columns that the reader returns */
   uint32_t read_count;
-  Vector *columns; /* one for each of the projection's, set for those that are read */
+  Vector *columns;       /* one for each of the projection's, set for those that are read */
   int64_t filtered_rows; /* since the last report */
 } RowFinisher;
 
@@ -27,8 +27,8 @@ static bool names_computed(const Expr *expr, const ScanColumn *columns) {
 }
 
 /* Those of the conditions that the reader can test, or else the others. */
-static RowConditions conditions_for(Context *context, RowConditions all,
-                                    const ScanColumn *columns, bool reader) {
+static RowConditions conditions_for(Context *context, RowConditions all, const ScanColumn *columns,
+                                    bool reader) {
   ExprList conditions = {CONTEXT_NEW(context, Expr *, all.conditions.count), 0};
   for (uint32_t i = 0; i < all.conditions.count; i++) {
     if (names_computed(all.conditions.items[i], columns) != reader) {
@@ -141,13 +141,13 @@ TableFormat *row_finisher_create(const Execution *execution, RowFinisherSpec spe
   Context *context = execution->context;
   const ScanColumn *columns = request->projection.columns;
   RowFinisher *finisher = CONTEXT_NEW(context, RowFinisher, 1);
-  *finisher = (RowFinisher){
-      .base = {read_request_output(context, request), false, start, finish, deleted, report, release},
-      .spec = spec,
-      .projection = request->projection,
-      .deletes = split_deletes_create(execution, spec.keys, spec.key_places),
-      .output = request->output,
-      .columns = CONTEXT_NEW(context, Vector, request->projection.count)};
+  *finisher = (RowFinisher){.base = {read_request_output(context, request), false, start, finish,
+                                     deleted, report, release},
+                            .spec = spec,
+                            .projection = request->projection,
+                            .deletes = split_deletes_create(execution, spec.keys, spec.key_places),
+                            .output = request->output,
+                            .columns = CONTEXT_NEW(context, Vector, request->projection.count)};
   for (uint32_t i = 0; i < request->projection.count; i++) {
     finisher->returns_deleted |= columns[i].field_id == FIELD_IS_DELETED;
     finisher->base.computes_columns |= metadata_is_computed(&columns[i]);

@@ -6,8 +6,8 @@
 #ifndef SERAC_ICEBERG_SCAN_ROW_FINISHER_H
 #define SERAC_ICEBERG_SCAN_ROW_FINISHER_H
 
-#include "iceberg/scan/split_deletes.h"
 #include "iceberg/scan/metadata_columns.h"
+#include "iceberg/scan/split_deletes.h"
 #include "scan/file_reader.h"
 #include "scan/table_format.h"
 

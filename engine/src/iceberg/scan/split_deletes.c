@@ -89,8 +89,7 @@ static int64_t count_live(const uint8_t *live, uint32_t count) {
   return total;
 }
 
-const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena,
-                                  const FileRows *rows) {
+const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena, const FileRows *rows) {
   uint32_t count = rows->batch.row_count;
   uint8_t *live = position_set_lacks(&deletes->positions, arena, rows);
   if (deletes->equality_count == 0) {

@@ -32,8 +32,7 @@ void split_deletes_enter(SplitDeletes *deletes, int64_t first_row, int64_t count
 
 /* A mask that is 1 for the rows that are not deleted, or NULL for all. The batch has a vector for
  * each of the scan's columns. */
-const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena,
-                                  const FileRows *rows);
+const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena, const FileRows *rows);
 
 /* The file's deleted rows, sorted; or NULL if equality deletes apply too. */
 const PositionSet *split_deletes_positions(const SplitDeletes *deletes);

@@ -1,5 +1,6 @@
 #include "parquet/write/leaf_values.h"
 
+#include "base/refusal.h"
 #include "parquet/write/uuid.h"
 
 static const uint8_t *narrow_decimals(Arena *arena, const LeafValues *values) {
@@ -40,10 +41,9 @@ static void check_fixed(const Leaf *leaf, Context *context, const LeafValues *va
   for (size_t i = 0; i < values->count; i++) {
     uint32_t size = leaf_values_string(values, i)->size;
     if (size != leaf->width) {
-      context_raise(
-          context, SERAC_ERROR_FILE,
-          "cannot write the field `%s`: a value has %u bytes, and its type is fixed at %u",
-          leaf->column->name, size, leaf->width);
+      refusal_raise_argument(context, leaf->column->name,
+                             "Fixed Binary size %u does not match field type length %u", size,
+                             leaf->width);
     }
   }
 }

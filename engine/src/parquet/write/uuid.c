@@ -1,9 +1,7 @@
 #include "parquet/write/uuid.h"
 
+#include "base/refusal.h"
 #include "parquet/format.h"
-
-/* The most of a faulty text that a message shows. */
-static const size_t QUOTED_BYTES = 64;
 
 /* Negative if it is no hexadecimal digit. */
 static int digit_value(uint8_t character) {
@@ -40,8 +38,7 @@ static bool parse(SeracBytes text, UInt128 *uuid) {
 void uuid_parse(Context *context, SeracBytes text, uint8_t bytes[16]) {
   UInt128 uuid = 0;
   if (text.size > UUID_TEXT_BYTES || !parse(text, &uuid)) {
-    context_raise(context, SERAC_ERROR_FILE, "Invalid UUID string: %.*s",
-                  (int)MIN(text.size, QUOTED_BYTES), (const char *)text.data);
+    refusal_raise(context, SERAC_ERROR_UUID, "Invalid UUID string", text);
   }
   for (size_t i = UUID_BYTES; i-- > 0; uuid >>= 8) {
     bytes[i] = (uint8_t)uuid;

@@ -1,6 +1,7 @@
 package io.serac.core;
 
 import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 
 /** A failure inside the engine. */
 public final class EngineException extends RuntimeException {
@@ -14,7 +15,9 @@ public final class EngineException extends RuntimeException {
     BLOCK,
     VALUE,
     HOST,
-    CANCELLED
+    CANCELLED,
+    ARGUMENT,
+    UUID
   }
 
   private final Kind kind;
@@ -27,6 +30,25 @@ public final class EngineException extends RuntimeException {
     this.kind = Kind.values()[kind];
     this.hostExpression = hostExpression;
     this.operands = operands;
+  }
+
+  /**
+   * The exception that Iceberg would throw, where it has a well-known one; else this. That one has
+   * this among its suppressed, since only this names the file or the field.
+   */
+  RuntimeException asStock() {
+    try {
+      if (kind == Kind.ARGUMENT) {
+        throw new IllegalArgumentException(new String(operands[0], StandardCharsets.UTF_8));
+      }
+      if (kind == Kind.UUID) {
+        UUID.fromString(new String(operands[0], StandardCharsets.UTF_8));
+      }
+      return this;
+    } catch (IllegalArgumentException stock) {
+      stock.addSuppressed(this);
+      return stock;
+    }
   }
 
   public Kind kind() {

@@ -24,7 +24,11 @@ public final class NativeObject implements AutoCloseable {
   /** Builds from a SharedBuild message. The host is kept until close, for its budget. */
   public static NativeObject buildShared(byte[] message, Host host) {
     Engine.requireLoaded();
-    return new NativeObject(Engine.buildShared(message, host), Engine::close);
+    try {
+      return new NativeObject(Engine.buildShared(message, host), Engine::close);
+    } catch (EngineException e) {
+      throw e.asStock();
+    }
   }
 
   long handle() {

@@ -143,6 +143,8 @@ public final class NativeTask implements AutoCloseable {
         throw new IllegalStateException("the native task is closed");
       }
       return function.apply(handle);
+    } catch (EngineException e) {
+      throw e.asStock();
     } finally {
       lock.unlock();
     }

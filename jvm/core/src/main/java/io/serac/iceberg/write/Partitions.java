@@ -16,6 +16,12 @@ import org.apache.iceberg.util.StructProjection;
 
 /** Finds the partitions of the files that one task announces. */
 final class Partitions {
+  /** Word for word as Iceberg's writers say it, since people and programs look for it. */
+  private static final String NOT_CLUSTERED =
+      "Incoming records violate the writer assumption that records are clustered by spec and by"
+          + " partition within each spec. Either cluster the incoming records or switch to fanout"
+          + " writers.\nEncountered records that belong to already closed files:\n";
+
   private final Table table;
   private final WriteOptions.Data data;
   private final boolean isKeyed;
@@ -67,10 +73,7 @@ final class Partitions {
     }
     if (!started.add(values) && !values.equals(latest)) {
       throw new IllegalStateException(
-          "Rows are not clustered by partition: '"
-              + spec.partitionToPath(values)
-              + "' came again after its files were closed. Sort the rows by partition, or enable"
-              + " fanout writers.");
+          NOT_CLUSTERED + "partition '%s' in spec %s".formatted(spec.partitionToPath(values), spec));
     }
     latest = values;
   }

@@ -163,7 +163,7 @@ class ManifestsTest {
     assertTrue(plans.nonEmpty && plans.forall(_.isNative))
     assertEquals(stock.getClass, serac.getClass)
     assertEquals(stock.getCause.getClass, serac.getCause.getClass)
-    assertTrue(serac.getCause.getMessage.contains("'part=0'"), serac.toString)
+    assertEquals(stock.getCause.getMessage, serac.getCause.getMessage)
   }
 
   @Test
