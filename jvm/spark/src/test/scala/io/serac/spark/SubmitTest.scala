@@ -90,7 +90,8 @@ class SubmitTest {
         SELECT kind, max(id) top FROM parquet.`$folder/facts` GROUP BY kind""",
       s"SELECT * FROM parquet.`$folder/kinds` ORDER BY kind"
     )
-    val results = new SparkHome(withIceberg = false).submit(SubmittedJob, TestSession.Lenient, queries)
+    val results =
+      new SparkHome(withIceberg = false).submit(SubmittedJob, TestSession.Lenient, queries)
     val stock = Checks.succeeded("stock", Outcome.of(spark, queries.head, TestSession.Stock))
     assertTrue(results.head.startsWith(s"@ ${stock.rows.mkString} from "), results.head)
     for (node <- Seq("HashJoin", "SeracHashAggregate", "SeracSort", "SeracExchange", "Window")) {

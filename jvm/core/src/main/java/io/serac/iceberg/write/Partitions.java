@@ -73,7 +73,8 @@ final class Partitions {
     }
     if (!started.add(values) && !values.equals(latest)) {
       throw new IllegalStateException(
-          NOT_CLUSTERED + "partition '%s' in spec %s".formatted(spec.partitionToPath(values), spec));
+          NOT_CLUSTERED
+              + "partition '%s' in spec %s".formatted(spec.partitionToPath(values), spec));
     }
     latest = values;
   }

@@ -92,7 +92,8 @@ final class NativeRows implements FileRows {
   private Scan.Builder scan(List<EqualityKey> keys) {
     FieldMessages fields = new FieldMessages(spec.nameMapping());
     Scan.Builder scan = Scan.newBuilder().setInput(0).setParquet(ParquetFiles.getDefaultInstance());
-    IcebergTable.Builder table = IcebergTable.newBuilder().setHasNameMapping(fields.hasNameMapping());
+    IcebergTable.Builder table =
+        IcebergTable.newBuilder().setHasNameMapping(fields.hasNameMapping());
     for (NestedField column : spec.schema().columns()) {
       scan.addOutput(scan.getColumnsCount());
       scan.addColumns(fields.field(column, TypeMessages.of(column.type())));

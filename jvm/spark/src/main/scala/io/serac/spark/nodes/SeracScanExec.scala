@@ -58,7 +58,8 @@ case class SeracScanExec(
   /** A stream reports this node's output rows as its input rows. */
   def mayFilter: Boolean = getStream.isEmpty
 
-  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++ scan.metrics(sparkContext) ++
+  override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++
+    scan.metrics(sparkContext) ++
     (if (Settings.Gpu(conf)) NodeMetrics.createForGpu(sparkContext) else Nil)
 
   override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)

@@ -14,7 +14,9 @@ sealed abstract class SparkTasks(node: DataSourceV2ScanExecBase) {
 
   def stream: Option[SparkDataStream] = None
 
-  /** The partitions of each task, some of which may have none, once the runtime filters have run. */
+  /**
+   * The partitions of each task, some of which may have none, once the runtime filters have run.
+   */
   def list(pruning: Seq[Expression]): IndexedSeq[Seq[InputPartition]]
 
   protected def identity: Any

@@ -120,7 +120,10 @@ final class TaskBlocks(run: TaskRun) extends Iterator[(Int, Array[Byte])] {
   def writeTo(file: File, partitions: Int): TaskBlocks.Written = run.call { native =>
     val sizes = native.writeBlocks(file.getPath, partitions)
     val writerSlot = NodeMetrics.values(native).head
-    TaskBlocks.Written(sizes, rows = writerSlot(NodeMetrics.Rows), nanoseconds = writerSlot(NodeMetrics.Time))
+    TaskBlocks.Written(
+      sizes,
+      rows = writerSlot(NodeMetrics.Rows),
+      nanoseconds = writerSlot(NodeMetrics.Time))
   }
 }
 

@@ -59,7 +59,8 @@ final class SparkHome(withIceberg: Boolean = true) {
     val process = start(
       log,
       Seq("org.apache.spark.deploy.SparkSubmit", "--jars") ++
-        Seq((iceberg.filter(_ => withIceberg) :+ root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
+        Seq((iceberg.filter(_ => withIceberg) :+
+          root.resolve("dist/serac-spark-4.1.jar").toString).mkString(",")) ++
         (application ++ TestSession.Strict ++ settings).toSeq
           .flatMap { case (key, value) => Seq("--conf", s"$key=$value") } ++
         Seq("--class", program.getClass.getName.stripSuffix("$"), testClasses.toString) ++ arguments

@@ -12,7 +12,8 @@ import io.serac.spark.source.{ScanColumn, TableScan}
  */
 private[planner] final class ScanColumns(output: Seq[Attribute], scan: TableScan) {
   private val columns = output.indices.map(ScanColumn.Field(_))
-  private val stored = AttributeMap(output.zip(columns).filter(pair => scan.isStored(pair._2.column)))
+  private val stored =
+    AttributeMap(output.zip(columns).filter(pair => scan.isStored(pair._2.column)))
   private val added = mutable.LinkedHashMap.empty[ScanColumn, Attribute]
 
   def rewrite[E <: Expression](expression: E): E = expression.transformDown {

@@ -126,7 +126,8 @@ object IcebergScan {
       isMetadata = internals.table.isInstanceOf[BaseMetadataTable]
       _ <- Either.cond(!isMetadata, (), "it reads a metadata table")
       struct = internals.projection.asStruct()
-      native = new IcebergScan(list(internals), output.map(a => IcebergColumn(struct.field(a.name))))
+      native =
+        new IcebergScan(list(internals), output.map(a => IcebergColumn(struct.field(a.name))))
       _ <- native.whyNot(output).toLeft(())
     } yield native
 }
