@@ -15,16 +15,13 @@ SUITE_TOOLS := $(if $(findstring s3,$(SUITE)),$(S3_SERVER) build/bench/iceberg-a
 .PHONY: demo bench bench-data test-bench
 
 demo: setup $(JAR) $(BENCH_TOOLS)
-	@$(BENCH) --scale 0.1 --engines stock,serac --rounds 2
+	@$(BENCH) --scale 0.1 --engines stock,serac
 
 bench: setup $(BENCH_TOOLS) $(SUITE_TOOLS) \
     $(if $(findstring serac,$(ENGINES)),$(JAR)) \
     $(if $(findstring comet,$(ENGINES)),build/bench/comet.jar)
 	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --engines "$(ENGINES)" --queries "$(QUERIES)" \
-	  --rounds "$(ROUNDS)" \
-	  $(if $(STOCK_ROUNDS),--stock-rounds "$(STOCK_ROUNDS)") \
-	  $(if $(COMET_ROUNDS),--comet-rounds "$(COMET_ROUNDS)") \
-	  $(if $(EXPLAIN),--explain)
+	  --rounds "$(ROUNDS)" $(if $(EXPLAIN),--explain)
 
 bench-data: setup $(BENCH_TOOLS) $(SUITE_TOOLS)
 	@$(BENCH) --suite "$(SUITE)" --scale "$(SF)" --data-only

@@ -20,9 +20,10 @@ from serac_bench import (
     writes,
 )
 from serac_bench.datasets import prepare_warehouse
-from serac_bench.engines import STOCK, Engine, SparkEngine, parse_engines
+from serac_bench.engines import Engine, SparkEngine, parse_engines
 from serac_bench.errors import BenchError
 from serac_bench.report import write_report
+from serac_bench.results import MIN_ROUNDS
 from serac_bench.session import Session
 from serac_bench.suite import Suite
 from serac_bench.warehouse import open_warehouse
@@ -48,18 +49,16 @@ def _parse_arguments() -> argparse.Namespace:
     add("--scale", type=float, default=1.0, help="the scale factor of TPC-H or TPC-DS")
     add("--engines", default="stock,serac", help="ENGINE[:KEY=VALUE...],...")
     add("--queries", default="", help="names, separated by commas (default: all)")
-    add("--rounds", type=int, default=3)
-    add("--stock-rounds", type=int, help="rounds for stock, if not --rounds")
-    add("--comet-rounds", type=int, help="rounds for plain Comet, if not --rounds")
+    add("--rounds", type=int, default=MIN_ROUNDS, help="for every engine")
     add("--data", type=Path, default=layout.ROOT / "bench/data", help="where tables are kept")
     add("--results", type=Path, default=layout.ROOT / "bench/results")
     add("--explain", action="store_true", help="print each query's final plan")
     add("--data-only", action="store_true", help="write the tables and stop")
     arguments = parser.parse_args()
-    for name in ("scale", "rounds", "stock_rounds", "comet_rounds"):
-        value = getattr(arguments, name)
-        if value is not None and not 0 < value < math.inf:
-            parser.error(f"--{name.replace('_', '-')} must be positive")
+    if not 0 < arguments.scale < math.inf:
+        parser.error("--scale must be positive")
+    if arguments.rounds < MIN_ROUNDS:
+        parser.error(f"--rounds must be at least {MIN_ROUNDS}: the first is reported apart")
     return arguments
 
 
@@ -87,12 +86,6 @@ def _select_engines(suite: Suite, text: str) -> list[Engine]:
     return able
 
 
-def _rounds(engine: Engine, arguments: argparse.Namespace) -> int:
-    if engine.name.startswith(STOCK.name):
-        return int(arguments.stock_rounds or arguments.rounds)
-    return int((engine.name == "comet" and arguments.comet_rounds) or arguments.rounds)
-
-
 def _measure(
     suite: Suite, engines: list[Engine], queries: dict[str, str], arguments: argparse.Namespace
 ) -> str:
@@ -105,14 +98,16 @@ def _measure(
     output.mkdir(parents=True, exist_ok=True)
     results = []
     with open_warehouse(folder, suite.s3_latency) as warehouse:
-        session = Session(warehouse, queries, output, arguments.explain, suite.writes)
+        session = Session(
+            warehouse, queries, arguments.rounds, output, arguments.explain, suite.writes
+        )
         for engine in engines:
-            results.append(session.measure(engine, _rounds(engine, arguments)))
+            results.append(session.measure(engine))
             # After each engine, so that an interrupted run keeps what it measured.
-            write_report(suite.title, results, output, suite.reference_query)
+            write_report(suite.title, arguments.rounds, results, output, suite.reference_query)
 
-    print(f"\n{suite.title}: best round in seconds\n\n{tables.best_times(results)}\n")
-    for section in tables.written_sizes(results):
+    print(f"\n{suite.title}\n")
+    for section in tables.headlines(arguments.rounds, results):
         print(section.removeprefix("## "), end="\n\n")
     print(f"The full report and the chart are in {output}")
     failures = tables.list_failures(results)

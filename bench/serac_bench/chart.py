@@ -29,7 +29,7 @@ def draw(title: str, engines: Sequence[EngineResult], files: Sequence[Path]) -> 
     totals_height = 0.8 + 0.3 * len(engines)
     figure = Figure(figsize=(11, totals_height + 4), layout="constrained")
     totals, queries = figure.subplots(2, height_ratios=[totals_height, 4])
-    figure.suptitle(f"{title}: best round, lower is better")
+    figure.suptitle(f"{title}: median of the warm rounds, lower is better")
     _draw_totals(totals, engines, colors)
     _draw_queries(queries, engines, colors)
     for axes in (totals, queries):
@@ -39,14 +39,14 @@ def draw(title: str, engines: Sequence[EngineResult], files: Sequence[Path]) -> 
 
 
 def _seconds(result: QueryResult) -> float:
-    return math.nan if result.problem else result.best
+    return math.nan if result.problem else result.median
 
 
 def _draw_totals(axes: Axes, engines: Sequence[EngineResult], colors: Sequence[str]) -> None:
     totals = [engine.total for engine in engines]
-    widths = [0 if total.problem else total.best for total in totals]
+    widths = [0 if total.problem else total.median for total in totals]
     bars = axes.barh([engine.name for engine in engines], widths, color=colors)
-    labels = [total.problem or f"{total.best:.1f}" for total in totals]
+    labels = [total.problem or f"{total.median:.1f}" for total in totals]
     axes.bar_label(bars, labels, padding=3)
     axes.invert_yaxis()
     axes.set_xlabel("Seconds, all queries")

@@ -3,6 +3,9 @@
 import statistics
 from dataclasses import dataclass, field
 
+# A cold one, and two to take the median of.
+MIN_ROUNDS = 3
+
 
 @dataclass
 class QueryResult:
@@ -19,19 +22,19 @@ class QueryResult:
     peak_bytes: int = 0
 
     @property
-    def best(self) -> float:
-        """The fastest round's seconds."""
-        return min(self.seconds)
+    def cold(self) -> float:
+        """The first round's seconds."""
+        return self.seconds[0]
 
     @property
     def median(self) -> float:
-        """The median round's seconds."""
-        return statistics.median(self.seconds)
+        """The query's time: the median of all rounds but the first."""
+        return statistics.median(self.seconds[1:])
 
     @property
     def spread(self) -> float:
-        """Seconds from the fastest round to the slowest."""
-        return max(self.seconds) - self.best
+        """Seconds from the fastest of those rounds to the slowest."""
+        return max(self.seconds[1:]) - min(self.seconds[1:])
 
 
 @dataclass
@@ -39,17 +42,16 @@ class EngineResult:
     """All queries in one engine."""
 
     name: str
-    rounds: int
     settings: dict[str, str]
     queries: dict[str, QueryResult]
 
     @property
     def total(self) -> QueryResult:
-        """The sums of each query's fastest, second fastest, ... rounds."""
+        """Summed by rank, so that its cold time and its median are the sums of the queries'."""
         results = self.queries.values()
         if any(result.problem for result in results):
             return QueryResult(problem="a query failed")
-        ranked = zip(*(sorted(result.seconds) for result in results), strict=True)
+        ranked = zip(*([each.cold, *sorted(each.seconds[1:])] for each in results), strict=True)
         return QueryResult(
             [sum(times) for times in ranked],
             shuffled_bytes=_sum_known([result.shuffled_bytes for result in results]),
@@ -64,5 +66,11 @@ def _sum_known(sizes: list[int | None]) -> int | None:
 
 
 def speedup(result: QueryResult, baseline: QueryResult) -> float | None:
-    """How many times as fast as the baseline's best round the result's best round is."""
-    return None if result.problem or baseline.problem else baseline.best / result.best
+    """How many times as fast as the baseline the result is."""
+    return None if result.problem or baseline.problem else baseline.median / result.median
+
+
+def mean_speedup(engine: EngineResult, baseline: EngineResult) -> float | None:
+    """The geometric mean of the queries' speed-ups."""
+    ratios = [speedup(result, baseline.queries[name]) for name, result in engine.queries.items()]
+    return None if None in ratios else statistics.geometric_mean(filter(None, ratios))

@@ -21,16 +21,18 @@ class Session:
 
     warehouse: Warehouse
     queries: dict[str, str]
+    # The same for every engine.
+    rounds: int
     output: Path
     print_plans: bool
     writes: dict[str, Write] = field(default_factory=dict)
     # The first answer to each query, and the engine that gave it.
     _references: dict[str, tuple[Engine, Answer]] = field(default_factory=dict)
 
-    def measure(self, engine: Engine, rounds: int) -> EngineResult:
+    def measure(self, engine: Engine) -> EngineResult:
         """Runs every query once per round, in a process of the engine's own."""
         print(f"\nStarting {engine.name}", flush=True)
-        runs = [(number, query) for number in range(1, rounds + 1) for query in self.queries]
+        runs = [(number, query) for number in range(1, self.rounds + 1) for query in self.queries]
         statements = {
             query: steps.statements(text, self.writes.get(query))
             for query, text in self.queries.items()
@@ -44,11 +46,12 @@ class Session:
         for (number, query), first in zip(runs, outcomes, strict=True):
             outcome = steps.combine([first, *islice(outcomes, len(statements[query]) - 1)])
             status = _record(results[query], self.check(engine, query, outcome))
-            print(f"  {engine.name}  round {number}/{rounds}  {query:<16}{status}", flush=True)
-            if self.print_plans and number == rounds and isinstance(outcome, Success):
+            progress = f"round {number}/{self.rounds}"
+            print(f"  {engine.name}  {progress}  {query:<16}{status}", flush=True)
+            if self.print_plans and number == self.rounds and isinstance(outcome, Success):
                 print(outcome.plan, flush=True)
         settings = engine.settings if isinstance(engine, SparkEngine) else {}
-        return EngineResult(engine.name, rounds, settings, results)
+        return EngineResult(engine.name, settings, results)
 
     def check(self, engine: Engine, query: str, outcome: Outcome) -> Outcome:
         """Turns a wrong answer, or a plan that missed the accelerator, into a failure."""

@@ -2,63 +2,33 @@
 
 from collections.abc import Callable, Sequence
 
-from serac_bench.results import EngineResult, QueryResult, speedup
+from serac_bench.results import EngineResult, QueryResult, mean_speedup, speedup
 
 
-def best_times(engines: Sequence[EngineResult]) -> str:
-    """Each query's best round, and for later engines the speed relative to the first."""
-    rows = []
-    for name, (baseline, *others) in _results_by_query(engines).items():
-        cells = ["failed" if baseline.problem else f"{baseline.best:.2f}"]
-        rows.append([name, *cells, *(_time_and_speedup(other, baseline) for other in others)])
-    return _format(_header(engines), rows)
-
-
-def written_sizes(engines: Sequence[EngineResult]) -> list[str]:
-    """A heading and a table of the bytes that each statement wrote; nothing if none wrote."""
-    if not any(result.written_bytes for each in engines for result in each.queries.values()):
-        return []
-    rows = [
-        [name, _written(baseline, None), *(_written(other, baseline) for other in others)]
-        for name, (baseline, *others) in _results_by_query(engines).items()
+def headlines(rounds: int, engines: Sequence[EngineResult]) -> list[str]:
+    """The headings and tables that a run prints, and that its report starts with."""
+    return [
+        f"## Median of rounds 2 to {rounds} in seconds (times as fast as {engines[0].name})",
+        _times(engines),
+        *_standing_of_serac(engines),
+        *_written_sizes(engines),
     ]
-    return [f"## Written MiB (against {engines[0].name})", _format(_header(engines), rows)]
 
 
-def comparisons(engines: Sequence[EngineResult], reference_query: str | None) -> list[str]:
-    """Headings and tables: each query against each Comet, and against the reference query."""
-    sections = []
-    for index, engine in enumerate(engines):
-        if engine.name.startswith("comet"):
-            rows = [
-                [name, *(_ratio(result, results[index]) for result in results)]
-                for name, results in _results_by_query(engines).items()
-            ]
-            sections += [f"## Times as fast as {engine.name}", _format(_header(engines), rows)]
-    if reference_query is not None and reference_query in engines[0].queries:
-        rows = [
-            [name, *(_ratio(each.queries[reference_query], each.queries[name]) for each in engines)]
-            for name in engines[0].queries
-        ]
-        heading = f"## Times as long as the same engine takes for {reference_query}"
-        sections += [heading, _format(_header(engines), rows)]
-    return sections
-
-
-def full_report(title: str, engines: Sequence[EngineResult], reference_query: str | None) -> str:
+def full_report(
+    title: str, rounds: int, engines: Sequence[EngineResult], reference_query: str | None
+) -> str:
     """Every table, and what failed."""
-    rounds = ", ".join(f"{engine.name} {engine.rounds}" for engine in engines)
     sections = [
         f"# {title}",
-        f"Rounds: {rounds}.",
-        f"## Best round in seconds (times as fast as {engines[0].name})",
-        best_times(engines),
-        *written_sizes(engines),
-        *comparisons(engines, reference_query),
+        *headlines(rounds, engines),
+        *_comparisons(engines, reference_query),
         "## Total: the row's engine is this many times as fast as the column's",
         _total_ratios(engines),
-        "## Median round in seconds (slowest minus fastest)",
-        _per_query(engines, lambda result: f"{result.median:.2f} ({result.spread:.2f})"),
+        "## Cold: the first round in seconds",
+        _per_query(engines, lambda result: f"{result.cold:.2f}"),
+        "## Spread: the slowest later round minus the fastest, in seconds",
+        _per_query(engines, lambda result: f"{result.spread:.2f}"),
         "## Shuffled MiB",
         _per_query(engines, _shuffled),
         "## Peak resident MiB so far",
@@ -79,6 +49,78 @@ def list_failures(engines: Sequence[EngineResult]) -> str:
     )
 
 
+def _times(engines: Sequence[EngineResult]) -> str:
+    rows = []
+    for name, (baseline, *others) in _results_by_query(engines).items():
+        cells = ["failed" if baseline.problem else f"{baseline.median:.2f}"]
+        rows.append([name, *cells, *(_time_and_speedup(other, baseline) for other in others)])
+    means = (_factor(mean_speedup(engine, engines[0])) for engine in engines[1:])
+    totals = [engine.total for engine in engines]
+    cold = ("failed" if total.problem else f"{total.cold:.2f}" for total in totals)
+    return _format(_header(engines), [*rows, ["Geometric mean", "", *means], ["Cold total", *cold]])
+
+
+def _standing_of_serac(engines: Sequence[EngineResult]) -> list[str]:
+    """For each Serac, its speed-ups over the other engines, and the queries that it loses."""
+    ours = [engine for engine in engines if engine.name.startswith("serac")]
+    rivals = [engine for engine in engines if engine not in ours]
+    sections = []
+    for serac in ours if rivals else []:
+        rows = [
+            [rival.name, _ratio(serac.total, rival.total), _factor(mean_speedup(serac, rival))]
+            for rival in rivals
+        ]
+        sections += [
+            f"## Speed-up of {serac.name}",
+            _format(["Against", "Ratio of totals", "Geometric mean"], rows),
+            "\n".join(_losses(serac, rival) for rival in rivals),
+        ]
+    return sections
+
+
+def _losses(serac: EngineResult, rival: EngineResult) -> str:
+    lost = []
+    for name, result in serac.queries.items():
+        ratio = speedup(result, rival.queries[name])
+        if result.problem:
+            lost.append(f"{name} (failed)")
+        elif ratio is not None and ratio < 1:
+            lost.append(f"{name} ({_factor(ratio)})")
+    count = f"- Loses to {rival.name} on {len(lost)} of {len(serac.queries)}"
+    return f"{count}: {', '.join(lost)}" if lost else count
+
+
+def _written_sizes(engines: Sequence[EngineResult]) -> list[str]:
+    """A heading and a table of the bytes that each statement wrote; nothing if none wrote."""
+    if not any(result.written_bytes for each in engines for result in each.queries.values()):
+        return []
+    rows = [
+        [name, _written(baseline, None), *(_written(other, baseline) for other in others)]
+        for name, (baseline, *others) in _results_by_query(engines).items()
+    ]
+    return [f"## Written MiB (against {engines[0].name})", _format(_header(engines), rows)]
+
+
+def _comparisons(engines: Sequence[EngineResult], reference_query: str | None) -> list[str]:
+    """Headings and tables: each query against each Comet, and against the reference query."""
+    sections = []
+    for index, engine in enumerate(engines):
+        if engine.name.startswith("comet"):
+            rows = [
+                [name, *(_ratio(result, results[index]) for result in results)]
+                for name, results in _results_by_query(engines).items()
+            ]
+            sections += [f"## Times as fast as {engine.name}", _format(_header(engines), rows)]
+    if reference_query is not None and reference_query in engines[0].queries:
+        rows = [
+            [name, *(_ratio(each.queries[reference_query], each.queries[name]) for each in engines)]
+            for name in engines[0].queries
+        ]
+        heading = f"## Times as long as the same engine takes for {reference_query}"
+        sections += [heading, _format(_header(engines), rows)]
+    return sections
+
+
 def _header(engines: Sequence[EngineResult]) -> list[str]:
     return ["Query", *(engine.name for engine in engines)]
 
@@ -89,11 +131,14 @@ def _results_by_query(engines: Sequence[EngineResult]) -> dict[str, list[QueryRe
 
 
 def _time_and_speedup(result: QueryResult, baseline: QueryResult) -> str:
-    return "failed" if result.problem else f"{result.best:.2f} ({_ratio(result, baseline)})"
+    return "failed" if result.problem else f"{result.median:.2f} ({_ratio(result, baseline)})"
 
 
 def _ratio(result: QueryResult, baseline: QueryResult) -> str:
-    ratio = speedup(result, baseline)
+    return _factor(speedup(result, baseline))
+
+
+def _factor(ratio: float | None) -> str:
     return "-" if ratio is None else f"{ratio:.2f}x"
 
 

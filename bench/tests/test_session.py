@@ -11,13 +11,13 @@ def run(value, plan=""):
 
 
 def test_answers_are_checked_against_the_first_engine(tmp_path):
-    session = Session(tmp_path, {}, tmp_path, print_plans=False)
+    session = Session(tmp_path, {}, 3, tmp_path, print_plans=False)
     assert session.check(STOCK, "q", run("1")) == run("1")
     assert "differs from stock" in session.check(SERAC, "q", run("2")).error
     assert session.check(SERAC, "q", run("1")) == run("1")
 
 
 def test_comet_must_scan_natively(tmp_path):
-    session = Session(tmp_path, {}, tmp_path, print_plans=False)
+    session = Session(tmp_path, {}, 3, tmp_path, print_plans=False)
     assert "CometIcebergNativeScan" in session.check(COMET, "q", run("1", "BatchScan")).error
     assert isinstance(session.check(COMET, "q", run("1", "CometIcebergNativeScan")), Success)

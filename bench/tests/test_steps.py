@@ -25,8 +25,8 @@ def measure(tmp_path, monkeypatch, *tables):
 
     monkeypatch.setattr(session, "runner_command", lambda *_: [])
     monkeypatch.setattr(session, "run_statements", run_statements)
-    run = Session(tmp_path, {"merge-mor": MERGE}, tmp_path, False, SUITE.writes)
-    return [run.measure(engine, 2).queries["merge-mor"] for engine in (STOCK, SERAC)], ran
+    run = Session(tmp_path, {"merge-mor": MERGE}, 2, tmp_path, False, SUITE.writes)
+    return [run.measure(engine).queries["merge-mor"] for engine in (STOCK, SERAC)], ran
 
 
 def test_only_the_write_is_timed_and_accelerated(tmp_path, monkeypatch):

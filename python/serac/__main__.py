@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("queries", type=Path, help="a file of statements, separated by semicolons")
     for timed in (trial, check):
         timed.add_argument(
-            "--rounds", type=_positive, default=2, help="runs on each engine (%(default)s)"
+            "--rounds", type=_positive, default=3, help="runs on each engine (%(default)s)"
         )
     summary = command("report", "Show what was native in an application, or could be.")
     summary.add_argument("event_log", help="the file or rolling folder, as a path or a URL")

@@ -1,5 +1,6 @@
 """Runs queries on both engines in one session, and prints a line for each."""
 
+import statistics
 import sys
 import time
 from collections.abc import Sequence
@@ -34,7 +35,7 @@ class _Run:
 
 
 class Comparison:
-    """Times are each engine's best round, and every round's answer is checked."""
+    """Both engines run the same number of rounds, and every round's answer is checked."""
 
     def __init__(self, spark: SparkSession, rounds: int, count: int) -> None:
         self._spark = spark
@@ -53,7 +54,7 @@ class Comparison:
             serac.append(self._run(query, f"{label}round {number} on Serac", native=True))
         problem = _problem(stock, serac)
         self._agreed += problem is None
-        self._times.append((min(run.seconds for run in stock), min(run.seconds for run in serac)))
+        self._times.append((_seconds(stock), _seconds(serac)))
         reasons = fallbacks_in(serac[-1].plan)
         extent = "partly native" if reasons else "native"
         verdict = problem or f"same, {extent if 'Serac' in serac[-1].plan else 'not native'}"
@@ -82,6 +83,11 @@ class Comparison:
             return _Run(seconds, answer_of(frame, rows), plan)
         except (PySparkException, Py4JJavaError) as error:
             return _Run(time.perf_counter() - started, first_line(error))
+
+
+def _seconds(runs: Sequence[_Run]) -> float:
+    """The median of all rounds but the first, in which stock warms the JVM up for Serac."""
+    return statistics.median(run.seconds for run in runs[1:] or runs)
 
 
 def _figures(stock: float, serac: float) -> str:

@@ -9,6 +9,7 @@ import org.apache.flink.table.api.TableEnvironment;
 /** Runs one SQL job through Iceberg's catalog and through Serac's, and compares. */
 public final class Demo {
   private static final int ROWS = 4_000_000;
+  private static final int ROUNDS = 3;
   private static final String JOB =
       "CREATE TABLE `result` AS SELECT * FROM events WHERE category > 2";
 
@@ -24,15 +25,16 @@ public final class Demo {
           2,
           i -> Events.row(i, i));
       Set<Object> answers = new HashSet<>();
-      for (String round : List.of("cold", "warm")) {
+      for (int round = 1; round <= ROUNDS; round++) {
         for (String type : List.of("iceberg", "serac")) {
           TableEnvironment session =
               warehouse.sql(type.equals("serac"), EnvironmentSettings.inBatchMode());
           Workload.Run run = warehouse.createResult(session, JOB);
           Object answer = run.answer().call();
           answers.add(answer);
-          System.out.printf(
-              "%s %-16s %5.1f s   %s%n", round, "'type'='" + type + "'", run.seconds(), answer);
+          // The engines share a JVM, which whichever runs first warms up for the other.
+          String time = round == 1 ? "warm-up" : String.format("%5.1f s", run.seconds());
+          System.out.printf("%-16s %s   %s%n", "'type'='" + type + "'", time, answer);
         }
       }
       if (answers.size() > 1) {
