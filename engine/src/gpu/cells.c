@@ -10,7 +10,7 @@ bool cell_of_number(const Vector *vector, uint32_t row, Cell *cell) {
   return vector->storage != STORAGE_INT128 || *cell == *(const Int128 *)value;
 }
 
-static void write_strings(Seat *seat, Pool *pool, Arena *arena, const Vector *vector,
+static void write_strings(DeviceSlot *slot, Pool *pool, Arena *arena, const Vector *vector,
                           uint32_t count, Cell *cells) {
   size_t size = 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -18,25 +18,26 @@ static void write_strings(Seat *seat, Pool *pool, Arena *arena, const Vector *ve
     size += 4 + (size_t)((const StringView *)vector_value(vector, i))->size;
   }
   uint8_t *bytes = ARENA_NEW(arena, uint8_t, size);
-  Address start = seat_allocate(seat, pool, size);
+  Address start = slot_allocate(slot, pool, size);
   for (uint32_t i = 0; i < count; i++) {
     const StringView *string = vector_value(vector, i);
     memcpy(bytes + cells[i], &string->size, 4);
     memcpy(bytes + cells[i] + 4, string_data(string), string->size);
     cells[i] += (Cell)start;
   }
-  seat_write(seat, start, bytes, size);
+  slot_write(slot, start, bytes, size);
 }
 
-Cell *cells_of_vector(Seat *seat, Pool *pool, Arena *arena, const Vector *vector, uint32_t count) {
+Cell *cells_of_vector(DeviceSlot *slot, Pool *pool, Arena *arena, const Vector *vector,
+                      uint32_t count) {
   Cell *cells = ARENA_NEW(arena, Cell, count);
   if (vector->storage == STORAGE_STRING) {
-    write_strings(seat, pool, arena, vector, count, cells);
+    write_strings(slot, pool, arena, vector, count, cells);
     return cells;
   }
   for (uint32_t i = 0; i < count; i++) {
     if (!cell_of_number(vector, i, &cells[i]) && !vector_is_null(vector, i)) {
-      reason_give(seat->failure, "a decimal has more than 64 bits");
+      reason_give(slot->failure, "a decimal has more than 64 bits");
     }
   }
   return cells;

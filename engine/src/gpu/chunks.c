@@ -69,37 +69,37 @@ static bool find_layout(const ColumnReader *reader, uint32_t *layout) {
 }
 
 /* Returns where the values will lie, decompressed. */
-static Address send_values(ChunkSender *sender, Seat *seat, SeracBytes stored, size_t size) {
+static Address send_values(ChunkSender *sender, DeviceSlot *slot, SeracBytes stored, size_t size) {
   const PageStream *stream = &sender->reader.stream;
   uint32_t codec = stream->page.stored_raw ? CODEC_NONE : stream->chunk->codec;
   if (codec == CODEC_NONE && stored.size == size) {
-    return seat_upload(seat, stored.data, size);
+    return slot_upload(slot, stored.data, size);
   }
   if (size > 0 && inflations_accept(&sender->inflations, codec, stream->page.has_checksum)) {
-    return inflations_add(&sender->inflations, seat, stored, size);
+    return inflations_add(&sender->inflations, slot, stored, size);
   }
   sender->inflated.size = 0;
   codecs_decompress(stream->codecs, stream->source, codec, stored, size, &sender->inflated);
-  return seat_upload(seat, sender->inflated.data, size);
+  return slot_upload(slot, sender->inflated.data, size);
 }
 
 /* `page` describes the chunk's start. */
-static void send_page(ChunkSender *sender, Seat *seat, Page page) {
+static void send_page(ChunkSender *sender, DeviceSlot *slot, Page page) {
   PageStream *stream = &sender->reader.stream;
   const PageHeader *header = &stream->page;
   if (!find_layout(&sender->reader, &page.layout)) {
-    reason_give(seat->failure, "the GPU does not decode a column's encoding");
+    reason_give(slot->failure, "the GPU does not decode a column's encoding");
     return;
   }
   SeracBytes body = page_stream_stored(stream);
   uint32_t levels = header->repetition_bytes + header->definition_bytes;
   if (header->type == PAGE_DATA_V2) {
-    page.levels = seat_upload(seat, body.data + header->repetition_bytes, header->definition_bytes);
+    page.levels = slot_upload(slot, body.data + header->repetition_bytes, header->definition_bytes);
     page.levels_size = header->definition_bytes;
   }
   page.size = header->size - levels;
   page.data =
-      send_values(sender, seat, (SeracBytes){body.data + levels, body.size - levels}, page.size);
+      send_values(sender, slot, (SeracBytes){body.data + levels, body.size - levels}, page.size);
   page.row_count = header->value_count;
   page.cells += (size_t)stream->first_row * sizeof(Cell);
   page.nulls += (size_t)stream->first_row;
@@ -107,49 +107,49 @@ static void send_page(ChunkSender *sender, Seat *seat, Page page) {
   *(Page *)buffer_extend(&sender->pages, sizeof page) = page;
 }
 
-static Page start_chunk(ChunkSender *sender, Seat *seat, size_t rows) {
+static Page start_chunk(ChunkSender *sender, DeviceSlot *slot, size_t rows) {
   const ParquetField *field = sender->reader.field;
   const Vector *dictionary = column_reader_dictionary(&sender->reader);
-  Page page = {.cells = seat_allocate(seat, &seat->scratch, rows * sizeof(Cell)),
+  Page page = {.cells = slot_allocate(slot, &slot->scratch, rows * sizeof(Cell)),
                .entry_count = dictionary->entry_count,
                .definition = field->definition,
                .width = field->width};
   if (field->definition > 0) {
-    page.nulls = seat_allocate(seat, &seat->scratch, rows);
-    page.places = seat_allocate(seat, &seat->scratch, rows * sizeof(uint32_t));
+    page.nulls = slot_allocate(slot, &slot->scratch, rows);
+    page.places = slot_allocate(slot, &slot->scratch, rows * sizeof(uint32_t));
   }
   if (page.entry_count > 0) {
     Vector entries = vector_entries(dictionary);
-    Cell *cells = cells_of_vector(seat, &seat->uploads, &sender->arena, &entries, page.entry_count);
-    page.dictionary = seat_upload(seat, cells, page.entry_count * sizeof(Cell));
+    Cell *cells = cells_of_vector(slot, &slot->uploads, &sender->arena, &entries, page.entry_count);
+    page.dictionary = slot_upload(slot, cells, page.entry_count * sizeof(Cell));
   }
   return page;
 }
 
-Column chunk_send(ChunkSender *sender, Seat *seat, Address status, ParquetFile *file,
+Column chunk_send(ChunkSender *sender, DeviceSlot *slot, Address status, ParquetFile *file,
                   const ParquetBinding *binding) {
   arena_reset(&sender->arena);
   if (binding->field == NULL) {
     const Vector *constant = &binding->constant;
-    return (Column){.constant = *cells_of_vector(seat, &seat->uploads, &sender->arena, constant, 1),
+    return (Column){.constant = *cells_of_vector(slot, &slot->uploads, &sender->arena, constant, 1),
                     .constant_is_null = vector_is_null(constant, 0)};
   }
   if (binding->shape != SHAPE_VALUE) {
-    reason_give(seat->failure, "the GPU does not fill in defaults inside structs");
+    reason_give(slot->failure, "the GPU does not fill in defaults inside structs");
     return (Column){0};
   }
   PageStream *stream = &sender->reader.stream;
   column_reader_open(&sender->reader, file, binding->field, binding->conversion);
   sender->pages.size = 0;
   sender->inflations.pages.size = 0;
-  Page start = start_chunk(sender, seat, (size_t)stream->row_count);
-  for (int64_t row = 0; row < stream->row_count && seat_works(seat); row = stream->end_row) {
+  Page start = start_chunk(sender, slot, (size_t)stream->row_count);
+  for (int64_t row = 0; row < stream->row_count && slot_works(slot); row = stream->end_row) {
     context_check_cancelled(sender->arena.context);
     page_stream_seek(stream, row);
-    send_page(sender, seat, start);
+    send_page(sender, slot, start);
   }
-  Decoding decoding = {status, seat_upload(seat, sender->pages.data, sender->pages.size)};
-  inflations_start(&sender->inflations, seat, &sender->arena, status);
-  seat_launch(seat, KERNEL_decode_pages, sender->pages.size / sizeof(Page), &decoding);
+  Decoding decoding = {status, slot_upload(slot, sender->pages.data, sender->pages.size)};
+  inflations_start(&sender->inflations, slot, &sender->arena, status);
+  slot_launch(slot, KERNEL_decode_pages, sender->pages.size / sizeof(Page), &decoding);
   return (Column){.cells = start.cells, .nulls = start.nulls};
 }

@@ -3,7 +3,7 @@
 #ifndef SERAC_GPU_CHUNKS_H
 #define SERAC_GPU_CHUNKS_H
 
-#include "gpu/seat.h"
+#include "gpu/device_slot.h"
 #include "parquet/file.h"
 #include "parquet/shape.h"
 
@@ -12,9 +12,9 @@ typedef struct ChunkSender ChunkSender;
 /* Makes a sender, which dies with the context. */
 ChunkSender *chunk_sender_create(Context *context);
 
-/* A column of a file's current row group, which is ready once the seat's current lane is. What the
- * kernels cannot read fails the seat, and a damaged file raises. */
-Column chunk_send(ChunkSender *sender, Seat *seat, Address status, ParquetFile *file,
+/* A column of a file's current row group, which is ready once the slot's current lane is. What the
+ * kernels cannot read fails the slot, and a damaged file raises. */
+Column chunk_send(ChunkSender *sender, DeviceSlot *slot, Address status, ParquetFile *file,
                   const ParquetBinding *binding);
 
 /* Frees the buffers. */

@@ -39,7 +39,7 @@ Device *device_open(uint32_t ordinal, char *reason) {
   pthread_mutex_lock(&lock);
   if (device->driver == NULL && load_kernels(device, driver, (int)ordinal, reason)) {
     device->driver = driver;
-    pthread_mutex_init(&device->seats_lock, NULL);
+    pthread_mutex_init(&device->slots_lock, NULL);
     pthread_mutex_init(&device->check_lock, NULL);
     pthread_mutex_init(&device->tables_lock, NULL);
   }

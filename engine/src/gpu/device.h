@@ -21,9 +21,9 @@ typedef struct {
   Handle kernels[KERNEL_COUNT];
   int multiprocessors;
 
-  uint32_t taken_seats; /* and the list, under their lock */
-  struct Seat *free_seats;
-  pthread_mutex_t seats_lock;
+  uint32_t taken_slots; /* and the list, under their lock */
+  struct DeviceSlot *free_slots;
+  pthread_mutex_t slots_lock;
 
   pthread_mutex_t check_lock; /* for the next two */
   bool passed_check;

@@ -9,7 +9,7 @@
 typedef struct {
   Context *context;
   GpuOptions options;
-  Seat *seat; /* once it is taken */
+  DeviceSlot *slot; /* once it is taken */
   char reason[REASON_BYTES];
 } Admission;
 
@@ -22,7 +22,7 @@ static bool read_ordinal(const Admission *admission, uint32_t *ordinal) {
   return is_assigned;
 }
 
-static const char *enter(void *state, uint64_t row_count, Seat **seat) {
+static const char *enter(void *state, uint64_t row_count, DeviceSlot **slot) {
   Admission *admission = state;
   uint32_t ordinal = 0;
   if (row_count < admission->options.min_rows) {
@@ -32,19 +32,19 @@ static const char *enter(void *state, uint64_t row_count, Seat **seat) {
     return "no GPU is assigned to the task";
   }
   Device *device = device_open(ordinal, admission->reason);
-  admission->seat =
-      device == NULL ? NULL : seat_take(device, admission->options.tasks, admission->reason);
-  if (admission->seat == NULL || !self_check_passes(admission->seat, admission->reason)) {
+  admission->slot =
+      device == NULL ? NULL : slot_take(device, admission->options.tasks, admission->reason);
+  if (admission->slot == NULL || !self_check_passes(admission->slot, admission->reason)) {
     return admission->reason;
   }
-  *seat = admission->seat;
+  *slot = admission->slot;
   return NULL;
 }
 
 static void leave(void *state) {
   Admission *admission = state;
-  seat_leave(admission->seat);
-  admission->seat = NULL;
+  slot_leave(admission->slot);
+  admission->slot = NULL;
 }
 
 Operator *gpu_aggregate_create(const GpuPipeline *pipeline, GpuOptions options) {

@@ -20,11 +20,11 @@ bool inflations_accept(Inflations *inflations, uint32_t codec, bool is_verified)
   return inflations->inflater == NULL ? codec == CODEC_SNAPPY : inflater != NULL;
 }
 
-Address inflations_add(Inflations *inflations, Seat *seat, SeracBytes stored, size_t size) {
+Address inflations_add(Inflations *inflations, DeviceSlot *slot, SeracBytes stored, size_t size) {
   uint64_t *words = buffer_extend(&inflations->pages, PAGE_WORDS * sizeof *words);
-  words[INPUT] = seat_upload(seat, stored.data, stored.size);
+  words[INPUT] = slot_upload(slot, stored.data, stored.size);
   words[INPUT_SIZE] = stored.size;
-  words[OUTPUT] = seat_allocate(seat, &seat->scratch, size);
+  words[OUTPUT] = slot_allocate(slot, &slot->scratch, size);
   words[OUTPUT_SIZE] = size;
   return words[OUTPUT];
 }
@@ -33,16 +33,17 @@ static uint64_t word_of(const Inflations *inflations, size_t page, size_t word) 
   return ((const uint64_t *)inflations->pages.data)[page * PAGE_WORDS + word];
 }
 
-static Address upload_words(const Inflations *inflations, Seat *seat, Arena *arena, size_t word) {
+static Address upload_words(const Inflations *inflations, DeviceSlot *slot, Arena *arena,
+                            size_t word) {
   size_t count = inflations->pages.size / (PAGE_WORDS * sizeof(uint64_t));
   uint64_t *words = ARENA_NEW(arena, uint64_t, count);
   for (size_t i = 0; i < count; i++) {
     words[i] = word_of(inflations, i, word);
   }
-  return seat_upload(seat, words, count * sizeof *words);
+  return slot_upload(slot, words, count * sizeof *words);
 }
 
-static void start_with_nvcomp(const Inflations *inflations, Seat *seat, Inflation batch) {
+static void start_with_nvcomp(const Inflations *inflations, DeviceSlot *slot, Inflation batch) {
   static const InflaterOptions defaults;
   size_t largest = 0;
   size_t total = 0;
@@ -53,35 +54,36 @@ static void start_with_nvcomp(const Inflations *inflations, Seat *seat, Inflatio
   size_t scratch_size = 0;
   if (largest > MAX_INFLATED_BYTES ||
       inflations->inflater->measure(batch.count, largest, defaults, &scratch_size, total) != 0) {
-    reason_give(seat->failure, "nvCOMP does not take a column's pages");
+    reason_give(slot->failure, "nvCOMP does not take a column's pages");
     return;
   }
-  Address scratch = seat_allocate(seat, &seat->scratch, scratch_size);
-  batch.actual_sizes = seat_allocate(seat, &seat->scratch, batch.count * sizeof(uint64_t));
-  batch.outcomes = seat_allocate(seat, &seat->scratch, batch.count * sizeof(int32_t));
-  Handle stream = seat_stream(seat);
-  if (seat_works(seat) &&
+  Address scratch = slot_allocate(slot, &slot->scratch, scratch_size);
+  batch.actual_sizes = slot_allocate(slot, &slot->scratch, batch.count * sizeof(uint64_t));
+  batch.outcomes = slot_allocate(slot, &slot->scratch, batch.count * sizeof(int32_t));
+  Handle stream = slot_stream(slot);
+  if (slot_works(slot) &&
       inflations->inflater->start(batch.inputs, batch.input_sizes, batch.output_sizes,
                                   batch.actual_sizes, batch.count, scratch, scratch_size,
                                   batch.outputs, defaults, batch.outcomes, stream) != 0) {
-    reason_give(seat->failure, "nvCOMP could not start");
+    reason_give(slot->failure, "nvCOMP could not start");
   }
-  seat_launch(seat, KERNEL_check_inflated, batch.count, &batch);
+  slot_launch(slot, KERNEL_check_inflated, batch.count, &batch);
 }
 
-void inflations_start(const Inflations *inflations, Seat *seat, Arena *arena, Address status) {
+void inflations_start(const Inflations *inflations, DeviceSlot *slot, Arena *arena,
+                      Address status) {
   Inflation batch = {.status = status,
                      .count = inflations->pages.size / (PAGE_WORDS * sizeof(uint64_t))};
   if (batch.count == 0) {
     return;
   }
-  batch.inputs = upload_words(inflations, seat, arena, INPUT);
-  batch.input_sizes = upload_words(inflations, seat, arena, INPUT_SIZE);
-  batch.outputs = upload_words(inflations, seat, arena, OUTPUT);
-  batch.output_sizes = upload_words(inflations, seat, arena, OUTPUT_SIZE);
+  batch.inputs = upload_words(inflations, slot, arena, INPUT);
+  batch.input_sizes = upload_words(inflations, slot, arena, INPUT_SIZE);
+  batch.outputs = upload_words(inflations, slot, arena, OUTPUT);
+  batch.output_sizes = upload_words(inflations, slot, arena, OUTPUT_SIZE);
   if (inflations->inflater != NULL) {
-    start_with_nvcomp(inflations, seat, batch);
+    start_with_nvcomp(inflations, slot, batch);
   } else {
-    seat_launch(seat, KERNEL_inflate_snappy, batch.count, &batch);
+    slot_launch(slot, KERNEL_inflate_snappy, batch.count, &batch);
   }
 }

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "gpu/seat.h"
+#include "gpu/device_slot.h"
 
 /* Pages that wait. Start one as `(Inflations){.pages.context = context}`, and empty it by size. */
 typedef struct {
@@ -17,9 +17,9 @@ typedef struct {
 bool inflations_accept(Inflations *inflations, uint32_t codec, bool is_verified);
 
 /* Sends an accepted page, and returns where its `size` bytes will be. */
-Address inflations_add(Inflations *inflations, Seat *seat, SeracBytes stored, size_t size);
+Address inflations_add(Inflations *inflations, DeviceSlot *slot, SeracBytes stored, size_t size);
 
-/* Starts on the pages, in the seat's current lane. */
-void inflations_start(const Inflations *inflations, Seat *seat, Arena *arena, Address status);
+/* Starts on the pages, in the slot's current lane. */
+void inflations_start(const Inflations *inflations, DeviceSlot *slot, Arena *arena, Address status);
 
 #endif

@@ -4,7 +4,7 @@ enum {
   STRING_ROOM = 16 << 20
 };
 
-static void send_deletes(Job *job, Seat *seat, Arena *arena, ScanRowGroup group) {
+static void send_deletes(Job *job, DeviceSlot *slot, Arena *arena, ScanRowGroup group) {
   uint64_t first_row = (uint64_t)group.file->row_group.first_row;
   job->deleted = 0;
   job->deleted_shift = first_row % 64;
@@ -18,56 +18,56 @@ static void send_deletes(Job *job, Seat *seat, Arena *arena, ScanRowGroup group)
     }
   }
   if (bitmap != NULL) {
-    job->deleted = seat_upload(seat, bitmap, count * sizeof *bitmap);
+    job->deleted = slot_upload(slot, bitmap, count * sizeof *bitmap);
   }
 }
 
-static Address zeroed_words(Seat *seat, size_t count) {
-  return seat_allocate_zeroed(seat, &seat->scratch, count * sizeof(uint64_t));
+static Address zeroed_words(DeviceSlot *slot, size_t count) {
+  return slot_allocate_zeroed(slot, &slot->scratch, count * sizeof(uint64_t));
 }
 
-static void make_room(Job *job, Seat *seat) {
+static void make_room(Job *job, DeviceSlot *slot) {
   const Program *program = &job->program;
   job->group_room = program->key_count == 0 ? 1 : MAX_GROUPS;
-  job->slots = zeroed_words(seat, (size_t)job->group_room * 2);
-  job->records = zeroed_words(seat, (size_t)job->group_room * RECORD_WORDS(program));
-  job->stripes = zeroed_words(seat, (size_t)STRIPED_GROUPS * 2 * program->measure_count * STRIPES);
+  job->slots = zeroed_words(slot, (size_t)job->group_room * 2);
+  job->records = zeroed_words(slot, (size_t)job->group_room * RECORD_WORDS(program));
+  job->stripes = zeroed_words(slot, (size_t)STRIPED_GROUPS * 2 * program->measure_count * STRIPES);
   job->string_room = STRING_ROOM;
-  job->strings = seat_allocate(seat, &seat->scratch, STRING_ROOM);
+  job->strings = slot_allocate(slot, &slot->scratch, STRING_ROOM);
   bool adds_reals = false;
   for (uint32_t i = 0; i < program->measure_count; i++) {
     if (program->measures[i].total == TOTAL_REAL_SUM) {
-      job->addends[i] = seat_allocate(seat, &seat->scratch, job->row_count * sizeof(Cell));
+      job->addends[i] = slot_allocate(slot, &slot->scratch, job->row_count * sizeof(Cell));
       adds_reals = true;
     }
   }
   if (adds_reals) {
-    job->row_groups = zeroed_words(seat, job->row_count / 2 + 1);
+    job->row_groups = zeroed_words(slot, job->row_count / 2 + 1);
   }
 }
 
-void job_start(Job *job, Seat *seat, ChunkSender *sender, Arena *arena, const Compiled *compiled,
-               ScanRowGroup group) {
+void job_start(Job *job, DeviceSlot *slot, ChunkSender *sender, Arena *arena,
+               const Compiled *compiled, ScanRowGroup group) {
   if (group.deleted == NULL || group.file->row_group.row_count > INT32_MAX) {
-    reason_give(seat->failure, "the GPU does not %s",
+    reason_give(slot->failure, "the GPU does not %s",
                 group.deleted == NULL ? "apply equality deletes" : "take 2^31 rows at once");
     return;
   }
   job->row_count = (uint32_t)group.file->row_group.row_count;
-  job->status = seat_allocate_zeroed(seat, &seat->scratch, sizeof(Status));
-  for (uint32_t i = 0; i < compiled->column_count && seat_works(seat); i++) {
+  job->status = slot_allocate_zeroed(slot, &slot->scratch, sizeof(Status));
+  for (uint32_t i = 0; i < compiled->column_count && slot_works(slot); i++) {
     Origin origin = compiled->origins[i];
     if (origin.join == FROM_SCAN) {
       job->columns[i] =
-          chunk_send(sender, seat, job->status, group.file, &group.bindings[origin.column]);
-      seat_change_lane(seat);
+          chunk_send(sender, slot, job->status, group.file, &group.bindings[origin.column]);
+      slot_change_lane(slot);
     }
   }
-  send_deletes(job, seat, arena, group);
-  make_room(job, seat);
-  job->pool = seat_upload(seat, compiled->pool.data, compiled->pool.size);
-  Address address = seat_upload(seat, job, sizeof *job);
-  seat_join_lanes(seat);
-  seat_launch(seat, KERNEL_run_rows, job->row_count, &address);
-  seat_launch(seat, KERNEL_finish_groups, (uint64_t)job->group_room * MAX_MEASURES, &address);
+  send_deletes(job, slot, arena, group);
+  make_room(job, slot);
+  job->pool = slot_upload(slot, compiled->pool.data, compiled->pool.size);
+  Address address = slot_upload(slot, job, sizeof *job);
+  slot_join_lanes(slot);
+  slot_launch(slot, KERNEL_run_rows, job->row_count, &address);
+  slot_launch(slot, KERNEL_finish_groups, (uint64_t)job->group_room * MAX_MEASURES, &address);
 }

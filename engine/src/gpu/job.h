@@ -8,7 +8,7 @@
 
 /* Sends a row group and starts all of the kernels. The job comes with its program and its tables,
  * and leaves with the addresses of its results, which are ready once the current lane is. */
-void job_start(Job *job, Seat *seat, ChunkSender *sender, Arena *arena, const Compiled *compiled,
-               ScanRowGroup group);
+void job_start(Job *job, DeviceSlot *slot, ChunkSender *sender, Arena *arena,
+               const Compiled *compiled, ScanRowGroup group);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
   const Compiled *compiled;
   Door door;
   bool is_on_cpu;
-  Seat *seat;
+  DeviceSlot *slot;
   TableHold tables;
   ChunkSender *sender;
   ScanRowGroup group;
@@ -25,22 +25,22 @@ typedef struct {
 
 static void leave_device(void *argument) {
   Offload *self = argument;
-  if (self->seat != NULL) {
-    seat_reset(self->seat);
-    tables_let_go(&self->tables, self->seat->device);
-    self->seat = NULL;
+  if (self->slot != NULL) {
+    slot_reset(self->slot);
+    tables_let_go(&self->tables, self->slot->device);
+    self->slot = NULL;
   }
   self->door.leave(self->door.state);
 }
 
 static void run_row_group(void *argument) {
   Offload *self = argument;
-  seat_reset(self->seat);
+  slot_reset(self->slot);
   if (self->compiled->join_count > 0 && self->tables.held[0] == NULL) {
-    tables_hold(&self->tables, self->seat, self->base.context, self->compiled, &self->job);
+    tables_hold(&self->tables, self->slot, self->base.context, self->compiled, &self->job);
   }
-  job_start(&self->job, self->seat, self->sender, &self->base.scratch, self->compiled, self->group);
-  totals_fetch(&self->totals, self->seat, &self->job);
+  job_start(&self->job, self->slot, self->sender, &self->base.scratch, self->compiled, self->group);
+  totals_fetch(&self->totals, self->slot, &self->job);
 }
 
 static void count_rows(const Offload *self, int64_t nanoseconds) {
@@ -58,9 +58,9 @@ static void count_rows(const Offload *self, int64_t nanoseconds) {
 static const char *offer_row_group(Offload *self) {
   Context *context = self->base.context;
   int64_t start = clock_nanoseconds();
-  if (self->seat == NULL) {
+  if (self->slot == NULL) {
     uint64_t rows = (uint64_t)self->group.file->row_group.row_count;
-    const char *reason = self->door.enter(self->door.state, rows, &self->seat);
+    const char *reason = self->door.enter(self->door.state, rows, &self->slot);
     if (reason != NULL) {
       return reason;
     }
@@ -72,8 +72,8 @@ static const char *offer_row_group(Offload *self) {
     }
     return kind == SERAC_ERROR_FILE ? "a page could not be read" : "the task is short of memory";
   }
-  if (!seat_works(self->seat)) {
-    return self->seat->failure;
+  if (!slot_works(self->slot)) {
+    return self->slot->failure;
   }
   count_rows(self, clock_nanoseconds() - start);
   return NULL;

@@ -3,14 +3,14 @@
 #ifndef SERAC_GPU_OFFLOAD_H
 #define SERAC_GPU_OFFLOAD_H
 
+#include "gpu/device_slot.h"
 #include "gpu/gpu.h"
 #include "gpu/program.h"
-#include "gpu/seat.h"
 
-/* How a task comes by a seat. */
+/* How a task comes by a slot. */
 typedef struct {
   /* Sets one for a task whose first row group has so many rows, or returns the reason not to. */
-  const char *(*enter)(void *state, uint64_t row_count, Seat **seat);
+  const char *(*enter)(void *state, uint64_t row_count, DeviceSlot **slot);
   /* Gives up whatever `enter` took. It may be called at any time, and more than once. */
   void (*leave)(void *state);
   void *state;

@@ -28,7 +28,7 @@ typedef struct {
   SeracHost host;
   Execution execution;
   Arena arena;
-  Seat *seat;
+  DeviceSlot *slot;
   Buffer file;
   ScanColumn columns[COLUMNS];
   bool has_split;
@@ -121,9 +121,9 @@ static uint32_t find_by_position(const ScanColumn *column, StoredGroup group) {
   return MIN((uint32_t)column->field_id - 1, group.count);
 }
 
-static const char *enter(void *state, uint64_t row_count, Seat **seat) {
+static const char *enter(void *state, uint64_t row_count, DeviceSlot **slot) {
   (void)row_count;
-  *seat = ((Trial *)state)->seat;
+  *slot = ((Trial *)state)->slot;
   return NULL;
 }
 
@@ -180,7 +180,7 @@ static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEA
 static void try_codecs(void *argument) {
   static const uint32_t codecs[] = {CODEC_NONE, CODEC_SNAPPY, CODEC_GZIP, CODEC_ZSTD};
   Trial *trial = argument;
-  for (size_t i = 0; i < COUNT_OF(codecs) && seat_works(trial->seat); i++) {
+  for (size_t i = 0; i < COUNT_OF(codecs) && slot_works(trial->slot); i++) {
     uint64_t answers[2][GROUPS][MEASURES] = {0};
     write_file(trial, codecs[i]);
     run_query(trial, false, answers[0]);
@@ -190,30 +190,30 @@ static void try_codecs(void *argument) {
 }
 
 /* A device that could not finish, as for lack of memory, is tried again by the next task. */
-static void run_trial(Seat *seat, char *reason) {
+static void run_trial(DeviceSlot *slot, char *reason) {
   Trial trial = {.host = {&trial, reserve, release, .file_size = file_size, .file_read = file_read},
-                 .seat = seat};
+                 .slot = slot};
   Context *context = context_create(&trial.host);
   trial.execution = (Execution){.context = context, .batch_rows = 1024};
   trial.arena.context = context;
   trial.file.context = context;
   bool has_run = context != NULL && context_try(context, try_codecs, &trial);
   if (trial.differs) {
-    reason_give(seat->device->failure, "the GPU failed its self-check: it gave other answers");
+    reason_give(slot->device->failure, "the GPU failed its self-check: it gave other answers");
   } else if (!has_run || trial.execution.gpu_note != NULL) {
     reason_give(reason, "the GPU failed its self-check: %s",
                 has_run ? trial.execution.gpu_note : "the host is out of memory");
   } else {
-    seat->device->passed_check = true;
+    slot->device->passed_check = true;
   }
   context_destroy(context);
 }
 
-bool self_check_passes(Seat *seat, char *reason) {
-  Device *device = seat->device;
+bool self_check_passes(DeviceSlot *slot, char *reason) {
+  Device *device = slot->device;
   pthread_mutex_lock(&device->check_lock);
   if (!device->passed_check && device->failure[0] == '\0') {
-    run_trial(seat, reason);
+    run_trial(slot, reason);
   }
   bool passes = device->passed_check;
   reason_give(reason, "%s", device->failure);

@@ -19,7 +19,7 @@ typedef struct SharedTable {
 
 typedef struct {
   TableHold *hold;
-  Seat *seat;
+  DeviceSlot *slot;
   Arena arena;
   const Compiled *compiled;
   Job *job;
@@ -45,13 +45,13 @@ static SharedTable *find_or_add(Device *device, const JoinTable *source) {
 
 /* An expression's value for each row of a table. */
 static Column copy_values(Request *request, SharedTable *shared, Expr *expr) {
-  Seat *seat = request->seat;
+  DeviceSlot *slot = request->slot;
   Arena *arena = &request->arena;
   const JoinTable *source = shared->source;
   Batch rows = {source->columns, source->kept.input.count, source->rows.row_count, NULL};
-  Column column = {.cells = seat_allocate(seat, &shared->pool, rows.row_count * sizeof(Cell)),
-                   .nulls = seat_allocate(seat, &shared->pool, rows.row_count)};
-  for (uint32_t first = 0; first < rows.row_count && seat_works(seat); first += SLICE_ROWS) {
+  Column column = {.cells = slot_allocate(slot, &shared->pool, rows.row_count * sizeof(Cell)),
+                   .nulls = slot_allocate(slot, &shared->pool, rows.row_count)};
+  for (uint32_t first = 0; first < rows.row_count && slot_works(slot); first += SLICE_ROWS) {
     context_check_cancelled(arena->context);
     arena_reset(arena);
     uint32_t count = MIN(rows.row_count - first, SLICE_ROWS);
@@ -61,25 +61,25 @@ static Column copy_values(Request *request, SharedTable *shared, Expr *expr) {
     for (uint32_t i = 0; i < count; i++) {
       nulls[i] = vector_is_null(&values, i);
     }
-    seat_write(seat, column.cells + first * sizeof(Cell),
-               cells_of_vector(seat, &shared->pool, arena, &values, count), count * sizeof(Cell));
-    seat_write(seat, column.nulls + first, nulls, count);
+    slot_write(slot, column.cells + first * sizeof(Cell),
+               cells_of_vector(slot, &shared->pool, arena, &values, count), count * sizeof(Cell));
+    slot_write(slot, column.nulls + first, nulls, count);
   }
   return column;
 }
 
-/* Other seats have other streams, so nothing is published until it has arrived. */
-static bool has_arrived(Seat *seat) {
-  seat_wait(seat);
-  return seat_works(seat);
+/* Other slots have other streams, so nothing is published until it has arrived. */
+static bool has_arrived(DeviceSlot *slot) {
+  slot_wait(slot);
+  return slot_works(slot);
 }
 
 static void index_rows(Request *request, SharedTable *shared, ExprList keys) {
-  Seat *seat = request->seat;
+  DeviceSlot *slot = request->slot;
   uint32_t rows = shared->source->rows.row_count;
   size_t slots = (size_t)1 << bit_width(rows);
-  Table table = {.heads = seat_allocate_zeroed(seat, &shared->pool, slots * sizeof(uint64_t)),
-                 .links = seat_allocate(seat, &shared->pool, rows * sizeof(uint32_t)),
+  Table table = {.heads = slot_allocate_zeroed(slot, &shared->pool, slots * sizeof(uint64_t)),
+                 .links = slot_allocate(slot, &shared->pool, rows * sizeof(uint32_t)),
                  .slot_mask = (uint32_t)(slots - 1),
                  .row_count = rows,
                  .key_count = keys.count};
@@ -87,8 +87,8 @@ static void index_rows(Request *request, SharedTable *shared, ExprList keys) {
     table.keys[i] = copy_values(request, shared, keys.items[i]);
     table.string_keys |= (uint32_t)(type_storage(keys.items[i]->type) == STORAGE_STRING) << i;
   }
-  seat_launch(seat, KERNEL_index_table, rows, &table);
-  if (has_arrived(seat)) {
+  slot_launch(slot, KERNEL_index_table, rows, &table);
+  if (has_arrived(slot)) {
     shared->table = table;
   }
 }
@@ -99,7 +99,7 @@ static Column built_column(Request *request, Origin origin) {
     Type type = shared->source->kept.input.types[origin.column];
     Column column =
         copy_values(request, shared, expr_column(request->arena.context, type, origin.column));
-    if (has_arrived(request->seat)) {
+    if (has_arrived(request->slot)) {
       shared->columns[origin.column] = column;
     }
   }
@@ -108,10 +108,10 @@ static Column built_column(Request *request, Origin origin) {
 
 static void hold_all(void *argument) {
   Request *request = argument;
-  Seat *seat = request->seat;
+  DeviceSlot *slot = request->slot;
   const Compiled *compiled = request->compiled;
   for (uint32_t i = 0; i < compiled->join_count; i++) {
-    SharedTable *shared = find_or_add(seat->device, compiled->joins[i]->shared);
+    SharedTable *shared = find_or_add(slot->device, compiled->joins[i]->shared);
     if (shared == NULL) {
       context_raise(request->arena.context, SERAC_ERROR_MEMORY, "out of memory for a GPU's table");
     }
@@ -128,12 +128,12 @@ static void hold_all(void *argument) {
   }
 }
 
-void tables_hold(TableHold *hold, Seat *seat, Context *context, const Compiled *compiled,
+void tables_hold(TableHold *hold, DeviceSlot *slot, Context *context, const Compiled *compiled,
                  Job *job) {
-  Request request = {hold, seat, {.context = context}, compiled, job};
-  pthread_mutex_lock(&seat->device->tables_lock);
+  Request request = {hold, slot, {.context = context}, compiled, job};
+  pthread_mutex_lock(&slot->device->tables_lock);
   bool is_done = context_try(context, hold_all, &request);
-  pthread_mutex_unlock(&seat->device->tables_lock);
+  pthread_mutex_unlock(&slot->device->tables_lock);
   arena_release(&request.arena);
   if (!is_done) {
     context_raise_again(context);

@@ -33,12 +33,12 @@ static bool sums_are_safe(Totals *totals, const Program *program) {
   return are_safe;
 }
 
-static const void *download(Totals *totals, Seat *seat, Address address, size_t size) {
+static const void *download(Totals *totals, DeviceSlot *slot, Address address, size_t size) {
   if (!context_reserve_ahead(totals->arena.context, size)) {
     context_raise(totals->arena.context, SERAC_ERROR_MEMORY, "no memory for a GPU's results");
   }
   void *memory = ARENA_NEW(&totals->arena, uint8_t, size);
-  seat_download(seat, memory, address, size);
+  slot_download(slot, memory, address, size);
   return memory;
 }
 
@@ -112,34 +112,34 @@ static Batch group_rows(Totals *totals, const Program *program, Records records)
   return (Batch){columns, totals->schema.count, records.count, NULL};
 }
 
-static void fetch_addends(Totals *totals, Seat *seat, const Job *job) {
-  totals->row_groups = download(totals, seat, job->row_groups, job->row_count * sizeof(uint32_t));
+static void fetch_addends(Totals *totals, DeviceSlot *slot, const Job *job) {
+  totals->row_groups = download(totals, slot, job->row_groups, job->row_count * sizeof(uint32_t));
   for (uint32_t i = 0; i < job->program.measure_count; i++) {
     if (job->addends[i] != 0) {
-      totals->addends[i] = download(totals, seat, job->addends[i], job->row_count * sizeof(double));
+      totals->addends[i] = download(totals, slot, job->addends[i], job->row_count * sizeof(double));
     }
   }
 }
 
-void totals_fetch(Totals *totals, Seat *seat, const Job *job) {
+void totals_fetch(Totals *totals, DeviceSlot *slot, const Job *job) {
   Status *status = &totals->status;
   arena_reset(&totals->arena);
-  seat_download(seat, status, job->status, sizeof *status);
+  slot_download(slot, status, job->status, sizeof *status);
   if (status->troubles != 0) {
-    reason_give(seat->failure, "%s", TROUBLES[__builtin_ctzll(status->troubles)]);
+    reason_give(slot->failure, "%s", TROUBLES[__builtin_ctzll(status->troubles)]);
   } else if (!sums_are_safe(totals, &job->program)) {
-    reason_give(seat->failure, "a sum might overflow");
+    reason_give(slot->failure, "a sum might overflow");
   }
-  if (!seat_works(seat)) {
+  if (!slot_works(slot)) {
     return;
   }
   Records records = {.width = RECORD_WORDS(&job->program), .count = (uint32_t)status->group_count};
-  records.words = download(totals, seat, job->records, records.count * records.width * 8);
-  records.strings = download(totals, seat, job->strings, status->string_bytes);
+  records.words = download(totals, slot, job->records, records.count * records.width * 8);
+  records.strings = download(totals, slot, job->strings, status->string_bytes);
   if (job->row_groups != 0) {
-    fetch_addends(totals, seat, job);
+    fetch_addends(totals, slot, job);
   }
-  if (seat_works(seat)) {
+  if (slot_works(slot)) {
     totals->groups = group_rows(totals, &job->program, records);
     totals->next_group = 0;
     totals->row_count = job->row_groups != 0 ? job->row_count : 0;

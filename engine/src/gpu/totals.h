@@ -6,7 +6,7 @@
 #define SERAC_GPU_TOTALS_H
 
 #include "exec/aggregate/aggregate.h"
-#include "gpu/seat.h"
+#include "gpu/device_slot.h"
 
 /* Start one with its first three fields. */
 typedef struct {
@@ -24,9 +24,9 @@ typedef struct {
   uint32_t next_row;
 } Totals;
 
-/* Waits for a job and fetches its results, or fails the seat if they do not count. Raises if the
+/* Waits for a job and fetches its results, or fails the slot if they do not count. Raises if the
  * task lacks the memory for them. */
-void totals_fetch(Totals *totals, Seat *seat, const Job *job);
+void totals_fetch(Totals *totals, DeviceSlot *slot, const Job *job);
 
 /* Sets up to `most` of the rows that were fetched, perhaps none, or returns false at their end. */
 bool totals_next(Totals *totals, Arena *arena, uint32_t most, Batch *batch);

@@ -1,6 +1,6 @@
 /* The differential tests over the stand-in driver, and what only a stand-in can be made to do. */
 #include "differential.h"
-#include "gpu/seat.h"
+#include "gpu/device_slot.h"
 #include "on_threads.h"
 #include "sample.h"
 #include "stand_in.h"
@@ -31,9 +31,9 @@ static void small_inputs_stay_on_the_cpu(void **state) {
 static void tasks_past_the_limit_stay_on_the_cpu(void **state) {
   Sample *sample = sample_create(*state, SNAPPY);
   char reason[REASON_BYTES] = "";
-  Seat *seat = seat_take(device_open(0, reason), 1, reason);
+  DeviceSlot *slot = slot_take(device_open(0, reason), 1, reason);
   sample_compare(sample, &JOIN, (Placement){.tasks = 1}, 0, "its limit of 1");
-  seat_leave(seat);
+  slot_leave(slot);
   sample_compare(sample, &JOIN, (Placement){.tasks = 1}, SAMPLE_ROWS, NULL);
 }
 
@@ -85,7 +85,7 @@ static void any_call_of_the_driver_may_fail(void **state) {
   assert_int_equal(seen, 15);
 }
 
-static void a_small_budget_leaks_no_seat(void **state) {
+static void a_small_budget_leaks_no_slot(void **state) {
   Sample *sample = sample_create(*state, SNAPPY);
   const char *expected = expected_rows(sample);
   char reason[REASON_BYTES] = "";
@@ -97,7 +97,7 @@ static void a_small_budget_leaks_no_seat(void **state) {
     task->budget_bytes = budget;
     rows = run_and_compare(task, sample, expected);
     fixture_destroy(task);
-    assert_int_equal(device->taken_seats, 0);
+    assert_int_equal(device->taken_slots, 0);
     assert_null(device->tables);
   }
 }
@@ -128,7 +128,7 @@ int main(void) {
                                      FIXTURE_TEST(a_device_that_miscounts_is_never_used),
                                      FIXTURE_TEST(a_full_device_is_used_once_it_has_room),
                                      FIXTURE_TEST(any_call_of_the_driver_may_fail),
-                                     FIXTURE_TEST(a_small_budget_leaks_no_seat),
+                                     FIXTURE_TEST(a_small_budget_leaks_no_slot),
                                      FIXTURE_TEST(tasks_share_a_device_and_its_tables)};
   return run_differential_tests() || cmocka_run_group_tests(tests, NULL, NULL);
 }
