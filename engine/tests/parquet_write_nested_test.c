@@ -110,7 +110,7 @@ static void test_random_shapes(void **state) {
   }
 }
 
-static void assert_counts(ParquetLeafSummary leaf, bool repeated, uint64_t values, uint64_t nulls) {
+static void assert_counts(ParquetLeafMetrics leaf, bool repeated, uint64_t values, uint64_t nulls) {
   assert_int_equal(leaf.repeated, repeated);
   assert_int_equal(leaf.value_count, values);
   assert_int_equal(leaf.null_count, nulls);
@@ -130,8 +130,8 @@ static void test_counts_include_null_parents_and_empty_lists(void **state) {
   WrittenFile *file =
       written_file(fixture, written_options(written_columns(fixture, schema), 2), rows);
   written_assert_rows(file, rows);
-  const ParquetLeafSummary *leaves = file->summary.leaves;
-  assert_int_equal(file->summary.leaf_count, 3);
+  const ParquetLeafMetrics *leaves = file->metrics.leaves;
+  assert_int_equal(file->metrics.leaf_count, 3);
   assert_counts(leaves[0], false, 4, 2);
   assert_int_equal(leaves[0].nan_count, 1);
   assert_memory_equal(leaves[0].lowest.data, &(double){2.5}, sizeof(double));

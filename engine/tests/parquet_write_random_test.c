@@ -5,7 +5,7 @@
 #include "base/cpu.h"
 #include "parquet/bloom_block.h"
 #include "parquet/page_stream.h"
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 #include "varied_rows.h"
 #include "written_file.h"
 
@@ -170,15 +170,15 @@ static void assert_bound(const Subject *subject, SeracBytes actual, int64_t row,
   assert_memory_equal(actual.data, expected.data, expected.size);
 }
 
-static void check_summary(const Subject *subject, const ParquetLeafSummary *summary,
-                          uint32_t count) {
+static void check_leaf_metrics(const Subject *subject, const ParquetLeafMetrics *metrics,
+                               uint32_t count) {
   Facts facts = facts_of(subject, 0, count);
-  assert_ptr_equal(summary->column, subject->column);
-  assert_int_equal(summary->value_count, count);
-  assert_int_equal(summary->null_count, facts.null_count);
-  assert_int_equal(summary->nan_count, facts.nan_count);
-  assert_bound(subject, summary->lowest, facts.lowest, -1);
-  assert_bound(subject, summary->highest, facts.highest, -1);
+  assert_ptr_equal(metrics->column, subject->column);
+  assert_int_equal(metrics->value_count, count);
+  assert_int_equal(metrics->null_count, facts.null_count);
+  assert_int_equal(metrics->nan_count, facts.nan_count);
+  assert_bound(subject, metrics->lowest, facts.lowest, -1);
+  assert_bound(subject, metrics->highest, facts.highest, -1);
 }
 
 static Thrift thrift_at(const WrittenFile *file, ByteRange range) {
@@ -316,24 +316,24 @@ static void check_chunk(const WrittenFile *file, const Subject *subject, Parquet
 
 static void check_metadata(const WrittenFile *file, Batch rows) {
   ParquetFile *footer = written_footer(file);
-  assert_int_equal(file->summary.leaf_count, COLUMN_COUNT - 1); /* not the first, of TYPE_NULL */
-  assert_int_equal(footer->row_groups_left, file->summary.row_group_count);
-  for (uint32_t leaf = 0; leaf < file->summary.leaf_count; leaf++) {
+  assert_int_equal(file->metrics.leaf_count, COLUMN_COUNT - 1); /* not the first, of TYPE_NULL */
+  assert_int_equal(footer->row_groups_left, file->metrics.row_group_count);
+  for (uint32_t leaf = 0; leaf < file->metrics.leaf_count; leaf++) {
     Subject subject = {&file->fixture->arena, &file->options.columns[leaf + 1],
                        &rows.columns[leaf + 1]};
     const ParquetField *field = footer->schema.leaves[leaf];
     assert_true(field->ordered && parquet_field_is_named(field, subject.column->name));
     assert_int_equal(field->definition, !subject.column->required);
-    check_summary(&subject, &file->summary.leaves[leaf], rows.row_count);
+    check_leaf_metrics(&subject, &file->metrics.leaves[leaf], rows.row_count);
     uint64_t bytes = 0;
     parquet_file_rewind(footer);
     for (uint32_t group = 0; parquet_file_next_row_group(footer); group++) {
       const ParquetChunk *chunks = footer->row_group.chunks;
-      assert_int_equal(chunks[0].pages.offset, file->summary.row_group_offsets[group]);
+      assert_int_equal(chunks[0].pages.offset, file->metrics.row_group_offsets[group]);
       check_chunk(file, &subject, footer, leaf);
       bytes += chunks[leaf].pages.size;
     }
-    assert_int_equal(file->summary.leaves[leaf].bytes, bytes);
+    assert_int_equal(file->metrics.leaves[leaf].bytes, bytes);
   }
 }
 

@@ -125,14 +125,14 @@ static void test_sizes_are_estimated_and_kept(void **state) {
       written_open(fixture, parquet_layout_create(fixture->context, &options), options);
   parquet_writer_append(file->writer, &rows);
   uint64_t estimate = parquet_writer_file_bytes(file->writer);
-  ParquetFileSummary summary = parquet_writer_close(file->writer);
-  assert_in_range(estimate, summary.bytes * 99 / 100, summary.bytes * 101 / 100);
-  assert_in_range(summary.row_group_count, 6, 12);
-  for (uint32_t i = 1; i < summary.row_group_count; i++) {
-    assert_in_range(summary.row_group_offsets[i] - summary.row_group_offsets[i - 1], 45000, 55000);
+  ParquetFileMetrics metrics = parquet_writer_close(file->writer);
+  assert_in_range(estimate, metrics.bytes * 99 / 100, metrics.bytes * 101 / 100);
+  assert_in_range(metrics.row_group_count, 6, 12);
+  for (uint32_t i = 1; i < metrics.row_group_count; i++) {
+    assert_in_range(metrics.row_group_offsets[i] - metrics.row_group_offsets[i - 1], 45000, 55000);
   }
   options.row_group_uncompressed = true;
-  assert_int_equal(written_file(fixture, options, rows)->summary.row_group_count, 16);
+  assert_int_equal(written_file(fixture, options, rows)->metrics.row_group_count, 16);
 }
 
 static void test_levels_change_the_size(void **state) {
@@ -143,9 +143,9 @@ static void test_levels_change_the_size(void **state) {
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     options.codec = (uint32_t)cases[i][0];
     options.level = cases[i][1];
-    uint64_t quick = written_file(fixture, options, rows)->summary.bytes;
+    uint64_t quick = written_file(fixture, options, rows)->metrics.bytes;
     options.level = cases[i][2];
-    assert_true(written_file(fixture, options, rows)->summary.bytes < quick);
+    assert_true(written_file(fixture, options, rows)->metrics.bytes < quick);
   }
 }
 
@@ -199,7 +199,7 @@ static uint32_t false_positives(WrittenFile *file, uint64_t *other_bytes) {
     assert_true(bloom_filter_may_hold_integer(filter, evens(i)));
     passed += bloom_filter_may_hold_integer(filter, evens(i) + 1);
   }
-  *other_bytes = file->summary.bytes - file->summary.leaves[0].bytes;
+  *other_bytes = file->metrics.bytes - file->metrics.leaves[0].bytes;
   return passed;
 }
 
@@ -259,7 +259,7 @@ static void test_long_bounds_are_shortened(void **state) {
     Type type = {.kind = cases[i].kind};
     Batch rows = one_long_value(fixture, type, cases[i].unit, 3000);
     WrittenFile *file = written_file(fixture, options_for(fixture, SCHEMA(type)), rows);
-    assert_int_equal(file->summary.leaves[0].highest.size, 3000 * strlen(cases[i].unit));
+    assert_int_equal(file->metrics.leaves[0].highest.size, 3000 * strlen(cases[i].unit));
     ParquetChunk chunk = first_chunk(file);
     const SeracBytes *bounds = chunk.statistics.bounds;
     assert_int_equal(bounds[0].size, cases[i].lowest_size);

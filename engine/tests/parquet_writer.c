@@ -4,7 +4,7 @@
 #include <math.h>
 #include <xxhash.h>
 
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 #include "parquet_schema_writer.h"
 
 enum {
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   SeracBytes bounds[2]; /* NULL data if there is no value but NaN */
   uint32_t null_count;
-} Statistics;
+} WrittenStatistics;
 
 static Buffer new_buffer(const Writer *writer) {
   Buffer buffer = {.context = writer->fixture->context};
@@ -51,8 +51,8 @@ static SeracBytes stored_value(const Writer *writer, uint32_t row) {
   return (SeracBytes){bytes, size};
 }
 
-static Statistics measure(const Writer *writer, uint32_t start, uint32_t end) {
-  Statistics statistics = {0};
+static WrittenStatistics measure(const Writer *writer, uint32_t start, uint32_t end) {
+  WrittenStatistics statistics = {0};
   Type type = writer->values.type;
   Scalar extremes[2] = {0};
   for (uint32_t row = start; row < end; row++) {
@@ -250,7 +250,7 @@ typedef struct {
   uint64_t offset;
   uint32_t first_row;
   uint32_t row_count;
-  Statistics statistics;
+  WrittenStatistics statistics;
 } Page;
 
 static void put_page_indexes(Writer *writer, Buffer *footer, const Page *pages, uint32_t count) {
@@ -289,7 +289,7 @@ static void put_page_indexes(Writer *writer, Buffer *footer, const Page *pages, 
   }
 }
 
-static void put_statistics(const Writer *writer, Buffer *footer, Statistics statistics) {
+static void put_statistics(const Writer *writer, Buffer *footer, WrittenStatistics statistics) {
   put_field(footer, 12, THRIFT_STRUCT);
   put_integer_field(footer, 3, THRIFT_INT64, statistics.null_count);
   for (int side = 0; side < 2 && statistics.bounds[0].data != NULL; side++) {

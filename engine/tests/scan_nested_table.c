@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 #include "scan_table.h"
 #include "scan_text.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 #include "parquet_encoder.h"
 #include "vector/packed.h"
 

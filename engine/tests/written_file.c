@@ -97,9 +97,9 @@ WrittenFile *written_file(Fixture *fixture, ParquetOptions options, Batch rows) 
   for (const Batch *batch = operator_next(source); batch != NULL; batch = operator_next(source)) {
     parquet_writer_append(file->writer, batch);
   }
-  file->summary = parquet_writer_close(file->writer);
-  assert_int_equal(file->summary.bytes, file->bytes.size);
-  assert_int_equal(file->summary.row_count, rows.row_count);
+  file->metrics = parquet_writer_close(file->writer);
+  assert_int_equal(file->metrics.bytes, file->bytes.size);
+  assert_int_equal(file->metrics.row_count, rows.row_count);
   return file;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
   ParquetOptions options;
   ParquetWriter *writer;
   Buffer bytes;
-  ParquetFileSummary summary; /* once it is closed */
+  ParquetFileMetrics metrics; /* once it is closed */
 } WrittenFile;
 
 /* Optional columns of these types, with field ids from 1 that the top level takes first. */

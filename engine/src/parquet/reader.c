@@ -12,9 +12,9 @@ typedef struct {
   StoredColumn reader;
   bool filtered;
   bool returned;
-  bool stored;          /* it is needed, and this file has it */
-  const Summary *pages; /* by the column index, or NULL */
-  bool fetched;         /* for the whole window */
+  bool stored;             /* it is needed, and this file has it */
+  const Statistics *pages; /* by the column index, or NULL */
+  bool fetched;            /* for the whole window */
 } Column;
 
 struct ParquetReader {
@@ -32,8 +32,8 @@ struct ParquetReader {
   ByteRange split;
 
   Arena group_arena;
-  int64_t group_rows; /* zero between row groups */
-  Summary *summaries; /* of each filtered column: in the row group, or in its latest page */
+  int64_t group_rows;     /* zero between row groups */
+  Statistics *statistics; /* of each filtered column: in the row group, or in its latest page */
   bool judges_pages;
 
   Arena window_arena;
@@ -58,7 +58,7 @@ ParquetReader *parquet_reader_create(Context *context, const ReadRequest *reques
                       .has_filter = conditions.conditions.count + conditions.key_filter_count > 0,
                       .columns = CONTEXT_NEW(context, Column, count),
                       .group_arena.context = context,
-                      .summaries = CONTEXT_NEW(context, Summary, count),
+                      .statistics = CONTEXT_NEW(context, Statistics, count),
                       .window_arena.context = context,
                       .vectors = CONTEXT_NEW(context, Vector, count)};
   Codecs *codecs = codecs_create(context);
@@ -131,15 +131,15 @@ static bool statistics_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const Column *column = &reader->columns[i];
     if (column->filtered && column->reader.flat) {
-      reader->summaries[i] =
+      reader->statistics[i] =
           statistics_of_chunk(reader->file, &column->reader.leaf, &reader->group_arena);
     } else if (column->filtered) {
-      reader->summaries[i] = column->stored
-                                 ? (Summary){.may_have_nulls = true, .may_have_values = true}
-                                 : summary_of_constant(&reader->bindings[i].constant);
+      reader->statistics[i] = column->stored
+                                  ? (Statistics){.may_have_nulls = true, .may_have_values = true}
+                                  : statistics_of_constant(&reader->bindings[i].constant);
     }
   }
-  return row_filter_judge(reader->filter, reader->summaries);
+  return row_filter_judge(reader->filter, reader->statistics);
 }
 
 static bool bloom_filters_admit(ParquetReader *reader) {
@@ -147,12 +147,12 @@ static bool bloom_filters_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const ParquetBinding *binding = &reader->bindings[i];
     if (reader->columns[i].filtered && reader->columns[i].reader.flat) {
-      reader->summaries[i].bloom_filter = bloom_filter_open(reader->file, &reader->group_arena,
-                                                            binding->field, binding->conversion);
-      found = found || reader->summaries[i].bloom_filter != NULL;
+      reader->statistics[i].bloom_filter = bloom_filter_open(reader->file, &reader->group_arena,
+                                                             binding->field, binding->conversion);
+      found = found || reader->statistics[i].bloom_filter != NULL;
     }
   }
-  return !found || row_filter_judge(reader->filter, reader->summaries);
+  return !found || row_filter_judge(reader->filter, reader->statistics);
 }
 
 static bool dictionaries_admit(ParquetReader *reader) {
@@ -164,7 +164,7 @@ static bool dictionaries_admit(ParquetReader *reader) {
       arena_reset(&reader->window_arena);
       if (dictionary->entry_count > 0 &&
           !row_filter_admits_dictionary(reader->filter, &reader->window_arena, i, dictionary,
-                                        reader->summaries[i].may_have_nulls)) {
+                                        reader->statistics[i].may_have_nulls)) {
         return false;
       }
     }
@@ -278,7 +278,7 @@ static void fetch_column(void *state, uint32_t index) {
   }
 }
 
-/* Returns where the first of the pages at the window's start ends, and notes their summaries. */
+/* Returns where the first of the pages at the window's start ends, and notes their statistics. */
 static int64_t visit_pages(ParquetReader *reader) {
   int64_t end = reader->group_rows;
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
@@ -289,7 +289,7 @@ static int64_t visit_pages(ParquetReader *reader) {
       end = MIN(end, page_end);
     }
     if (column->pages != NULL) {
-      reader->summaries[i] = column->pages[column->reader.leaf.stream.location];
+      reader->statistics[i] = column->pages[column->reader.leaf.stream.location];
     }
   }
   return end;
@@ -302,7 +302,7 @@ static void next_window(ParquetReader *reader) {
   reader->survivors = (Batch){reader->vectors, reader->request.schema.count, 0, NULL};
   reader->returned_count = 0;
   int64_t available = reader->window_end - reader->window_start;
-  if (reader->judges_pages && !row_filter_judge(reader->filter, reader->summaries)) {
+  if (reader->judges_pages && !row_filter_judge(reader->filter, reader->statistics)) {
     reader->skips.pruned_rows += available;
     return;
   }

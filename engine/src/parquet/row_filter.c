@@ -16,7 +16,7 @@ typedef struct {
   Buffer conditions;     /* of Expr *; empty for a runtime filter */
   const KeyFilter *keys; /* or NULL */
   Buffer columns;        /* of uint32_t, each once */
-  bool resting;          /* summaries show that every row passes */
+  bool resting;          /* statistics show that every row passes */
 
   uint64_t dictionary_id; /* that the next two are about */
   Buffer verdicts;        /* a byte per entry, 1 if it passes */
@@ -141,21 +141,21 @@ void row_filter_revive(RowFilter *filter) {
   }
 }
 
-static bool keys_may_match(const KeyFilter *keys, Type type, const Summary *summary) {
-  if (!summary->may_have_values) {
+static bool keys_may_match(const KeyFilter *keys, Type type, const Statistics *statistics) {
+  if (!statistics->may_have_values) {
     return false;
   }
   Storage storage = type_storage(type);
-  if (!summary->bounded || (storage != STORAGE_INT32 && storage != STORAGE_INT64)) {
+  if (!statistics->bounded || (storage != STORAGE_INT32 && storage != STORAGE_INT64)) {
     return true;
   }
-  int64_t lowest = (int64_t)summary->lowest.integer;
-  int64_t highest = (int64_t)summary->highest.integer;
-  return lowest != summary->lowest.integer || highest != summary->highest.integer ||
+  int64_t lowest = (int64_t)statistics->lowest.integer;
+  int64_t highest = (int64_t)statistics->highest.integer;
+  return lowest != statistics->lowest.integer || highest != statistics->highest.integer ||
          key_filter_overlaps(keys, lowest, highest);
 }
 
-bool row_filter_judge(RowFilter *filter, const Summary *columns) {
+bool row_filter_judge(RowFilter *filter, const Statistics *columns) {
   for (Step *step = steps_begin(filter); step < steps_end(filter); step++) {
     if (step->keys != NULL && !keys_may_match(step->keys, filter->schema.types[only_column(step)],
                                               &columns[only_column(step)])) {
@@ -164,7 +164,7 @@ bool row_filter_judge(RowFilter *filter, const Summary *columns) {
     step->resting = step->keys == NULL;
     ExprList conditions = step_conditions(step);
     for (uint32_t i = 0; i < conditions.count; i++) {
-      Outcomes outcomes = summary_outcomes(conditions.items[i], columns);
+      Outcomes outcomes = possible_outcomes(conditions.items[i], columns);
       if ((outcomes & MAY_BE_TRUE) == 0) {
         return false;
       }

@@ -6,7 +6,7 @@
 #ifndef SERAC_PARQUET_ROW_FILTER_H
 #define SERAC_PARQUET_ROW_FILTER_H
 
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 #include "scan/file_reader.h"
 
 /* Makes a column of the batch that is being filtered ready, for all of its rows. */
@@ -23,9 +23,9 @@ bool row_filter_names(const RowFilter *filter, uint32_t column);
 /* Gives runtime filters that had switched themselves off another trial. */
 void row_filter_revive(RowFilter *filter);
 
-/* Whether any row that the summaries describe may pass. If so, the steps that all such rows pass
+/* Whether any row that the statistics describe may pass. If so, the steps that all such rows pass
  * rest until the next call. */
-bool row_filter_judge(RowFilter *filter, const Summary *columns);
+bool row_filter_judge(RowFilter *filter, const Statistics *columns);
 
 /* Whether a step that is not resting tests this column alone. */
 bool row_filter_tests_entries(const RowFilter *filter, uint32_t column);

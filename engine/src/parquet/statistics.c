@@ -72,18 +72,18 @@ static Scalar convert_bound(const ColumnReader *reader, Arena *arena, SeracBytes
   return scalar_at(&vector, 0);
 }
 
-static void set_bounds(Summary *summary, const ColumnReader *reader, Arena *arena,
+static void set_bounds(Statistics *known, const ColumnReader *reader, Arena *arena,
                        const SeracBytes bounds[2]) {
   if (!bound_is_whole(reader, bounds[0]) || !bound_is_whole(reader, bounds[1])) {
     return;
   }
   Type type = reader->conversion.type;
-  summary->lowest = convert_bound(reader, arena, bounds[0]);
-  summary->highest = convert_bound(reader, arena, bounds[1]);
+  known->lowest = convert_bound(reader, arena, bounds[0]);
+  known->highest = convert_bound(reader, arena, bounds[1]);
   /* A writer that let NaN into one bound may have spoilt the other. */
   bool spoilt = (type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE) &&
-                (isnan(summary->lowest.real) || isnan(summary->highest.real));
-  summary->bounded = !spoilt && scalar_compare(type, &summary->lowest, &summary->highest) <= 0;
+                (isnan(known->lowest.real) || isnan(known->highest.real));
+  known->bounded = !spoilt && scalar_compare(type, &known->lowest, &known->highest) <= 0;
 }
 
 static bool may_have_nulls(const ParquetFile *file, const ParquetField *field, bool counted_none) {
@@ -92,23 +92,23 @@ static bool may_have_nulls(const ParquetFile *file, const ParquetField *field, b
   return field->definition > 0 && (!counted_none || (nested && file->miscounts_nulls));
 }
 
-Summary statistics_of_chunk(const ParquetFile *file, const ColumnReader *reader, Arena *arena) {
+Statistics statistics_of_chunk(const ParquetFile *file, const ColumnReader *reader, Arena *arena) {
   const ParquetField *field = reader->field;
   const ParquetChunk *chunk = reader->stream.chunk;
   const ParquetStatistics *statistics = &chunk->statistics;
   bool has_bounds = statistics->bounds[0].size > 0 || statistics->signed_bounds[0].size > 0;
-  Summary summary = {.may_have_nulls = may_have_nulls(file, field, statistics->null_count == 0),
-                     .may_have_values = field->definition == 0 || has_bounds ||
-                                        statistics->null_count != chunk->value_count};
+  Statistics known = {.may_have_nulls = may_have_nulls(file, field, statistics->null_count == 0),
+                      .may_have_values = field->definition == 0 || has_bounds ||
+                                         statistics->null_count != chunk->value_count};
   if (!order_is_usable(file, reader)) {
-    return summary;
+    return known;
   }
   if (field->ordered && statistics->bounds[0].data != NULL) {
-    set_bounds(&summary, reader, arena, statistics->bounds);
+    set_bounds(&known, reader, arena, statistics->bounds);
   } else if (!plain_gives_views(field) && field->annotation != ANNOTATION_UNSIGNED) {
-    set_bounds(&summary, reader, arena, statistics->signed_bounds);
+    set_bounds(&known, reader, arena, statistics->signed_bounds);
   }
-  return summary;
+  return known;
 }
 
 /* Sets a cursor on the first element of each list. One that is absent, or has the wrong length,
@@ -127,7 +127,7 @@ static void find_lists(Thrift thrift, uint32_t page_count, Thrift lists[INDEX_FI
   }
 }
 
-const Summary *statistics_of_pages(const ParquetFile *file, ColumnReader *reader, Arena *arena) {
+const Statistics *statistics_of_pages(const ParquetFile *file, ColumnReader *reader, Arena *arena) {
   PageStream *stream = &reader->stream;
   ByteRange range = stream->chunk->column_index;
   if (stream->locations == NULL || range.size == 0 || range.size > MAX_INDEX_BYTES ||
@@ -138,7 +138,7 @@ const Summary *statistics_of_pages(const ParquetFile *file, ColumnReader *reader
   Thrift lists[INDEX_FIELDS];
   find_lists((Thrift){bytes, bytes + range.size, false}, stream->location_count, lists);
   bool ordered = reader->field->ordered && order_is_usable(file, reader);
-  Summary *pages = ARENA_NEW(arena, Summary, stream->location_count);
+  Statistics *pages = ARENA_NEW(arena, Statistics, stream->location_count);
   for (uint32_t i = 0; i < stream->location_count; i++) {
     int64_t rows = stream->locations[i].end_row - (i == 0 ? 0 : stream->locations[i - 1].end_row);
     bool null_page = thrift_integer(&lists[NULL_PAGES], THRIFT_BYTE) == 1;
@@ -147,9 +147,9 @@ const Summary *statistics_of_pages(const ParquetFile *file, ColumnReader *reader
                            thrift_binary(&lists[HIGHEST_VALUES], THRIFT_BINARY)};
     bool counted = !lists[NULL_COUNTS].failed;
     /* Some writers call every page null when they have no statistics, so the count must agree. */
-    pages[i] = (Summary){.may_have_nulls = may_have_nulls(file, reader->field,
-                                                          !null_page && counted && null_count == 0),
-                         .may_have_values = !(null_page && counted && null_count == rows)};
+    pages[i] = (Statistics){.may_have_nulls = may_have_nulls(
+                                file, reader->field, !null_page && counted && null_count == 0),
+                            .may_have_values = !(null_page && counted && null_count == rows)};
     if (ordered && !null_page && !lists[NULL_PAGES].failed) {
       set_bounds(&pages[i], reader, arena, bounds);
     }

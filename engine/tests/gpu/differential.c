@@ -217,7 +217,7 @@ static void a_damaged_page_gives_the_error_of_the_cpu(void **state) {
   Fixture *fixture = *state;
   Sample *sample = sample_create(fixture, SNAPPY);
   Buffer bytes = sample->file->bytes;
-  bytes.data[sample->file->summary.row_group_offsets[1] + 100] ^= 1;
+  bytes.data[sample->file->metrics.row_group_offsets[1] + 100] ^= 1;
   sample->input.splits[0] =
       whole_file(fixture, save_temporary(fixture, (SeracBytes){bytes.data, bytes.size}));
   sample_compare(sample, &EVERY_VALUE, FIRST_DEVICE, SAMPLE_GROUP_ROWS, "could not be read");

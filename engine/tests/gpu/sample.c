@@ -107,7 +107,7 @@ static WrittenFile *write_rows(Fixture *fixture, Schema schema, Batch rows, Samp
     parquet_writer_append(file->writer, &slice);
     parquet_writer_flush(file->writer);
   }
-  file->summary = parquet_writer_close(file->writer);
+  file->metrics = parquet_writer_close(file->writer);
   return file;
 }
 

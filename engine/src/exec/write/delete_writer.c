@@ -157,7 +157,7 @@ static void write_vector(const DeleteWriter *writer, Arena *scratch, Target *tar
   position_set_sort(&target->positions);
   uint64_t cardinality = deletion_vector_write(&target->positions, &bytes);
   output_write(file, (SeracBytes){bytes.data, bytes.size});
-  output_close(file, &(ParquetFileSummary){.row_count = cardinality});
+  output_close(file, &(ParquetFileMetrics){.row_count = cardinality});
   buffer_release(&bytes);
   buffer_release(&target->positions.words);
 }

@@ -65,36 +65,36 @@ void output_write(OutputFile file, SeracBytes bytes) {
   }
 }
 
-static Serac__OutputEnd__Leaf *describe_leaf(Arena *arena, const ParquetLeafSummary *summary) {
+static Serac__OutputEnd__Leaf *describe_leaf(Arena *arena, const ParquetLeafMetrics *metrics) {
   Serac__OutputEnd__Leaf *leaf = ARENA_NEW(arena, Serac__OutputEnd__Leaf, 1);
   serac__output_end__leaf__init(leaf);
-  leaf->field_id = summary->column->id;
-  leaf->bytes = summary->bytes;
-  if (summary->repeated) {
+  leaf->field_id = metrics->column->id;
+  leaf->bytes = metrics->bytes;
+  if (metrics->repeated) {
     return leaf;
   }
   leaf->has_value_count = leaf->has_null_count = leaf->has_nan_count = true;
-  leaf->value_count = summary->value_count;
-  leaf->null_count = summary->null_count;
-  leaf->nan_count = summary->nan_count;
+  leaf->value_count = metrics->value_count;
+  leaf->null_count = metrics->null_count;
+  leaf->nan_count = metrics->nan_count;
   leaf->has_lowest = leaf->has_highest =
-      summary->lowest.data != NULL && summary->column->type.kind != TYPE_VARIANT;
-  leaf->lowest = binary(summary->lowest);
-  leaf->highest = binary(summary->highest);
+      metrics->lowest.data != NULL && metrics->column->type.kind != TYPE_VARIANT;
+  leaf->lowest = binary(metrics->lowest);
+  leaf->highest = binary(metrics->highest);
   return leaf;
 }
 
-void output_close(OutputFile file, const ParquetFileSummary *summary) {
+void output_close(OutputFile file, const ParquetFileMetrics *metrics) {
   Context *context = file.outputs->context;
   Arena arena = {.context = context};
   Serac__OutputEnd end = SERAC__OUTPUT_END__INIT;
-  end.row_count = summary->row_count;
-  end.n_split_offsets = summary->row_group_count;
-  end.split_offsets = (uint64_t *)summary->row_group_offsets;
-  end.n_leaves = summary->leaf_count;
+  end.row_count = metrics->row_count;
+  end.n_split_offsets = metrics->row_group_count;
+  end.split_offsets = (uint64_t *)metrics->row_group_offsets;
+  end.n_leaves = metrics->leaf_count;
   end.leaves = ARENA_NEW(&arena, Serac__OutputEnd__Leaf *, end.n_leaves);
   for (size_t i = 0; i < end.n_leaves; i++) {
-    end.leaves[i] = describe_leaf(&arena, &summary->leaves[i]);
+    end.leaves[i] = describe_leaf(&arena, &metrics->leaves[i]);
   }
   Buffer bytes = pack(context, &end.base);
   const SeracHost *host = context_host(context);

@@ -49,7 +49,7 @@ OutputFile output_open(Outputs *outputs, const Buffer *description);
 /* Appends bytes. */
 void output_write(OutputFile file, SeracBytes bytes);
 
-/* Completes a file. A deletion vector's summary has only its row count. */
-void output_close(OutputFile file, const ParquetFileSummary *summary);
+/* Completes a file. A deletion vector's metrics have only its row count. */
+void output_close(OutputFile file, const ParquetFileMetrics *metrics);
 
 #endif

@@ -27,8 +27,8 @@ static void start_file(RollingWriter *writer) {
 
 static void end_file(RollingWriter *writer) {
   writer->memory_bytes = 0;
-  ParquetFileSummary summary = parquet_writer_close(writer->parquet);
-  output_close(writer->file, &summary);
+  ParquetFileMetrics metrics = parquet_writer_close(writer->parquet);
+  output_close(writer->file, &metrics);
   parquet_writer_free(writer->parquet);
   writer->parquet = NULL;
   if (writer->series.completed != NULL) {

@@ -27,7 +27,7 @@ struct ParquetWriter {
 
   Footer footer;
   Buffer group_offsets;
-  ParquetLeafSummary *summaries; /* NULL until something is written, as are the bounds */
+  ParquetLeafMetrics *leaf_metrics; /* NULL until something is written, as are the bounds */
   KeptBounds *bounds;
 };
 
@@ -66,11 +66,11 @@ static void start_file(ParquetWriter *writer) {
   if (writer->offset > 0) {
     return;
   }
-  writer->summaries = CONTEXT_NEW(layout->context, ParquetLeafSummary, layout->leaf_count);
+  writer->leaf_metrics = CONTEXT_NEW(layout->context, ParquetLeafMetrics, layout->leaf_count);
   writer->bounds = CONTEXT_NEW(layout->context, KeptBounds, layout->leaf_count);
   for (uint32_t i = 0; i < layout->leaf_count; i++) {
-    writer->summaries[i].column = layout->leaves[i].column;
-    writer->summaries[i].repeated = layout->leaves[i].repetition > 0;
+    writer->leaf_metrics[i].column = layout->leaves[i].column;
+    writer->leaf_metrics[i].repeated = layout->leaves[i].repetition > 0;
     writer->bounds[i].lowest.context = layout->context;
     writer->bounds[i].highest.context = layout->context;
   }
@@ -97,17 +97,17 @@ static void send_bloom_filter(ParquetWriter *writer, ChunkWriter *chunk) {
   }
 }
 
-static void summarize(ParquetWriter *writer, uint32_t leaf) {
+static void gather_metrics(ParquetWriter *writer, uint32_t leaf) {
   const ChunkWriter *chunk = &writer->chunks[leaf];
-  ParquetLeafSummary *summary = &writer->summaries[leaf];
+  ParquetLeafMetrics *metrics = &writer->leaf_metrics[leaf];
   kept_bounds_include(&writer->bounds[leaf], chunk->leaf, kept_bounds_view(&chunk->bounds));
   Bounds bounds = kept_bounds_view(&writer->bounds[leaf]);
-  summary->bytes += chunk->stored_bytes;
-  summary->value_count += chunk->entry_count;
-  summary->null_count += chunk->null_count;
-  summary->nan_count = bounds.nan_count;
-  summary->lowest = bounds.lowest;
-  summary->highest = bounds.highest;
+  metrics->bytes += chunk->stored_bytes;
+  metrics->value_count += chunk->entry_count;
+  metrics->null_count += chunk->null_count;
+  metrics->nan_count = bounds.nan_count;
+  metrics->lowest = bounds.lowest;
+  metrics->highest = bounds.highest;
 }
 
 static void release_group(ParquetWriter *writer) {
@@ -135,7 +135,7 @@ static void send_group(ParquetWriter *writer) {
     chunk_writer_finish(&writer->chunks[i]);
     places[i].offset = writer->offset;
     send_pages(writer, &writer->chunks[i]);
-    summarize(writer, i);
+    gather_metrics(writer, i);
   }
   for (uint32_t i = 0; i < layout->leaf_count; i++) {
     places[i].bloom_offset = writer->offset;
@@ -221,7 +221,7 @@ size_t parquet_writer_memory_bytes(const ParquetWriter *writer) {
   return writer->group_memory_bytes;
 }
 
-ParquetFileSummary parquet_writer_close(ParquetWriter *writer) {
+ParquetFileMetrics parquet_writer_close(ParquetWriter *writer) {
   start_file(writer);
   send_group(writer);
   Buffer tail = {.context = writer->layout->context};
@@ -230,12 +230,12 @@ ParquetFileSummary parquet_writer_close(ParquetWriter *writer) {
   send_bytes(writer, tail.data, tail.size);
   drain(writer);
   buffer_release(&tail);
-  return (ParquetFileSummary){.bytes = writer->offset,
+  return (ParquetFileMetrics){.bytes = writer->offset,
                               .row_count = writer->footer.row_count,
                               .row_group_offsets = (const uint64_t *)writer->group_offsets.data,
                               .row_group_count =
                                   (uint32_t)(writer->group_offsets.size / sizeof(uint64_t)),
-                              .leaves = writer->summaries,
+                              .leaves = writer->leaf_metrics,
                               .leaf_count = writer->layout->leaf_count};
 }
 
@@ -251,6 +251,6 @@ void parquet_writer_free(ParquetWriter *writer) {
     kept_bounds_release(&writer->bounds[i]);
   }
   context_free(context, writer->bounds);
-  context_free(context, writer->summaries);
+  context_free(context, writer->leaf_metrics);
   context_free(context, writer);
 }

@@ -36,7 +36,7 @@ typedef struct ParquetColumn {
   StoreAs store_as;
   uint32_t fixed_bytes;
   bool no_dictionary;
-  bool no_statistics; /* none in the file; the summary has them all the same */
+  bool no_statistics; /* none in the file; the metrics have them all the same */
   bool bloom_filter;
   double bloom_fpp;   /* the false positive rate; zero for 0.01 */
   uint64_t bloom_ndv; /* the distinct values expected in a row group; zero if unknown */
@@ -90,7 +90,7 @@ typedef struct {
    * 18 digits are big-endian, of the stored width; a UUID is its 16 bytes. Bytes are unsigned. */
   SeracBytes lowest;
   SeracBytes highest;
-} ParquetLeafSummary;
+} ParquetLeafMetrics;
 
 /* What a closed file holds. */
 typedef struct {
@@ -98,9 +98,9 @@ typedef struct {
   uint64_t row_count;
   const uint64_t *row_group_offsets;
   uint32_t row_group_count;
-  const ParquetLeafSummary *leaves; /* depth first */
+  const ParquetLeafMetrics *leaves; /* depth first */
   uint32_t leaf_count;
-} ParquetFileSummary;
+} ParquetFileMetrics;
 
 typedef struct ParquetLayout ParquetLayout;
 typedef struct ParquetWriter ParquetWriter;
@@ -124,8 +124,8 @@ size_t parquet_writer_memory_bytes(const ParquetWriter *writer);
 /* Ends the row group, if it has rows, writes it, and frees its memory. */
 void parquet_writer_flush(ParquetWriter *writer);
 
-/* Writes the rest of the file. The summary lasts until the writer is freed. */
-ParquetFileSummary parquet_writer_close(ParquetWriter *writer);
+/* Writes the rest of the file. The metrics last until the writer is freed. */
+ParquetFileMetrics parquet_writer_close(ParquetWriter *writer);
 
 /* Frees a writer, closed or not. Accepts NULL. */
 void parquet_writer_free(ParquetWriter *writer);

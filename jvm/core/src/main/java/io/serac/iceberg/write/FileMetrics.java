@@ -22,7 +22,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
 
-/** Turns the engine's summary of a file into the metrics that Iceberg's own writer would give. */
+/** Turns the engine's account of a file into the metrics that Iceberg's own writer would give. */
 final class FileMetrics {
   private final Map<Integer, Long> sizes = new HashMap<>();
   private final Map<Integer, Long> values = new HashMap<>();

@@ -1,6 +1,6 @@
 /* What metadata tells of a column's values in some rows, and what a condition can be on them. */
-#ifndef SERAC_PARQUET_SUMMARY_H
-#define SERAC_PARQUET_SUMMARY_H
+#ifndef SERAC_PARQUET_PRUNING_H
+#define SERAC_PARQUET_PRUNING_H
 
 #include "expr/expr.h"
 #include "parquet/bloom_filter.h"
@@ -20,7 +20,7 @@ typedef struct {
   Scalar lowest;
   Scalar highest;
   BloomFilter *bloom_filter; /* may be NULL */
-} Summary;
+} Statistics;
 
 /* What a condition may be, as a set. */
 typedef enum {
@@ -36,10 +36,10 @@ Scalar scalar_at(const Vector *vector, uint32_t row);
 /* Orders two values of a type as Spark does: negative, zero or positive. */
 int scalar_compare(Type type, const Scalar *left, const Scalar *right);
 
-/* The summary of a constant vector. */
-Summary summary_of_constant(const Vector *constant);
+/* The statistics of a constant vector. */
+Statistics statistics_of_constant(const Vector *constant);
 
-/* At least all that a condition is on any row, given a summary of each column that it names. */
-Outcomes summary_outcomes(const Expr *condition, const Summary *columns);
+/* At least all that a condition is on any row, given statistics of each column that it names. */
+Outcomes possible_outcomes(const Expr *condition, const Statistics *columns);
 
 #endif

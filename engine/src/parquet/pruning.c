@@ -1,4 +1,4 @@
-#include "parquet/summary.h"
+#include "parquet/pruning.h"
 
 #include <math.h>
 
@@ -56,10 +56,10 @@ int scalar_compare(Type type, const Scalar *left, const Scalar *right) {
   return (left->real > right->real) - (left->real < right->real);
 }
 
-Summary summary_of_constant(const Vector *constant) {
+Statistics statistics_of_constant(const Vector *constant) {
   bool null = vector_is_null(constant, 0);
   Scalar value = scalar_at(constant, 0);
-  return (Summary){null, !null, !null, value, value, NULL};
+  return (Statistics){null, !null, !null, value, value, NULL};
 }
 
 static bool cast_keeps_values(Type from, Type to) {
@@ -71,7 +71,7 @@ static bool cast_keeps_values(Type from, Type to) {
 }
 
 /* NULL unless the expression is a column, perhaps under casts that change no value. */
-static const Summary *summary_of(const Expr *expr, const Summary *columns) {
+static const Statistics *statistics_of(const Expr *expr, const Statistics *columns) {
   while (expr->meaning == MEANS_CAST && cast_keeps_values(expr->arguments[0]->type, expr->type)) {
     expr = expr->arguments[0];
   }
@@ -79,26 +79,27 @@ static const Summary *summary_of(const Expr *expr, const Summary *columns) {
 }
 
 /* How the values that are not null may stand to a literal that is not null. */
-static uint32_t standings(const Summary *summary, const Expr *literal, bool ask_bloom_filter) {
-  if (!summary->may_have_values) {
+static uint32_t standings(const Statistics *statistics, const Expr *literal,
+                          bool ask_bloom_filter) {
+  if (!statistics->may_have_values) {
     return 0;
   }
   Type type = literal->type;
   Scalar value = scalar_at(&literal->literal, 0);
   uint32_t result = BELOW | SAME | ABOVE;
-  if (summary->bounded) {
-    int lowest = scalar_compare(type, &summary->lowest, &value);
-    int highest = scalar_compare(type, &summary->highest, &value);
+  if (statistics->bounded) {
+    int lowest = scalar_compare(type, &statistics->lowest, &value);
+    int highest = scalar_compare(type, &statistics->highest, &value);
     result = (lowest < 0 ? BELOW : 0) | (lowest <= 0 && highest >= 0 ? SAME : 0) |
              (highest > 0 ? ABOVE : 0);
   }
   if (is_real(type)) { /* bounds leave out NaN, which is above all else */
     return result | (isnan(value.real) ? SAME : ABOVE);
   }
-  if (ask_bloom_filter && (result & SAME) && summary->bloom_filter != NULL &&
+  if (ask_bloom_filter && (result & SAME) && statistics->bloom_filter != NULL &&
       !(type_storage(type) == STORAGE_STRING
-            ? bloom_filter_may_hold_string(summary->bloom_filter, &value.string)
-            : bloom_filter_may_hold_integer(summary->bloom_filter, value.integer))) {
+            ? bloom_filter_may_hold_string(statistics->bloom_filter, &value.string)
+            : bloom_filter_may_hold_integer(statistics->bloom_filter, value.integer))) {
     return BELOW | ABOVE;
   }
   return result;
@@ -117,32 +118,33 @@ static Outcomes conjoin(Outcomes left, Outcomes right) {
   return (left & right & MAY_BE_TRUE) | ((left | right) & (MAY_BE_FALSE | MAY_BE_NULL));
 }
 
-static Outcomes null_test(const Summary *summary) {
-  return summary == NULL ? MAY_BE_TRUE | MAY_BE_FALSE
-                         : outcomes(summary->may_have_nulls, summary->may_have_values, false);
+static Outcomes null_test(const Statistics *statistics) {
+  return statistics == NULL
+             ? MAY_BE_TRUE | MAY_BE_FALSE
+             : outcomes(statistics->may_have_nulls, statistics->may_have_values, false);
 }
 
-static Outcomes comparison(const Expr *call, uint32_t accepted, const Summary *columns) {
+static Outcomes comparison(const Expr *call, uint32_t accepted, const Statistics *columns) {
   bool flipped = call->arguments[0]->kind == EXPR_LITERAL;
-  const Summary *summary = summary_of(call->arguments[flipped], columns);
+  const Statistics *statistics = statistics_of(call->arguments[flipped], columns);
   const Expr *literal = call->arguments[!flipped];
-  if (summary == NULL || literal->kind != EXPR_LITERAL) {
+  if (statistics == NULL || literal->kind != EXPR_LITERAL) {
     return MAY_BE_ANYTHING;
   }
   bool null_safe = call->meaning == MEANS_NULL_SAFE_EQUAL;
   if (vector_is_null(&literal->literal, 0)) {
-    return null_safe ? null_test(summary) : MAY_BE_NULL;
+    return null_safe ? null_test(statistics) : MAY_BE_NULL;
   }
   if (flipped && accepted != SAME) {
     accepted ^= BELOW | ABOVE;
   }
-  uint32_t possible = standings(summary, literal, accepted == SAME);
+  uint32_t possible = standings(statistics, literal, accepted == SAME);
   return outcomes(possible & accepted,
-                  (possible & ~accepted) || (summary->may_have_nulls && null_safe),
-                  summary->may_have_nulls && !null_safe);
+                  (possible & ~accepted) || (statistics->may_have_nulls && null_safe),
+                  statistics->may_have_nulls && !null_safe);
 }
 
-static Outcomes membership(const Expr *call, const Summary *summary) {
+static Outcomes membership(const Expr *call, const Statistics *statistics) {
   uint32_t possible = 0;
   bool certain = false;
   bool has_null = false;
@@ -154,12 +156,12 @@ static Outcomes membership(const Expr *call, const Summary *summary) {
     if (vector_is_null(&literal->literal, 0)) {
       has_null = true;
     } else {
-      uint32_t standing = standings(summary, literal, (possible & SAME) == 0);
+      uint32_t standing = standings(statistics, literal, (possible & SAME) == 0);
       possible |= standing;
       certain |= standing == SAME;
     }
   }
-  return outcomes(possible & SAME, !certain, summary->may_have_nulls || has_null);
+  return outcomes(possible & SAME, !certain, statistics->may_have_nulls || has_null);
 }
 
 /* Orders a bound, cut to the prefix's length, against the prefix. */
@@ -168,59 +170,62 @@ static int compare_start(const StringView *bound, const StringView *prefix) {
   return order != 0 ? order : -(bound->size < prefix->size);
 }
 
-static Outcomes prefix_test(const Summary *summary, const Expr *literal) {
-  if (!summary->bounded || literal->kind != EXPR_LITERAL || vector_is_null(&literal->literal, 0)) {
+static Outcomes prefix_test(const Statistics *statistics, const Expr *literal) {
+  if (!statistics->bounded || literal->kind != EXPR_LITERAL ||
+      vector_is_null(&literal->literal, 0)) {
     return MAY_BE_ANYTHING;
   }
   const StringView *prefix = vector_value(&literal->literal, 0);
-  int lowest = compare_start(&summary->lowest.string, prefix);
-  int highest = compare_start(&summary->highest.string, prefix);
+  int lowest = compare_start(&statistics->lowest.string, prefix);
+  int highest = compare_start(&statistics->highest.string, prefix);
   return outcomes(lowest <= 0 && highest >= 0, lowest != 0 || highest != 0,
-                  summary->may_have_nulls);
+                  statistics->may_have_nulls);
 }
 
-static Outcomes connective(const Expr *call, bool disjunction, const Summary *columns) {
+static Outcomes connective(const Expr *call, bool disjunction, const Statistics *columns) {
   Outcomes result = MAY_BE_TRUE;
   for (uint32_t i = 0; i < call->argument_count; i++) {
-    Outcomes operand = summary_outcomes(call->arguments[i], columns);
+    Outcomes operand = possible_outcomes(call->arguments[i], columns);
     result = conjoin(result, disjunction ? negate(operand) : operand);
   }
   return disjunction ? negate(result) : result;
 }
 
-static Outcomes call_outcomes(const Expr *call, const Summary *columns) {
+static Outcomes call_outcomes(const Expr *call, const Statistics *columns) {
   if (call->meaning == MEANS_AND || call->meaning == MEANS_OR) {
     return connective(call, call->meaning == MEANS_OR, columns);
   }
   if (call->meaning == MEANS_NOT) {
-    return negate(summary_outcomes(call->arguments[0], columns));
+    return negate(possible_outcomes(call->arguments[0], columns));
   }
   if (ACCEPTED[call->meaning] != 0) {
     return comparison(call, ACCEPTED[call->meaning], columns);
   }
-  const Summary *summary = summary_of(call->arguments[0], columns);
+  const Statistics *statistics = statistics_of(call->arguments[0], columns);
   if (call->meaning == MEANS_IS_NULL) {
-    return null_test(summary);
+    return null_test(statistics);
   }
   if (call->meaning == MEANS_IS_NOT_NULL) {
-    return negate(null_test(summary));
+    return negate(null_test(statistics));
   }
-  if (summary != NULL && call->meaning == MEANS_IN) {
-    return membership(call, summary);
+  if (statistics != NULL && call->meaning == MEANS_IN) {
+    return membership(call, statistics);
   }
-  if (summary != NULL && call->meaning == MEANS_STARTS_WITH) {
-    return prefix_test(summary, call->arguments[1]);
+  if (statistics != NULL && call->meaning == MEANS_STARTS_WITH) {
+    return prefix_test(statistics, call->arguments[1]);
   }
   return MAY_BE_ANYTHING;
 }
 
-Outcomes summary_outcomes(const Expr *condition, const Summary *columns) {
+Outcomes possible_outcomes(const Expr *condition, const Statistics *columns) {
   if (condition->kind == EXPR_CALL) {
     return condition->argument_count == 0 ? MAY_BE_ANYTHING : call_outcomes(condition, columns);
   }
-  Summary summary = condition->kind == EXPR_COLUMN ? columns[condition->column]
-                                                   : summary_of_constant(&condition->literal);
-  return outcomes(summary.may_have_values && (!summary.bounded || summary.highest.integer != 0),
-                  summary.may_have_values && (!summary.bounded || summary.lowest.integer == 0),
-                  summary.may_have_nulls);
+  Statistics statistics = condition->kind == EXPR_COLUMN
+                              ? columns[condition->column]
+                              : statistics_of_constant(&condition->literal);
+  return outcomes(
+      statistics.may_have_values && (!statistics.bounded || statistics.highest.integer != 0),
+      statistics.may_have_values && (!statistics.bounded || statistics.lowest.integer == 0),
+      statistics.may_have_nulls);
 }
