@@ -5,6 +5,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse}
 
+import io.serac.spark.sql.Rerun
 import io.serac.spark.support.{Checks, TestSession}
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -50,6 +51,12 @@ class JoinReorderTest {
   @Test
   def joinsSmallTablesFirstAndKeepsColumnOrder(): Unit =
     reorders(s"SELECT * $Chain", "(sale (shop town))")
+
+  @Test
+  def reordersSmallTablesForTheSqlTests(): Unit = {
+    val sql = s"SELECT * ${Chain.replace("sale", "visit")}"
+    assertEquals("(visit (shop town))", order(sql, Rerun.DefaultPlanner.settings.toSeq: _*))
+  }
 
   @Test
   def leavesAGoodOrder(): Unit = leaves(

@@ -10,9 +10,10 @@ final class QueryCheck(twins: Twins, query: Statement) extends StatementCheck(tw
   private val stockOutcomes = mutable.Map.empty[Map[String, String], Outcome]
 
   override def run(rerun: Rerun): Unit = {
+    val semantic = rerun.semantic(query.sql)
     val stock = stockOutcomes.getOrElseUpdate(
-      rerun.semantic,
-      Outcome.of(twins.stock, query.sql, TestSession.Stock ++ rerun.semantic))
+      semantic,
+      Outcome.of(twins.stock, query.sql, TestSession.Stock ++ semantic))
     def serac = onSerac(rerun)
     expectedCondition(rerun, stock) match {
       case Some(condition) => checkFailure(condition, stock, serac)

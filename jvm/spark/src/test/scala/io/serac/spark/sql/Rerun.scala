@@ -1,13 +1,16 @@
 package io.serac.spark.sql
 
 import io.serac.spark.Settings._
+import io.serac.spark.support.TestSession.{Partitions, Unset}
 
 /** Settings under which a query runs once more. */
 final case class Rerun(settings: Map[String, String]) {
 
-  /** Those that can change stock's answer. */
-  def semantic: Map[String, String] =
-    settings.filterNot { case (key, _) => Rerun.PlanOnly.exists(key.startsWith) }
+  /** Those that can change stock's answer to a query. */
+  def semantic(sql: String): Map[String, String] = settings.filter {
+    case (Partitions, _) => Rerun.SeesPartitions.findFirstIn(sql).isDefined
+    case (key, _) => !Rerun.PlanOnly.exists(key.startsWith)
+  }
 
   override def toString: String = settings.map { case (key, value) => s"$key=$value" }.mkString(",")
 }
@@ -15,8 +18,12 @@ final case class Rerun(settings: Map[String, String]) {
 object Rerun {
   val AsWritten = Rerun(Map.empty)
 
+  /** Serac chooses partition counts and join orders, as it does for a user's large tables. */
+  val DefaultPlanner = Rerun(Map(Partitions -> Unset, "serac.test.eagerJoinReorder" -> "true"))
+
   private val Threshold = "spark.sql.autoBroadcastJoinThreshold"
-  private val PlanOnly = Seq("spark.serac.", "spark.sql.adaptive.", Threshold)
+  private val PlanOnly = Seq("spark.serac.", "serac.test.", "spark.sql.adaptive.", Threshold)
+  private val SeesPartitions = """(?i)(rand|randn|uuid|shuffle|_id)\(|TABLESAMPLE""".r
 
   def named(name: String): Seq[Rerun] = name match {
     case "ansi" => single("spark.sql.ansi.enabled" -> "false")

@@ -10,17 +10,20 @@ object SqlRunner {
 
   /**
    * Returns one error for each statement that fails, from its first failing run. Each also runs
-   * with spilling forced: a query at once, and a write in a second pass, as it cannot always be
-   * repeated.
+   * with spilling forced, and under the default planner: a query at once, and a write in further
+   * passes, as it cannot always be repeated.
    */
   def run(file: SqlFile): Seq[AssertionError] = {
     val spilled = Rerun.named("spill")
+    val setsPartitions = file.statements.exists(_.sql.startsWith(s"SET ${TestSession.Partitions}"))
+    val planned = if (setsPartitions) Nil else Seq(Rerun.DefaultPlanner)
     val first = pass(file) { statement =>
       val spills = statement.reruns.containsSlice(Rerun.named("spill-seldom"))
-      Rerun.AsWritten +: statement.reruns ++: (if (statement.isWrite || spills) Nil else spilled)
+      val unasked = if (statement.isWrite) Nil else if (spills) planned else spilled ++ planned
+      Rerun.AsWritten +: statement.reruns ++: unasked
     }
     if (first.nonEmpty || !file.statements.exists(_.isWrite)) first
-    else pass(file)(statement => if (statement.isWrite) spilled else Nil)
+    else (spilled ++ planned).flatMap(rerun => pass(file)(s => if (s.isWrite) Seq(rerun) else Nil))
   }
 
   private def pass(file: SqlFile)(runs: Statement => Seq[Rerun]): Seq[AssertionError] = {

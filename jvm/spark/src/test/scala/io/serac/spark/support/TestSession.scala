@@ -11,6 +11,10 @@ object TestSession {
   val Stock = Map("spark.serac.enabled" -> "false")
   val Lenient = Map("spark.serac.enabled" -> "true", "spark.serac.strict" -> "false")
   val Strict = Map("spark.serac.enabled" -> "true", "spark.serac.strict" -> "true")
+  val Partitions = "spark.sql.shuffle.partitions"
+
+  /** As a value in [[withSettings]], removes the setting. */
+  val Unset = "(unset)"
   val Warehouse = "spark.sql.catalog.ice.warehouse"
 
   /** What any application needs to use Serac and the catalog `ice`, but for its warehouse. */
@@ -47,7 +51,7 @@ object TestSession {
     val spark = shared.newSession()
     SparkSession.setActiveSession(spark)
     spark.conf.set(Warehouse, newFolder().toString)
-    spark.conf.set("spark.sql.shuffle.partitions", "2")
+    spark.conf.set(Partitions, "2")
     setUp(spark, "CREATE NAMESPACE ice.db", "USE ice.db")
     spark
   }
@@ -58,7 +62,10 @@ object TestSession {
 
   def withSettings[T](spark: SparkSession, settings: Map[String, String])(body: => T): T = {
     val before = spark.conf.getAll
-    settings.foreach { case (key, value) => spark.conf.set(key, value) }
+    settings.foreach {
+      case (key, Unset) => spark.conf.unset(key)
+      case (key, value) => spark.conf.set(key, value)
+    }
     try body
     finally settings.keys.foreach { key =>
         before.get(key).fold(spark.conf.unset(key))(spark.conf.set(key, _))

@@ -57,14 +57,15 @@ final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan]
   }
 
   private def reorder(plan: LogicalPlan, statistics: TableStatistics): LogicalPlan = {
+    val isEager = session.sessionState.conf.getConfString(EagerInTests, "false").toBoolean
     val reordered = for {
       root <- InnerJoin.unapply(plan)
       graph <- JoinGraph.of(root)
-      if canReorder(graph) && readsLargeTable(plan, statistics)
+      if canReorder(graph) && (isEager || readsLargeTable(plan, statistics))
       estimates <- new PlanEstimator(statistics).estimateAll(graph.inputs)
       sizes = new JoinSizes(graph, estimates)
       if !sizes.isRisky
-      order <- new OrderSearch(graph, sizes).betterOrder()
+      order <- new OrderSearch(graph, sizes).betterOrder(isEager)
     } yield new JoinBuilder(graph, estimates).build(order, plan.outputSet) match {
       case Project(_, join: Join) => Project(plan.output, join)
       case join => Project(plan.output, join)
@@ -77,6 +78,9 @@ private object JoinReorder {
 
   /** Below this, no order saves the time that reading manifests takes. */
   private val LargeTableRows: Double = 5e5
+
+  /** Takes any gain, so that the small tables of tests are reordered too. */
+  private val EagerInTests: String = "serac.test.eagerJoinReorder"
 
   private def canReorder(graph: JoinGraph): Boolean =
     graph.inputs.size >= 3 &&

@@ -17,12 +17,11 @@ private[planner] final class OrderSearch(graph: JoinGraph, sizes: JoinSizes) {
   private val everything: Int = graph.written.inputs
   private val edges: Array[Int] = graph.classes.map(_.inputs).toArray
 
-  /** The best order, if it is clearly better than the written one. */
-  def betterOrder(): Option[JoinTree] = {
+  /** The best order, if it is clearly better than the written one, or if eager, at all. */
+  def betterOrder(isEager: Boolean): Option[JoinTree] = {
     val written = cost(graph.written)
-    search()
-      .filter(best => best.cost * MinGainRatio < written && best.cost + MinGain < written)
-      .map(_.tree)
+    def toBeat(best: Double) = if (isEager) best else math.max(best * MinGainRatio, best + MinGain)
+    search().filter(best => toBeat(best.cost) < written).map(_.tree)
   }
 
   private def search(): Option[Candidate] = {
