@@ -166,6 +166,10 @@ typedef struct SeracTask SeracTask;
 /* Parses a Plan message. The result is read-only, and must outlive its tasks. */
 SeracPlan *serac_plan_parse(SeracBytes message, SeracError *error);
 
+/* Builds a plan's operators and runs none, so that a host learns what the engine lacks while it can
+ * still fall back. The plan uses no shared objects. */
+bool serac_plan_check(const SeracPlan *plan, SeracError *error);
+
 /* Frees a plan. Accepts NULL. */
 void serac_plan_free(SeracPlan *plan);
 
@@ -183,6 +187,10 @@ bool serac_task_next_block(SeracTask *task, SeracBlock *block, SeracError *error
 
 /* Writes all blocks to one file in partition order, and each partition's size to `sizes`. */
 bool serac_task_write_blocks(SeracTask *task, const char *path, int64_t *sizes, SeracError *error);
+
+/* Returns a checksum of the rows in the task's blocks and of their partitions, which ignores their
+ * order. It is zero unless the partitioning asks for it. */
+uint64_t serac_task_checksum(const SeracTask *task);
 
 /* Tries to release `bytes` of the budget, by spilling now or at the next batch. What the task last
  * returned stays valid. Any of its callbacks but reserve and release may make this call. */

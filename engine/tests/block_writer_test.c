@@ -197,10 +197,15 @@ enum {
   DEALT_PARTITIONS = 7
 };
 
-static void deal(Fixture *fixture, Batch rows, RowStore *partitions) {
+/* Returns the checksum. */
+static uint64_t deal(Fixture *fixture, Batch rows, RowStore *partitions) {
+  static const uint32_t first = 3;
+  fixture_add_chunk(fixture, 0, (SeracBytes){(const uint8_t *)&first, sizeof first});
   Operator *input = varied_source(fixture, rows);
   BlockWriter *writer = block_writer_create(
-      input, (Partitioning){PARTITION_ROUND_ROBIN, .partition_count = DEALT_PARTITIONS}, false);
+      input,
+      (Partitioning){PARTITION_ROUND_ROBIN, .partition_count = DEALT_PARTITIONS, .checksum = true},
+      false);
   for (uint32_t i = 0; i < DEALT_PARTITIONS; i++) {
     row_store_init(&partitions[i], fixture->context, input->schema);
   }
@@ -209,6 +214,7 @@ static void deal(Fixture *fixture, Batch rows, RowStore *partitions) {
     Batch decoded = block_decode(&fixture->arena, input->schema, block.bytes);
     row_store_append(&partitions[block.partition], &decoded);
   }
+  return block_writer_checksum(writer);
 }
 
 static void round_robin_is_even_and_ignores_spills_and_the_order_of_rows(void **state) {
@@ -224,14 +230,16 @@ static void round_robin_is_even_and_ignores_spills_and_the_order_of_rows(void **
     RowStore first[DEALT_PARTITIONS];
     RowStore retry[DEALT_PARTITIONS];
     fixture->execution.spill_threshold = 0;
-    deal(fixture, rows, first);
+    uint64_t checksum = deal(fixture, rows, first);
     rows.selection = reversed;
     fixture->execution.spill_threshold = trial % 2;
-    deal(fixture, rows, retry);
+    assert_int_equal(deal(fixture, rows, retry), checksum);
     for (uint32_t i = 0; i < DEALT_PARTITIONS; i++) {
       assert_int_equal(first[i].row_count, count / DEALT_PARTITIONS);
       varied_assert_equal(row_store_batch(&retry[i]), row_store_batch(&first[i]));
     }
+    rows.row_count--;
+    assert_int_not_equal(deal(fixture, rows, retry), checksum);
   }
   assert_true(fixture->spilled_bytes > 0);
 }

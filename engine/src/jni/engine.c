@@ -120,6 +120,13 @@ JNIEXPORT jlong ENGINE(parsePlan)(ENGINE_PARAMETERS, jbyteArray message) {
   return (jlong)(intptr_t)plan;
 }
 
+JNIEXPORT void ENGINE(checkPlan)(ENGINE_PARAMETERS, jlong plan) {
+  SeracError error;
+  if (!serac_plan_check(from_handle(plan), &error)) {
+    throw_error(env, &error);
+  }
+}
+
 JNIEXPORT void ENGINE(freePlan)(__attribute__((unused)) ENGINE_PARAMETERS, jlong plan) {
   serac_plan_free(from_handle(plan));
 }
@@ -200,6 +207,10 @@ JNIEXPORT void ENGINE(writeBlocks)(ENGINE_PARAMETERS, jlong task, jbyteArray pat
   }
   free(written);
   free(name);
+}
+
+JNIEXPORT jlong ENGINE(checksum)(ENGINE_PARAMETERS, jlong task) {
+  return (jlong)serac_task_checksum(handle_enter(env, task)->task);
 }
 
 JNIEXPORT void ENGINE(giveBack)(ENGINE_PARAMETERS, jlong task, jlong bytes) {

@@ -34,7 +34,9 @@ BlockWriter *build_block_writer(const Builder *builder, const Serac__Partitionin
   builder_require(builder, message->partitions >= 1 && message->partitions <= MAX_PARTITIONS,
                   "1 to 16,777,216 partitions");
   Partitioning partitioning = {.kind = (PartitionKind)message->kind,
-                               .partition_count = message->partitions};
+                               .partition_count = message->partitions,
+                               .first_partition_input = message->first_partition_input,
+                               .checksum = message->checksum};
   if (partitioning.kind == PARTITION_HASH) {
     partitioning.hash_keys =
         build_expressions(builder, message->hash_keys, message->n_hash_keys, input->schema);

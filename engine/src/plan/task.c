@@ -78,6 +78,23 @@ SeracTask *serac_task_open(const SeracPlan *plan, const SeracHost *host,
   return task;
 }
 
+static int64_t grant_all(void *state, int64_t bytes) {
+  (void)state;
+  return bytes;
+}
+
+static void ignore_release(void *state, int64_t bytes) {
+  (void)state, (void)bytes;
+}
+
+bool serac_plan_check(const SeracPlan *plan, SeracError *error) {
+  static const SeracHost host = {.reserve = grant_all, .release = ignore_release};
+  SeracTask *task = serac_task_open(plan, &host, NULL, 0, error);
+  bool accepted = task != NULL;
+  serac_task_close(task);
+  return accepted;
+}
+
 static void export_batch(void *argument) {
   Request *request = argument;
   SeracTask *task = request->task;
@@ -116,6 +133,10 @@ bool serac_task_next_block(SeracTask *task, SeracBlock *block, SeracError *error
 bool serac_task_write_blocks(SeracTask *task, const char *path, int64_t *sizes, SeracError *error) {
   Request request = {.task = task, .path = path, .sizes = sizes};
   return run_guarded(&task->run, write_blocks, &request, error);
+}
+
+uint64_t serac_task_checksum(const SeracTask *task) {
+  return task->writer == NULL ? 0 : block_writer_checksum(task->writer);
 }
 
 static void give_back(void *argument) {

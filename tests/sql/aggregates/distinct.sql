@@ -4,7 +4,7 @@ CREATE TABLE t USING iceberg AS
     CAST(id % 17 / 4 AS DECIMAL(10,2)) amount, id % 30000 seldom
   FROM range(0, 60000, 1, 2);
 
--- @rerun aqe spark.serac.aggregate.passThrough.enabled=false spill-seldom
+-- @rerun aqe spark.serac.test.aggregate.passThrough.enabled=false spill-seldom
 SELECT DISTINCT k, text FROM t;
 SELECT k, count(DISTINCT v), sum(DISTINCT v), avg(DISTINCT v) FROM t GROUP BY k;
 SELECT count(DISTINCT v, text) FROM t;

@@ -26,7 +26,7 @@ SELECT count(*), sum(c.id) FROM large a JOIN few USING (k) JOIN large c ON c.k =
 -- The same joins when the limits allow a broadcast that Spark would not make.
 SET spark.serac.broadcast.maxBytes=10m;
 RESET spark.sql.shuffle.partitions;
--- @rerun spark.serac.broadcast.large.enabled=false
+-- @rerun spark.serac.test.broadcast.large.enabled=false
 -- @plan SeracBroadcastHashJoin
 SELECT * FROM large JOIN small USING (k);
 SELECT * FROM small LEFT JOIN large USING (k);

@@ -15,7 +15,7 @@ SET spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes=1k;
 SET spark.sql.adaptive.skewJoin.skewedPartitionFactor=2;
 SET spark.sql.adaptive.advisoryPartitionSizeInBytes=1k;
 SET spark.sql.adaptive.coalescePartitions.minPartitionSize=1;
--- @rerun spark.serac.shuffle.direct.enabled=false spark.serac.runtimeFilter.enabled=false
+-- @rerun spark.serac.test.shuffle.direct.enabled=false spark.serac.runtimeFilter.enabled=false
 -- @plan skewed
 SELECT count(*), sum(t.id), sum(u.id) FROM t JOIN u USING (k);
 SELECT count(*), sum(t.id), sum(u.id) FROM t LEFT JOIN u ON t.k = u.k AND t.id < u.id * 100;

@@ -3,14 +3,14 @@ CREATE TABLE t USING iceberg AS
   SELECT id, nullif(id % 37, 3) k, concat('a text of some length ', id % 100) text
   FROM range(0, 5000, 1, 3);
 
--- @rerun aqe spark.serac.shuffle.direct.enabled=false
+-- @rerun aqe spark.serac.test.shuffle.direct.enabled=false
 -- @plan SeracExchange
 SELECT /*+ REPARTITION(5, k, text) */ * FROM t;
 SELECT /*+ REPARTITION_BY_RANGE(5, text, k) */ * FROM t;
 SELECT /*+ REPARTITION(5) */ * FROM t;
 SELECT /*+ REPARTITION(1) */ * FROM t;
 
--- @rerun spark.serac.shuffle.direct.enabled=false,spark.serac.memory.spillThreshold=1
+-- @rerun spark.serac.test.shuffle.direct.enabled=false,spark.serac.memory.spillThreshold=1
 SELECT /*+ REPARTITION(5) */ * FROM t WHERE id < 300;
 
 -- @rerun batches

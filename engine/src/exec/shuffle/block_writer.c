@@ -154,3 +154,7 @@ void block_writer_write_file(BlockWriter *writer, const char *path, int64_t *siz
   }
   block_file_finish(file);
 }
+
+uint64_t block_writer_checksum(const BlockWriter *writer) {
+  return writer->partitioner.checksum;
+}

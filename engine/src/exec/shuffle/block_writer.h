@@ -16,4 +16,7 @@ void block_writer_next(BlockWriter *writer, SeracBlock *block);
 /* Writes all blocks to a new file in partition order, and each partition's size to `sizes`. */
 void block_writer_write_file(BlockWriter *writer, const char *path, int64_t *sizes);
 
+/* The partitioner's checksum. */
+uint64_t block_writer_checksum(const BlockWriter *writer);
+
 #endif

@@ -1,6 +1,10 @@
 #include "exec/shuffle/partitioner.h"
 
+#include <xxhash.h>
+
+#include "base/buffer.h"
 #include "exec/sort/sort.h"
+#include "vector/hash.h"
 #include "vector/murmur3.h"
 
 /* Replaces signed hashes with their non-negative remainders. A multiple of the divisor lifts each
@@ -72,16 +76,24 @@ static const uint32_t *place_by_range(const Partitioner *partitioner, Arena *are
   return places;
 }
 
-/* Deals sorted rows out in turn. The first row's hash says where to start, so that many small
- * tasks do not all fill the first partitions. */
+/* The host spreads its tasks' starts, so that many small ones do not fill the same partitions. */
+static uint32_t read_first_partition(const Partitioner *partitioner) {
+  Buffer chunk = {.context = partitioner->input->context};
+  if (!buffer_read_chunk(&chunk, partitioner->partitioning.first_partition_input) ||
+      chunk.size != sizeof(uint32_t)) {
+    context_raise(chunk.context, SERAC_ERROR_PLAN, "round-robin was given no first partition");
+  }
+  uint32_t first = load32(chunk.data);
+  buffer_release(&chunk);
+  return first % partitioner->partitioning.partition_count;
+}
+
+/* Deals sorted rows out in turn. */
 static const uint32_t *place_in_turn(Partitioner *partitioner, Arena *arena, const Batch *batch) {
   uint32_t partition_count = partitioner->partitioning.partition_count;
-  uint32_t next = partitioner->next_partition;
-  if (!partitioner->started) {
-    assert(batch->selection == NULL || batch->column_count == 0);
-    next = *murmur3_hash_rows(arena, batch->columns, batch->column_count, 1) % partition_count;
-    partitioner->started = true;
-  }
+  uint32_t next =
+      partitioner->started ? partitioner->next_partition : read_first_partition(partitioner);
+  partitioner->started = true;
   uint32_t *places = ARENA_NEW(arena, uint32_t, batch->row_count);
   for (uint32_t i = 0; i < batch->row_count; i++) {
     places[i] = next;
@@ -120,7 +132,7 @@ void partitioner_init(Partitioner *partitioner, Partitioning partitioning, Opera
   }
 }
 
-const uint32_t *partitioner_place(Partitioner *partitioner, Arena *arena, const Batch *batch) {
+static const uint32_t *place(Partitioner *partitioner, Arena *arena, const Batch *batch) {
   switch (partitioner->partitioning.kind) {
   case PARTITION_HASH:
     return place_by_hash(&partitioner->partitioning, arena, batch);
@@ -131,4 +143,28 @@ const uint32_t *partitioner_place(Partitioner *partitioner, Arena *arena, const 
   default:
     return NULL;
   }
+}
+
+/* A sum ignores the order of rows. Its terms are scrambled, or two rows could swap partitions
+ * unnoticed. */
+static uint64_t checksum_of(Arena *arena, const Batch *batch, const uint32_t *places) {
+  Vector *columns = ARENA_NEW(arena, Vector, batch->column_count);
+  for (uint32_t i = 0; i < batch->column_count; i++) {
+    columns[i] = batch_column(arena, batch, i);
+  }
+  const uint32_t *hashes = hash_vectors(arena, columns, batch->column_count, batch->row_count);
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < batch->row_count; i++) {
+    uint32_t placed[] = {hashes[i], places == NULL ? 0 : places[i]};
+    sum += XXH3_64bits(placed, sizeof placed);
+  }
+  return sum;
+}
+
+const uint32_t *partitioner_place(Partitioner *partitioner, Arena *arena, const Batch *batch) {
+  const uint32_t *places = place(partitioner, arena, batch);
+  if (partitioner->partitioning.checksum) {
+    partitioner->checksum += checksum_of(arena, batch, places);
+  }
+  return places;
 }

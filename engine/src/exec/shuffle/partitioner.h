@@ -24,6 +24,8 @@ typedef struct {
   ExprList hash_keys;
   SortKeys range_keys;
   Batch range_bounds; /* a column for each key, no selection, and fewer rows than partitions */
+  uint32_t first_partition_input;
+  bool checksum;
 } Partitioning;
 
 /* An input, and the state of placing its rows. */
@@ -33,6 +35,7 @@ typedef struct {
   const uint64_t *bound_prefixes; /* for ranges */
   uint32_t next_partition;        /* for round-robin, once `started` */
   bool started;
+  uint64_t checksum; /* of the rows placed so far and their partitions, in any order */
 } Partitioner;
 
 /* Starts to place the rows of `input`. The partitioning's arrays are not copied. */

@@ -2,7 +2,7 @@ package org.apache.spark.sql.serac
 
 import java.util.ArrayList
 
-import org.apache.spark.{Partition, ShuffleDependency, TaskContext}
+import org.apache.spark.{Partition, Partitioner, ShuffleDependency, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.ShuffleWriteProcessor
@@ -22,11 +22,15 @@ import org.apache.spark.sql.execution.datasources.v2
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{DataType, ObjectType}
+import org.apache.spark.storage.BlockManagerId
+
+import io.serac.spark.stage.TaskBlocks
 
 /** Spark 3.5's side of what differs in plans. Spark 4.1's says what the names mean. */
 object Version {
   type Grouping = v2.StoragePartitionJoinParams
   type StatefulOperator = streaming.StatefulOperator
+  type Watermark = streaming.EventTimeWatermarkExec
   type TimestampAddInterval = expressions.TimeAdd
 
   trait StreamSource {
@@ -69,7 +73,7 @@ object Version {
 
   def prefersGreatest(mode: Mode): Option[Boolean] = None
 
-  def isSeededText(e: Expression): Boolean = false
+  def hasUsersSeed(e: Expression): Boolean = false
 
   def countedAs(clause: Instruction): Option[String] = None
 
@@ -81,12 +85,27 @@ object Version {
 
   def collectsLargeStrings(conf: SQLConf): Boolean = false
 
+  def checksumsShuffles(conf: SQLConf): Boolean = false
+
+  private[serac] def shuffleDependency(
+      blocks: RDD[(Int, Array[Byte])],
+      partitioner: Partitioner,
+      writer: MapWriter,
+      conf: SQLConf): ShuffleDependency[Int, Array[Byte], Array[Byte]] =
+    new ShuffleDependency(blocks, partitioner, BlockSerializer, shuffleWriterProcessor = writer)
+
+  private[serac] def mapStatus(
+      location: BlockManagerId,
+      sizes: Array[Long],
+      mapId: Long,
+      checksum: Long): MapStatus = MapStatus(location, sizes, mapId)
+
   abstract class MapWriter extends ShuffleWriteProcessor {
     protected def writeMap(
-        inputs: Iterator[_],
+        blocks: => TaskBlocks,
         dependency: ShuffleDependency[_, _, _],
         mapId: Long,
-        task: TaskContext): MapStatus
+        task: TaskContext)(byManager: => MapStatus): MapStatus
 
     override def write(
         rdd: RDD[_],
@@ -94,7 +113,9 @@ object Version {
         mapId: Long,
         task: TaskContext,
         partition: Partition): MapStatus =
-      writeMap(rdd.iterator(partition, task), dependency, mapId, task)
+      writeMap(rdd.iterator(partition, task).asInstanceOf[TaskBlocks], dependency, mapId, task) {
+        super.write(rdd, dependency, mapId, task, partition)
+      }
   }
 
   trait Annotated extends SparkPlan {

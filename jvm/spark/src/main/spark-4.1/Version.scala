@@ -2,19 +2,20 @@ package org.apache.spark.sql.serac
 
 import java.util.ArrayList
 
-import org.apache.spark.{ShuffleDependency, TaskContext}
+import org.apache.spark.{Partitioner, ShuffleDependency, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.ShuffleWriteProcessor
 import org.apache.spark.sql.{classic, Dataset, SparkSession}
 import org.apache.spark.sql.catalyst.expressions
 import org.apache.spark.sql.catalyst.expressions.{
-  Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext, RandStr
+  Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext, RandStr, Uuid
 }
 import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
 import org.apache.spark.sql.catalyst.plans.{JoinType, LeftSingle}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows._
+import org.apache.spark.sql.catalyst.trees.SQLQueryContext
 import org.apache.spark.sql.connector.write.{BatchWrite, MergeSummaryImpl, WriterCommitMessage}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution._
@@ -22,11 +23,15 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.execution.datasources.v2.MergeRowsExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{DataType, VariantType}
+import org.apache.spark.storage.BlockManagerId
+
+import io.serac.spark.stage.TaskBlocks
 
 /** Spark 4.1's side of what differs in plans. Each version's folder defines the same names. */
 object Version extends AdaptiveSparkPlanHelper {
   type Grouping = joins.StoragePartitionJoinParams
   type StatefulOperator = streaming.operators.stateful.StatefulOperator
+  type Watermark = streaming.operators.stateful.EventTimeWatermarkExec
   type TimestampAddInterval = expressions.TimestampAddInterval
   type StreamSource = StreamSourceAwareSparkPlan
 
@@ -67,8 +72,14 @@ object Version extends AdaptiveSparkPlanHelper {
   /** Whether the greatest or the least value wins a tie, if the query says. */
   def prefersGreatest(mode: Mode): Option[Boolean] = mode.reverseOpt.map(!_)
 
-  def isSeededText(e: Expression): Boolean = e match {
+  /** Analysis gives every `uuid` a seed, and leaves only the query's text to tell whose it is. */
+  def hasUsersSeed(e: Expression): Boolean = e match {
     case random: RandStr => !random.hideSeed
+    case uuid: Uuid =>
+      uuid.origin.context match {
+        case sql: SQLQueryContext => !sql.fragment.equalsIgnoreCase("uuid()")
+        case _ => true
+      }
     case _ => false
   }
 
@@ -104,19 +115,45 @@ object Version extends AdaptiveSparkPlanHelper {
 
   def collectsLargeStrings(conf: SQLConf): Boolean = conf.arrowUseLargeVarTypes
 
+  /** Whether Spark compares the rows of a map task that runs again with those of its first run. */
+  def checksumsShuffles(conf: SQLConf): Boolean =
+    conf.shuffleOrderIndependentChecksumEnabled || conf.shuffleChecksumMismatchFullRetryEnabled
+
+  private[serac] def shuffleDependency(
+      blocks: RDD[(Int, Array[Byte])],
+      partitioner: Partitioner,
+      writer: MapWriter,
+      conf: SQLConf): ShuffleDependency[Int, Array[Byte], Array[Byte]] =
+    new ShuffleDependency(
+      blocks,
+      partitioner,
+      BlockSerializer,
+      shuffleWriterProcessor = writer,
+      checksumMismatchFullRetryEnabled = conf.shuffleChecksumMismatchFullRetryEnabled)
+
+  private[serac] def mapStatus(
+      location: BlockManagerId,
+      sizes: Array[Long],
+      mapId: Long,
+      checksum: Long): MapStatus = MapStatus(location, sizes, mapId, checksum)
+
+  /** A writer takes the blocks itself, or has `byManager` write them as records. */
   abstract class MapWriter extends ShuffleWriteProcessor {
     protected def writeMap(
-        inputs: Iterator[_],
+        blocks: => TaskBlocks,
         dependency: ShuffleDependency[_, _, _],
         mapId: Long,
-        task: TaskContext): MapStatus
+        task: TaskContext)(byManager: => MapStatus): MapStatus
 
     override def write(
         inputs: Iterator[_],
         dependency: ShuffleDependency[_, _, _],
         mapId: Long,
         mapIndex: Int,
-        task: TaskContext): MapStatus = writeMap(inputs, dependency, mapId, task)
+        task: TaskContext): MapStatus =
+      writeMap(inputs.asInstanceOf[TaskBlocks], dependency, mapId, task) {
+        super.write(inputs, dependency, mapId, mapIndex, task)
+      }
   }
 
   /** A node that prints as another plan, followed by notes. */

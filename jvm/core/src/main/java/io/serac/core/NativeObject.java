@@ -21,6 +21,13 @@ public final class NativeObject implements AutoCloseable {
     return new NativeObject(Engine.parsePlan(message), Engine::freePlan);
   }
 
+  /** Throws what the engine would throw on starting a task of this Plan message. */
+  public static void checkPlan(byte[] message) {
+    try (NativeObject plan = parsePlan(message)) {
+      Engine.checkPlan(plan.handle);
+    }
+  }
+
   /** Builds from a SharedBuild message. The host is kept until close, for its budget. */
   public static NativeObject buildShared(byte[] message, Host host) {
     Engine.requireLoaded();

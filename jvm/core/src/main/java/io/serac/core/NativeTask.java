@@ -47,6 +47,11 @@ public final class NativeTask implements AutoCloseable {
         });
   }
 
+  /** Returns the checksum of the rows in all blocks so far. */
+  public long checksum() {
+    return call(Engine::checksum);
+  }
+
   /** Tries to release this much of the budget. The latest batch stays valid. */
   public void giveBack(long bytes) {
     call(

@@ -3,8 +3,8 @@ package io.serac.spark
 import org.apache.spark.sql.SparkSessionExtensions
 
 import io.serac.spark.planner.adapt.{
-  BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds, RemoveMarkers,
-  ShareFinishedSides, SortSmallResultsInOneTask
+  BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds,
+  RemoveMarkers, ShareFinishedSides, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.Advice
@@ -13,6 +13,7 @@ import io.serac.spark.planner.explain.Advice
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPreCBORule(_ => NameMergeRowIds)
+    extensions.injectPreCBORule(_ => BloomFilters)
     extensions.injectPreCBORule(new JoinReorder(_))
     extensions.injectPlannerStrategy(new Advice(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))

@@ -11,6 +11,8 @@ import org.apache.spark.sql.internal.SQLConf
 object Settings {
   val Prefix: String = "spark.serac."
 
+  val TestPrefix: String = s"${Prefix}test."
+
   private val defined = mutable.Buffer.empty[Setting[_]]
 
   private val general = new Section("general")
@@ -62,36 +64,26 @@ object Settings {
     speed.switch("joinReorder", "Join order from Iceberg's statistics")
   val BuildFirst: Setting[Boolean] =
     speed.switch("buildFirst", "Holding a join's large side until the small one has run")
-  val LargeBroadcasts: Setting[Boolean] =
-    speed.switch("broadcast.large", "Broadcasting sides above Spark's threshold, once measured")
-  val SharedTables: Setting[Boolean] =
-    speed.switch("broadcast.sharing", "One table or filter per executor, not per task")
   val RuntimeFilters: Setting[Boolean] =
     speed.switch("runtimeFilter", "Filtering scans by a join's keys")
-  val DenseKeys: Setting[Boolean] =
-    speed.switch("hashTable.denseKeys", "Arrays and bitmaps for dense keys")
-  val PackedKeys: Setting[Boolean] =
-    speed.switch("hashTable.packedKeys", "Integer keys packed into slots")
-  val Prefetch: Setting[Boolean] = speed.switch("hashTable.prefetch", "Prefetching in large tables")
-  val TablePartitioning: Setting[Boolean] =
-    speed.switch("hashTable.partitioning", "Partitioning tables that outgrow the cache")
-  val PassThrough: Setting[Boolean] = speed.switch(
-    "aggregate.passThrough",
-    "Passing rows through a partial aggregate that does not reduce them")
-  val PagePruning: Setting[Boolean] =
-    speed.switch("scan.pagePruning", "Skipping pages by the column index")
-  val DictionaryPruning: Setting[Boolean] =
-    speed.switch("scan.dictionaryPruning", "Skipping row groups by their dictionaries")
-  val BloomFilterPruning: Setting[Boolean] =
-    speed.switch("scan.bloomFilterPruning", "Skipping row groups by Parquet's Bloom filters")
-  val LateDecoding: Setting[Boolean] =
-    speed.switch("scan.lateDecoding", "Decoding only the rows that pass the filters")
   val DirectLocalRead: Setting[Boolean] =
     speed.flag("scan.directLocalRead", true, "Reading local files without FileIO")
-  val DirectShuffle: Setting[Boolean] =
-    speed.switch("shuffle.direct", "Shuffle files written by the engine, and not compressed again")
   val TaskSizing: Setting[Boolean] =
     speed.switch("taskSizing", "Task and partition counts from bytes; small sorts in one task")
+
+  // Tests turn these off to reach the other path. No user gains by it, so they are not in the manual.
+  val LargeBroadcasts: Setting[Boolean] = forTests("broadcast.large")
+  val SharedTables: Setting[Boolean] = forTests("broadcast.sharing")
+  val DenseKeys: Setting[Boolean] = forTests("hashTable.denseKeys")
+  val PackedKeys: Setting[Boolean] = forTests("hashTable.packedKeys")
+  val Prefetch: Setting[Boolean] = forTests("hashTable.prefetch")
+  val TablePartitioning: Setting[Boolean] = forTests("hashTable.partitioning")
+  val PassThrough: Setting[Boolean] = forTests("aggregate.passThrough")
+  val PagePruning: Setting[Boolean] = forTests("scan.pagePruning")
+  val DictionaryPruning: Setting[Boolean] = forTests("scan.dictionaryPruning")
+  val BloomFilterPruning: Setting[Boolean] = forTests("scan.bloomFilterPruning")
+  val LateDecoding: Setting[Boolean] = forTests("scan.lateDecoding")
+  val DirectShuffle: Setting[Boolean] = forTests("shuffle.direct")
 
   private val memory = new Section("memory")
   val Overcommit: Setting[Long] = memory.bytes(
@@ -123,8 +115,7 @@ object Settings {
   val LibraryFolder: Setting[String] = new Section("library")(
     "libraryFolder",
     "",
-    "In place of `java.io.tmpdir`, an existing folder on every machine, writable and not " +
-      "`noexec`. Read once, when the driver or an executor starts"
+    "A folder to unpack the library in, ahead of [the usual ones](operations.md#failures). Read once, when the driver or an executor starts"
   )(identity)
 
   val all: Seq[Setting[_]] = defined.toList
@@ -133,6 +124,9 @@ object Settings {
   def isOn(conf: SQLConf): Boolean = Enabled(conf) && (!Explains(conf) || Trial.isRunning)
 
   def isStrict(conf: SQLConf): Boolean = Strict(conf) && !Explains(conf)
+
+  private def forTests(name: String): Setting[Boolean] =
+    new Setting(s"$TestPrefix$name.enabled", "true", "tests", name, _.toBoolean)
 
   private final class Section(title: String) {
     def apply[T](name: String, default: String, meaning: String)(parse: String => T): Setting[T] = {

@@ -57,7 +57,7 @@ class AdviceTest {
     val (first, second) =
       (logged("SELECT * FROM t", settings)._2, logged("SELECT * FROM t", settings)._2)
     assertEquals(
-      "Serac has no setting spark.serac.runtimeFilters.enabled. Did you mean spark.serac.runtimeFilter.enabled?",
+      "Serac has no setting spark.serac.runtimeFilters.enabled, so it is ignored. Did you mean spark.serac.runtimeFilter.enabled?",
       first.trim)
     assertEquals("", second)
   }

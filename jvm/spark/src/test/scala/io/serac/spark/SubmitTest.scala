@@ -44,13 +44,15 @@ class SubmitTest {
 
   /**
    * The small side is fetched from its shuffle, and files are read through the scan's FileIO. One
-   * write's task fails once, and another's loses its executor.
+   * write's task fails once, and another's loses its executor. The library's usual folders are
+   * missing.
    */
   @Test
   def runsOnSeparateExecutors(): Unit = {
     val cluster = Map(
       "spark.master" -> "local-cluster[2,1,1024]",
-      "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1",
+      "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=/missing",
+      Settings.LibraryFolder.key -> "/missing",
       "spark.serializer" -> "org.apache.spark.serializer.KryoSerializer",
       "spark.sql.autoBroadcastJoinThreshold" -> "1",
       Settings.BroadcastBytes.key -> "1m",
@@ -70,6 +72,24 @@ class SubmitTest {
     results.foreach(result => assertFalse(result.startsWith("@ failed"), result))
     assertEquals(Set.empty, checkWritten("retried", 29))
     assertEquals(2, checkWritten("killed", 30).size)
+  }
+
+  @Test
+  def anExecutorWithoutTheEngineLeavesQueriesToStock(): Unit = {
+    val cluster = Map(
+      "spark.master" -> "local-cluster[1,1,1024]",
+      "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1 -Dos.arch=unknown",
+      "spark.io.compression.codec" -> "lzf", // needs no library of its own
+      Settings.Strict.key -> "false"
+    )
+    TestSession.setUp(
+      spark,
+      """CREATE TABLE plain USING iceberg TBLPROPERTIES ('write.parquet.compression-codec' = 'gzip')
+        AS SELECT id FROM range(5)""")
+    val sql = "SELECT sum(id) FROM ice.db.plain"
+    val results = submit(cluster, sql, s"SET ${Settings.Strict.key}=true", sql)
+    assertEquals("@ [10] from ", results.head)
+    assertTrue(results.last.contains("on executor 0, this jar has no engine"), results.last)
   }
 
   @Test

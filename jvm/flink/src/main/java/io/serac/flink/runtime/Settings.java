@@ -1,6 +1,7 @@
 package io.serac.flink.runtime;
 
 import io.serac.core.Engine;
+import io.serac.core.Library;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ public record Settings(
   private static final ConfigOption<MemorySize> MEMORY =
       ConfigOptions.key("serac.memory.size").memoryType().noDefaultValue();
   private static final ConfigOption<String> LIBRARY_FOLDER =
-      ConfigOptions.key(Engine.FOLDER_PROPERTY).stringType().noDefaultValue();
+      ConfigOptions.key(Library.FOLDER_PROPERTY).stringType().noDefaultValue();
 
   /** Takes each setting from the first configuration that has it. */
   public static Settings of(ReadableConfig... configurations) {
@@ -49,7 +50,7 @@ public record Settings(
   /** Loads the engine if need be, and says why it cannot run in this process, if it cannot. */
   public Optional<String> loadFailure() {
     if (libraryFolder != null) {
-      System.setProperty(Engine.FOLDER_PROPERTY, libraryFolder);
+      System.setProperty(Library.FOLDER_PROPERTY, libraryFolder);
     }
     return Engine.loadFailure();
   }

@@ -60,6 +60,9 @@ case class SeracCoalesceExec(partitions: Int, runsApart: Boolean, child: SparkPl
     Pipeline(input.root, tasks).metered(stage.newSlot(metrics))
   }
 
+  override private[nodes] def emitDry(stage: StageBuilder): Pipeline =
+    SeracExec.pipeline(stage, child)
+
   private def blocksOfChild(stage: StageBuilder): Pipeline = {
     val own = new StageBuilder(session)
     own.newSlot(Map.empty) // the engine books the writer's time to the first

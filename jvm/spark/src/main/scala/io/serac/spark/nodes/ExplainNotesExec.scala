@@ -34,8 +34,12 @@ case class ExplainNotesExec(child: SparkPlan)(
 
   override def simpleString(maxFields: Int): String = (nodeName +: notes).mkString("\n")
 
-  /** EXPLAIN FORMATTED numbers nodes by this walk. */
-  override def foreachUp(visit: SparkPlan => Unit): Unit = shown.foreachUp(visit)
+  override def verboseStringWithOperatorId(): String = ""
+
+  /** EXPLAIN FORMATTED numbers nodes by this walk. A stream follows its watermark by it too. */
+  override def foreachUp(visit: SparkPlan => Unit): Unit =
+    preview.filterNot(_ => logicalLink.exists(_.isStreaming))
+      .fold(super.foreachUp(visit))(_.foreachUp(visit))
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)(reasons, preview)

@@ -36,8 +36,10 @@ trait NativeExchange extends Exchange {
   ): RDD[(Int, Array[Byte])] = {
     val stage = new StageBuilder(session)
     val writerSlot = stage.newSlot(metrics) // the engine books the writer's time to the first
-    val counted = SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil))
-    stage.blocks(counted.metered(writerSlot), partitioning(stage).build())
+    val counted =
+      SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil)).metered(writerSlot)
+    val message = partitioning(stage)
+    stage.blocks(Partitionings.withTaskFeeds(counted, message), message.build())
   }
 }
 

@@ -4,6 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
 import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.serac.TooManyRows
 import org.apache.spark.sql.types.BooleanType
@@ -23,6 +24,13 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
 
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForSpilling(sparkContext)
 
+  /**
+   * Stock's broadcast join returns its rows in the same order each time, and operators that cut a
+   * task's rows by position rely on that when the task runs again. So ours must, even if it spills.
+   */
+  private def isRepeatable: Boolean = NativeExchange.behind(build)
+    .exists(_.isInstanceOf[BroadcastExchangeLike]) && NativeJoin.FollowProbe(kind)
+
   /** A message that lacks only the keys and the build side. */
   protected final def message(stage: StageBuilder, columns: Seq[Int]): proto.Join.Builder =
     message(stage, columns.map(position), condition)
@@ -31,7 +39,7 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
     val join = proto.Join
       .newBuilder()
       .setKind(kind)
-      .setKeepsOrder(outputOrdering.nonEmpty)
+      .setKeepsOrder(outputOrdering.nonEmpty || isRepeatable)
       .addAllOutput(returned.map(Int.box).asJava)
     test.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
     if (kind == Kind.PROBE_SINGLE) join.setHostExpression(stage.serializer.failing(TooManyRows()))
@@ -108,4 +116,13 @@ object NativeJoin {
 
   /** The output column that says whether a row has a match: the largest unsigned number. */
   private[nodes] val FlagColumn = -1
+
+  private val FollowProbe = Set(
+    Kind.INNER,
+    Kind.PROBE_OUTER,
+    Kind.PROBE_SEMI,
+    Kind.PROBE_ANTI,
+    Kind.PROBE_EXISTENCE,
+    Kind.PROBE_SINGLE,
+    Kind.NULL_AWARE_ANTI)
 }

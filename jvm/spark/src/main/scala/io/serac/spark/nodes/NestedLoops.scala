@@ -48,6 +48,9 @@ case class SeracBroadcastNestedLoopJoinExec(
     }
   }
 
+  override private[nodes] def emitDry(stage: StageBuilder): Pipeline =
+    withOwnTables(stage, message(stage, output.indices))((probed, _) => probed)
+
   @transient private lazy val matchedBuildRows: BitSet = {
     val stage = new StageBuilder(session)
     val join = message(stage, Nil).setKind(Kind.BUILD_EXISTENCE).addOutput(NativeJoin.FlagColumn)

@@ -13,7 +13,7 @@ import org.apache.spark.sql.types.FloatType
 import io.serac.proto
 import io.serac.proto.Partitioning.Kind
 import io.serac.spark.expressions.{NestedOrder, Unsupported}
-import io.serac.spark.stage.StageBuilder
+import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /** Spark's partitionings as messages. */
 object Partitionings {
@@ -47,9 +47,19 @@ object Partitionings {
         start(Kind.RANGE, count)
           .addAllRangeKeys(SeracSortExec.keys(stage, order))
           .addAllRangeBounds(stage.messages(bounds(order, count, child, session)))
-      case _ => start(Kind.ROUND_ROBIN, count)
+      case _ => start(Kind.ROUND_ROBIN, count).setFirstPartitionInput(stage.newInput())
     }
   }
+
+  /** Under round-robin, tells each task to start dealing where Spark's would. */
+  def withTaskFeeds(rows: Pipeline, message: proto.PartitioningOrBuilder): Pipeline =
+    if (!message.hasFirstPartitionInput) rows
+    else {
+      rows.copy(tasks = rows.tasks.zipWithIndex.map { case (feeds, task) =>
+        val first = Internals.firstDealtPartition(task, message.getPartitions)
+        Chunks.ofInt(message.getFirstPartitionInput, first) +: feeds
+      })
+    }
 
   /** A key's direction, over another expression. */
   def reordered(key: SortOrder, value: Expression): SortOrder =

@@ -35,6 +35,11 @@ trait SeracExec extends SparkPlan {
   protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows =
     LazyRows.of(stage, emitColumns(stage, columns), columns.map(output.toIndexedSeq))
 
+  /**
+   * Adds the node for a [[DryRun]]. One that would start a job or read a broadcast overrides it.
+   */
+  private[nodes] def emitDry(stage: StageBuilder): Pipeline = emit(stage)
+
   /** Runs this node's subqueries, whose results its messages hold. */
   protected final def awaitSubqueries(): Unit = {
     prepare()

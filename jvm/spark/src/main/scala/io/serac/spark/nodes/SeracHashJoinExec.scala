@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.execution.SparkPlan
 
 import io.serac.proto.Join.Kind
-import io.serac.spark.stage.StageBuilder
+import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /** A hash join. Keys are bound to their own side. A broadcast side is hashed once per executor. */
 case class SeracHashJoinExec(
@@ -36,6 +36,9 @@ case class SeracHashJoinExec(
       }
       joined(stage, pipeline, columns)
     }
+
+  override private[nodes] def emitDry(stage: StageBuilder): Pipeline =
+    copy(broadcast = false)(original).emit(stage)
 
   override protected def withNewChildrenInternal(
       newLeft: SparkPlan,

@@ -6,13 +6,14 @@ import scala.util.control.NonFatal
 import org.slf4j.LoggerFactory
 
 import io.serac.core.Engine
-import io.serac.spark.InvalidSettingException
+import io.serac.spark.{ExecutorReports, InvalidSettingException}
 
-/** Whether the engine can be used in this process at all. */
+/** Whether the engine can be used at all, by the driver and by every executor. */
 private[planner] object Availability {
 
-  /** Loads the engine, so it is asked only once there is something to run. */
-  lazy val whyNot: Option[String] = {
+  def whyNot: Option[String] = whyNotHere.orElse(ExecutorReports.current.failure)
+
+  private lazy val whyNotHere: Option[String] = {
     val reason = Engine.loadFailure().toScala
     reason.foreach(cause => LoggerFactory.getLogger(getClass).warn(s"Serac is off: $cause"))
     reason

@@ -3,18 +3,13 @@ package io.serac.spark.planner
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
-import org.apache.spark.sql.catalyst.trees.{SQLQueryContext, TreeNodeTag}
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan}
-import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.nodes.{MergeRowId, Replacement}
 
 /** Knows the operators whose results depend on which partition a row is in, and where in it. */
-object RowPlacement {
-
-  /** Every rule asks at every re-plan, and a stage never changes. */
-  private val Matters = TreeNodeTag[Boolean]("serac.placementMatters")
+private[planner] object RowPlacement {
 
   /** Whether the rows beneath a node must be partitioned as stock partitions them. */
   def mattersTo(node: QueryPlan[_]): Boolean = node match {
@@ -22,18 +17,12 @@ object RowPlacement {
     case _: Sample | _: SampleExec => true
     case source: SparkPlan if Version.readsStream(source) => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
-    case _ => !node.expressions.forall(e => e.deterministic || MergeRowId.isDefinedBy(e))
+    case _ => !nondeterministic(node).forall(MergeRowId.isDefinedBy)
   }
 
   /** Whether it matters to any node of a plan, finished stages included. */
   def mattersIn(plan: QueryPlan[_]): Boolean = plan match {
-    case stage: QueryStageExec =>
-      stage.getTagValue(Matters).getOrElse {
-        val matters = mattersIn(stage.plan)
-        stage.setTagValue(Matters, matters)
-        matters
-      }
-    case physical: SparkPlan => mattersTo(physical) || Plans.inputs(physical).exists(mattersIn)
+    case physical: SparkPlan => Plans.contains(physical)(mattersTo)
     case logical: LogicalPlan => logical.exists(mattersTo)
     case _ => false
   }
@@ -45,26 +34,24 @@ object RowPlacement {
       mentions(node) {
         case random: Rand => !random.hideSeed
         case random: Randn => !random.hideSeed
-        case uuid: Uuid => !isWrittenWithoutSeed(uuid)
         case _: Shuffle | _: SparkPartitionID | _: MonotonicallyIncreasingID => true
-        case other => Version.isSeededText(other)
+        case other => Version.hasUsersSeed(other)
       }
   }
 
-  /**
-   * Whether a node asks which file its row came from. Spark's readers tell it through the thread.
-   */
+  /** Whether an expression's value follows from a seed and from its row's place in the task. */
+  def isRandom(expression: Expression): Boolean =
+    expression.exists(_.isInstanceOf[ExpressionWithRandomSeed])
+
   def asksForFile(node: QueryPlan[_]): Boolean = mentions(node) {
     case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
     case _ => false
   }
 
-  /** Analysis gives every call a seed, and leaves only the query's text to tell whose it is. */
-  private def isWrittenWithoutSeed(uuid: Uuid): Boolean = uuid.origin.context match {
-    case sql: SQLQueryContext => sql.fragment.equalsIgnoreCase("uuid()")
-    case _ => false
-  }
+  /** Every rule asks at every re-plan, so this first asks what a node remembers. */
+  def nondeterministic(node: QueryPlan[_]): Seq[Expression] =
+    if (node.deterministic) Nil else node.expressions.filterNot(_.deterministic)
 
   private def mentions(node: QueryPlan[_])(wanted: Expression => Boolean): Boolean =
-    node.expressions.exists(e => !e.deterministic && e.exists(wanted))
+    nondeterministic(node).exists(_.exists(wanted))
 }

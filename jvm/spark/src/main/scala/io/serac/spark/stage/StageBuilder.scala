@@ -30,8 +30,11 @@ final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
   def metered(slot: Int): Pipeline = copy(root = root.toBuilder.setMetrics(slot).build())
 }
 
-/** Gathers what adjacent native nodes need, and makes the one RDD that runs them all. */
-final class StageBuilder(session: SparkSession) {
+/**
+ * Gathers what adjacent native nodes need, and makes the one RDD that runs them all. A dry one
+ * makes only messages, and waits for no subquery.
+ */
+final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   private val conf = session.sessionState.conf
   private val slots = mutable.ArrayBuffer.empty[Map[String, SQLMetric]]
   private val shared = mutable.ArrayBuffer.empty[SharedObject]
@@ -39,7 +42,7 @@ final class StageBuilder(session: SparkSession) {
   private val files = mutable.Map.empty[Int, RemoteFiles]
   private var inputCount = 0
 
-  val serializer: ExpressionSerializer = new ExpressionSerializer(conf, resolveSubqueries = true)
+  val serializer: ExpressionSerializer = new ExpressionSerializer(conf, resolveSubqueries = !isDry)
 
   /** Serializes bound expressions. */
   def messages(expressions: Seq[Expression]): java.lang.Iterable[proto.Expression] =
@@ -50,8 +53,8 @@ final class StageBuilder(session: SparkSession) {
     inputCount - 1
   }
 
-  def newSlot(metrics: Map[String, SQLMetric]): Int = {
-    slots += NodeMetrics.slot(metrics)
+  def newSlot(metrics: => Map[String, SQLMetric]): Int = {
+    slots += NodeMetrics.slot(if (isDry) Map.empty else metrics)
     slots.size - 1
   }
 

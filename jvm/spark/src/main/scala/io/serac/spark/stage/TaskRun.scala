@@ -108,7 +108,15 @@ object TaskRun {
 
 /** A run's (partition, block) pairs, which the engine can also write to a file itself. */
 final class TaskBlocks(run: TaskRun) extends Iterator[(Int, Array[Byte])] {
-  private val blocks = run.results(native => Option(native.nextBlock()))
+  private var finalChecksum = 0L
+  private val blocks = run.results { native =>
+    val block = Option(native.nextBlock())
+    if (block.isEmpty) finalChecksum = native.checksum()
+    block
+  }
+
+  /** Of all the rows and their partitions, once the last block is out. */
+  def checksum: Long = finalChecksum
 
   override def hasNext: Boolean = blocks.hasNext
 
@@ -119,6 +127,7 @@ final class TaskBlocks(run: TaskRun) extends Iterator[(Int, Array[Byte])] {
 
   def writeTo(file: File, partitions: Int): TaskBlocks.Written = run.call { native =>
     val sizes = native.writeBlocks(file.getPath, partitions)
+    finalChecksum = native.checksum()
     val writerSlot = NodeMetrics.values(native).head
     TaskBlocks.Written(
       sizes,

@@ -166,7 +166,7 @@ private object BuildFirst {
     case _ => Plans.Finished.unapply(side)
   }
 
-  private def isFilterable(key: Expression): Boolean = key.isInstanceOf[Attribute] &&
+  private[adapt] def isFilterable(key: Expression): Boolean = key.isInstanceOf[Attribute] &&
     (key.dataType match {
       case FloatType | DoubleType => false
       case decimal: DecimalType => decimal.precision <= 18

@@ -3,15 +3,19 @@ package io.serac.spark.planner.adapt
 import scala.collection.compat._
 
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.plans.LeftExistence
 import org.apache.spark.sql.catalyst.plans.physical._
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{GenerateExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.exchange._
+import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.ClusterSize
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{NativeExchange, SeracScanExec}
 import io.serac.spark.planner.Plans
+import io.serac.spark.planner.estimate.Size
 
 /**
  * Replaces Spark's 200 shuffle partitions by a number that suits the bytes scanned, unless the user
@@ -30,7 +34,7 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
     }
 
   private def resizeRegion(root: SparkPlan): SparkPlan = {
-    val count = countFor(leaves(root))
+    val count = countFor(nodes(root))
     def resize(plan: SparkPlan): SparkPlan = plan match {
       case broadcast: BroadcastExchangeExec => broadcast.mapChildren(resizeRegion)
       case _ =>
@@ -44,13 +48,14 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
     resize(root)
   }
 
-  private def leaves(plan: SparkPlan): Seq[SparkPlan] = plan match {
+  private def nodes(plan: SparkPlan): Seq[SparkPlan] = plan match {
     case _: BroadcastExchangeExec | _: BroadcastQueryStageExec => Nil
-    case _ => if (plan.children.isEmpty) Seq(plan) else plan.children.flatMap(leaves)
+    case _ => plan +: plan.children.flatMap(nodes)
   }
 
   /** Stages that have started fix the number. Nothing is known of sources that are not native. */
-  private def countFor(leaves: Seq[SparkPlan]): Option[Int] = {
+  private def countFor(region: Seq[SparkPlan]): Option[Int] = {
+    val leaves = region.filter(_.children.isEmpty)
     val started = leaves.collectFirst {
       case stage: ShuffleQueryStageExec
           if stage.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS &&
@@ -58,10 +63,22 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
             NativeExchange.behind(stage).isDefined =>
         stage.shuffle.numPartitions
     }
-    val bytes = leaves.collect { case scan: SeracScanExec => scan.scan.bytes }
+    val bytes = leaves.collect { case node: SeracScanExec =>
+      math.max(node.scan.bytes, node.scan.rows * ChoosePartitionCounts.LeastRowBytes)
+    }
     started.orElse(Option.when(bytes.nonEmpty && bytes.size == leaves.size) {
-      ChoosePartitionCounts.suiting(bytes.sum, session.sparkContext.defaultParallelism)
+      val count = ChoosePartitionCounts.suiting(bytes.sum, ClusterSize.cores(session.sparkContext))
+      if (region.exists(multipliesRows)) math.max(count, conf.numShufflePartitions) else count
     })
+  }
+
+  /** Whether the files say nothing of how much an operator returns. */
+  private def multipliesRows(node: SparkPlan): Boolean = node match {
+    case _: GenerateExec => true
+    case join: BaseJoinExec =>
+      join.leftKeys.isEmpty && LeftExistence.unapply(join.joinType).isEmpty &&
+      join.children.forall(Size.of(_).rows > 1)
+    case _ => false
   }
 
   /** Spark may have shuffled a side only to bring it to 200 partitions. */
@@ -89,6 +106,9 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
 }
 
 private[spark] object ChoosePartitionCounts {
+
+  /** Repetitive rows take next to no room in a file, but do in a shuffle. */
+  private val LeastRowBytes = 8L
 
   /**
    * A partition for each 64 MiB of files up to Spark's 200. Map outputs then shrink as partitions

@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.planner.Switches
-import io.serac.spark.planner.convert.{Crossing, Joins, Operators}
+import io.serac.spark.planner.convert.{Joins, JvmInput, Operators}
 import io.serac.spark.planner.explain.Fallbacks
 
 /**
@@ -20,7 +20,7 @@ final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case join: Join
         if !join.children.exists(isBroadcastStage) &&
-          Crossing.wants(join, session.sessionState.conf) =>
+          JvmInput.wants(join, session.sessionState.conf) =>
       Version.planner(session).JoinSelection(join).map {
         case merge: SortMergeJoinExec => asHashJoin(merge)
         case other => other

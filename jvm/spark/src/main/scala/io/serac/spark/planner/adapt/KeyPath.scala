@@ -2,7 +2,7 @@ package io.serac.spark.planner.adapt
 
 import scala.collection.compat._
 
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.{FullOuter, InnerLike, RightOuter}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
@@ -12,10 +12,15 @@ import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
+import io.serac.spark.planner.Requirements
 
 /**
  * Follows a join key down to the scans that it comes from. It passes only operators where dropping
  * the input rows with some key drops the output rows with that key and changes no others.
+ *
+ * A key filter drops any share of the rows that it could, by timings and free memory. So the path
+ * ends at a shuffle that needs the same rows on a retry, and at groups whose results may fail if
+ * they are computed from some of their rows.
  */
 private[planner] final class KeyPath(entersBroadcasts: Boolean) {
 
@@ -27,22 +32,27 @@ private[planner] final class KeyPath(entersBroadcasts: Boolean) {
       atScan: (SeracScanExec, Int) => Option[SparkPlan],
       onPath: SparkPlan => SparkPlan
   ): Option[SparkPlan] = {
-    def walk(node: SparkPlan, column: Attribute): Option[SparkPlan] = node match {
-      case scan: SeracScanExec => atScan(scan, position(scan, column))
-      case _ =>
-        val rewritten = node.children.zip(origins(node, column)).map { case (child, origin) =>
-          origin.flatMap(walk(child, _))
-        }
-        Option.when(rewritten.exists(_.isDefined)) {
-          onPath(node.withNewChildren(rewritten.lazyZip(node.children).map(_.getOrElse(_))))
-        }
-    }
-    asColumn(key).flatMap(walk(plan, _))
+    def walk(node: SparkPlan, column: Attribute, above: List[SparkPlan]): Option[SparkPlan] =
+      node match {
+        case scan: SeracScanExec => atScan(scan, position(scan, column))
+        case _: BaseAggregateExec | _: WindowExec if (node :: above).exists(mindsPartialGroups) =>
+          None
+        case _ =>
+          val rewritten = node.children.zip(origins(node, column)).map { case (child, origin) =>
+            origin.flatMap(walk(child, _, node :: above))
+          }
+          Option.when(rewritten.exists(_.isDefined)) {
+            onPath(node.withNewChildren(rewritten.lazyZip(node.children).map(_.getOrElse(_))))
+          }
+      }
+    asColumn(key).flatMap(walk(plan, _, Nil))
   }
 
   /** For each child, the column that an output column is a copy of. Empty where the path ends. */
   private def origins(node: SparkPlan, column: Attribute): Seq[Option[Attribute]] = node match {
-    case _: FilterExec | _: SortExec | _: ShuffleExchangeExec => Seq(Some(column))
+    case _: FilterExec | _: SortExec => Seq(Some(column))
+    case shuffle: ShuffleExchangeExec =>
+      Seq(Option.when(!Requirements.needsSameRows(shuffle))(column))
     case _: BroadcastExchangeExec => Seq(Option.when(entersBroadcasts)(column))
     case held: HeldExchangeExec => origins(held.exchange, column)
     case project: ProjectExec => Seq(copied(project.projectList, column))
@@ -63,6 +73,14 @@ private[planner] final class KeyPath(entersBroadcasts: Boolean) {
       }
     case _ => Nil
   }
+
+  /** As `sum(a) / sum(b)` does, where some of a group's rows may sum to zero. */
+  private def mindsPartialGroups(node: SparkPlan): Boolean = node.expressions.exists(_.exists {
+    case division @ (_: DivModLike | _: Pmod) =>
+      node.conf.ansiEnabled && !division.children.last.foldable
+    case _: RaiseError | _: UserDefinedExpression => true
+    case _ => false
+  })
 
   private def among(keys: Seq[Expression], column: Attribute): Option[Attribute] =
     Option.when(keys.exists(column.semanticEquals))(column)

@@ -11,6 +11,7 @@ import org.apache.spark.sql.execution.aggregate.{
 
 import io.serac.spark.expressions.Unsupported
 import io.serac.spark.nodes.{Measure, Original, SeracHashAggregateExec, SeracSortExec}
+import io.serac.spark.planner.Requirements
 
 /**
  * Converts hash and sort aggregates. Partial buffers are exactly Spark's, serialized ones too, so
@@ -58,8 +59,9 @@ object Aggregates {
       Operators.bind(aggregate.resultExpressions, named.map(_.withNullability(true)))
     }
     // Spark asks for no distribution only where a later aggregate merges the groups.
+    // When it flushes depends on free memory, so its rows differ from run to run.
     val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
-      (returnsBuffers || calls.isEmpty)
+      (returnsBuffers || calls.isEmpty) && !Requirements.of(aggregate).sameRows
     SeracHashAggregateExec(keys, measures.all, values, results, partial, child)(
       new Original(aggregate))
   }

@@ -6,75 +6,62 @@ import org.apache.spark.sql.catalyst.expressions.{
   Alias, Attribute, CreateNamedStruct, NamedExpression
 }
 import org.apache.spark.sql.catalyst.rules.Rule
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
-import org.apache.spark.sql.execution.command.DataWritingCommandExec
-import org.apache.spark.sql.execution.datasources.v2.{V2CommandExec, V2TableWriteExec}
-import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
+import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 
 import io.serac.spark.When
 import io.serac.spark.nodes._
-import io.serac.spark.planner.{Availability, Pins, Plans}
-import io.serac.spark.planner.adapt.RemoveMarkers
-import io.serac.spark.planner.explain.Fallbacks
+import io.serac.spark.planner.{Availability, Requirements}
+import io.serac.spark.planner.adapt.{MergeJoins, RemoveMarkers}
+import io.serac.spark.planner.explain.{Fallbacks, Notes}
 
 /**
  * Replaces Spark's operators by native ones. It runs last, on each stage (or on a whole plan that
  * is not adaptive), so that Spark's own rules only ever see nodes that they know.
  *
- * An operator is converted if one of its inputs is native, or if [[Crossing]] finds it worth taking
+ * An operator is converted if one of its inputs is native, or if [[JvmInput]] finds it worth taking
  * the JVM's rows. A native operator returns batches, so it is put under a ColumnarToRowExec, which
  * a native parent takes off again.
  */
 object ConvertStage extends ColumnarRule {
 
-  /** Set on a broadcast that a native join will read. */
-  private val ForNativeJoin = TreeNodeTag[Unit]("serac.forNativeJoin")
-
   override def preColumnarTransitions: Rule[SparkPlan] = RemoveMarkers
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
-    override def apply(plan: SparkPlan): SparkPlan = {
-      val converted = convertAll(plan)
-      val reasons = Fallbacks.permitted(converted)
-      def explained(root: SparkPlan) = ExplainNotesExec(root)(reasons, None)
-      converted match {
-        case _ if reasons.isEmpty || !Plans.concernsSerac(converted) => converted
-        case _: V2TableWriteExec => converted.mapChildren(explained) // Spark wants it at the root
-        case _: V2CommandExec | _: DataWritingCommandExec => converted
-        case _: Exchange => if (conf.adaptiveExecutionEnabled) converted else explained(converted)
-        case _ => if (converted.supportsColumnar) converted else explained(converted)
-      }
-    }
+    override def apply(plan: SparkPlan): SparkPlan = Notes.onStage(convertAll(plan))
   }
 
-  private[planner] def convertAll(plan: SparkPlan): SparkPlan =
-    if (!isWanted(plan) || Crossing.isContinuous(plan)) plan
+  private[planner] def convertAll(plan: SparkPlan): SparkPlan = MergeJoins.restore {
+    if (!isWanted(plan) || JvmInput.isContinuous(plan)) plan
     else {
       val converted = Availability.attempt {
-        mark(plan)
-        Right(convertRoot(plan))
+        deriveRequirements(plan)
+        StageCheck(plan, convertRoot(plan))
       }
       converted.fold(declined(plan, _), identity)
     }
-
-  /** Leaves on a plan's nodes what their conversion must know about the nodes above them. */
-  private[planner] def mark(plan: SparkPlan): Unit = if (Crossing.reachesEngine(plan)) {
-    Pins.mark(plan)
-    plan.foreach {
-      case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
-        val mayBeNative = Crossing.isWorthwhile(join) || Crossing.reachesEngine(probe) ||
-          probe.collectLeaves().forall(Crossing.isGenerated)
-        val isAccepted = mayBeNative && Pins.reason(join).isEmpty && Operators.whyNot(join).isEmpty
-        if (isAccepted) build.setTagValue(ForNativeJoin, ())
-      case _ =>
-    }
   }
 
+  /** Leaves on a plan's nodes what their conversion must know about the nodes above them. */
+  private[planner] def deriveRequirements(plan: SparkPlan): Unit =
+    if (JvmInput.reachesEngine(plan)) {
+      Requirements.derive(plan)
+      plan.foreach {
+        case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
+          val mayBeNative = JvmInput.isWorthwhile(join) || JvmInput.reachesEngine(probe) ||
+            probe.collectLeaves().forall(JvmInput.isGenerated)
+          val isAccepted =
+            mayBeNative && Requirements.whyStock(join).isEmpty && Operators.whyNot(join).isEmpty
+          Requirements.attach(build, Requirements.of(build).copy(blocks = isAccepted))
+        case _ =>
+      }
+    }
+
   private def isWanted(plan: SparkPlan): Boolean =
-    Crossing.reachesEngine(plan) || plan.exists(_.getTagValue(ForNativeJoin).isDefined)
+    JvmInput.reachesEngine(plan) || plan.exists(Requirements.of(_).blocks)
 
   /** A native write asks an adaptive plan for columns, which must not be made from native ones. */
   private def convertRoot(root: SparkPlan): SparkPlan = root match {
@@ -111,15 +98,16 @@ object ConvertStage extends ColumnarRule {
 
   /** A range or local relation is converted on trial, and put back unless its reader is native. */
   private def convertLeaf(leaf: SparkPlan): SparkPlan =
-    if (Crossing.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
+    if (JvmInput.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
     else {
       LateScans.convert(leaf).fold(leaf) { scan =>
-        Pins.reason(leaf).fold(adopt(convertPruning(scan), leaf))(declined(leaf, _))
+        Requirements.whyStock(leaf).fold(adopt(convertPruning(scan), leaf))(declined(leaf, _))
       }
     }
 
   private def attempt(plan: SparkPlan): Either[String, SparkPlan] =
-    Pins.reason(plan).toLeft(()).flatMap(_ => Availability.attempt(Operators.convert(plan)))
+    Requirements.whyStock(plan).toLeft(()).flatMap(_ =>
+      Availability.attempt(Operators.convert(plan)))
 
   private def declined(plan: SparkPlan, reason: String): SparkPlan = {
     if (plan.getTagValue(Fallbacks.Reason).isEmpty) plan.setTagValue(Fallbacks.Reason, reason)
@@ -137,20 +125,20 @@ object ConvertStage extends ColumnarRule {
 
   /** A converted plan as a reader in the JVM wants it. */
   private def forJvm(plan: SparkPlan): SparkPlan =
-    if (Crossing.mode(plan.conf) == When.Always) plan else HostOnly.release(plan)
+    if (JvmInput.mode(plan.conf) == When.Always) plan else HostOnly.release(plan)
 
   private def isCandidate(plan: SparkPlan): Boolean = plan match {
     case _: RowToColumnarTransition => false
-    case _: V2TableWriteExec => Crossing.isWorthwhile(plan)
+    case _: V2TableWriteExec => JvmInput.isWorthwhile(plan)
     case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false
-    case _: ShuffledHashJoinExec => Crossing.reachesEngine(plan)
+    case _: ShuffledHashJoinExec => JvmInput.reachesEngine(plan)
     case Joins.Broadcasting(_: SeracStageBroadcastExec, _) => true // may be too large for Spark's
-    case Joins.Broadcasting(_, probe) => isNative(probe) || Crossing.isWorthwhile(plan)
+    case Joins.Broadcasting(_, probe) => isNative(probe) || JvmInput.isWorthwhile(plan)
     case _ =>
-      plan.children.exists(isNative) || Crossing.isWorthwhile(plan) ||
-      plan.getTagValue(ForNativeJoin).isDefined
+      plan.children.exists(isNative) || JvmInput.isWorthwhile(plan) ||
+      Requirements.of(plan).blocks
   }
 
   /** How Spark packs the one row of several scalar subqueries that it has merged. */

@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.{ExpandExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
 
 import io.serac.spark.nodes.SeracExpandExec
+import io.serac.spark.planner.Requirements
 
 /**
  * Spark copies every row for each grouping set, and then aggregates. Where one set has the keys of
@@ -17,7 +18,9 @@ private[planner] object GroupBeforeExpand {
 
   /** The native form of a partial aggregate, if it is over such an expansion. */
   def convert(aggregate: HashAggregateExec): Option[SparkPlan] = aggregate.child match {
-    case native: SeracExpandExec if aggregate.requiredChildDistributionExpressions.isEmpty =>
+    case native: SeracExpandExec
+        if aggregate.requiredChildDistributionExpressions.isEmpty &&
+          !Requirements.of(aggregate).sameRows =>
       native.original.plan match {
         case expand: ExpandExec => regrouped(aggregate, expand.copy(child = native.child))
         case _ => None

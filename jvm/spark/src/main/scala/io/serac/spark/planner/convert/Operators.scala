@@ -222,16 +222,19 @@ private[spark] object Operators extends PredicateHelper {
   private def requireTypes(columns: Seq[Attribute]): Unit =
     columns.foreach(column => Types.toProto(column.dataType))
 
-  /** Throws unless the engine has every type and expression of the new nodes above `children`. */
+  /** Throws unless the engine accepts each of the new nodes above `children`. */
   private def check(native: SparkPlan, children: Seq[SparkPlan]): Unit = {
-    val serializer = new ExpressionSerializer(native.conf, resolveSubqueries = false)
     // A conversion may leave a child out, as that of a merge join does a sort.
     val inputs = children ++ children.flatMap(_.children)
     def checkNode(node: SparkPlan): Unit = {
       requireTypes(node.output)
       if (!inputs.exists(_ eq node)) {
-        evaluated(node).foreach(serializer(_, node.children.head.output))
         node.children.foreach(checkNode)
+        node match {
+          case _ if node.children.isEmpty =>
+          case operator: SeracExec => DryRun.of(operator)
+          case _ => DryRun.of(evaluated(node), node.children.head)
+        }
       }
     }
     checkNode(native)

@@ -1,14 +1,11 @@
 package io.serac.spark.planner.convert
 
 import org.apache.spark.sql.catalyst.rules.Rule
-import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, QueryStageExec}
-import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 
-import io.serac.spark.nodes.ExplainNotesExec
-import io.serac.spark.planner.Plans
 import io.serac.spark.planner.adapt.RemoveMarkers
-import io.serac.spark.planner.explain.Fallbacks
+import io.serac.spark.planner.explain.Notes
 
 /**
  * Does for an adaptive plan what conversion needs to have seen the whole plan for. Before the first
@@ -16,22 +13,9 @@ import io.serac.spark.planner.explain.Fallbacks
  */
 object PrepareConversion extends Rule[SparkPlan] {
   override def apply(plan: SparkPlan): SparkPlan = {
-    ConvertStage.mark(plan)
-    val isUnstarted = !plan.exists(node =>
+    ConvertStage.deriveRequirements(plan)
+    val isStarted = plan.exists(node =>
       node.isInstanceOf[QueryStageExec] || node.isInstanceOf[AdaptiveSparkPlanExec])
-    if (!isUnstarted) plan
-    else {
-      val preview = ConvertStage.convertAll(RemoveMarkers(plan)) match {
-        case ColumnarToRowExec(native) => native // the reader may want no rows
-        case converted => converted
-      }
-      val reasons = Fallbacks.permitted(preview)
-      if (!Plans.concernsSerac(preview) || plan.isInstanceOf[BroadcastExchangeExec]) plan
-      else {
-        val notes = ExplainNotesExec(plan)(reasons, Some(preview))
-        plan.logicalLink.foreach(notes.setLogicalLink)
-        notes
-      }
-    }
+    if (isStarted) plan else Notes.withPreview(plan, ConvertStage.convertAll(RemoveMarkers(plan)))
   }
 }

@@ -1,11 +1,9 @@
 package io.serac.spark.planner.convert
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.expressions.{
-  And, BloomFilterMightContain, DynamicPruning, Expression, NamedExpression
-}
+import org.apache.spark.sql.catalyst.expressions.{And, DynamicPruning, Expression, NamedExpression}
 import org.apache.spark.sql.catalyst.planning.PhysicalOperation
-import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join, LogicalPlan, ReturnAnswer}
+import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, ReturnAnswer}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.connector.read.LocalScan
 import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SparkPlan, SparkStrategy}
@@ -14,7 +12,8 @@ import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
-import io.serac.spark.planner.{Availability, Pins, RowPlacement, Switches}
+import io.serac.spark.planner.{Availability, Requirements, RowPlacement, Switches}
+import io.serac.spark.planner.adapt.BloomFilters
 import io.serac.spark.source.iceberg.IcebergScan
 
 /**
@@ -28,35 +27,39 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ReturnAnswer(query) =>
-      if (Settings.isOn(conf)) visit(query, Needs())
+      if (Settings.isOn(conf)) visit(query, Requirements.Nothing, replacesBloomFilters(query))
       Nil
     case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation)
         if Settings.isOn(conf) =>
-      relation.getTagValue(Verdict).toSeq.map(planScan(columns, filters, relation, _))
+      relation.getTagValue(Judged).toSeq.map(planScan(columns, filters, relation, _))
     case _ => Nil
   }
 
-  /** Judges each scan, and pins the joins that must stay Spark's, by what is above them. */
-  private def visit(plan: LogicalPlan, above: Needs): Unit = plan match {
-    case PhysicalOperation(_, _, relation: DataSourceV2ScanRelation) =>
-      if (isUnjudged(relation)) {
-        // A grouped scan keeps Spark's node, which has no column for the file.
-        val asksForFile = above.file ||
-          (isGrouped(relation) && plan.exists(RowPlacement.asksForFile))
-        val keepsTasks = above.tasks || RowPlacement.mattersIn(plan)
-        val verdict = if (asksForFile) Left(Pins.ForFile) else judge(relation, keepsTasks)
-        relation.setTagValue(Verdict, ScanNote(relation.scan.description(), verdict))
-      }
-    case _ =>
-      if (plan.isInstanceOf[Join] && (above.order || above.file)) {
-        Pins.pin(plan, if (above.file) Pins.ForFile else Pins.ForOrder)
-      }
-      plan.children.foreach(visit(_, above.beneath(plan)))
-  }
+  /** Key filters are attached between the stages of an adaptive plan that may be rearranged. */
+  private def replacesBloomFilters(query: LogicalPlan): Boolean =
+    conf.adaptiveExecutionEnabled && Settings.RuntimeFilters(conf) && !RowPlacement.mattersIn(query)
+
+  /** Judges each scan, and tells each join, by what is above them. */
+  private def visit(plan: LogicalPlan, above: Requirements, keyFilters: Boolean): Unit =
+    plan match {
+      case PhysicalOperation(_, _, relation: DataSourceV2ScanRelation) =>
+        if (isUnjudged(relation)) {
+          // A grouped scan keeps Spark's node, which has no column for the file.
+          val asksForFile = above.file ||
+            (isGrouped(relation) && plan.exists(RowPlacement.asksForFile))
+          val keepsTasks = above.partitions || RowPlacement.mattersIn(plan)
+          val verdict = if (asksForFile) Left(Requirements.ForFile) else judge(relation, keepsTasks)
+          val note = ScanNote(relation.scan.description(), verdict)
+          relation.setTagValue(Judged, Verdict(note, keyFilters))
+        }
+      case _ =>
+        if (plan.isInstanceOf[Join]) Requirements.attach(plan, above)
+        plan.children.foreach(visit(_, above.beneath(plan), keyFilters))
+    }
 
   private def isUnjudged(relation: DataSourceV2ScanRelation) =
     IcebergScan.isIceberg(relation.scan) && !relation.scan.isInstanceOf[LocalScan] &&
-      relation.getTagValue(Verdict).isEmpty
+      relation.getTagValue(Judged).isEmpty
 
   private def isGrouped(relation: DataSourceV2ScanRelation) =
     relation.keyGroupedPartitioning.exists(_.nonEmpty)
@@ -80,13 +83,12 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
       columns: Seq[NamedExpression],
       filters: Seq[Expression],
       relation: DataSourceV2ScanRelation,
-      note: ScanNote
+      judged: Verdict
   ): SparkPlan = {
     val (pruning, conditions) = filters.partition(_.isInstanceOf[DynamicPruning])
-    note.verdict match {
+    judged.note.verdict match {
       case Right(scan) if !isGrouped(relation) =>
-        // Spark's Bloom filters only save work, and cost a second scan. Key filters replace them.
-        val exact = conditions.filterNot(_.isInstanceOf[BloomFilterMightContain])
+        val exact = conditions.filterNot(judged.mayGetKeyFilters && BloomFilters.isReplaceable(_))
         val pushed = new ScanColumns(relation.output, scan)
         val (results, tests) = (columns.map(pushed.rewrite), exact.map(pushed.rewrite))
         val (output, read) = pushed.result(results ++ tests ++ pruning).unzip
@@ -97,7 +99,7 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
         val node = BatchScanExec(
           relation.output,
           relation.scan,
-          pruning :+ note,
+          pruning :+ judged.note,
           relation.ordering,
           relation.relation.table,
           grouping)
@@ -107,24 +109,10 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 }
 
 private object ScanStrategy {
-  private val Verdict = TreeNodeTag[ScanNote]("serac.scan")
+  private final case class Verdict(note: ScanNote, mayGetKeyFilters: Boolean)
+
+  private val Judged = TreeNodeTag[Verdict]("serac.scan")
 
   def isNative(relation: DataSourceV2ScanRelation): Boolean =
-    relation.getTagValue(Verdict).exists(_.verdict.isRight)
-
-  /** What the operators above a node need of stock's: its tasks, its row order, its readers. */
-  private final case class Needs(
-      tasks: Boolean = false,
-      order: Boolean = false,
-      file: Boolean = false) {
-    def beneath(node: LogicalPlan): Needs = node match {
-      case aggregate: Aggregate if aggregate.groupingExpressions.isEmpty && this != Needs() =>
-        Needs().beneath(node)
-      case _ =>
-        Needs(
-          tasks || RowPlacement.mattersTo(node),
-          order || RowPlacement.isRepeatable(node),
-          file || RowPlacement.asksForFile(node))
-    }
-  }
+    relation.getTagValue(Judged).exists(_.note.verdict.isRight)
 }

@@ -5,7 +5,7 @@ import org.apache.spark.sql.catalyst.plans.FullOuter
 import org.apache.spark.sql.catalyst.plans.logical.{Join, SHUFFLE_HASH, SHUFFLE_MERGE}
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.serac.{Budget, Internals}
+import org.apache.spark.sql.serac.{Budget, ClusterSize}
 
 import io.serac.spark.Settings
 import io.serac.spark.planner.convert.{Joins, Merges}
@@ -14,7 +14,7 @@ import io.serac.spark.planner.convert.{Joins, Merges}
 private[planner] final class BroadcastPolicy(session: SparkSession) {
   private val conf = session.sessionState.conf
   private val memoryBytes = Budget.executorBytes(session.sparkContext)
-  private lazy val executors = Internals.executorCount(session.sparkContext)
+  private lazy val executors = ClusterSize.executors(session.sparkContext)
 
   /** The most for one key filter's source. */
   val sourceBytes: Long = math.min(Settings.BroadcastBytes(conf), memoryBytes / 8)

@@ -29,13 +29,15 @@ final class Advice(session: SparkSession) extends SparkStrategy {
 
   private def warnOfMisspellings(conf: SQLConf): Unit = for {
     key <- conf.getAllConfs.keys
-    if key.startsWith(Settings.Prefix) && !Settings.all.exists(_.key == key) &&
-      Advice.warned.add(key)
+    if key.startsWith(Settings.Prefix) && !key.startsWith(Settings.TestPrefix) &&
+      !Settings.all.exists(_.key == key) && Advice.warned.add(key)
   } {
     val written = UTF8String.fromString(key)
-    val nearest =
-      Settings.all.map(_.key).minBy(UTF8String.fromString(_).levenshteinDistance(written))
-    logWarning(s"Serac has no setting $key. Did you mean $nearest?")
+    val (nearest, edits) = Settings.all
+      .map(known => known.key -> UTF8String.fromString(known.key).levenshteinDistance(written))
+      .minBy(_._2)
+    val hint = if (edits <= Advice.MostTypos) s" Did you mean $nearest?" else ""
+    logWarning(s"Serac has no setting $key, so it is ignored.$hint")
   }
 
   private def isNewQuery(query: LogicalPlan): Boolean =
@@ -54,5 +56,7 @@ final class Advice(session: SparkSession) extends SparkStrategy {
 }
 
 private object Advice {
+  private val MostTypos = 4
+
   private val warned = ConcurrentHashMap.newKeySet[String]()
 }

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.ClusterSize
 import org.apache.spark.sql.types.DataType
 
 import io.serac.iceberg.{EqualityKey, FieldMessages, ScanMessages}
@@ -54,7 +55,7 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
     import request.session
     val conf = session.sessionState.conf
     val tasks = request.planned.map(_.map(_.flatMap(ScanInternals.splitsOf)))
-      .getOrElse(files.tasks(session.sparkContext.defaultParallelism, request.predicates))
+      .getOrElse(files.tasks(ClusterSize.cores(session.sparkContext), request.predicates))
     val directIo = Option.when(Settings.DirectLocalRead(conf))(internals.io)
     val feeds = new SplitFeeds(table, fields, directIo, request.input).of(session, tasks)
     TableScan.Work(

@@ -8,8 +8,8 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLShuffleReadMetricsReporter}
+import org.apache.spark.sql.internal.SQLConf
 
 import io.serac.spark.stage.BlockSet
 
@@ -21,6 +21,7 @@ final class BlockShuffle(
     blocks: RDD[(Int, Array[Byte])],
     partitions: Int,
     direct: Boolean,
+    conf: SQLConf,
     writeMetrics: Map[String, SQLMetric],
     readMetrics: Map[String, SQLMetric]
 ) extends BlockSet {
@@ -29,9 +30,9 @@ final class BlockShuffle(
   val dependency: ShuffleDependency[Int, Array[Byte], Array[Byte]] = {
     val writer =
       if (direct) new DirectShuffleWriter(writeMetrics)
-      else ShuffleExchangeExec.createShuffleWriteProcessor(writeMetrics)
+      else new RecordShuffleWriter(writeMetrics, Version.checksumsShuffles(conf))
     val partitioner = new PartitionIdPassthrough(partitions)
-    new ShuffleDependency(blocks, partitioner, BlockSerializer, shuffleWriterProcessor = writer)
+    Version.shuffleDependency(blocks, partitioner, writer, conf)
   }
   if (direct) dependency.setShuffleMergeAllowed(false)
 

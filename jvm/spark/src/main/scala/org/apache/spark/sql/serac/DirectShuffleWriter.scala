@@ -15,11 +15,12 @@ private final class DirectShuffleWriter(metrics: Map[String, SQLMetric])
     extends Version.MapWriter {
 
   override protected def writeMap(
-      inputs: Iterator[_],
+      input: => TaskBlocks,
       dependency: ShuffleDependency[_, _, _],
       mapId: Long,
       task: TaskContext
-  ): MapStatus = {
+  )(byManager: => MapStatus): MapStatus = {
+    val blocks = input
     val env = SparkEnv.get
     val resolver = env.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
     val shuffleId = dependency.shuffleId
@@ -29,15 +30,14 @@ private final class DirectShuffleWriter(metrics: Map[String, SQLMetric])
 
     val file = resolver.createTempFile(resolver.getDataFile(shuffleId, mapId))
     try {
-      val written =
-        inputs.asInstanceOf[TaskBlocks].writeTo(file, dependency.partitioner.numPartitions)
+      val written = blocks.writeTo(file, dependency.partitioner.numPartitions)
       resolver.writeMetadataFileAndCommit(shuffleId, mapId, written.sizes, Array.empty, file)
       val reporter =
         new SQLShuffleWriteMetricsReporter(task.taskMetrics().shuffleWriteMetrics, metrics)
       reporter.incBytesWritten(written.sizes.sum)
       reporter.incRecordsWritten(written.rows)
       reporter.incWriteTime(written.nanoseconds)
-      MapStatus(env.blockManager.shuffleServerId, written.sizes, mapId)
+      Version.mapStatus(env.blockManager.shuffleServerId, written.sizes, mapId, blocks.checksum)
     } finally {
       Files.deleteIfExists(file.toPath): Unit
     }

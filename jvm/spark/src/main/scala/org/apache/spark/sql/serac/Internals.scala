@@ -16,6 +16,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.util.ArrowUtils
 import org.apache.spark.util.Utils
+import org.apache.spark.util.random.XORShiftRandom
 
 /** Small parts of Spark that only code in its own packages may call. */
 object Internals {
@@ -23,9 +24,12 @@ object Internals {
   /** The context's own settings; `getConf` returns a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
-  /** A local scheduler logs a warning each time that it is asked. */
-  def executorCount(spark: SparkContext): Int =
-    if (spark.isLocal) 1 else math.max(spark.getExecutorIds().size, 1)
+  /** Where Spark keeps this process's shuffle and spill files. */
+  def localFolders(conf: SparkConf): Seq[String] = Utils.getOrCreateLocalRootDirs(conf).toSeq
+
+  /** The partition to which Spark's round-robin gives a task's first row. */
+  def firstDealtPartition(task: Int, partitions: Int): Int =
+    (new XORShiftRandom(task.toLong).nextInt(partitions) + 1) % partitions
 
   def pruningPredicate(filter: Expression): Option[Predicate] =
     DataSourceV2Strategy.translateRuntimeFilterV2(filter)

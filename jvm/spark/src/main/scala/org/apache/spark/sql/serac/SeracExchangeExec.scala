@@ -36,8 +36,9 @@ case class SeracExchangeExec(
   @transient private lazy val shuffle: BlockShuffle = {
     val direct = Settings.DirectShuffle(conf) && BlockShuffle.mayBeDirect(SparkEnv.get)
     val partitioning = Partitionings.message(outputPartitioning, child, session) _
-    val blocks = encodedRows(stage => partitioning(stage).setCompress(direct))
-    new BlockShuffle(blocks, numPartitions, direct, writeMetrics, readMetrics)
+    val checksum = Version.checksumsShuffles(conf)
+    val blocks = encodedRows(partitioning(_).setCompress(direct).setChecksum(checksum))
+    new BlockShuffle(blocks, numPartitions, direct, conf, writeMetrics, readMetrics)
   }
 
   override def blocks: BlockSet = shuffle

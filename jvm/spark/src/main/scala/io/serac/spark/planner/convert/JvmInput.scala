@@ -16,10 +16,10 @@ import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
 import io.serac.spark.nodes.{NativeExchange, SeracExec}
-import io.serac.spark.planner.{Availability, Pins, Plans}
+import io.serac.spark.planner.{Availability, Plans, Requirements}
 
 /** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
-private[planner] object Crossing {
+private[planner] object JvmInput {
   def mode(conf: SQLConf): When =
     if (Settings.isOn(conf)) Settings.JvmInput(conf) else When.Never
 
@@ -72,7 +72,7 @@ private[planner] object Crossing {
 
   /** Whether a join should be planned for the engine. */
   def wants(join: Join, conf: SQLConf): Boolean =
-    Settings.isOn(conf) && Pins.reason(join).isEmpty &&
+    Settings.isOn(conf) && Requirements.whyStock(join).isEmpty &&
       (readsNativeData(join) || (mode(conf) != When.Never && Availability.whyNot.isEmpty))
 
   private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {

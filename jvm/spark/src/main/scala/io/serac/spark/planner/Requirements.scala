@@ -1,0 +1,151 @@
+package io.serac.spark.planner
+
+import org.apache.spark.sql.catalyst.expressions.{Alias, ExprId, Expression}
+import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join}
+import org.apache.spark.sql.catalyst.plans.physical._
+import org.apache.spark.sql.catalyst.trees.{TreeNode, TreeNodeTag}
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.exchange.{Exchange, REPARTITION_BY_NUM, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.BaseJoinExec
+import org.apache.spark.sql.serac.Version
+
+/**
+ * What the operators above a node need of it, besides the right rows. [[beneath]] derives this from
+ * the root down, for logical and physical plans alike, and every rewrite reads it.
+ *
+ * @param partitions
+ *   stock's partitions, as a sample or a stream needs
+ * @param order
+ *   stock's order within each partition, as `rand(42)` needs
+ * @param file
+ *   Spark's own readers, which tell `input_file_name()` its answer through the thread
+ * @param state
+ *   Spark's own shuffle, which serves a state store
+ * @param sameRows
+ *   the very same rows from a task that runs again, since its shuffle deals them out in turn or
+ *   compares their checksum
+ * @param placing
+ *   the columns whose values decide which reducer a row goes to, here or further up
+ * @param blocks
+ *   the engine's blocks, for a native join that reads this broadcast
+ */
+private[spark] final case class Requirements(
+    partitions: Boolean = false,
+    order: Boolean = false,
+    file: Boolean = false,
+    state: Boolean = false,
+    sameRows: Boolean = false,
+    placing: Set[ExprId] = Set.empty,
+    blocks: Boolean = false) {
+  import Requirements._
+
+  /** What is needed of a node's inputs, if this is what is needed of the node. */
+  def beneath(node: QueryPlan[_]): Requirements = {
+    val passed = node match {
+      case shuffle: ShuffleExchangeExec =>
+        val keys = if (node.deterministic) Set.empty[ExprId] else placing ++ placedBy(shuffle)
+        Requirements(partitions, order, sameRows = needsSameRows(shuffle), placing = keys)
+      case _ if isOneRow(node) => Requirements(state = state, sameRows = sameRows)
+      case _ => copy(blocks = false)
+    }
+    val keys = if (passed.placing.isEmpty) Nil else definitions(node, passed.placing)
+    // A task that runs again draws the same values, so it must meet its rows in the same order.
+    val placesAtRandom = (if (passed.sameRows) RowPlacement.nondeterministic(node) else keys)
+      .exists(RowPlacement.isRandom)
+    passed.copy(
+      partitions = passed.partitions || RowPlacement.mattersTo(node),
+      order = passed.order || placesAtRandom || RowPlacement.isRepeatable(node),
+      file = passed.file || RowPlacement.asksForFile(node),
+      state = passed.state || node.isInstanceOf[Version.StatefulOperator],
+      placing = passed.placing ++ keys.flatMap(_.references.map(_.exprId))
+    )
+  }
+
+  /** Why a node of which this is needed must stay Spark's, if it must. */
+  def whyStock(node: QueryPlan[_]): Option[String] =
+    if (file) Some(ForFile)
+    else if (order && reorders(node)) Some(ForOrder)
+    else Option.when(servesState(node))(ForState)
+
+  private def servesState(node: QueryPlan[_]): Boolean = node match {
+    case _: ShuffleExchangeExec => state
+    // The state store needs each key once, and a native partial merge may repeat one.
+    case aggregate: BaseAggregateExec =>
+      aggregate.isStreaming && aggregate.requiredChildDistributionExpressions.isDefined
+    // State is committed when its last row is read, and a native join may skip a side.
+    case join: BaseJoinExec => join.children.exists(commitsState)
+    case _ => false
+  }
+}
+
+private[spark] object Requirements {
+  val Nothing: Requirements = Requirements()
+
+  val ForFile: String = "an operator above asks which file a row is from"
+  private val ForOrder = "a sample or a random or positional function above needs Spark's row order"
+  private val ForState = "it serves a stream's state"
+
+  /** A stage is converted without its readers, so their needs must be left on its nodes. */
+  private val Attached = TreeNodeTag[Requirements]("serac.requirements")
+
+  def of(node: TreeNode[_]): Requirements = node.getTagValue(Attached).getOrElse(Nothing)
+
+  def whyStock(node: QueryPlan[_]): Option[String] = of(node).whyStock(node)
+
+  def attach(node: TreeNode[_], needed: Requirements): Unit =
+    if (needed != of(node)) node.setTagValue(Attached, needed)
+
+  /** Attaches to every node of a plan what follows from the needs of its root. */
+  def derive(plan: SparkPlan): Unit = {
+    val needed = of(plan).beneath(plan)
+    plan.children.foreach { child =>
+      attach(child, needed)
+      derive(child)
+    }
+  }
+
+  /** Whether a shuffle would lose or repeat rows, or fail, if a task's second run had others. */
+  def needsSameRows(shuffle: ShuffleExchangeExec): Boolean =
+    shuffle.outputPartitioning.isInstanceOf[RoundRobinPartitioning] ||
+      Version.checksumsShuffles(shuffle.conf)
+
+  /** Whether Spark looks for its own class at the root of a converted plan, as for a broadcast. */
+  def keepsRoot(root: SparkPlan): Boolean = root match {
+    case _: Exchange if root.conf.adaptiveExecutionEnabled => true
+    case _ => root.supportsColumnar || root.outputPartitioning.isInstanceOf[BroadcastPartitioning]
+  }
+
+  private def placedBy(shuffle: ShuffleExchangeExec): Set[ExprId] =
+    (shuffle.outputPartitioning match {
+      case keys: Expression => keys.references.toSeq
+      case _: RoundRobinPartitioning => shuffle.output // by which the rows are sorted
+      case _ => Nil
+    }).map(_.exprId).toSet
+
+  private def definitions(node: QueryPlan[_], columns: Set[ExprId]): Seq[Expression] =
+    node.expressions.collect { case alias: Alias if columns(alias.exprId) => alias }
+
+  /** A native shuffle has other sizes than Spark's, so it would be coalesced in another way. */
+  private def reorders(node: QueryPlan[_]): Boolean = node match {
+    case ShuffleExchangeExec(SinglePartition, _, _, _) => false
+    case ShuffleExchangeExec(_: HashPartitioning, _, REPARTITION_BY_NUM, _) => false
+    case _: ShuffleExchangeExec | _: BaseJoinExec | _: Join => true
+    case _: BaseAggregateExec => !isOneRow(node)
+    case _ => false
+  }
+
+  private def isOneRow(node: QueryPlan[_]): Boolean = node match {
+    case aggregate: BaseAggregateExec => aggregate.groupingExpressions.isEmpty
+    case aggregate: Aggregate => aggregate.groupingExpressions.isEmpty
+    case _ => false
+  }
+
+  /** Whether the task that runs a node also updates state, or a watermark, as it reads on. */
+  private def commitsState(node: SparkPlan): Boolean = node match {
+    case _: Version.StatefulOperator | _: Version.Watermark => true
+    case _: Exchange => false
+    case _ => node.children.exists(commitsState)
+  }
+}
