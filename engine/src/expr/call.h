@@ -52,12 +52,12 @@ typedef struct {
   size_t arity;                /* the number of arguments; zero for one or more */
   void (*prepare)(Call *call); /* may be NULL */
   int variant;                 /* tells apart functions that share `prepare` */
+  Meaning meaning;
   /* A letter for each operand, then a colon and one for the result: b, i, l, f, d or s for what is
    * stored as a boolean, int, long, float, double or string; n for any of the first five; and a
    * for an array of strings. Further arguments are literals for `prepare`. May be NULL. */
   const char *signature;
   Kernel kernel; /* unless `prepare` chooses one */
-  Meaning meaning;
 } Function;
 
 /* The entry of a function. Raises SERAC_ERROR_PLAN if there is none. */

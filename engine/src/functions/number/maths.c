@@ -77,8 +77,9 @@ static void java_maths(Invocation *invocation) {
   if (!host->maths(host->state, load32(literals[0]->literal.values), results, others, count)) {
     context_raise(call->context, SERAC_ERROR_HOST, "the host could not compute a function");
   }
-  for (size_t i = invocation->count; i > count; i--) {
-    results[i - 1] = invocation->result.nulls[i - 1] ? 0 : results[--count];
+  const uint8_t *nulls = invocation->result.nulls;
+  for (size_t i = invocation->count; nulls != NULL && i > count; i--) {
+    results[i - 1] = nulls[i - 1] ? 0 : results[--count];
   }
 }
 

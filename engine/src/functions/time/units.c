@@ -35,11 +35,12 @@ static Outcome scale_down(Row *row, int64_t *result) {
   if (is_real(row->call, 1)) {
     return round_half_up((double)row_integer(row, 0) / row_real(row, 1), result);
   }
-  if (row_integer(row, 1) == 0) {
+  int64_t divisor = row_integer(row, 1);
+  if (divisor == 0) {
     return ROW_FAILED;
   }
-  return row_gives(
-      result, divide_half_up(row_integer(row, 0) * denominator(row->call, 1), row_integer(row, 1)));
+  return row_gives(result,
+                   divide_half_up(row_integer(row, 0) * denominator(row->call, 1), divisor));
 }
 
 static Outcome units_floor(Row *row, int64_t *result) {
@@ -48,8 +49,9 @@ static Outcome units_floor(Row *row, int64_t *result) {
 
 /* The operands are a value, a unit, and a larger unit whose multiples are left out, or zero. */
 static Outcome whole_units(Row *row, int64_t *result) {
-  int64_t rest =
-      row_integer(row, 2) > 0 ? row_integer(row, 0) % row_integer(row, 2) : row_integer(row, 0);
+  int64_t value = row_integer(row, 0);
+  int64_t larger = row_integer(row, 2);
+  int64_t rest = larger > 0 ? value % larger : value;
   return row_gives(result, rest / MAX(row_integer(row, 1), 1));
 }
 
