@@ -20,6 +20,7 @@ static void put_leaf_type(Buffer *footer, const TestColumn *column, Type type) {
   if (converted != 0) {
     put_integer_field(footer, 6, THRIFT_INT32, converted);
     put_integer_field(footer, 7, THRIFT_INT32, type.scale);
+    put_integer_field(footer, 8, THRIFT_INT32, type.precision);
   }
   if (column->logical != 0) {
     put_bare_union(footer, 10, column->logical);

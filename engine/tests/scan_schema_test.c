@@ -122,6 +122,39 @@ static void values_and_their_metadata_are_promoted(void **state) {
                    T_TIMESTAMP, "(in $0 -2000 4000 3)", "-2000;4000");
 }
 
+/* Only the first row group is read, unless the condition lets the second through. */
+static void wider_columns_give_what_fits_and_refuse_the_rest(void **state) {
+  const struct {
+    Type stored;
+    TestColumn column;
+    Type read;
+    const char *rows;
+    const char *fitting;
+  } cases[] = {
+      {T_LONG, {.physical = PHYSICAL_INT64}, T_INT, "null|1;1|2", "null|1"},
+      {T_DOUBLE, {.physical = PHYSICAL_DOUBLE}, T_FLOAT, "null|1;1|2", "null|1"},
+      {T_DECIMAL(9, 0), {.physical = PHYSICAL_INT32}, T_DECIMAL(2, 0), "-99|1;100|2", "-99|1"},
+      {T_DECIMAL(18, 0), {.physical = PHYSICAL_INT64}, T_DECIMAL(2, 0), "99|1;-100|2", "99|1"},
+      {T_DECIMAL(38, 0),
+       {.physical = PHYSICAL_FIXED, .width = 16},
+       T_DECIMAL(20, 0),
+       "99999999999999999999|1;100000000000000000000|2",
+       "99999999999999999999|1"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases) * 2; i++) {
+    TestColumn columns[] = {cases[i / 2].column, {.physical = PHYSICAL_INT32}};
+    columns[0].dictionary_pages = i % 2;
+    Batch rows = fixture_batch(*state, SCHEMA(cases[i / 2].stored, T_INT), cases[i / 2].rows);
+    const char *path =
+        parquet_save(*state, rows, (TestLayout){.columns = columns, .group_rows = 1});
+    ScanSetup *setup = scan_setup(*state, path, SCHEMA(cases[i / 2].read, T_INT));
+    const char *message = scan_setup_error(setup);
+    assert_true(message != NULL && strstr(message, "as a wider type") != NULL);
+    scan_setup_where(setup, "(equal $1 1)");
+    assert_string_equal(scan_setup_rows(setup), cases[i / 2].fitting);
+  }
+}
+
 static Batch byte_rows(Fixture *fixture, const void *bytes, uint32_t width, uint32_t count) {
   size_t size = (size_t)width * count;
   const uint8_t *copy = memcpy(arena_allocate(&fixture->arena, size), bytes, size);
@@ -197,6 +230,7 @@ int main(void) {
       FIXTURE_TEST(partition_values_win_over_each_file),
       FIXTURE_TEST(unreadable_columns_are_named),
       FIXTURE_TEST(values_and_their_metadata_are_promoted),
+      FIXTURE_TEST(wider_columns_give_what_fits_and_refuse_the_rest),
       FIXTURE_TEST(int96_reaches_past_nanosecond_range),
       FIXTURE_TEST(other_units_become_microseconds),
       FIXTURE_TEST(halves_read_as_wider_numbers),

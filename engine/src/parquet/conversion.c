@@ -41,11 +41,26 @@ static ConversionKind choose_real(const ParquetField *field, Type type) {
   if (field->physical == PHYSICAL_FLOAT) {
     return type.kind == TYPE_FLOAT ? CONVERT_NOTHING : CONVERT_WIDEN_FLOAT;
   }
-  return allow(field->physical == PHYSICAL_DOUBLE && type.kind == TYPE_DOUBLE, CONVERT_NOTHING);
+  return allow(field->physical == PHYSICAL_DOUBLE,
+               type.kind == TYPE_DOUBLE ? CONVERT_NOTHING : CONVERT_NULLS_ONLY);
+}
+
+static bool stores_bytes(const ParquetField *field) {
+  return field->physical == PHYSICAL_BYTES || field->physical == PHYSICAL_FIXED;
+}
+
+static ConversionKind choose_unscaled(const ParquetField *field) {
+  return stores_bytes(field) ? CONVERT_DECIMAL_BYTES : choose_long(field);
+}
+
+static ConversionKind choose_decimal(const ParquetField *field, Type type) {
+  ConversionKind kind = choose_unscaled(field);
+  return allow(kind != CONVERT_IMPOSSIBLE && field->annotation == ANNOTATION_DECIMAL &&
+                   field->scale == type.scale,
+               field->precision > type.precision ? CONVERT_NARROW_DECIMAL : kind);
 }
 
 static ConversionKind choose_kind(const ParquetField *field, Type type, bool uuid) {
-  bool bytes = field->physical == PHYSICAL_BYTES || field->physical == PHYSICAL_FIXED;
   switch (type.kind) {
   case TYPE_BOOLEAN:
     return allow(field->physical == PHYSICAL_BOOLEAN, CONVERT_NOTHING);
@@ -53,7 +68,9 @@ static ConversionKind choose_kind(const ParquetField *field, Type type, bool uui
   case TYPE_SHORT:
   case TYPE_INT:
   case TYPE_DATE:
-    return allow(field->physical == PHYSICAL_INT32, CONVERT_NOTHING);
+    return field->physical == PHYSICAL_INT64
+               ? CONVERT_NULLS_ONLY
+               : allow(field->physical == PHYSICAL_INT32, CONVERT_NOTHING);
   case TYPE_LONG:
     return choose_long(field);
   case TYPE_FLOAT:
@@ -63,18 +80,18 @@ static ConversionKind choose_kind(const ParquetField *field, Type type, bool uui
   case TYPE_TIMESTAMP_NTZ:
     return choose_timestamp(field);
   case TYPE_DECIMAL:
-    return allow(field->annotation == ANNOTATION_DECIMAL && field->scale == type.scale,
-                 bytes ? CONVERT_DECIMAL_BYTES : choose_long(field));
+    return choose_decimal(field, type);
   case TYPE_STRING:
   case TYPE_BINARY:
-    return uuid ? allow(field->width == UUID_BYTES, CONVERT_UUID) : allow(bytes, CONVERT_NOTHING);
+    return uuid ? allow(field->width == UUID_BYTES, CONVERT_UUID)
+                : allow(stores_bytes(field), CONVERT_NOTHING);
   default:
     return CONVERT_IMPOSSIBLE;
   }
 }
 
 Conversion conversion_choose(const ParquetField *field, Type type, bool uuid) {
-  return (Conversion){allow(field->primitive, choose_kind(field, type, uuid)), type};
+  return (Conversion){allow(field->primitive, choose_kind(field, type, uuid)), type, field};
 }
 
 /* Nanoseconds of the day, then the Julian day. Wraps as Java does, which undoes the wrapping of
@@ -169,6 +186,28 @@ static Vector to_decimals(Type type, const Source *source, Arena *arena, const S
   return (Vector){.type = type, .storage = STORAGE_INT128, .values = wide};
 }
 
+static void require_fit(const ParquetField *field, const Source *source, bool fits) {
+  if (!fits) {
+    source_raise(source, "it stores column %.*s as a wider type than the query was planned with",
+                 (int)field->name.size, (const char *)field->name.data);
+  }
+}
+
+static Vector narrow_decimals(Conversion conversion, const Source *source, Arena *arena,
+                              const void *stored, uint32_t count) {
+  ConversionKind kind = choose_unscaled(conversion.field);
+  bool bytes = kind == CONVERT_DECIMAL_BYTES;
+  const int64_t *longs =
+      bytes || kind == CONVERT_NOTHING ? stored : to_longs(kind, arena, stored, count);
+  Int128 limit = power_of_ten(conversion.type.precision);
+  for (uint32_t i = 0; i < count; i++) {
+    Int128 value = bytes ? decimal_value(source, (const StringView *)stored + i) : longs[i];
+    require_fit(conversion.field, source, value > -limit && value < limit);
+  }
+  return bytes ? to_decimals(conversion.type, source, arena, stored, count)
+               : vector_flat(conversion.type, longs, NULL);
+}
+
 static const StringView *to_uuid_texts(Arena *arena, const StringView *stored, uint32_t count) {
   static const uint8_t places[] = {0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34};
   static const uint8_t digits[] = "0123456789abcdef";
@@ -196,6 +235,11 @@ Vector conversion_apply(Conversion conversion, const Source *source, Arena *aren
     return from_halves(conversion.type, arena, stored, count);
   case CONVERT_DECIMAL_BYTES:
     return to_decimals(conversion.type, source, arena, stored, count);
+  case CONVERT_NARROW_DECIMAL:
+    return narrow_decimals(conversion, source, arena, stored, count);
+  case CONVERT_NULLS_ONLY:
+    require_fit(conversion.field, source, count == 0);
+    return vector_flat(conversion.type, stored, NULL);
   case CONVERT_UUID:
     return vector_flat(conversion.type, to_uuid_texts(arena, stored, count), NULL);
   default:

@@ -20,19 +20,23 @@ typedef enum {
   CONVERT_INT96,
   CONVERT_DECIMAL_BYTES, /* big-endian two's complement */
   CONVERT_UUID,          /* to text */
+  /* A running stream keeps its types, while the table may widen them for newer files. */
+  CONVERT_NARROW_DECIMAL, /* refuses a value with too many digits */
+  CONVERT_NULLS_ONLY,     /* refuses any value of a long as an int, or of a double as a float */
 } ConversionKind;
 
 /* How to read one field. */
 typedef struct {
   ConversionKind kind;
   Type type;
+  const ParquetField *field;
 } Conversion;
 
 /* How to read a leaf as a type; `uuid` asks for 16 bytes as text. */
 Conversion conversion_choose(const ParquetField *field, Type type, bool uuid);
 
 /* Converts what plain_read gives into a flat vector without nulls. Raises about `source` if a
- * decimal does not fit its storage. */
+ * value does not fit the type. */
 Vector conversion_apply(Conversion conversion, const Source *source, Arena *arena,
                         const void *stored, uint32_t count);
 

@@ -95,6 +95,8 @@ static void parse_logical_member(Thrift *thrift, ThriftField member, ParquetFiel
   for (ThriftField field = thrift_struct(thrift, member.type); thrift_next_field(thrift, &field);) {
     if (member.id == LOGICAL_DECIMAL && field.id == 1) {
       result->scale = thrift_count(thrift, field.type);
+    } else if (member.id == LOGICAL_DECIMAL && field.id == 2) {
+      result->precision = thrift_count(thrift, field.type);
     } else if (temporal && field.id == 1 && field.type == THRIFT_FALSE) {
       result->utc = false;
     } else if (temporal && field.id == 2) {
@@ -138,6 +140,9 @@ static void parse_element_field(Thrift *thrift, ThriftField field, ParquetField 
     break;
   case 7:
     result->scale = (uint32_t)thrift_integer(thrift, field.type);
+    break;
+  case 8:
+    result->precision = (uint32_t)thrift_integer(thrift, field.type);
     break;
   case 9:
     result->id = (int32_t)thrift_integer(thrift, field.type);

@@ -31,7 +31,7 @@ static ParquetBinding bind_bytes(ParquetFile *file, const ParquetField *field) {
     return (ParquetBinding){.constant = vector_constant(&file->arena, BYTES, (SeracBytes){0})};
   }
   require(file, field, field->primitive && field->physical == PHYSICAL_BYTES);
-  return (ParquetBinding){.field = field, .conversion = {CONVERT_NOTHING, BYTES}};
+  return (ParquetBinding){.field = field, .conversion = {CONVERT_NOTHING, BYTES, field}};
 }
 
 static int compare_fields(const void *left, const void *right) {

@@ -23,6 +23,8 @@ static bool order_is_usable(const ParquetFile *file, const ColumnReader *reader)
   case CONVERT_UUID:
   case CONVERT_FLOAT16:
   case CONVERT_DAYS:
+  case CONVERT_NARROW_DECIMAL:
+  case CONVERT_NULLS_ONLY:
     return false;
   case CONVERT_DECIMAL_BYTES:
     return !file->misorders_decimals;

@@ -94,7 +94,14 @@ public final class SplitMessages {
 
   private static Optional<ByteString> encode(NestedField field, Map<Integer, Object> constants) {
     Type type = field.type();
-    return Optional.ofNullable(constants.get(field.fieldId())).map(v -> Values.encode(type, v));
+    Object value = constants.get(field.fieldId());
+    if (value instanceof Number number && !Promotions.fits(type, number)) {
+      throw new IllegalArgumentException(
+          "cannot read %s: its partition has %s in column %s, which was widened after the query was planned with %s"
+              .formatted(
+                  constants.get(MetadataColumns.FILE_PATH.fieldId()), value, field.name(), type));
+    }
+    return Optional.ofNullable(value).map(v -> Values.encode(type, v));
   }
 
   /** The fields that have one value, perhaps null, throughout a split. */

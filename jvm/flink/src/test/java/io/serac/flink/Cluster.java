@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
@@ -93,13 +94,14 @@ final class Cluster {
 
   /** Whether no task has yet to start, so that a savepoint can be taken. */
   static boolean isAllRunning(MiniCluster cluster, JobID job) {
-    for (var task : cluster.getArchivedExecutionGraph(job).join().getAllExecutionVertices()) {
+    var graph = cluster.getArchivedExecutionGraph(job).join();
+    for (var task : graph.getAllExecutionVertices()) {
       if (task.getExecutionState() != ExecutionState.RUNNING
           && task.getExecutionState() != ExecutionState.FINISHED) {
         return false;
       }
     }
-    return true;
+    return graph.getState() == JobStatus.RUNNING;
   }
 
   static void finish(MiniCluster cluster, JobID job) throws Exception {

@@ -46,7 +46,9 @@ import org.apache.iceberg.io.TaskWriter;
 import org.apache.iceberg.io.WriteResult;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.ThreadPools;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.function.Executable;
@@ -64,6 +66,14 @@ abstract class WarehouseTest {
   @TempDir Path folder;
   CatalogLoader loader;
   Catalog catalog;
+
+  /** Iceberg's shared threads would keep the class loader of the job that first used them. */
+  @BeforeAll
+  static void startWorkerThreads() {
+    for (int i = 0; i < ThreadPools.WORKER_THREAD_POOL_SIZE; i++) {
+      ThreadPools.getWorkerPool().execute(() -> {});
+    }
+  }
 
   @BeforeEach
   void openCatalog() {

@@ -19,6 +19,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.UUIDUtil;
 
 /**
@@ -33,14 +34,16 @@ final class Column {
   private static final int DECIMAL_BYTES = 16;
 
   private final Type type;
+  private final int precision; // of decimals
   private final int length;
   private final byte[] validity; // null if no value is null
   private final byte[] values; // for strings, lists and maps, their offsets
   private final MemorySegment[] bytes; // of strings and binaries
   private final Object[] nested;
 
-  Column(Type type, ArrowArray array) {
-    this.type = type;
+  Column(NestedField field, ArrowArray array, WiderDecimals decimals) {
+    type = field.type();
+    precision = type instanceof DecimalType ? decimals.precision(field) : 0;
     length = array.length();
     validity = array.buffer(0, bitmapBytes());
     values = type.isStructType() ? null : array.buffer(1, valueBytes());
@@ -48,7 +51,7 @@ final class Column {
         hasBytes()
             ? new MemorySegment[] {MemorySegmentFactory.wrap(array.buffer(2, longAt(length)))}
             : null;
-    nested = type.isNestedType() ? NestedValues.of(type, array, this) : null;
+    nested = type.isNestedType() ? NestedValues.of(type, array, this, decimals) : null;
   }
 
   private long bitmapBytes() {
@@ -107,15 +110,15 @@ final class Column {
   }
 
   DecimalData decimalAt(int row) {
-    DecimalType decimal = (DecimalType) type;
+    int scale = ((DecimalType) type).scale();
     long low = longAt(2 * row);
-    if (DecimalData.isCompact(decimal.precision())) {
-      return DecimalData.fromUnscaledLong(low, decimal.precision(), decimal.scale());
+    if (DecimalData.isCompact(precision)) {
+      return DecimalData.fromUnscaledLong(low, precision, scale);
     }
     byte[] unscaled =
         ByteBuffer.allocate(DECIMAL_BYTES).putLong(longAt(2 * row + 1)).putLong(low).array();
-    BigDecimal value = new BigDecimal(new BigInteger(unscaled), decimal.scale());
-    return DecimalData.fromBigDecimal(value, decimal.precision(), decimal.scale());
+    BigDecimal value = new BigDecimal(new BigInteger(unscaled), scale);
+    return DecimalData.fromBigDecimal(value, precision, scale);
   }
 
   TimestampData timestampAt(int row) {

@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Queue;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.flink.FlinkSourceFilter;
@@ -36,7 +37,8 @@ final class NativeRows implements FileRows {
   /** Everything goes through the FileIO, so that Hadoop's checksums of local files count. */
   private static final LocalPaths NO_LOCAL_PATHS = new LocalPaths(Optional.empty());
 
-  private final ReadSpec spec;
+  private final Schema schema; // the job's
+  private final WiderDecimals decimals;
   private final FlinkSourceFilter filter; // null if the engine has all the filters
   private final EngineRun run;
 
@@ -44,7 +46,12 @@ final class NativeRows implements FileRows {
     if (asksForRowGroups(conditions, task) && task.file().splitOffsets() == null) {
       return Optional.of("its filter depends on row groups, which a manifest does not list");
     }
-    return ScanMessages.whyNot(List.of(spec.tableSchema()), spec.schema().columns(), List.of(task));
+    return ScanMessages.whyNot(keySchemas(spec, task), spec.schema().columns(), List.of(task));
+  }
+
+  /** The task's schema may be later than the job's, and so may its delete files. */
+  private static List<Schema> keySchemas(ReadSpec spec, FileScanTask task) {
+    return List.of(task.schema(), spec.tableSchema());
   }
 
   private static boolean asksForRowGroups(Conditions conditions, FileScanTask task) {
@@ -53,11 +60,14 @@ final class NativeRows implements FileRows {
 
   NativeRows(
       Settings settings,
-      ReadSpec spec,
-      Conditions conditions,
+      ReadSpec planned,
+      Conditions plannedConditions,
       FileScanTask task,
       FileReader reader) {
-    this.spec = spec;
+    schema = planned.schema();
+    decimals = new WiderDecimals(planned, task);
+    ReadSpec spec = decimals.isEmpty() ? planned : planned.withSchema(decimals.widen(schema));
+    Conditions conditions = decimals.isEmpty() ? plannedConditions : new Conditions(spec);
     filter =
         conditions.reasons().isEmpty()
             ? null
@@ -66,8 +76,7 @@ final class NativeRows implements FileRows {
                 spec.filters().stream().reduce(Expressions::and).orElseThrow(),
                 spec.caseSensitive());
     List<NestedField> columns = spec.schema().columns();
-    List<EqualityKey> keys =
-        EqualityKey.findAll(List.of(spec.tableSchema()), columns, List.of(task));
+    List<EqualityKey> keys = EqualityKey.findAll(keySchemas(spec, task), columns, List.of(task));
     IcebergSplit.Builder own = IcebergSplit.newBuilder();
     DeleteGroups.ofOne(task).forEach(group -> own.addOwnDeletes(group.message(NO_LOCAL_PATHS)));
     FileTask.Builder file =
@@ -85,11 +94,11 @@ final class NativeRows implements FileRows {
               .toByteArray());
     }
     Node.Builder root =
-        Node.newBuilder().setScan(scan(keys).addAllConditions(conditions.messages()));
+        Node.newBuilder().setScan(scan(spec, keys).addAllConditions(conditions.messages()));
     run = new EngineRun(settings, root, input -> chunks.poll(), reader, null);
   }
 
-  private Scan.Builder scan(List<EqualityKey> keys) {
+  private static Scan.Builder scan(ReadSpec spec, List<EqualityKey> keys) {
     FieldMessages fields = new FieldMessages(spec.nameMapping());
     Scan.Builder scan = Scan.newBuilder().setInput(0).setParquet(ParquetFiles.getDefaultInstance());
     IcebergTable.Builder table =
@@ -112,7 +121,7 @@ final class NativeRows implements FileRows {
       return null;
     }
     ArrowArray batch = new ArrowArray(address);
-    Column[] columns = NestedValues.children(spec.schema().asStruct(), batch);
+    Column[] columns = NestedValues.children(schema.asStruct(), batch, decimals);
     int length = batch.length();
     List<RowData> rows =
         new AbstractList<>() {

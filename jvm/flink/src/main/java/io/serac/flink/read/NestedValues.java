@@ -25,8 +25,9 @@ final class NestedValues {
   }
 
   /** Takes only nulls and offsets from the column. */
-  static Object[] of(Type type, ArrowArray array, Column column) {
-    Column[] children = children(type.asNestedType(), type.isMapType() ? array.child(0) : array);
+  static Object[] of(Type type, ArrowArray array, Column column, WiderDecimals decimals) {
+    Column[] children =
+        children(type.asNestedType(), type.isMapType() ? array.child(0) : array, decimals);
     IntFunction<Object> value =
         switch (type.typeId()) {
           case STRUCT -> row -> new BatchRow(children, row).toGeneric();
@@ -38,10 +39,10 @@ final class NestedValues {
     return values;
   }
 
-  static Column[] children(Type.NestedType type, ArrowArray array) {
+  static Column[] children(Type.NestedType type, ArrowArray array, WiderDecimals decimals) {
     List<NestedField> fields = type.fields();
     Column[] children = new Column[fields.size()];
-    Arrays.setAll(children, i -> new Column(fields.get(i).type(), array.child(i)));
+    Arrays.setAll(children, i -> new Column(fields.get(i), array.child(i), decimals));
     return children;
   }
 

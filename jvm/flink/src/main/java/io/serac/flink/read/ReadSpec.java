@@ -31,6 +31,11 @@ record ReadSpec(
     long limit)
     implements Serializable {
 
+  ReadSpec withSchema(Schema other) {
+    return new ReadSpec(
+        tableSchema, other, nameMapping, caseSensitive, io, encryption, filters, limit);
+  }
+
   /** Takes them from a stock reader function, or throws {@link Unsupported}. */
   static ReadSpec of(Object stock) {
     Schema schema = Internals.get(stock, "readSchema");

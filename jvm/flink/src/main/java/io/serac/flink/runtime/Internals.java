@@ -5,8 +5,8 @@ import java.lang.reflect.Method;
 import org.apache.iceberg.IcebergBuild;
 
 /**
- * All reflection into Iceberg. Its builders make each job's topology, so operator ids, state and
- * metrics are stock's, and only the reader or writer inside is then replaced. Every method throws
+ * All reflection into Iceberg and Flink. Iceberg's builders make each job's topology, so operator
+ * ids, state and metrics are stock's, and only parts inside are then replaced. Every method throws
  * {@link Unsupported} on a version that it does not know.
  */
 public final class Internals {
@@ -32,12 +32,13 @@ public final class Internals {
   }
 
   /** Calls a method without parameters, which the given class declares. */
-  public static void call(Class<?> kind, Object owner, String name) {
-    checked(
+  @SuppressWarnings("unchecked")
+  public static <T> T call(Class<?> kind, Object owner, String name) {
+    return checked(
         () -> {
           Method method = kind.getDeclaredMethod(name);
           method.setAccessible(true);
-          return method.invoke(owner);
+          return (T) method.invoke(owner);
         });
   }
 
@@ -65,7 +66,7 @@ public final class Internals {
     try {
       return access.run();
     } catch (ReflectiveOperationException e) {
-      throw new Unsupported("this build of Iceberg is not as expected: " + e);
+      throw new Unsupported("this build of Iceberg or Flink is not as expected: " + e);
     }
   }
 }

@@ -170,9 +170,20 @@ final class RowChunk {
     return value.getMillisecond() * 1000 + value.getNanoOfMillisecond() / 1000;
   }
 
+  /**
+   * Like stock, refuses a value of a wider type unless the column is stored as bytes. Stock does
+   * not look at the digits of the others, which lose their type in a shuffle, and stores them cut
+   * short.
+   */
   private static DecimalData checked(DecimalData value, Shape type) {
-    if (value.scale() != type.scale
-        || value.precision() > ((DecimalType) type.stored).precision()) {
+    int precision = ((DecimalType) type.stored).precision();
+    boolean fits =
+        type.kind == Shape.Kind.WIDE_DECIMAL
+            ? value.toBigDecimal().precision() <= precision
+            : value.precision() <= precision
+                && value.toUnscaledLong() < type.unscaledLimit
+                && value.toUnscaledLong() > -type.unscaledLimit;
+    if (!fits || value.scale() != type.scale) {
       throw new IllegalArgumentException(
           "Cannot write %s, a decimal(%d, %d), as %s"
               .formatted(value, value.precision(), value.scale(), type.stored));

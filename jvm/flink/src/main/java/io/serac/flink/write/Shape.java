@@ -1,6 +1,7 @@
 package io.serac.flink.write;
 
 import io.serac.flink.runtime.Unsupported;
+import java.math.BigInteger;
 import java.util.List;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.RowData;
@@ -48,6 +49,7 @@ final class Shape {
   final Shape[] children;
   final int precision; // of Flink's decimal or timestamp
   final int scale;
+  final long unscaledLimit; // the least that a DECIMAL column cannot hold
   final RowData.FieldGetter fromRow;
   final ArrayData.ElementGetter fromArray;
 
@@ -66,6 +68,10 @@ final class Shape {
     boolean isDecimal = given.is(LogicalTypeRoot.DECIMAL);
     precision = isDecimal || kind == Kind.TIMESTAMP ? LogicalTypeChecks.getPrecision(given) : 0;
     scale = isDecimal ? LogicalTypeChecks.getScale(given) : 0;
+    unscaledLimit =
+        kind == Kind.DECIMAL
+            ? BigInteger.TEN.pow(((Types.DecimalType) stored).precision()).longValue()
+            : 0;
     fromRow = RowData.createFieldGetter(given, position);
     fromArray = ArrayData.createElementGetter(given);
     List<NestedField> fields = stored.isNestedType() ? stored.asNestedType().fields() : List.of();

@@ -1,5 +1,7 @@
 package io.serac.flink.write;
 
+import io.serac.flink.commit.Commits;
+import io.serac.flink.runtime.Intercepted;
 import io.serac.flink.runtime.Internals;
 import io.serac.flink.runtime.Settings;
 import io.serac.flink.runtime.Unsupported;
@@ -16,7 +18,7 @@ import org.apache.flink.streaming.runtime.operators.sink.SinkWriterOperatorFacto
 import org.apache.iceberg.flink.sink.IcebergSink;
 import org.apache.iceberg.flink.sink.dynamic.DynamicIcebergSink;
 
-/** Finds the writers in a topology that one of Iceberg's three sink builders has appended. */
+/** Finds the writers and committers that one of Iceberg's three sink builders has appended. */
 public final class Sinks {
   private static final String FORWARD_RESULTS = "forwardWriteResults";
 
@@ -42,6 +44,8 @@ public final class Sinks {
       }
       Transformation<?> committer = node.getInputs().get(0);
       var writer = (OneInputTransformation<?, ?>) committer.getInputs().get(0);
+      Commits.repairCommitter(
+          committer, node.getInputStream().getExecutionEnvironment().getParallelism());
       Writers.replaceInOperator(writer.getOperator(), settings);
     } catch (Unsupported e) {
       settings.fallBack("a write", e.getMessage());
@@ -50,7 +54,8 @@ public final class Sinks {
   }
 
   private static <T> DataStreamSink<T> replace(SinkTransformation<T, ?> old, Sink<T> sink) {
-    DataStreamSink<T> added = old.getInputStream().sinkTo(sink);
+    DataStreamSink<T> added =
+        old.getInputStream().sinkTo(Intercepted.of(sink, Commits::repairAggregator));
     takePlace(old.getInputStream().getExecutionEnvironment(), old, added.getTransformation());
     return added;
   }

@@ -38,8 +38,10 @@ object ConvertStage extends ColumnarRule {
     if (!isWanted(plan) || JvmInput.isContinuous(plan)) plan
     else {
       val converted = Availability.attempt {
-        deriveRequirements(plan)
-        StageCheck(plan, convertRoot(plan))
+        WidenedStreams.whyNot(plan).toLeft(()).flatMap { _ =>
+          deriveRequirements(plan)
+          StageCheck(plan, convertRoot(plan))
+        }
       }
       converted.fold(declined(plan, _), identity)
     }

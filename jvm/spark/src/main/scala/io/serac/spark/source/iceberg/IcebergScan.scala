@@ -13,7 +13,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.ClusterSize
 import org.apache.spark.sql.types.DataType
 
-import io.serac.iceberg.{EqualityKey, FieldMessages, ScanMessages}
+import io.serac.iceberg.{EqualityKey, FieldMessages, Promotions, ScanMessages}
 import io.serac.proto
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
@@ -38,6 +38,10 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
 
   override def isStored(column: Int): Boolean =
     !MetadataColumns.isMetadataColumn(columns(column).field.fieldId)
+
+  /** Whether some schema of the table has a wider type in a column. */
+  def isPromoted(column: Int): Boolean =
+    Promotions.hasWiderType(table.schemas().values(), columns(column).end)
 
   override def select(chosen: Seq[ScanColumn]): TableScan = copy(columns = chosen.map {
     case ScanColumn.Field(i, path) => columns(i).copy(path = columns(i).path ++ path)
