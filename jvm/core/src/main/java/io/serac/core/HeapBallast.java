@@ -27,12 +27,16 @@ public final class HeapBallast {
   /** A chunk is added only if the heap would have room for this many without its ballast. */
   private static final int SPARE_CHUNKS = 4;
 
-  /** How long a heap that was full is left alone, since each attempt costs full collections. */
-  private static final Duration PAUSE = Duration.ofSeconds(5);
+  /** How long after the heap was full ballast grows only into room that is known to be free. */
+  private static final Duration CAUTION = Duration.ofSeconds(5);
+
+  /** Collections that are asked for here take at most one part in so many of the time. */
+  private static final int COLLECTION_SHARE = 10;
 
   private final Deque<SoftReference<byte[]>> chunks = new ArrayDeque<>();
   private long nativeBytes;
-  private long pausedUntilNanos = System.nanoTime();
+  private long cautiousUntilNanos = System.nanoTime();
+  private long nextCollectionNanos = System.nanoTime();
 
   /** Starts with no native bytes. */
   public HeapBallast() {
@@ -41,7 +45,8 @@ public final class HeapBallast {
 
   /** Makes room for more native bytes, or returns false if the heap has none to spare. */
   public synchronized boolean add(long bytes) {
-    boolean fits = makeRoom(nativeBytes + bytes);
+    boolean fits =
+ makeRoom(nativeBytes + bytes) || (collectGarbage() && makeRoom(nativeBytes + bytes));
     if (fits) {
       nativeBytes += bytes;
     }
@@ -74,30 +79,47 @@ public final class HeapBallast {
   private boolean makeRoom(long wanted) {
     while (true) {
       if (chunks.removeIf(chunk -> chunk.get() == null)) {
-        pause();
+        beCautious();
       }
       if (missingBytes(wanted) <= 0) {
         return true;
       }
-      if (System.nanoTime() - pausedUntilNanos < 0 || !canAllocate()) {
+      if (!canAllocate(missingBytes(wanted))) {
         return false;
       }
       try {
         chunks.push(newChunk());
       } catch (OutOfMemoryError fragmented) {
-        pause();
+        beCautious();
+        return false;
       }
     }
   }
 
-  private void pause() {
-    pausedUntilNanos = System.nanoTime() + PAUSE.toNanos();
+  private void beCautious() {
+    cautiousUntilNanos = System.nanoTime() + CAUTION.toNanos();
   }
 
-  /** Running out must not be risked: YARN has the JVM killed for it, even if it is caught. */
-  private boolean canAllocate() {
+  /**
+   * Running out must not be risked: YARN has the JVM killed for it, even if it is caught. And
+   * ballast that the JVM would take back again costs a full collection each time.
+   */
+  private boolean canAllocate(long missingBytes) {
     long unused = RUNTIME.maxMemory() - RUNTIME.totalMemory() + RUNTIME.freeMemory();
-    return unused + chunks.size() * CHUNK_BYTES >= SPARE_CHUNKS * CHUNK_BYTES;
+    boolean isCautious = System.nanoTime() - cautiousUntilNanos < 0;
+    long spare = isCautious ? unused - missingBytes : unused + chunks.size() * CHUNK_BYTES;
+    return spare >= SPARE_CHUNKS * CHUNK_BYTES;
+  }
+
+  /** A heap that looks full may hold only garbage. Returns false if it is too soon to find out. */
+  private boolean collectGarbage() {
+    long start = System.nanoTime();
+    if (start - nextCollectionNanos < 0) {
+      return false;
+    }
+    System.gc();
+    nextCollectionNanos = start + (System.nanoTime() - start) * COLLECTION_SHARE;
+    return true;
   }
 
   private static SoftReference<byte[]> newChunk() {

@@ -1,6 +1,5 @@
 package io.serac.spark.memory
 
-import java.lang.ref.Reference
 import java.nio.file.{Files, Path}
 
 import scala.collection.mutable.ArrayBuffer
@@ -46,6 +45,10 @@ object HeapBallastTest {
     System.gc()
     while (Runtime.getRuntime.freeMemory > (6 << 20)) objects += new Array[Byte](4 << 10)
     assertFalse(new HeapBallast().add(1L << 20))
-    Reference.reachabilityFence(objects)
+
+    // Once they are garbage, the engine has its room again.
+    objects.clear()
+    val waited = Iterator.range(0, 40).find(_ => ballast.add(1L << 20) || { Thread.sleep(100); false })
+    assertTrue(waited.isDefined)
   }
 }
