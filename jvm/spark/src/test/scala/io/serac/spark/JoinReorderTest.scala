@@ -112,6 +112,30 @@ class JoinReorderTest {
     """SELECT sum(day) FROM sale JOIN shop ON sale.shop = shop.id
       JOIN buyer ON sale.buyer = buyer.id AND shop.kind = buyer.kind""")
 
+  /** Each key has five values, which only a Puffin file says. */
+  @Test
+  def doesNotMoveAJoinAheadOnAGuess(): Unit = {
+    val keys = "string(id % 5) text, id % 5 * 1000000007 sparse, id % 5 * 10000 dense"
+    create("event", 600000, s"string(id) login, $keys")
+    create("vip", 50, "string(id) login")
+    create("offer", 50000, s"$keys, if(id % 2 = 0, 'live', 'old') state")
+    for (key <- Seq("text", "sparse", "dense")) {
+      leaves(s"""SELECT count(*) FROM event JOIN vip ON coalesce(event.login, '') = vip.login
+        JOIN offer USING ($key) WHERE state = 'live'""")
+    }
+  }
+
+  @Test
+  def movesAJoinOnStringsThatPuffinHasCounted(): Unit = {
+    create("parcel", 600000, "id % 2003 shop, string(id % 3000) code")
+    create("depot", 3000, "string(id) code, id % 100 size")
+    val sql = """SELECT count(*) FROM parcel JOIN shop ON parcel.shop = shop.id
+      JOIN depot USING (code) WHERE size = 1"""
+    leaves(sql)
+    TestSession.setUp(spark, "CALL system.compute_table_stats('db.depot')")
+    reorders(sql, "((parcel depot) shop)")
+  }
+
   @Test
   def leavesSmallTables(): Unit = leaves(s"SELECT minutes ${Chain.replace("sale", "visit")}")
 

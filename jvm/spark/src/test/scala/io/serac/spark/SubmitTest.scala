@@ -79,7 +79,8 @@ class SubmitTest {
     val cluster = Map(
       "spark.master" -> "local-cluster[1,1,1024]",
       "spark.executor.extraJavaOptions" -> "-XX:TieredStopAtLevel=1 -Dos.arch=unknown",
-      "spark.io.compression.codec" -> "lzf", // needs no library of its own
+      "spark.io.compression.codec" -> "lzf", // these need no library of their own
+      "spark.shuffle.mapStatus.compression.codec" -> "lzf",
       Settings.Strict.key -> "false"
     )
     TestSession.setUp(

@@ -64,7 +64,6 @@ final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan]
       if canReorder(graph) && (isEager || readsLargeTable(plan, statistics))
       estimates <- new PlanEstimator(statistics).estimateAll(graph.inputs)
       sizes = new JoinSizes(graph, estimates)
-      if !sizes.isRisky
       order <- new OrderSearch(graph, sizes).betterOrder(isEager)
     } yield new JoinBuilder(graph, estimates).build(order, plan.outputSet) match {
       case Project(_, join: Join) => Project(plan.output, join)

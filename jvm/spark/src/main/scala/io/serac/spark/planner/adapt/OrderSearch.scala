@@ -16,6 +16,7 @@ private[planner] final class OrderSearch(graph: JoinGraph, sizes: JoinSizes) {
 
   private val everything: Int = graph.written.inputs
   private val edges: Array[Int] = graph.classes.map(_.inputs).toArray
+  private val writtenPairs = pairsOf(graph.written).filter((connected _).tupled)
 
   /** The best order, if it is clearly better than the written one, or if eager, at all. */
   def betterOrder(isEager: Boolean): Option[JoinTree] = {
@@ -40,7 +41,7 @@ private[planner] final class OrderSearch(graph: JoinGraph, sizes: JoinSizes) {
     var cheapest = Option.empty[Candidate]
     var part = (set - 1) & set
     while (part > (set ^ part)) {
-      if (best(part).isDefined && best(set ^ part).isDefined && connected(part, set ^ part)) {
+      if (best(part).isDefined && best(set ^ part).isDefined && mayJoin(part, set ^ part)) {
         val (one, other) = (best(part).get, best(set ^ part).get)
         val total = one.cost + other.cost + joinCost(set, one.rows, other.rows, rows)
         if (cheapest.forall(total < _.cost)) {
@@ -52,6 +53,21 @@ private[planner] final class OrderSearch(graph: JoinGraph, sizes: JoinSizes) {
       part = (part - 1) & set
     }
     cheapest
+  }
+
+  /**
+   * A join on a guess may multiply its rows, so it never runs before the joins that were written
+   * ahead of it and may thin them out. Its worst case is then no worse than as written.
+   */
+  private def mayJoin(one: Int, other: Int): Boolean = {
+    def holds(left: Int, right: Int) = (left & ~one) == 0 && (right & ~other) == 0
+    connected(one, other) && (!sizes.isGuess(one, other) ||
+      writtenPairs.exists { case (left, right) => holds(left, right) || holds(right, left) })
+  }
+
+  private def pairsOf(tree: JoinTree): Seq[(Int, Int)] = tree match {
+    case _: Input => Nil
+    case Pair(left, right) => (left.inputs, right.inputs) +: (pairsOf(left) ++ pairsOf(right))
   }
 
   private def connected(one: Int, other: Int): Boolean =

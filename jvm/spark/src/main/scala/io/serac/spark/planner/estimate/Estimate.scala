@@ -12,8 +12,13 @@ private[planner] final case class Bounds(low: Double, high: Double, integral: Bo
  * @param distinct
  *   the most values that the column can have. Filters on other columns do not lower it: they keep a
  *   share of the same values, and so the same share of a join's matches.
+ * @param isKnown
+ *   whether there is evidence that the column has about that many, and not a handful
  */
-private[planner] final case class ColumnEstimate(distinct: Double, bounds: Option[Bounds]) {
+private[planner] final case class ColumnEstimate(
+    distinct: Double,
+    bounds: Option[Bounds],
+    isKnown: Boolean = false) {
 
   /** How many integers lie within the bounds, if the column holds integers. */
   def span: Option[Double] = bounds.filter(_.integral).map(_.width)

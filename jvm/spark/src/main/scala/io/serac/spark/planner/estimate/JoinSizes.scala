@@ -20,13 +20,11 @@ private[planner] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Esti
     inputs.indices.map(input => (0 until input).map(correlation(input, _)))
 
   /**
-   * Whether a key of unknown size lies in a graph with a cycle. Such a key may match many rows with
-   * many, and another order could turn what now only filters rows into a join that multiplies them.
+   * Whether nothing is known of any key between two sets of inputs, so that their join may match
+   * many rows with many.
    */
-  def isRisky: Boolean = {
-    val edges = domains.map(_.inputs).distinct.map(Integer.bitCount(_) - 1).sum
-    edges >= inputs.size && domains.exists(_.guessed)
-  }
+  def isGuess(one: Int, other: Int): Boolean =
+    domains.forall(key => key.guessed || (key.inputs & one) == 0 || (key.inputs & other) == 0)
 
   def rows(set: Int): Double = {
     val members = inputs.indices.filter(input => (set & (1 << input)) != 0)
@@ -51,8 +49,9 @@ private[planner] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Esti
     val span = columns.flatMap(_.span).maxOption
     val limits = columns.map(_.distinct)
     val values =
-      limits.filter(_ * MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
-    Domain(keyClass.inputs, values, span.isEmpty && values > TableStatistics.TinyTableRows)
+      limits.filter(_ * TableStatistics.MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
+    val isHarmless = keyClass.keys.count(key => inputs(key.input).unfilteredRows > HarmlessRows) < 2
+    Domain(keyClass.inputs, values, !isHarmless && !columns.exists(_.isKnown))
   }
 
   /**
@@ -69,8 +68,8 @@ private[planner] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Esti
 
 private[planner] object JoinSizes {
 
-  /** A table that defines an integer key is taken to use at least one value in so many. */
-  private val MaxSparseness: Double = 16
+  /** A table of so few rows cannot multiply a join's by much, whatever its keys. */
+  private val HarmlessRows: Double = 32
 
   /** The number of values of a class of keys. */
   private final case class Domain(inputs: Int, values: Double, guessed: Boolean)

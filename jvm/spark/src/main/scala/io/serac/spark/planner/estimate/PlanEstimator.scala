@@ -44,7 +44,11 @@ private[planner] final class PlanEstimator(statistics: TableStatistics) {
     val groups = input.copy(
       rows = math.min(input.rows, combinations),
       unfilteredRows = math.min(input.unfilteredRows, combinations))
-    rename(groups, aggregate.aggregateExpressions)
+    val unique = aggregate.groupingExpressions match {
+      case Seq(key @ Column(id)) => Map(id -> groups.column(key).copy(isKnown = true))
+      case _ => Map.empty
+    }
+    rename(groups.copy(columns = groups.columns ++ unique), aggregate.aggregateExpressions)
   }
 
   private def estimateJoin(join: Join): Option[Estimate] = join.joinType match {

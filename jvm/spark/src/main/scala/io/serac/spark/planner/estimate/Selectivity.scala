@@ -44,7 +44,7 @@ private[planner] object Selectivity {
 
   /** How many values a column probably has, where `distinct` is only an upper limit. */
   private def likelyValues(input: Estimate, column: ColumnEstimate): Double =
-    if (column.span.isDefined || input.unfilteredRows <= LookupTableRows) column.distinct
+    if (column.isKnown || column.span.isDefined || input.unfilteredRows <= LookupTableRows) column.distinct
     else math.min(column.distinct, GuessedValues)
 
   private def oneOf(input: Estimate, value: Expression, count: Int): Estimate = {
@@ -75,7 +75,7 @@ private[planner] object Selectivity {
       case Some(before) =>
         val after = change(before)
         val kept = after.width / before.width
-        val narrowed = ColumnEstimate(math.max(1, column.distinct * kept), Some(after))
+        val narrowed = column.copy(math.max(1, column.distinct * kept), Some(after))
         withColumn(input.keeping(kept), value, narrowed)
       case None => input.keeping(OpenRange)
     }

@@ -34,14 +34,11 @@ private[planner] final class TableStatistics {
         if (rows <= TinyTableRows) Nil
         else
           filesBySnapshot.getOrElseUpdate((table.name, snapshot.snapshotId), read(table, snapshot))
+      val counts = distinctCounts(table)
       val columns = for {
         attribute <- relation.output
         field <- Option(table.schema.asStruct.field(attribute.name))
-        bounds <- boundsOf(field, files)
-      } yield {
-        val distinct = if (bounds.integral) math.min(rows, bounds.width) else rows
-        attribute.exprId -> ColumnEstimate(distinct, Some(bounds))
-      }
+      } yield attribute.exprId -> column(field, rows, files, counts.get(field.fieldId))
       Estimate.ofRows(rows).copy(columns = columns.toMap)
     }
 }
@@ -49,7 +46,13 @@ private[planner] final class TableStatistics {
 private[planner] object TableStatistics {
 
   /** Bounds would say too little about a table this small to pay for reading its manifests. */
-  val TinyTableRows: Int = 1000
+  private val TinyTableRows: Int = 1000
+
+  /** A table that defines an integer key is taken to use at least one value in so many. */
+  val MaxSparseness: Double = 16
+
+  /** Values that all differ take more room than this, even if they ascend. */
+  private val LeastBytesPerKey: Double = 0.5
 
   /** Past either limit a table gets no bounds. A sample would miss the ends of a sorted column. */
   private val MaxManifests: Int = 16
@@ -58,6 +61,30 @@ private[planner] object TableStatistics {
   private val IntegralTypes: Set[TypeID] = Set(TypeID.INTEGER, TypeID.LONG, TypeID.DATE)
   private val ContinuousTypes: Set[TypeID] =
     Set(TypeID.FLOAT, TypeID.DOUBLE, TypeID.DECIMAL, TypeID.TIMESTAMP)
+
+  private val Selected = JavaList.of("record_count", "column_sizes", "lower_bounds", "upper_bounds")
+
+  private def column(
+      field: Types.NestedField,
+      rows: Double,
+      files: Seq[DataFile],
+      counted: Option[Double]): ColumnEstimate = {
+    val bounds = boundsOf(field, files)
+    val span = bounds.filter(_.integral).map(_.width)
+    def bytes = files.flatMap(file => Option(file.columnSizes))
+      .flatMap(sizes => Option(sizes.get(field.fieldId))).map(_.doubleValue).sum
+    val fillsSpan = span.exists { width =>
+      width <= rows * MaxSparseness && bytes >= math.min(width, rows) * LeastBytesPerKey
+    }
+    ColumnEstimate((rows +: (span ++ counted).toSeq).min, bounds, counted.isDefined || fillsSpan)
+  }
+
+  /** From the latest Puffin file, by field id. Later appends only make them cautious. */
+  private def distinctCounts(table: Table): Map[Int, Double] = (for {
+    file <- table.statisticsFiles.asScala.lastOption.toSeq
+    blob <- file.blobMetadata.asScala if blob.fields.size == 1
+    count <- Option(blob.properties.get("ndv")).flatMap(_.toDoubleOption)
+  } yield blob.fields.get(0).intValue -> math.max(count, 1)).toMap
 
   private def scanned(relation: DataSourceV2Relation): Option[(Table, Snapshot)] =
     relation.table match {
@@ -80,7 +107,7 @@ private[planner] object TableStatistics {
     else {
       manifests.flatMap { manifest =>
         Using.resource(ManifestFiles.read(manifest, table.io, table.specs)) { reader =>
-          reader.select(JavaList.of("record_count", "lower_bounds", "upper_bounds")).asScala.toList
+          reader.select(Selected).asScala.toList
         }
       }
     }
