@@ -1,5 +1,6 @@
 /* Scans of files that have deletes, and their metadata columns. */
 #include "iceberg/reserved_ids.h"
+#include "iceberg/scan/deleted_positions.h"
 #include "iceberg/scan/row_finisher.h"
 #include "on_threads.h"
 #include "parquet_writer.h"
@@ -74,7 +75,7 @@ static const char *rows_sharing(Case *test, DeleteGroup group, uint32_t file_cou
   Fixture *fixture = test->setup->fixture;
   DeleteSet set;
   delete_set_load(&set, &fixture->execution, delete_reader_create(fixture->context, keys_of(test)),
-                  &group, NULL);
+                  &group);
   test->facts.deletes = (DeleteList){.shared = &(DeleteUse){&set, file_count}, .shared_count = 1};
   const char *rows = rows_of(test);
   test->facts.deletes = (DeleteList){0};
@@ -215,6 +216,85 @@ static void masks_line_up_past_skipped_rows(void **state) {
   assert_int_equal(expected, 110000);
 }
 
+/* Each of several vectors deletes a position in every word, over several windows. */
+static void positions_of_a_huge_file_take_bounded_memory(void **state) {
+  enum {
+    FILES = 5,
+    WORDS = 3 * POSITION_WINDOW_ROWS / 64,
+    BATCH = 10000
+  };
+  Fixture *fixture = *state;
+  DeleteFile files[FILES];
+  Positions drawn = {CONTEXT_NEW(fixture->context, uint64_t, WORDS), WORDS};
+  for (uint64_t file = 0; file < FILES; file++) {
+    for (uint64_t word = 0; word < WORDS; word++) {
+      drawn.items[word] = word * 64 + file;
+    }
+    Buffer blob = vector_write(fixture, drawn, false);
+    const char *path = save_temporary(fixture, (SeracBytes){blob.data, blob.size});
+    files[file] = (DeleteFile){path, path, true, {0, blob.size}, WORDS};
+    buffer_release(&blob);
+  }
+  fixture->budget_bytes = context_reserved_bytes(fixture->context) + (60 << 20);
+  DeletedPositions deleted = {.set.words.context = fixture->context};
+  deleted_positions_start(&deleted, delete_reader_create(fixture->context, (KeyColumns){0}), "b",
+                          (DeleteList){&(DeleteGroup){files, FILES, {0}}, 1, NULL, 0});
+  deleted_positions_enter(&deleted, 0, 640);
+  assert_true(deleted_positions_are_whole(&deleted));
+  deleted_positions_enter(&deleted, 640, (int64_t)WORDS * 64);
+  assert_false(deleted_positions_are_whole(&deleted));
+  Arena arena = {.context = fixture->context};
+  for (int64_t first = 640; first + BATCH < (int64_t)WORDS * 64; first += BATCH) {
+    arena_reset(&arena);
+    FileRows rows = {.batch.row_count = BATCH, .first_row = first};
+    const uint8_t *live = deleted_positions_live(&deleted, &arena, &rows);
+    for (int64_t i = 0; i < BATCH; i += 101) { /* which ends on the last row */
+      assert_int_equal(live[i], (first + i) % 64 >= FILES);
+    }
+  }
+  assert_int_equal(deleted.applied, (int64_t)WORDS * FILES);
+}
+
+/* Keys of 2,000 bytes that differ only at their ends, after one that is short and a null. */
+static const char *save_long_keys(Fixture *fixture, uint32_t count, uint32_t factor) {
+  enum {
+    KEY_BYTES = 2000
+  };
+  uint8_t *text = CONTEXT_NEW(fixture->context, uint8_t, (size_t)count * KEY_BYTES);
+  StringView *keys = CONTEXT_NEW(fixture->context, StringView, count);
+  uint8_t *nulls = CONTEXT_NEW(fixture->context, uint8_t, count);
+  for (size_t i = 1; i < count; i++) {
+    memcpy(text + (i + 1) * KEY_BYTES - sizeof i, &(size_t){i * factor}, sizeof i);
+    keys[i] = string_view(text + i * KEY_BYTES, KEY_BYTES);
+  }
+  nulls[1] = true;
+  Vector column = vector_flat(T_STRING, keys, nulls);
+  TestLayout layout = {.columns = &(TestColumn){PHYSICAL_BYTES}, .page_rows = 500};
+  return parquet_save(fixture, (Batch){&column, 1, count, NULL}, layout);
+}
+
+static void many_long_keys_are_kept_as_digests(void **state) {
+  Fixture *fixture = *state;
+  Case test = {.setup = scan_setup(fixture, save_long_keys(fixture, 1000, 1), SCHEMA(T_STRING)),
+               .key_count = 1};
+  DeleteFile file = local_file(save_long_keys(fixture, 20000, 3));
+  DeleteSet set;
+  int64_t before = context_used_bytes(fixture->context);
+  delete_set_load(&set, &fixture->execution, delete_reader_create(fixture->context, keys_of(&test)),
+                  &(DeleteGroup){&file, 1, {IDS, 1}});
+  assert_in_range(context_used_bytes(fixture->context) - before, 0, 8 << 20);
+  test.facts.deletes = (DeleteList){.shared = &(DeleteUse){&set, 1}, .shared_count = 1};
+  Operator *scan = start(&test);
+  for (const Batch *batch = operator_next(scan); batch != NULL; batch = operator_next(scan)) {
+    for (uint32_t row = 0; row < batch->row_count; row++) {
+      SeracBytes key = vector_value_bytes(batch->columns, row);
+      uint64_t number = load64(key.data + key.size - sizeof number);
+      assert_true(number % 3 != 0 || number == 3);
+    }
+  }
+  assert_int_equal(scan->metrics->deleted_rows, 2 + 332);
+}
+
 static void lineage_is_inherited_per_row_before_filtering(void **state) {
   Fixture *fixture = *state;
   TestLayout layout = {
@@ -259,7 +339,7 @@ static void threads_share_deletes(void **state) {
   DeleteGroup groups[] = {{.files = &files[0], .file_count = 1}, {&files[1], 1, {IDS, 1}}};
   for (size_t i = 0; i < COUNT_OF(groups); i++) {
     delete_set_load(&shared.sets[i], &fixture->execution,
-                    delete_reader_create(fixture->context, keys_of(&test)), &groups[i], NULL);
+                    delete_reader_create(fixture->context, keys_of(&test)), &groups[i]);
   }
   fixture_run_on_threads(scan_with_shared_deletes, &shared);
 }
@@ -273,6 +353,8 @@ int main(void) {
       FIXTURE_TEST(position_deletes_survive_any_failed_allocation),
       FIXTURE_TEST(a_bad_position_delete_file_is_named),
       FIXTURE_TEST(masks_line_up_past_skipped_rows),
+      FIXTURE_TEST(positions_of_a_huge_file_take_bounded_memory),
+      FIXTURE_TEST(many_long_keys_are_kept_as_digests),
       FIXTURE_TEST(lineage_is_inherited_per_row_before_filtering),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,9 @@
 /* The clauses of a MERGE, its row ids, and the z-order key. */
 #include "expr_support.h"
 
+#include "exec/memory.h"
 #include "exec/merge/merge_rows.h"
+#include "exec/merge/row_id_set.h"
 #include "exec/merge/row_ids.h"
 #include "exec/row_wise.h"
 
@@ -127,15 +129,49 @@ static void the_set_knows_scattered_ids_of_many_tasks(void **state) {
   for (uint64_t i = 0; i < COUNT; i++) {
     ids[i] = (fixture_random(fixture) % 500) << 33 | i * 3;
   }
-  RowIdSet set = row_id_set_start(&fixture->execution);
+  RowIdSet *set = row_id_set_create(joined(fixture, EVERY_KIND));
   for (uint32_t start = 0; start < COUNT; start += 1000) {
-    assert_true(row_id_set_add(&set, &fixture->arena, ids + start, 1000));
+    assert_true(row_id_set_add(set, &fixture->arena, ids + start, 1000));
   }
   for (uint32_t i = 0; i < COUNT; i += 97) {
-    assert_false(row_id_set_add(&set, &fixture->arena, ids + i, 1));
-    assert_true(row_id_set_add(&set, &fixture->arena, &(uint64_t){ids[i] + 1}, 1));
+    assert_false(row_id_set_add(set, &fixture->arena, ids + i, 1));
+    assert_true(row_id_set_add(set, &fixture->arena, &(uint64_t){ids[i] + 1}, 1));
   }
-  row_id_set_release(&set);
+  assert_true(row_id_set_finish(set));
+}
+
+/* Adds ids that share no word, then one more. Returns whether all were found to be distinct. */
+static bool are_distinct(Fixture *fixture, uint64_t count, uint64_t last) {
+  RowIdSet *set = row_id_set_create(joined(fixture, EVERY_KIND));
+  Arena arena = {.context = fixture->context};
+  uint64_t ids[100];
+  for (uint64_t first = 0; first < count; first += COUNT_OF(ids)) {
+    for (uint64_t i = 0; i < COUNT_OF(ids); i++) {
+      ids[i] = (first + i) * 200;
+    }
+    arena_reset(&arena);
+    assert_true(row_id_set_add(set, &arena, ids, COUNT_OF(ids)));
+    memory_settle(&fixture->execution);
+  }
+  assert_true(row_id_set_add(set, &arena, &last, 1));
+  return row_id_set_finish(set);
+}
+
+static void spill_a_few_ids(void *state) {
+  Fixture *fixture = state;
+  fixture->execution.spill_threshold = 1;
+  assert_false(are_distinct(fixture, 200, 400));
+}
+
+/* So many ids that each of the first parts is too large, and is parted again. */
+static void the_set_spills_and_still_finds_a_repeat(void **state) {
+  Fixture *fixture = *state;
+  fixture->execution.spill_threshold = 1 << 20;
+  assert_true(are_distinct(fixture, 2200000, 201));
+  assert_false(are_distinct(fixture, 2200000, 200));
+  assert_in_range(context_peak_bytes(fixture->context), 0, 24 << 20);
+  assert_null(fixture->spill_files);
+  fixture_fail_each_allocation(spill_a_few_ids);
 }
 
 static void live_rows_are_numbered_from_the_first_id(void **state) {
@@ -172,6 +208,7 @@ int main(void) {
       FIXTURE_TEST(rows_keep_their_order_and_meet_only_their_own_clause),
       FIXTURE_TEST(a_second_match_fails_in_any_batch),
       FIXTURE_TEST(the_set_knows_scattered_ids_of_many_tasks),
+      FIXTURE_TEST(the_set_spills_and_still_finds_a_repeat),
       FIXTURE_TEST(live_rows_are_numbered_from_the_first_id),
       FIXTURE_TEST(z_order_takes_bits_in_turn_until_a_column_runs_out),
   };

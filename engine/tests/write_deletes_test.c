@@ -113,6 +113,22 @@ static void vectors_join_earlier_ones(void **state) {
                 (Positions){(uint64_t[]){2, 3, 9, 70, 1000}, 5});
 }
 
+static void spill_after_each_batch(void *state) {
+  Fixture *fixture = state;
+  fixture->execution.spill_threshold = 1;
+  deletes_of_a_data_file_join_its_earlier_ones(&state);
+  assert_true(fixture->spilled_bytes > 0);
+}
+
+static void spilled_positions_are_written_alike(void **state) {
+  Fixture *fixture = *state;
+  spill_after_each_batch(fixture);
+  deletes_of_a_partition_share_a_sorted_file(state);
+  vectors_join_earlier_ones(state);
+  assert_null(fixture->spill_files);
+  fixture_fail_each_allocation(spill_after_each_batch);
+}
+
 static void positions_come_in_any_order_and_files_roll(void **state) {
   enum {
     COUNT = 20011 /* a prime */
@@ -197,6 +213,7 @@ int main(void) {
       FIXTURE_TEST(deletes_of_a_partition_share_a_sorted_file),
       FIXTURE_TEST(deletes_of_a_data_file_join_its_earlier_ones),
       FIXTURE_TEST(vectors_join_earlier_ones),
+      FIXTURE_TEST(spilled_positions_are_written_alike),
       FIXTURE_TEST(positions_come_in_any_order_and_files_roll),
       FIXTURE_TEST(every_kind_of_container_is_written),
       cmocka_unit_test(malformed_rows_are_refused),

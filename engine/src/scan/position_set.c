@@ -10,6 +10,31 @@ static int compare_words(const void *left, const void *right) {
   return (left_index > right_index) - (left_index < right_index);
 }
 
+/* Sorts through a whole bitmap, if that is not much larger than the set. */
+static bool sort_densely(PositionSet *set) {
+  const PositionWord *words = position_set_words(set);
+  size_t size = position_set_size(set);
+  uint64_t lowest = UINT64_MAX;
+  uint64_t highest = 0;
+  for (size_t i = 0; i < size; i++) {
+    lowest = MIN(lowest, words[i].index);
+    highest = MAX(highest, words[i].index);
+  }
+  if (highest - lowest >= 2 * size) {
+    return false;
+  }
+  uint64_t *bitmap = CONTEXT_NEW(set->words.context, uint64_t, highest - lowest + 1);
+  for (size_t i = 0; i < size; i++) {
+    bitmap[words[i].index - lowest] |= words[i].bits;
+  }
+  set->words.size = 0;
+  for (uint64_t index = lowest; index <= highest; index++) {
+    position_set_add_word(set, (PositionWord){index, bitmap[index - lowest]});
+  }
+  context_free(set->words.context, bitmap);
+  return true;
+}
+
 void position_set_sort(PositionSet *set) {
   PositionWord *words = position_set_words(set);
   size_t size = position_set_size(set);
@@ -17,7 +42,7 @@ void position_set_sort(PositionSet *set) {
   while (ascending < size && words[ascending - 1].index < words[ascending].index) {
     ascending++;
   }
-  if (ascending >= size) {
+  if (ascending >= size || sort_densely(set)) {
     return;
   }
   qsort(words, size, sizeof *words, compare_words);

@@ -12,10 +12,18 @@ typedef struct {
   uint64_t bits;
 } PositionWord;
 
+/* The words that a set keeps. With a count of zero, it keeps all. */
+typedef struct {
+  uint64_t first;
+  uint64_t count;
+} PositionWindow;
+
 /* Start one as `(PositionSet){.words.context = context}`. Words may come in any order. */
 typedef struct {
   Buffer words;
   size_t sealed; /* words that later additions leave as they are */
+  PositionWindow window;
+  bool has_later; /* it was given positions past its window */
 } PositionSet;
 
 /* The set's words. */
@@ -31,7 +39,9 @@ static inline size_t position_set_size(const PositionSet *set) {
 /* Adds a word's positions. */
 static inline void position_set_add_word(PositionSet *set, PositionWord word) {
   size_t size = position_set_size(set);
-  if (size > set->sealed && position_set_words(set)[size - 1].index == word.index) {
+  if (set->window.count != 0 && word.index - set->window.first >= set->window.count) {
+    set->has_later |= word.index > set->window.first && word.bits != 0;
+  } else if (size > set->sealed && position_set_words(set)[size - 1].index == word.index) {
     position_set_words(set)[size - 1].bits |= word.bits;
   } else if (word.bits != 0) {
     *(PositionWord *)buffer_extend(&set->words, sizeof word) = word;

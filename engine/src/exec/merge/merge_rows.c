@@ -3,7 +3,7 @@
  * old order. A column on which the clauses agree is passed on as it is. */
 #include "exec/merge/merge_rows.h"
 
-#include "exec/merge/row_ids.h"
+#include "exec/merge/row_id_set.h"
 #include "expr/call.h"
 #include "expr/merge.h"
 
@@ -11,7 +11,7 @@ typedef struct {
   Operator base;
   Operator *input;
   MergeSpec spec;
-  RowIdSet matched;
+  RowIdSet *matched;
   const Batch *batch;
   Arena batch_arena;    /* lasts as long as `batch` */
   Subset *taken;        /* by clause */
@@ -39,13 +39,17 @@ static void divide_by_sides(MergeRows *self, Subset by_sides[MERGE_SIDES_COUNT])
   by_sides[MERGE_TARGET_ONLY] = subset_where(arena, &all, target_only);
 }
 
+static void require_distinct(const MergeRows *self, bool ids_are_distinct) {
+  if (!ids_are_distinct) {
+    context_raise_value(self->base.context, self->spec.host_expression, NULL, 0);
+  }
+}
+
 static void require_first_matches(MergeRows *self, const Batch *matches) {
   Arena *arena = &self->base.scratch;
   Vector ids = expr_evaluate(self->spec.row_id, arena, matches);
   ids = vector_flatten(arena, &ids, matches->row_count);
-  if (!row_id_set_add(&self->matched, arena, ids.values, matches->row_count)) {
-    context_raise_value(self->base.context, self->spec.host_expression, NULL, 0);
-  }
+  require_distinct(self, row_id_set_add(self->matched, arena, ids.values, matches->row_count));
 }
 
 static void divide_among_clauses(MergeRows *self) {
@@ -158,8 +162,8 @@ static bool merge_rows_step(Operator *base, Batch *batch) {
   if (self->next_output == 0) {
     self->batch = operator_next(self->input);
     if (self->batch == NULL) {
-      row_id_set_release(&self->matched);
       arena_release(&self->batch_arena);
+      require_distinct(self, row_id_set_finish(self->matched));
       return false;
     }
     divide_among_clauses(self);
@@ -173,7 +177,7 @@ Operator *merge_rows_create(Operator *input, MergeSpec spec) {
   MergeRows *self = operator_create(input->execution, sizeof *self, spec.schema, merge_rows_step);
   self->input = input;
   self->spec = spec;
-  self->matched = row_id_set_start(input->execution);
+  self->matched = row_id_set_create(&self->base);
   self->batch_arena.context = input->context;
   self->taken = CONTEXT_NEW(input->context, Subset, spec.clause_count);
   self->most_outputs = 1;

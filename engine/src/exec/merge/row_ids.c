@@ -1,6 +1,6 @@
 #include "exec/merge/row_ids.h"
 
-#include "vector/hash.h"
+#include "base/buffer.h"
 
 typedef struct {
   Operator base;
@@ -49,44 +49,4 @@ Operator *row_ids_create(Operator *input, uint32_t start) {
   self->input = input;
   self->start = start;
   return &self->base;
-}
-
-RowIdSet row_id_set_start(const Execution *execution) {
-  Context *context = execution->context;
-  return (RowIdSet){
-      .index = {.context = context, .has_words = true, .prefetch = execution->tables.prefetch},
-      .words.context = context};
-}
-
-/* For each id, the place of its word, which is added if it is missing. */
-static const uint32_t *find_words(RowIdSet *set, Arena *arena, const uint64_t *ids,
-                                  uint32_t count) {
-  uint64_t *keys = ARENA_NEW(arena, uint64_t, count);
-  for (size_t i = 0; i < count; i++) {
-    keys[i] = ids[i] / 64;
-  }
-  uint32_t *hashes = arena_allocate_zeroed(arena, sizeof *hashes * count);
-  hash_mix_words(keys, count, hashes);
-  uint32_t *places = ARENA_NEW(arena, uint32_t, count);
-  uint32_t added = hash_index_number(&set->index, (HashedKeys){hashes, keys, count}, places,
-                                     ARENA_NEW(arena, uint32_t, count));
-  memset(buffer_extend(&set->words, sizeof(uint64_t) * added), 0, sizeof(uint64_t) * added);
-  return places;
-}
-
-bool row_id_set_add(RowIdSet *set, Arena *arena, const uint64_t *ids, uint32_t count) {
-  const uint32_t *places = find_words(set, arena, ids, count);
-  uint64_t *words = (uint64_t *)set->words.data;
-  uint64_t repeated = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint64_t bit = (uint64_t)1 << ids[i] % 64;
-    repeated |= words[places[i]] & bit;
-    words[places[i]] |= bit;
-  }
-  return repeated == 0;
-}
-
-void row_id_set_release(RowIdSet *set) {
-  hash_index_release(&set->index);
-  buffer_release(&set->words);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "exec/aggregate/grouper.h"
+#include "exec/memory.h"
+#include "exec/write/spilled_positions.h"
 #include "iceberg/deletion_vector.h"
 #include "iceberg/deletion_vector_writer.h"
 #include "vector/packed.h"
@@ -16,6 +18,7 @@ enum {
 typedef struct {
   PositionSet positions;
   size_t sorted_size; /* the words that it had when they were last put in order */
+  SpillRun spilled;
   /* The rest is set at the end. */
   StringView path;
   int32_t spec_id;
@@ -28,14 +31,33 @@ struct DeleteWriter {
   Grouper paths;
   RowStore firsts; /* each target's first row */
   Buffer targets;
+  size_t held_words; /* of all targets, while they may spill */
+  SpillFile file;
 };
 
-DeleteWriter *delete_writer_create(const Execution *execution, DeleteSpec spec) {
+static size_t held_bytes(void *state) {
+  return ((const DeleteWriter *)state)->held_words * sizeof(PositionWord);
+}
+
+static void spill(void *state) {
+  DeleteWriter *writer = state;
+  Target *targets = (Target *)writer->targets.data;
+  for (size_t i = 0; i < writer->targets.size / sizeof *targets; i++) {
+    spilled_positions_write(&targets[i].spilled, &targets[i].positions);
+    targets[i].sorted_size = 0;
+  }
+  writer->held_words = 0;
+}
+
+DeleteWriter *delete_writer_create(const Operator *owner, DeleteSpec spec) {
+  Execution *execution = owner->execution;
   DeleteWriter *writer = CONTEXT_NEW(execution->context, DeleteWriter, 1);
   writer->spec = spec;
   writer->context = writer->targets.context = execution->context;
   grouper_init(&writer->paths, execution, (Schema){&spec.schema.types[DELETED_FILE], 1});
   row_store_init(&writer->firsts, execution->context, spec.schema);
+  writer->file = (SpillFile){.execution = execution, .owner = owner};
+  memory_add_holder(execution, (Holder){writer, owner, held_bytes, spill});
   return writer;
 }
 
@@ -56,7 +78,8 @@ static void add_targets(DeleteWriter *writer, Arena *scratch, const Batch *rows,
   row_store_append(&writer->firsts, &(Batch){rows->columns, rows->column_count, count, selection});
   Target *added = buffer_extend(&writer->targets, sizeof(Target) * count);
   for (uint32_t i = 0; i < count; i++) {
-    added[i] = (Target){.positions.words.context = writer->context};
+    added[i] = (Target){.positions.words.context = writer->context,
+                        .spilled = spilled_positions_start(&writer->file)};
   }
 }
 
@@ -77,12 +100,14 @@ void delete_writer_add(DeleteWriter *writer, Arena *scratch, const Batch *rows) 
   for (uint32_t i = 0; i < rows->row_count; i++) {
     require_row_id(writer, positions[i] >= 0 && !vector_is_null(&flat, i));
     Target *target = (Target *)writer->targets.data + ids[i];
+    writer->held_words -= position_set_size(&target->positions);
     position_set_add(&target->positions, (uint64_t)positions[i]);
     if (UNLIKELY(position_set_size(&target->positions) >=
                  MAX(2 * target->sorted_size, FEWEST_WORDS_TO_SORT))) {
       position_set_sort(&target->positions);
       target->sorted_size = position_set_size(&target->positions);
     }
+    writer->held_words += position_set_size(&target->positions);
   }
 }
 
@@ -154,7 +179,7 @@ static void write_vector(const DeleteWriter *writer, Arena *scratch, Target *tar
   Buffer bytes = output_describe(writer->context, &purpose);
   OutputFile file = output_open(writer->spec.series.outputs, &bytes);
   add_earlier_deletes(writer, target);
-  position_set_sort(&target->positions);
+  spilled_positions_restore(&target->spilled, &target->positions);
   uint64_t cardinality = deletion_vector_write(&target->positions, &bytes);
   output_write(file, (SeracBytes){bytes.data, bytes.size});
   output_close(file, &(ParquetFileMetrics){.row_count = cardinality});
@@ -164,7 +189,7 @@ static void write_vector(const DeleteWriter *writer, Arena *scratch, Target *tar
 
 static void write_positions(const DeleteWriter *writer, Arena *scratch, RollingWriter *files,
                             Target *target) {
-  position_set_sort(&target->positions);
+  spilled_positions_restore(&target->spilled, &target->positions);
   const PositionWord *word = position_set_words(&target->positions);
   const PositionWord *end = word + position_set_size(&target->positions);
   const Type *types = writer->spec.schema.types;
@@ -200,6 +225,10 @@ static void write_file(const DeleteWriter *writer, Arena *scratch, Target *targe
 }
 
 void delete_writer_finish(DeleteWriter *writer, Arena *scratch) {
+  if (writer->file.size > 0) {
+    spill(writer); /* to leave room for one file's positions at a time */
+  }
+  writer->held_words = 0;
   grouper_destroy(&writer->paths);
   sort_targets(writer);
   Target *targets = (Target *)writer->targets.data;
@@ -217,6 +246,7 @@ void delete_writer_finish(DeleteWriter *writer, Arena *scratch) {
     }
     write_file(writer, scratch, &targets[start], end - start);
   }
+  spill_file_remove(&writer->file);
   buffer_release(&writer->targets);
   row_store_release(&writer->firsts);
 }

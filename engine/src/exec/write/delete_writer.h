@@ -3,7 +3,7 @@
  *   create, add*, finish.
  *
  * A data file's positions are the words of a bitmap that are not zero, so they take at most 32
- * bytes a delete, and 4 bits a row of the file. */
+ * bytes a delete, and 4 bits a row of the file. They spill, and come back a file at a time. */
 #ifndef SERAC_EXEC_WRITE_DELETE_WRITER_H
 #define SERAC_EXEC_WRITE_DELETE_WRITER_H
 
@@ -30,8 +30,8 @@ typedef struct {
 
 typedef struct DeleteWriter DeleteWriter;
 
-/* Makes a writer. */
-DeleteWriter *delete_writer_create(const Execution *execution, DeleteSpec spec);
+/* Makes a writer, which may spill whenever its owner may. */
+DeleteWriter *delete_writer_create(const Operator *owner, DeleteSpec spec);
 
 /* Takes a batch's live rows, at least one. */
 void delete_writer_add(DeleteWriter *writer, Arena *scratch, const Batch *rows);

@@ -16,7 +16,7 @@ typedef struct {
 
 struct KeyedWriter {
   KeyedSpec spec;
-  const Execution *execution;
+  const Operator *owner;
   DataWriter *data;
   DataWriter *equality_deletes;
   Buffer files;  /* the data files, as they were completed */
@@ -31,7 +31,7 @@ static const Type DELETED_TYPES[DELETED_COLUMN_COUNT] = {
 KeyedWriter *keyed_writer_create(const Operator *owner, KeyedSpec spec) {
   Context *context = owner->context;
   KeyedWriter *writer = CONTEXT_NEW(context, KeyedWriter, 1);
-  writer->execution = owner->execution;
+  writer->owner = owner;
   writer->files.context = writer->latest.context = writer->partitions.context = context;
   spec.data.series.completed = &writer->files;
   writer->spec = spec;
@@ -64,7 +64,7 @@ static const uint32_t *number_keys(KeyedWriter *writer, Arena *scratch, const Ba
 }
 
 static void mark_replaced(const KeyedWriter *writer, Partition *partition, uint64_t row) {
-  partition->replaced.context = writer->execution->context;
+  partition->replaced.context = writer->owner->context;
   uint8_t *bits = grow_zeroed(&partition->replaced, row / 8 + 1);
   bits[row / 8] |= (uint8_t)(1 << row % 8);
 }
@@ -127,7 +127,7 @@ static void delete_from_file(KeyedWriter *writer, DeleteWriter *deletes, Arena *
   partition->filed_rows += file.row_count;
   uint64_t end = MIN(partition->filed_rows, 8 * (uint64_t)partition->replaced.size);
   for (uint64_t row = first; row < end;) {
-    context_check_cancelled(writer->execution->context);
+    context_check_cancelled(writer->owner->context);
     arena_reset(scratch);
     uint64_t *positions = ARENA_NEW(scratch, uint64_t, STEP_ROWS);
     uint32_t count = 0;
@@ -142,11 +142,11 @@ static void delete_from_file(KeyedWriter *writer, DeleteWriter *deletes, Arena *
 }
 
 static void write_position_deletes(KeyedWriter *writer, Arena *scratch) {
-  Context *context = writer->execution->context;
+  Context *context = writer->owner->context;
   DeleteSpec spec = {.series = writer->spec.position_deletes,
                      .schema = {DELETED_TYPES, DELETED_COLUMN_COUNT},
                      .by_file = true};
-  DeleteWriter *deletes = delete_writer_create(writer->execution, spec);
+  DeleteWriter *deletes = delete_writer_create(writer->owner, spec);
   Buffer location = {.context = context};
   const CompletedFile *files = (const CompletedFile *)writer->files.data;
   for (size_t i = 0; i < writer->files.size / sizeof *files; i++) {

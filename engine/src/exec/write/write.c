@@ -176,7 +176,7 @@ Operator *write_create(Operator *input, WriteSpec spec) {
     write->data = data_writer_create(&write->base, spec.data);
   }
   if (spec.delete_columns != NULL) {
-    write->deletes = delete_writer_create(input->execution, spec.deletes);
+    write->deletes = delete_writer_create(&write->base, spec.deletes);
   }
   return &write->base;
 }

@@ -45,16 +45,17 @@ DeleteGroup build_delete_group(const Builder *builder, Arena *arena,
   return group;
 }
 
-static DeleteUse build_use(const Builder *builder, const Serac__IcebergSplit__SharedUse *message,
-                           KeyColumns keys) {
+static const SharedDeletes *find_shared(const Builder *builder,
+                                        const Serac__IcebergSplit__SharedUse *message,
+                                        KeyColumns keys) {
   for (uint32_t i = 0; i < builder->shared_count; i++) {
     const SharedDeletes *shared = builder->shared[i].deletes;
     if (shared != NULL && shared->id == message->id) {
       builder_require(builder,
-                      message->file_count > 0 && message->file_count <= shared->set.file_count,
+                      message->file_count > 0 && message->file_count <= shared->group.file_count,
                       "some of a shared group's delete files");
-      check_keys(builder, shared->set.keys, keys);
-      return (DeleteUse){&shared->set, message->file_count};
+      check_keys(builder, shared->group.keys, keys);
+      return shared;
     }
   }
   context_raise(builder->context, SERAC_ERROR_PLAN, "a split's shared deletes are missing");
@@ -62,14 +63,22 @@ static DeleteUse build_use(const Builder *builder, const Serac__IcebergSplit__Sh
 
 DeleteList build_delete_list(const Builder *builder, Arena *arena,
                              const Serac__IcebergSplit *message, KeyColumns keys) {
-  DeleteGroup *own = ARENA_NEW(arena, DeleteGroup, message->n_own_deletes);
+  DeleteGroup *own =
+      ARENA_NEW(arena, DeleteGroup, message->n_own_deletes + message->n_shared_deletes);
+  DeleteUse *uses = ARENA_NEW(arena, DeleteUse, message->n_shared_deletes);
+  DeleteList list = {.own = own, .shared = uses};
   for (size_t i = 0; i < message->n_own_deletes; i++) {
-    own[i] = build_delete_group(builder, arena, message->own_deletes[i], keys, false);
+    own[list.own_count++] =
+        build_delete_group(builder, arena, message->own_deletes[i], keys, false);
   }
-  DeleteUse *shared = ARENA_NEW(arena, DeleteUse, message->n_shared_deletes);
   for (size_t i = 0; i < message->n_shared_deletes; i++) {
-    shared[i] = build_use(builder, message->shared_deletes[i], keys);
+    const SharedDeletes *shared = find_shared(builder, message->shared_deletes[i], keys);
+    uint32_t file_count = message->shared_deletes[i]->file_count;
+    if (shared->set == NULL) {
+      own[list.own_count++] = (DeleteGroup){shared->group.files, file_count, shared->group.keys};
+    } else {
+      uses[list.shared_count++] = (DeleteUse){shared->set, file_count};
+    }
   }
-  return (DeleteList){own, (uint32_t)message->n_own_deletes, shared,
-                      (uint32_t)message->n_shared_deletes};
+  return list;
 }

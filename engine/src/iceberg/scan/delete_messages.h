@@ -5,10 +5,11 @@
 #include "iceberg/scan/split_deletes.h"
 #include "plan/builder.h"
 
-/* A loaded group, as one of a task's shared objects. */
+/* A group, as one of a task's shared objects. */
 typedef struct SharedDeletes {
   uint64_t id;
-  DeleteSet set;
+  DeleteGroup group; /* its files are gone once the set is loaded */
+  DeleteSet *set;    /* NULL if each split reads the files for itself */
 } SharedDeletes;
 
 /* A key column for each field. */

@@ -23,8 +23,22 @@ typedef struct {
   };
 } DeleteSet;
 
-/* Reads a group, for one data file alone unless that is NULL. */
+/* The first few files of a set, at least one. */
+typedef struct {
+  const DeleteSet *set;
+  uint32_t file_count;
+} DeleteUse;
+
+/* What applies to one data file. */
+typedef struct {
+  const DeleteGroup *own; /* still to be read */
+  uint32_t own_count;
+  const DeleteUse *shared;
+  uint32_t shared_count;
+} DeleteList;
+
+/* Reads a group that has no deletion vector. */
 void delete_set_load(DeleteSet *set, const Execution *execution, DeleteReader *reader,
-                     const DeleteGroup *group, const char *data_file);
+                     const DeleteGroup *group);
 
 #endif

@@ -3,6 +3,10 @@
 #include <math.h>
 
 #include "expr/mask.h"
+#include "iceberg/scan/key_digests.h"
+
+/* A digest costs time for every row of the table, so it has to save this much. */
+static const size_t DIGESTS_WORTHWHILE_BYTES = 32 << 20;
 
 static const uint32_t FLOAT_NAN_BITS = 0x7FC00000;
 static const uint64_t DOUBLE_NAN_BITS = 0x7FF8000000000000;
@@ -35,10 +39,13 @@ static Vector as_stored(Arena *arena, const Vector *key, uint32_t count) {
   return vector_flat(stored_type(key->type), bits, flat.nulls);
 }
 
-static Batch keys_as_stored(Arena *arena, Batch keys) {
+static Batch keys_as_stored(const EqualityIndex *index, Arena *arena, Batch keys) {
   Vector *stored = ARENA_NEW(arena, Vector, keys.column_count);
   for (uint32_t i = 0; i < keys.column_count; i++) {
     stored[i] = as_stored(arena, &keys.columns[i], keys.row_count);
+    if (index->has_digests) {
+      stored[i] = key_digests_apply(arena, &stored[i], keys.row_count);
+    }
   }
   keys.columns = stored;
   return keys;
@@ -78,6 +85,25 @@ static Batch split_nulls(const EqualityIndex *index, Arena *arena, Batch keys) {
   return (Batch){split, split_count, count, NULL};
 }
 
+/* Gives up and returns false once digests prove worthwhile. */
+static bool store_keys(EqualityIndex *index, DeleteReader *reader, const DeleteFile *files,
+                       uint32_t file_count, KeyIds keys) {
+  Arena scratch = {.context = index->arena.context};
+  size_t saving = 0;
+  for (uint32_t file = 0; file < file_count && saving < DIGESTS_WORTHWHILE_BYTES; file++) {
+    delete_reader_open(reader, &files[file], keys);
+    for (Batch rows; saving < DIGESTS_WORTHWHILE_BYTES && delete_reader_next(reader, &rows);) {
+      arena_reset(&scratch);
+      Batch stored = keys_as_stored(index, &scratch, rows);
+      saving += key_digests_saving(&stored);
+      row_store_append(&index->keys, &stored);
+    }
+    index->file_ends[file] = index->keys.row_count;
+  }
+  arena_release(&scratch);
+  return saving < DIGESTS_WORTHWHILE_BYTES;
+}
+
 void equality_index_load(EqualityIndex *index, const Execution *execution, DeleteReader *reader,
                          const DeleteFile *files, uint32_t file_count, KeyIds keys) {
   Context *context = execution->context;
@@ -89,17 +115,11 @@ void equality_index_load(EqualityIndex *index, const Execution *execution, Delet
     types[i] = stored_type(delete_reader_key_type(reader, keys.ids[i]));
   }
   row_store_init(&index->keys, context, (Schema){types, keys.count});
-  Arena scratch = {.context = context};
-  for (uint32_t file = 0; file < file_count; file++) {
-    delete_reader_open(reader, &files[file], keys);
-    for (Batch rows; delete_reader_next(reader, &rows);) {
-      arena_reset(&scratch);
-      Batch stored = keys_as_stored(&scratch, rows);
-      row_store_append(&index->keys, &stored);
-    }
-    index->file_ends[file] = index->keys.row_count;
+  if (!store_keys(index, reader, files, file_count, keys)) {
+    index->has_digests = true;
+    row_store_release(&index->keys);
+    store_keys(index, reader, files, file_count, keys);
   }
-  arena_release(&scratch);
   if (index->keys.row_count > 0) {
     Batch all = row_store_batch(&index->keys);
     for (uint32_t i = 0; i < keys.count; i++) {
@@ -121,7 +141,7 @@ void equality_index_strike(const EqualityIndex *index, uint32_t file_count, Aren
   if (end == 0) {
     return;
   }
-  Batch probe = split_nulls(index, arena, keys_as_stored(arena, keys));
+  Batch probe = split_nulls(index, arena, keys_as_stored(index, arena, keys));
   const uint32_t *ids = join_index_find(&index->lookup, arena, probe.columns, keys.row_count);
   if (end == index->keys.row_count) {
     for (size_t i = 0; i < keys.row_count; i++) {

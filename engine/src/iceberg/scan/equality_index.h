@@ -14,6 +14,7 @@
 
 typedef struct {
   RowStore keys;
+  bool has_digests;    /* see key_digests.h */
   bool *has_nulls;     /* for each key */
   uint32_t *file_ends; /* for each file, the rows up to its end */
   JoinIndex lookup;

@@ -134,12 +134,16 @@ const SharedDeletes *iceberg_shared_deletes(const Builder *builder,
   builder->execution->tables = (TableOptions){true, true, true, true};
   Arena arena = {.context = context};
   KeyColumns keys = build_key_columns(builder, message->key_columns, message->n_key_columns);
-  DeleteGroup group = build_delete_group(builder, &arena, message->group, keys, true);
-  DeleteReader *reader = delete_reader_create(context, keys);
   SharedDeletes *shared = CONTEXT_NEW(context, SharedDeletes, 1);
   shared->id = message->id;
-  delete_set_load(&shared->set, builder->execution, reader, &group, NULL);
-  delete_reader_release(reader);
-  arena_release(&arena);
+  shared->group = build_delete_group(builder, &arena, message->group, keys, true);
+  if (!message->only_listed) {
+    DeleteReader *reader = delete_reader_create(context, keys);
+    shared->set = CONTEXT_NEW(context, DeleteSet, 1);
+    delete_set_load(shared->set, builder->execution, reader, &shared->group);
+    delete_reader_release(reader);
+    shared->group.files = NULL;
+    arena_release(&arena);
+  }
   return shared;
 }

@@ -103,11 +103,12 @@ static void add_rows(PositionIndex *index, const Source *source, const Batch *ro
 }
 
 void position_index_load(PositionIndex *index, DeleteReader *reader, const DeleteFile *files,
-                         uint32_t file_count, const char *data_file) {
+                         uint32_t file_count, const char *data_file, PositionWindow window) {
   const Source *source = delete_reader_source(reader);
   Context *context = source->context;
-  *index = (PositionIndex){
-      .positions.words.context = context, .runs.context = context, .paths.context = context};
+  *index = (PositionIndex){.positions = {.words.context = context, .window = window},
+                           .runs.context = context,
+                           .paths.context = context};
   for (uint32_t file = 0; file < file_count; file++) {
     if (files[file].is_vector) {
       Run *run = continue_run(index, path_of(data_file), file);
@@ -139,9 +140,11 @@ void position_index_collect(const PositionIndex *index, const char *data_file, u
     }
   }
   for (size_t i = first; i < run_count(index) && compare_paths(runs[i].path, path) == 0; i++) {
-    size_t size = (runs[i].end - runs[i].begin) * sizeof(PositionWord);
-    if (runs[i].file < file_count && size > 0) {
-      buffer_append(&positions->words, position_set_words(&index->positions) + runs[i].begin, size);
+    for (size_t word = runs[i].begin; runs[i].file < file_count && word < runs[i].end; word++) {
+      position_set_add_word(positions, position_set_words(&index->positions)[word]);
+    }
+    if (position_set_size(positions) > 2 * positions->window.count) {
+      position_set_sort(positions);
     }
   }
 }

@@ -11,11 +11,12 @@ typedef struct {
 } PositionIndex;
 
 /* Reads position delete files and vectors. If `data_file` is set, it keeps only that one's
- * positions; vectors need it, since they do not name theirs. */
+ * positions; vectors need it, since they do not name theirs. It keeps none outside the window. */
 void position_index_load(PositionIndex *index, DeleteReader *reader, const DeleteFile *files,
-                         uint32_t file_count, const char *data_file);
+                         uint32_t file_count, const char *data_file, PositionWindow window);
 
-/* Adds to a set what the first `file_count` delete files list for a data file. */
+/* Adds to a set what the first `file_count` delete files list for a data file. The set has a
+ * window, and is sorted whenever it has grown to twice that. */
 void position_index_collect(const PositionIndex *index, const char *data_file, uint32_t file_count,
                             PositionSet *positions);
 

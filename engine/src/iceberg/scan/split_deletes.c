@@ -1,6 +1,7 @@
 #include "iceberg/scan/split_deletes.h"
 
 #include "expr/mask.h"
+#include "iceberg/scan/deleted_positions.h"
 
 struct SplitDeletes {
   const Execution *execution;
@@ -8,12 +9,12 @@ struct SplitDeletes {
   const uint32_t *key_places;
   DeleteReader *reader; /* NULL until a file needs it */
   int64_t reported_bytes;
-  int64_t applied; /* since the last report */
+  int64_t applied; /* equality deletes, since the last report */
 
-  Arena arena; /* of the current data file, as is the rest */
-  DeleteSet *own;
+  Arena arena;    /* of the current data file, as is the rest */
+  DeleteSet *own; /* of equality deletes */
   uint32_t own_count;
-  PositionSet positions;
+  DeletedPositions positions;
   DeleteUse *equalities;
   uint32_t equality_count;
 };
@@ -26,7 +27,7 @@ SplitDeletes *split_deletes_create(const Execution *execution, KeyColumns keys,
                             .keys = keys,
                             .key_places = key_places,
                             .arena.context = context,
-                            .positions.words.context = context};
+                            .positions.set.words.context = context};
   return deletes;
 }
 
@@ -36,49 +37,39 @@ static void forget_file(SplitDeletes *deletes) {
   }
   deletes->own_count = 0;
   deletes->equality_count = 0;
-  deletes->positions.words.size = 0;
   arena_reset(&deletes->arena);
 }
 
-static void apply(SplitDeletes *deletes, const char *data_file, DeleteUse use) {
-  if (use.set->keys.count == 0) {
-    position_index_collect(&use.set->positions, data_file, use.file_count, &deletes->positions);
-  } else {
-    deletes->equalities[deletes->equality_count++] = use;
-  }
-}
-
-static void apply_own(SplitDeletes *deletes, const char *data_file, const DeleteGroup *group) {
-  if (deletes->reader == NULL) {
-    deletes->reader = delete_reader_create(deletes->execution->context, deletes->keys);
-  }
+static void load_own_equalities(SplitDeletes *deletes, const DeleteGroup *group) {
   DeleteSet *set = &deletes->own[deletes->own_count];
-  delete_set_load(set, deletes->execution, deletes->reader, group, data_file);
+  delete_set_load(set, deletes->execution, deletes->reader, group);
+  deletes->own_count++;
   delete_reader_release(deletes->reader);
-  apply(deletes, data_file, (DeleteUse){set, set->file_count});
-  if (set->keys.count == 0) {
-    position_index_release(&set->positions);
-  } else {
-    deletes->own_count++;
-  }
+  deletes->equalities[deletes->equality_count++] = (DeleteUse){set, set->file_count};
 }
 
 void split_deletes_start(SplitDeletes *deletes, const char *data_file, DeleteList list) {
   forget_file(deletes);
+  if (deletes->reader == NULL && list.own_count > 0) {
+    deletes->reader = delete_reader_create(deletes->execution->context, deletes->keys);
+  }
+  deleted_positions_start(&deletes->positions, deletes->reader, data_file, list);
   deletes->own = ARENA_NEW(&deletes->arena, DeleteSet, list.own_count);
   deletes->equalities = ARENA_NEW(&deletes->arena, DeleteUse, list.own_count + list.shared_count);
   for (uint32_t i = 0; i < list.own_count; i++) {
-    apply_own(deletes, data_file, &list.own[i]);
+    if (list.own[i].keys.count > 0) {
+      load_own_equalities(deletes, &list.own[i]);
+    }
   }
   for (uint32_t i = 0; i < list.shared_count; i++) {
-    apply(deletes, data_file, list.shared[i]);
+    if (list.shared[i].set->keys.count > 0) {
+      deletes->equalities[deletes->equality_count++] = list.shared[i];
+    }
   }
-  position_set_sort(&deletes->positions);
 }
 
 void split_deletes_enter(SplitDeletes *deletes, int64_t first_row, int64_t count) {
-  deletes->applied +=
-      position_set_count(&deletes->positions, (uint64_t)first_row, (uint64_t)(first_row + count));
+  deleted_positions_enter(&deletes->positions, first_row, count);
 }
 
 static int64_t count_live(const uint8_t *live, uint32_t count) {
@@ -91,7 +82,7 @@ static int64_t count_live(const uint8_t *live, uint32_t count) {
 
 const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena, const FileRows *rows) {
   uint32_t count = rows->batch.row_count;
-  uint8_t *live = position_set_lacks(&deletes->positions, arena, rows);
+  uint8_t *live = deleted_positions_live(&deletes->positions, arena, rows);
   if (deletes->equality_count == 0) {
     return live;
   }
@@ -113,19 +104,20 @@ const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena, const Fil
 }
 
 const PositionSet *split_deletes_positions(const SplitDeletes *deletes) {
-  return deletes->equality_count > 0 ? NULL : &deletes->positions;
+  bool are_whole = deleted_positions_are_whole(&deletes->positions);
+  return deletes->equality_count == 0 && are_whole ? &deletes->positions.set : NULL;
 }
 
 void split_deletes_report(SplitDeletes *deletes, SeracMetrics *metrics) {
   int64_t bytes = deletes->reader == NULL ? 0 : delete_reader_source(deletes->reader)->bytes_read;
   metrics->bytes += bytes - deletes->reported_bytes;
-  metrics->deleted_rows += deletes->applied;
+  metrics->deleted_rows += deletes->applied + deletes->positions.applied;
   deletes->reported_bytes = bytes;
-  deletes->applied = 0;
+  deletes->applied = deletes->positions.applied = 0;
 }
 
 void split_deletes_release(SplitDeletes *deletes) {
   forget_file(deletes);
   arena_release(&deletes->arena);
-  buffer_release(&deletes->positions.words);
+  buffer_release(&deletes->positions.set.words);
 }

@@ -4,20 +4,6 @@
 
 #include "iceberg/scan/delete_set.h"
 
-/* The first few files of a set, at least one. */
-typedef struct {
-  const DeleteSet *set;
-  uint32_t file_count;
-} DeleteUse;
-
-/* What applies to one data file. */
-typedef struct {
-  const DeleteGroup *own; /* still to be read */
-  uint32_t own_count;
-  const DeleteUse *shared;
-  uint32_t shared_count;
-} DeleteList;
-
 typedef struct SplitDeletes SplitDeletes;
 
 /* `key_places` says which of the scan's columns each key is. Both outlive the result. */
@@ -34,7 +20,8 @@ void split_deletes_enter(SplitDeletes *deletes, int64_t first_row, int64_t count
  * each of the scan's columns. */
 const uint8_t *split_deletes_live(SplitDeletes *deletes, Arena *arena, const FileRows *rows);
 
-/* The file's deleted rows, sorted; or NULL if equality deletes apply too. */
+/* The deleted rows of that stretch, sorted; or NULL if equality deletes apply too, or it is longer
+ * than a window of positions. */
 const PositionSet *split_deletes_positions(const SplitDeletes *deletes);
 
 /* Adds the bytes read and the deletes applied since the last call. An equality delete counts only

@@ -99,6 +99,26 @@ class DeleteFilesTest {
   }
 
   @Test
+  def positionsThatNobodyHasRoomForAreReadBySplit(): Unit = {
+    setUp(
+      """CREATE TABLE t USING iceberg TBLPROPERTIES ('read.split.target-size' = '4096',
+        'write.delete.mode' = 'merge-on-read', 'write.delete.granularity' = 'partition')
+        AS SELECT int(id) id FROM range(0, 12, 1, 4)""",
+      "DELETE FROM t WHERE id % 3 = 0",
+      "DELETE FROM t WHERE id IN (1, 10)"
+    )
+    for (direct <- Seq("true", "false")) {
+      def objectsMade() = {
+        val before = ExecutorState.objects.madeCount
+        val left = ids("SELECT id FROM t", Settings.DirectLocalRead.key -> direct)
+        assertEquals(Seq(2, 4, 5, 7, 8, 11), left)
+        ExecutorState.objects.madeCount - before
+      }
+      assertEquals(objectsMade() - 1, GivingBackTest.withoutSharedMemory(objectsMade()))
+    }
+  }
+
+  @Test
   def aDamagedVectorFailsTheQuery(): Unit = {
     setUp(
       """CREATE TABLE t USING iceberg TBLPROPERTIES ('format-version' = '3',

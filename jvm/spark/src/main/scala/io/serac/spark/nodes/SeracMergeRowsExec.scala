@@ -43,7 +43,7 @@ final class SeracMergeRowsExec(
     with SeracExec {
 
   override lazy val metrics: Map[String, SQLMetric] =
-    NodeMetrics.create(sparkContext) ++ stock.metrics
+    NodeMetrics.createForSpilling(sparkContext) ++ stock.metrics
 
   private def clauses: Seq[(Sides, Instruction)] = matchedInstructions.map(Sides.BOTH -> _) ++
     notMatchedInstructions.map(Sides.SOURCE_ONLY -> _) ++

@@ -15,11 +15,13 @@ import io.serac.spark.expressions.HostEvaluator
 /**
  * Gets a task the join tables, key filters and deletes that it reads, and hands `own` whatever must
  * be closed afterwards. If the executor has no memory for one, a table or filter is absent, and the
- * task loads deletes for itself.
+ * task loads deletes for itself. If it has none for position deletes either, each split reads its
+ * own, through `host`.
  */
 private final class SharedObjects(
     program: Program,
     task: TaskContext,
+    host: SparkHost,
     own: AutoCloseable => Unit) {
   import SharedObjects.Wanted
 
@@ -55,25 +57,36 @@ private final class SharedObjects(
 
   private def deleted(deletes: SharedDeletes): Wanted = {
     val message = deletes.build.message
+    val files = deletes.build.remote.map(_ -> program.files(deletes.input))
     def read(message: Array[Byte], budget: Budget) = {
-      val files = deletes.build.remote.map(_ -> program.files(deletes.input))
       build(
         message,
         new SparkHost(budget, Map.empty, files, new HostEvaluator(program.hostExpressions)))
     }
-    Wanted(
-      Option.when(deletes.build.cached)(deletes.key),
-      read(message, _),
-      () => read(withOvercommit(message), Budget.ofTask(task)))
+    def alone(): NativeObject = {
+      val parsed = proto.SharedBuild.parseFrom(message)
+      def overcommitting(changed: proto.SharedBuild.Builder) = read(
+        changed.setOvercommitBytes(Settings.Overcommit(SQLConf.get)).build().toByteArray,
+        Budget.ofTask(task))
+      def listed() = {
+        host.addFiles(files)
+        overcommitting(parsed.toBuilder.setDeletes(parsed.getDeletes.toBuilder.setOnlyListed(true)))
+      }
+      if (parsed.getDeletes.getGroup.getKeyIdsCount > 0) overcommitting(parsed.toBuilder)
+      else {
+        val loaded =
+          Option.unless(deletes.build.cached)(unlessRefused(read(message, Budget.ofTask(task))))
+        loaded.filter(_ != NativeObject.ABSENT).getOrElse(listed())
+      }
+    }
+    Wanted(Option.when(deletes.build.cached)(deletes.key), read(message, _), () => alone())
   }
 
-  private def withOvercommit(message: Array[Byte]): Array[Byte] =
-    proto.SharedBuild.parseFrom(message).toBuilder
-      .setOvercommitBytes(Settings.Overcommit(SQLConf.get)).build().toByteArray
-
-  private def build(message: Array[Byte], host: SparkHost): NativeObject =
-    Using.resource(host) { _ =>
-      Failures.translating(host.evaluator, Some(task))(NativeObject.buildShared(message, host))
+  private def build(message: Array[Byte], builder: SparkHost): NativeObject =
+    Using.resource(builder) { _ =>
+      Failures.translating(
+        builder.evaluator,
+        Some(task))(NativeObject.buildShared(message, builder))
     }
 
   private def unlessRefused(built: => NativeObject): NativeObject =

@@ -27,6 +27,9 @@ private final class SparkHost(
   /** The bytes written to spill files. */
   def spilledBytes: Long = spillFiles.writtenBytes
 
+  /** Adds files that the run may read, before it starts. */
+  def addFiles(more: Seq[(Feed.Remote, RemoteFiles)]): Unit = taskFiles.add(more)
+
   /** Lets the task's other consumers of memory draw on a running task. */
   def lend(task: NativeTask): Unit = memory.lend(task)
 

@@ -9,12 +9,15 @@ import io.serac.files.{Fetcher, FilePart, FileReader}
 import io.serac.spark.source.RemoteFiles
 
 /** The readers of a task's scans, which share one allowance for fetching ahead. */
-private final class TaskFiles(budget: Budget, files: Seq[(Feed.Remote, RemoteFiles)])
+private final class TaskFiles(budget: Budget, private var files: Seq[(Feed.Remote, RemoteFiles)])
     extends Fetcher.Task
     with AutoCloseable {
   private val fetcher = new Fetcher(this, files.headOption.fold(0L)(_._2.prefetchBytes))
-  private val stores = files.map { case (file, store) => file.location -> store }.toMap
+  private lazy val stores = files.map { case (file, store) => file.location -> store }.toMap
   private val readers = mutable.Map.empty[RemoteFiles, FileReader]
+
+  /** To be called before any file is read. */
+  def add(more: Seq[(Feed.Remote, RemoteFiles)]): Unit = files ++= more
 
   override def reserve(bytes: Long): Long = budget.reserve(bytes)
 

@@ -30,7 +30,8 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     own(host)
     val plan =
       own(ExecutorState.objects.lease(program.id, () => NativeObject.parsePlan(program.plan), true))
-    val shared = task.toSeq.flatMap(new SharedObjects(program, _, own(_): Unit).obtain(deletes))
+    val shared =
+      task.toSeq.flatMap(new SharedObjects(program, _, host, own(_): Unit).obtain(deletes))
     native = own(new NativeTask(plan.`object`, host, shared.asJava))
     host.lend(native)
     task.foreach { task =>
