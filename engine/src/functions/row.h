@@ -106,7 +106,8 @@ ALWAYS_INLINE int64_t row_integer_in(const Row *row, uint32_t operand, Storage s
   if (storage == STORAGE_INT64) {
     return row_long(row, operand);
   }
-  return storage == STORAGE_INT32 ? row_int(row, operand) : row_flag(row, operand);
+  return storage == STORAGE_INT32 ? row_int(row, operand)
+                                  : OPERAND_BOOL(row_operand(row, operand, 1));
 }
 
 /* An operand that is stored in any of those ways. */
