@@ -23,8 +23,8 @@
 SPARK ?= 4.1
 SPARKS := 4.1 3.5
 
-# WERROR=false lets the JVM compilers' warnings pass.
-WERROR ?= true
+# WERROR=true makes every compiler's warnings errors, as .ci/run does.
+WERROR ?= false
 MVN := mvn -Dserac.werror=$(WERROR)
 # Unlike --quiet, this still shows the warnings that fail a build.
 QUIET_MVN := MAVEN_OPTS="$$MAVEN_OPTS -Dorg.slf4j.simpleLogger.defaultLogLevel=warn" $(MVN)
@@ -48,6 +48,8 @@ sources = $(if $(wildcard $(1)),$(shell find $(wildcard $(1))))
 .DEFAULT_GOAL := all
 include scripts/gpu.mk
 
+CMAKE_OPTIONS := -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_WERROR=$(WERROR) $(GPU_CMAKE)
+
 .DELETE_ON_ERROR:
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
@@ -61,18 +63,23 @@ spark-jars: setup $(SPARK_JARS)
 setup:
 	@scripts/install-packages.sh build
 
-build/engine/build.ninja: | $(GPU_IMAGE)
-	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release $(GPU_CMAKE)
+# It changes only with WERROR. Maven would not notice that, so its classes go.
+build/werror: FORCE
+	@mkdir -p $(@D)
+	@echo $(WERROR) | cmp -s - $@ || { rm -rf jvm/*/target/*classes && echo $(WERROR) > $@; }
 
-build/engine-asan/build.ninja: | $(GPU_IMAGE)
-	cmake -S engine -B $(@D) -G Ninja -DCMAKE_BUILD_TYPE=Release $(GPU_CMAKE) -DSERAC_SANITIZE=ON
+build/engine/build.ninja: build/werror | $(GPU_IMAGE)
+	cmake -S engine -B $(@D) $(CMAKE_OPTIONS)
+
+build/engine-asan/build.ninja: build/werror | $(GPU_IMAGE)
+	cmake -S engine -B $(@D) $(CMAKE_OPTIONS) -DSERAC_SANITIZE=ON
 
 # Ninja knows what is stale, and leaves the library untouched when nothing is.
 $(LIBRARY): build/engine/build.ninja FORCE
 	@cmake --build build/engine --target serac_jni
 
 $(SPARKS:%=jvm/spark/target/%/serac-spark-shaded.jar): jvm/spark/target/%/serac-spark-shaded.jar: \
-    pom.xml jvm/core/pom.xml jvm/spark/pom.xml \
+    build/werror pom.xml jvm/core/pom.xml jvm/spark/pom.xml \
     $(call sources,proto jvm/core/src/main jvm/spark/src/main)
 	$(QUIET_MVN) -Dspark.line=$* --projects jvm/spark --also-make -Dmaven.test.skip package
 

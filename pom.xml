@@ -28,8 +28,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <serac.root>${maven.multiModuleProjectDirectory}</serac.root>
-    <!-- -Dserac.werror=false lets the compilers' warnings pass. -->
-    <serac.werror>true</serac.werror>
+    <!-- -Dserac.werror=true makes the compilers' warnings errors. -->
+    <serac.werror>false</serac.werror>
 
     <spark.line>4.1</spark.line>
     <spark.version>4.1.4</spark.version>

@@ -4,6 +4,7 @@ project(serac C)
 option(SERAC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(SERAC_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SERAC_FUZZ "Build the fuzzers too, which needs clang and SERAC_SANITIZE" OFF)
+option(SERAC_WERROR "Make warnings errors" OFF)
 option(SERAC_TESTS "Build the tests" ON)
 option(SERAC_JNI "Build the library that the JVM loads" ON)
 set(SERAC_GPU_IMAGE "" CACHE FILEPATH "The compiled GPU kernels; empty for no GPU back end")
@@ -14,7 +15,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 # Java never fuses a multiply with an add, so neither may we.
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    $<$<BOOL:${SERAC_WERROR}>:-Werror> -Wno-missing-field-initializers
                     -ffp-contract=off -fno-strict-aliasing)
 if(SERAC_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1")
@@ -28,7 +30,7 @@ if(SERAC_SANITIZE_THREADS)
 endif()
 if(SERAC_FUZZ)
   # Unlike gcc, older clangs do not define the macro that makes arenas poison their memory.
-  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__ -Wno-error)
+  add_compile_options(-fsanitize=fuzzer-no-link -D__SANITIZE_ADDRESS__)
   add_link_options(-fsanitize=fuzzer)
 endif()
 

@@ -11,7 +11,7 @@ SOAK_MINUTES ?= 30
 
 .PHONY: test-flink test-flink-next soak-flink demo-flink bench-flink
 
-$(FLINK_CLASSES): pom.xml jvm/core/pom.xml jvm/flink/pom.xml \
+$(FLINK_CLASSES): build/werror pom.xml jvm/core/pom.xml jvm/flink/pom.xml \
     $(call sources,proto jvm/core/src/main jvm/flink/src/main)
 	$(QUIET_MVN) --projects jvm/flink --also-make -Dmaven.test.skip package
 
@@ -27,7 +27,8 @@ build/flink.classpath: pom.xml jvm/flink/pom.xml
 # The demo and the benchmark, which see only what a user's job does.
 $(FLINK_PROGRAMS): $(FLINK_JAR) build/flink.classpath $(call sources,jvm/flink/src/bench)
 	rm -rf $(basename $@)
-	javac -proc:none -Xlint:all,-path,-classfile -Werror -encoding UTF-8 -d $(basename $@) \
+	javac -proc:none -Xlint:all,-path,-classfile -encoding UTF-8 -d $(basename $@) \
+	  $(if $(filter true,$(WERROR)),-Werror) \
 	  -cp "$(FLINK_JAR):$$(cat build/flink.classpath)" jvm/flink/src/bench/java/io/serac/bench/*.java
 	jar --create --file $@ -C $(basename $@) . -C jvm/flink/src/bench/resources .
 

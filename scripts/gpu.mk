@@ -18,8 +18,9 @@ $(CUDA_BIN)/nvcc: scripts/cuda-requirements.txt
 	@touch $@
 
 # Java never fuses a multiply with an add.
-build/cuda/image.c: $(CUDA_BIN)/nvcc $(wildcard engine/src/gpu/kernels/*)
-	$(CUDA_BIN)/nvcc --fatbin --fmad=false --Werror all-warnings $(GPU_TARGETS) -Iengine/src \
+build/cuda/image.c: build/werror $(CUDA_BIN)/nvcc $(wildcard engine/src/gpu/kernels/*)
+	$(CUDA_BIN)/nvcc --fatbin --fmad=false $(GPU_TARGETS) -Iengine/src \
+	  $(if $(filter true,$(WERROR)),--Werror all-warnings) \
 	  engine/src/gpu/kernels/kernels.cu -o $(@D)/kernels.fatbin
 	$(CUDA_BIN)/bin2c --const --type longlong --name serac_gpu_image $(@D)/kernels.fatbin > $@
 

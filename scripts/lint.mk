@@ -24,7 +24,7 @@ lint-c: $(LIBRARY)
 	@clang-format --dry-run --Werror $(C_FILES)
 	run-clang-tidy -quiet -j 2 -p build/engine '^$(CURDIR)/engine/'
 
-# The compilers' own warnings already fail the build.
+# Under WERROR=true, the compilers' own warnings already fail the build.
 lint-jvm:
 	$(QUIET_MVN) spotless:check checkstyle:check
 

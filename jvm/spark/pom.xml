@@ -16,7 +16,7 @@
   <properties>
     <!-- Tests with this tag have targets of their own in the Makefile. -->
     <excludedGroups>long</excludedGroups>
-    <javac.warnings>-Werror</javac.warnings>
+    <javac.warnings>-deprecation</javac.warnings>
     <!-- Only Scala 2.12 uses the imports of collection.compat. -->
     <scalac.warnings>-deprecation|-feature|-unchecked|-Xlint|-Werror:${serac.werror}|-Wconf:origin=scala\.collection\.compat.*:s</scalac.warnings>
   </properties>
@@ -340,15 +340,15 @@
       </build>
     </profile>
     <profile>
-      <id>allow-warnings</id>
+      <id>werror</id>
       <activation>
         <property>
           <name>serac.werror</name>
-          <value>false</value>
+          <value>true</value>
         </property>
       </activation>
       <properties>
-        <javac.warnings>-deprecation</javac.warnings>
+        <javac.warnings>-Werror</javac.warnings>
       </properties>
     </profile>
   </profiles>
