@@ -1,5 +1,7 @@
 package io.serac.spark.planner
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.catalyst.expressions.{Alias, ExprId, Expression}
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join}
