@@ -54,6 +54,26 @@ class ShuffleFilesTest {
   }
 
   @Test
+  def adjacentBlocksAreFetchedTogetherUnlessThatIsOff(): Unit = {
+    def blocksFetched(together: Boolean) = {
+      val query = new Started(
+        "SELECT kind, count(*) FROM facts GROUP BY kind",
+        "spark.sql.adaptive.fetchShuffleBlocksInBatch" -> together.toString)
+      assertEquals(100L, query.count())
+      query.shuffles.head.metrics("localBlocksFetched").value
+    }
+    assertEquals(Seq(1L, 2L), Seq(true, false).map(blocksFetched))
+  }
+
+  @Test
+  def morePartitionsThanTheEngineTakesAreSparks(): Unit = {
+    def reasons(partitions: Int) =
+      Plans.fallbacks(spark, s"SELECT /*+ REPARTITION($partitions, kind) */ v FROM facts")
+    assertEquals(Nil, reasons(1 << 24).toList)
+    assertTrue(reasons((1 << 24) + 1).exists(_.contains("more than 16777216 partitions")))
+  }
+
+  @Test
   def lostFilesAreWrittenAgain(): Unit = {
     val joined = new Started(
       "SELECT v FROM facts JOIN kinds ON kind = k",

@@ -47,6 +47,9 @@ final class BlockRowsRDD private (val blocks: RDD[Array[Byte]], rows: RDD[Intern
     extends RDD[InternalRow](rows) {
   override protected def getPartitions: Array[Partition] = rows.partitions
 
+  override protected def getPreferredLocations(partition: Partition): Seq[String] =
+    blocks.preferredLocations(blocks.partitions(partition.index))
+
   override def compute(partition: Partition, task: TaskContext): Iterator[InternalRow] =
     rows.iterator(partition, task)
 }

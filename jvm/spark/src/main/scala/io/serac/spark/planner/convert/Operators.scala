@@ -31,6 +31,9 @@ private[spark] object Operators extends PredicateHelper {
   /** From this mean on, Spark samples with replacement by another method. */
   private val MaxSampleMean = 40
 
+  /** Of a shuffle in the engine. */
+  private val MaxPartitions = 1 << 24
+
   /**
    * A write's advisory size is meant for Spark's shuffle, which takes this many times the bytes.
    */
@@ -213,6 +216,9 @@ private[spark] object Operators extends PredicateHelper {
 
   private def shuffled(shuffle: ShuffleExchangeExec): SparkPlan = {
     import shuffle.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
+    if (outputPartitioning.numPartitions > MaxPartitions) {
+      throw new Unsupported(s"it has more than $MaxPartitions partitions")
+    }
     val advisoryBytes = advisoryPartitionSize.map(bytes => math.max(bytes / BlockDensity, 1))
     SeracExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryBytes)
   }

@@ -27,6 +27,8 @@ final class BlockShuffle(
 ) extends BlockSet {
   override val id: UUID = UUID.randomUUID()
 
+  private val fetchesInBatches: Boolean = conf.fetchShuffleBlocksInBatch
+
   val dependency: ShuffleDependency[Int, Array[Byte], Array[Byte]] = {
     val writer =
       if (direct) new DirectShuffleWriter(writeMetrics)
@@ -49,7 +51,7 @@ final class BlockShuffle(
       new SQLShuffleReadMetricsReporter(
         task.taskMetrics().createTempShuffleReadMetrics(),
         readMetrics)
-    if (direct) new DirectShuffleReader(dependency, maps, reducers, task, metrics)
+    if (direct) new DirectShuffleReader(dependency, maps, reducers, fetchesInBatches, task, metrics)
     else {
       SparkEnv.get.shuffleManager.getReader[Int, Array[Byte]](
         dependency.shuffleHandle,

@@ -18,6 +18,7 @@ private final class DirectShuffleReader(
     dependency: ShuffleDependency[Int, Array[Byte], Array[Byte]],
     maps: (Int, Int),
     reducers: (Int, Int),
+    fetchesInBatches: Boolean,
     task: TaskContext,
     metrics: ShuffleReadMetricsReporter
 ) extends Iterator[Array[Byte]] {
@@ -41,7 +42,7 @@ private final class DirectShuffleReader(
     task,
     metrics,
     plainStreams,
-    shouldBatchFetch = reducers._2 - reducers._1 > 1
+    shouldBatchFetch = fetchesInBatches && reducers._2 - reducers._1 > 1
   ).read()
 
   task.addTaskCompletionListener[Unit](_ => latest.remove())
