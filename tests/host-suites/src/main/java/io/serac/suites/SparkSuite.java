@@ -25,9 +25,13 @@ final class SparkSuite {
   private SparkSuite() {}
 
   static void run(Request request, Report report) throws ReflectiveOperationException {
-    System.setProperty("spark.testing", "true");
     // These suites have no Iceberg tables.
     System.setProperty("spark.serac.jvmInput", "always");
+    if (request.options().contains("jvmjoins")) {
+      System.setProperty(
+          "spark.serac.disabledOperators",
+          "SortMergeJoin,ShuffledHashJoin,BroadcastHashJoin,BroadcastNestedLoopJoin");
+    }
     Class<?> type = Class.forName("org.apache.spark.sql." + request.className());
     Suite suite = (Suite) type.getConstructor().newInstance();
     Args$ defaults = Args$.MODULE$;
