@@ -102,7 +102,7 @@ typedef struct {
   bool (*file_read)(void *state, const char *location, uint64_t offset, size_t size,
                     uint8_t *destination);
   /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
-   * results, rows of one field for copy_chunk to fetch, or -1 if the expression failed. */
+   * results, rows of one field for copy_chunk to fetch. They end before a row that fails. */
   bool (*evaluate)(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size);
   /* Replaces each x by one of the host's functions of it and of its y: see JavaMaths.java. */
   bool (*maths)(void *state, uint32_t function, double *xs, const double *ys, uint32_t count);

@@ -195,9 +195,10 @@ typedef struct {
 
 static bool until_failure_step(Operator *base, Batch *batch) {
   UntilFailure *self = (UntilFailure *)base;
-  const Batch *next = NULL;
-  self->has_failed = !operator_try_next(self->input, &next);
-  if (self->has_failed || next == NULL) {
+  const Batch *next = operator_relay(base, self->input);
+  if (next == NULL) {
+    self->has_failed = base->failure != NULL;
+    base->failure = NULL;
     return false;
   }
   *batch = *next;

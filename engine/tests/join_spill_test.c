@@ -15,7 +15,7 @@ static bool trigger_step(Operator *base, Batch *batch) {
   if (self->pulls_left-- == 0) {
     base->execution->spill_threshold = self->threshold;
   }
-  const Batch *next = operator_next(self->input);
+  const Batch *next = operator_relay(base, self->input);
   if (next != NULL) {
     *batch = *next;
   }

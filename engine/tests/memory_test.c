@@ -147,22 +147,6 @@ static void a_lending_holder_gives_on_credit_and_spills_at_its_next_pull(void **
   assert_int_equal(hoarder->spill_count, 1);
 }
 
-static void fail_at_the_end(Ticker *ticker) {
-  if (ticker->remaining == 0) {
-    context_raise_value(ticker->base.context, 7, NULL, 0);
-  }
-}
-
-static void a_failing_expression_can_be_caught_around_a_pull(void **state) {
-  Fixture *fixture = *state;
-  Hoarder *hoarder = hoard(fixture, 1, fail_at_the_end);
-  const Batch *batch = NULL;
-  assert_false(operator_try_next(&hoarder->base, &batch));
-  assert_int_equal(context_error(fixture->context)->host_expression, 7);
-  assert_null(fixture->execution.running);
-  assert_true(hoarder->child->is_lending);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(an_excess_is_freed_at_the_next_pull),
@@ -171,7 +155,6 @@ int main(void) {
       FIXTURE_TEST(room_is_made_by_waiting_holders_but_not_by_lending_ones),
       FIXTURE_TEST(a_waiting_holder_spills_when_the_host_asks),
       FIXTURE_TEST(a_lending_holder_gives_on_credit_and_spills_at_its_next_pull),
-      FIXTURE_TEST(a_failing_expression_can_be_caught_around_a_pull),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -317,8 +317,8 @@ void context_raise(Context *context, SeracErrorKind kind, const char *format, ..
   context_raise_again(context);
 }
 
-void context_raise_value(Context *context, uint32_t host_expression, const SeracBytes *operands,
-                         uint32_t count) {
+SeracError context_value_error(Context *context, uint32_t host_expression,
+                               const SeracBytes *operands, uint32_t count) {
   assert(count <= SERAC_MAX_OPERANDS);
   SeracError error = {SERAC_ERROR_VALUE, "an expression failed", host_expression, count, {{0}}};
   for (uint32_t i = 0; i < count; i++) {
@@ -328,7 +328,17 @@ void context_raise_value(Context *context, uint32_t host_expression, const Serac
       error.operands[i] = (SeracBytes){copy, operands[i].size};
     }
   }
-  context->error = error;
+  return error;
+}
+
+void context_raise_value(Context *context, uint32_t host_expression, const SeracBytes *operands,
+                         uint32_t count) {
+  context->error = context_value_error(context, host_expression, operands, count);
+  context_raise_again(context);
+}
+
+void context_raise_error(Context *context, const SeracError *error) {
+  context->error = *error;
   context_raise_again(context);
 }
 

@@ -93,7 +93,14 @@ SeracError *context_error(Context *context);
 _Noreturn void context_raise(Context *context, SeracErrorKind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Raises SERAC_ERROR_VALUE with a copy of the operands. */
+/* A SERAC_ERROR_VALUE with a copy of the operands, which lasts as long as the context. */
+SeracError context_value_error(Context *context, uint32_t host_expression,
+                               const SeracBytes *operands, uint32_t count);
+
+/* Raises an error that was made earlier. */
+_Noreturn void context_raise_error(Context *context, const SeracError *error);
+
+/* Makes such an error and raises it. Expressions mark the row instead: see expr/evaluation.h. */
 _Noreturn void context_raise_value(Context *context, uint32_t host_expression,
                                    const SeracBytes *operands, uint32_t count);
 

@@ -12,7 +12,7 @@ typedef struct {
 static bool cut_step(Operator *base, Batch *batch) {
   Cut *self = (Cut *)base;
   if (self->returned_rows == self->whole.row_count) {
-    const Batch *input = operator_next_columnar(self->input);
+    const Batch *input = operator_relay_columnar(base, self->input);
     if (input == NULL) {
       return false;
     }

@@ -22,7 +22,7 @@ static const Vector *chosen(const ExpandSpec *spec, const Batch *batch, uint32_t
 static bool step_by_choice(Operator *base, Batch *batch) {
   Expand *self = (Expand *)base;
   if (self->next_choice == 0) {
-    self->batch = operator_next(self->input);
+    self->batch = operator_relay(base, self->input);
     if (self->batch == NULL) {
       return false;
     }
@@ -73,7 +73,7 @@ static Vector interleave(Expand *self, Copies copies, uint32_t column) {
 static bool step_by_row(Operator *base, Batch *batch) {
   Expand *self = (Expand *)base;
   if (copies_are_done(&self->pending)) {
-    const Batch *input = operator_next(self->input);
+    const Batch *input = operator_relay(base, self->input);
     if (input == NULL) {
       return false;
     }

@@ -84,7 +84,7 @@ static bool generate_step(Operator *base, Batch *batch) {
   Generate *self = (Generate *)base;
   Arena *arena = &base->scratch;
   if (copies_are_done(&self->pending)) {
-    const Batch *input = operator_next_columnar(self->input);
+    const Batch *input = operator_relay_columnar(base, self->input);
     if (input == NULL) {
       arena_release(&self->input_arena);
       return false;

@@ -9,7 +9,8 @@ typedef struct {
 
 static bool limit_step(Operator *base, Batch *batch) {
   Limit *limit = (Limit *)base;
-  const Batch *input = limit->rows_to_return == 0 ? NULL : operator_next_columnar(limit->input);
+  const Batch *input =
+      limit->rows_to_return == 0 ? NULL : operator_relay_columnar(base, limit->input);
   if (input == NULL) {
     return false;
   }

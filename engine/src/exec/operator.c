@@ -89,34 +89,38 @@ static const Batch *next_batch(Operator *self, bool packs) {
   return &self->batch;
 }
 
+static const Batch *next_or_raise(Operator *self, bool packs) {
+  const Batch *batch = next_batch(self, packs);
+  if (batch == NULL && self->failure != NULL) {
+    context_raise_error(self->context, self->failure);
+  }
+  return batch;
+}
+
 const Batch *operator_next(Operator *self) {
-  return next_batch(self, true);
+  return next_or_raise(self, true);
 }
 
 const Batch *operator_next_columnar(Operator *self) {
-  return next_batch(self, false);
+  return next_or_raise(self, false);
 }
 
-typedef struct {
-  Operator *self;
-  const Batch **batch;
-} Pull;
-
-static void pull(void *argument) {
-  const Pull *request = argument;
-  *request->batch = operator_next(request->self);
+void operator_fail(Operator *self, SeracError error) {
+  self->failure = memcpy(context_allocate(self->context, sizeof error), &error, sizeof error);
 }
 
-bool operator_try_next(Operator *self, const Batch **batch) {
-  Execution *execution = self->execution;
-  Operator *caller = execution->running;
-  if (context_try(self->context, pull, &(Pull){self, batch})) {
-    return true;
+static const Batch *relay(Operator *self, Operator *input, bool packs) {
+  const Batch *batch = next_batch(input, packs);
+  if (batch == NULL && input->failure != NULL) {
+    self->failure = input->failure;
   }
-  if (context_error(self->context)->kind != SERAC_ERROR_VALUE || execution->is_spilling) {
-    context_raise_again(self->context);
-  }
-  execution->running->is_lending = true; /* it stopped in mid-step, so it must never spill */
-  execution->running = caller;
-  return false;
+  return batch;
+}
+
+const Batch *operator_relay(Operator *self, Operator *input) {
+  return relay(self, input, true);
+}
+
+const Batch *operator_relay_columnar(Operator *self, Operator *input) {
+  return relay(self, input, false);
 }

@@ -41,11 +41,12 @@ struct Operator {
   Context *context;
   Schema schema;
   OperatorStep *step;
-  Arena scratch;         /* reset before each step */
-  SeracMetrics *metrics; /* never NULL; operator_next keeps the rows, time and bytes */
-  bool has_slot;         /* the host reads its metrics */
-  SeracMetrics *payer;   /* the metrics of the nearest operator with a slot, from this one up */
-  bool counts_own_bytes; /* set by an operator that adds to metrics->bytes itself */
+  Arena scratch;             /* reset before each step */
+  SeracMetrics *metrics;     /* never NULL; operator_next keeps the rows, time and bytes */
+  bool has_slot;             /* the host reads its metrics */
+  SeracMetrics *payer;       /* the metrics of the nearest operator with a slot, from this one up */
+  bool counts_own_bytes;     /* set by an operator that adds to metrics->bytes itself */
+  const SeracError *failure; /* what its rows end with, if anything: see operator_fail */
   bool finished;
   bool is_lending; /* its latest batch may still be in use */
   Batch batch;
@@ -61,8 +62,14 @@ const Batch *operator_next(Operator *self);
 /* The same, but nested values may be columnar, as a step may return them: see nested.h. */
 const Batch *operator_next_columnar(Operator *self);
 
-/* Sets what operator_next returns, or returns false if that raised SERAC_ERROR_VALUE, which
- * context_error then holds. The operator must not be pulled again. Other errors pass. */
-bool operator_try_next(Operator *self, const Batch **batch);
+/* Ends an operator's rows with an error. Spark works a row at a time, so the rows before the one
+ * that failed go out first, and a LIMIT may be content with those. The error is raised when the
+ * step has returned false. */
+void operator_fail(Operator *self, SeracError error);
+
+/* As operator_next and its twin, for an operator that passes rows on as they come. If the input
+ * ends with a failure, that becomes the operator's own and is not raised yet. */
+const Batch *operator_relay(Operator *self, Operator *input);
+const Batch *operator_relay_columnar(Operator *self, Operator *input);
 
 #endif

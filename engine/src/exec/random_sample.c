@@ -45,7 +45,7 @@ ALWAYS_INLINE uint64_t xorshift_bits(uint64_t *state, uint32_t count) {
 
 static bool bernoulli_step(Operator *base, Batch *batch) {
   Bernoulli *self = (Bernoulli *)base;
-  const Batch *input = operator_next(self->input);
+  const Batch *input = operator_relay(base, self->input);
   if (input == NULL) {
     return false;
   }
@@ -120,7 +120,7 @@ static uint64_t draw_count(Poisson *self) {
 static bool poisson_step(Operator *base, Batch *batch) {
   Poisson *self = (Poisson *)base;
   if (copies_are_done(&self->pending)) {
-    const Batch *input = operator_next(self->input);
+    const Batch *input = operator_relay(base, self->input);
     if (input == NULL) {
       return false;
     }

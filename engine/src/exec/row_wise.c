@@ -1,85 +1,96 @@
 #include "exec/row_wise.h"
 
-#include "expr/call.h"
+#include "expr/shared_values.h"
 #include "vector/batch_bytes.h"
 
 enum {
   FIRST_SLICE_ROWS = 4 /* where rows may swell */
 };
 
-typedef struct {
+typedef struct RowWise {
   Operator base;
   Operator *input;
+  const struct RowWise *filter; /* the input, if it is one */
   ExprList expressions;
-  void (*apply)(void *self); /* changes `working` in place */
-  Batch *working;
-  Batch whole;         /* the latest of the input */
-  uint32_t done_rows;  /* of `whole` */
-  uint32_t replay_end; /* the rows before this one were in a slice that failed */
-  uint32_t slice_rows; /* of the latest slice */
+  bool is_filter;
+  Batch whole;           /* the latest of the input */
+  uint32_t done_rows;    /* of `whole` */
+  Evaluation evaluation; /* of the latest slice */
+  Batch result;          /* likewise */
   uint32_t most_rows;
   bool may_swell;
   Pace pace;
 } RowWise;
 
-static void apply_filter(void *self) {
-  RowWise *filter = self;
-  for (uint32_t i = 0; i < filter->expressions.count && filter->working->row_count > 0; i++) {
-    expr_filter(filter->expressions.items[i], &filter->base.scratch, filter->working);
+static Batch filtered(RowWise *self) {
+  Batch rows = self->evaluation.rows;
+  for (uint32_t i = 0; i < self->expressions.count && rows.row_count > 0; i++) {
+    expr_filter(self->expressions.items[i], &self->base.scratch, &rows);
   }
+  rows.evaluation = NULL;
+  return rows;
 }
 
-static void apply_project(void *self) {
-  RowWise *project = self;
-  Batch *batch = project->working;
-  Arena *arena = &project->base.scratch;
-  Vector *columns = ARENA_NEW(arena, Vector, project->expressions.count);
-  for (uint32_t i = 0; i < project->expressions.count; i++) {
-    columns[i] = expr_evaluate_columnar(project->expressions.items[i], arena, batch);
+static Batch projected(RowWise *self) {
+  const Batch *rows = &self->evaluation.rows;
+  Arena *arena = &self->base.scratch;
+  Vector *columns = ARENA_NEW(arena, Vector, self->expressions.count);
+  for (uint32_t i = 0; i < self->expressions.count; i++) {
+    columns[i] = expr_evaluate_columnar(self->expressions.items[i], arena, rows);
   }
-  *batch = (Batch){columns, project->expressions.count, batch->row_count, NULL};
+  return (Batch){columns, self->expressions.count, rows->row_count, NULL};
 }
 
-static void apply_to_slice(void *state, uint32_t count) {
+static void evaluate_slice(void *state, uint32_t count) {
   RowWise *self = state;
-  self->slice_rows = count;
-  *self->working = batch_slice(&self->base.scratch, &self->whole, self->done_rows, count);
-  self->apply(self);
+  Arena *arena = &self->base.scratch;
+  bool inherits = self->filter != NULL && self->filter->evaluation.shared_count > 0;
+  Batch slice =
+      (inherits ? batch_select : batch_slice)(arena, &self->whole, self->done_rows, count);
+  evaluation_start(&self->evaluation, arena, &slice);
+  if (inherits) {
+    shared_values_inherit(&self->evaluation, &self->filter->evaluation);
+  }
+  self->result = self->is_filter ? filtered(self) : projected(self);
 }
 
-static void apply_to_next_slice(void *state) {
-  RowWise *self = state;
-  uint32_t most_rows = self->done_rows < self->replay_end ? 1 : self->most_rows;
-  uint32_t count = MIN(self->whole.row_count - self->done_rows, most_rows);
-  if (self->may_swell) {
-    pace_run(&self->pace, &self->base.scratch, count, apply_to_slice, self);
-  } else {
-    apply_to_slice(self, count);
+/* Ends the result, and the operator's rows, before the first row that has failed. */
+static void stop_at_failure(RowWise *self) {
+  const Batch *rows = &self->evaluation.rows;
+  uint32_t good = evaluation_good_rows(&self->evaluation);
+  if (good == rows->row_count) {
+    return;
+  }
+  operator_fail(&self->base, failure_error(&self->base.scratch, batch_failure(rows, good)));
+  Batch *result = &self->result;
+  uint32_t end = self->is_filter ? batch_position(rows, good) : good;
+  while (result->row_count > 0 && batch_extent(result) > end) {
+    result->row_count--;
   }
 }
 
 static bool row_wise_step(Operator *base, Batch *batch) {
   RowWise *self = (RowWise *)base;
+  if (base->failure != NULL) {
+    return false;
+  }
   if (self->done_rows == self->whole.row_count) {
-    const Batch *input = operator_next_columnar(self->input);
+    const Batch *input = operator_relay_columnar(base, self->input);
     if (input == NULL) {
       return false;
     }
     self->whole = *input;
     self->done_rows = 0;
-    self->replay_end = 0;
   }
-  bool replays = self->done_rows < self->replay_end;
-  self->working = batch;
-  if (!context_try(base->context, apply_to_next_slice, self)) {
-    if (replays || context_error(base->context)->kind != SERAC_ERROR_VALUE) {
-      context_raise_again(base->context);
-    }
-    self->replay_end = self->done_rows + self->slice_rows;
-    *batch = (Batch){0};
-    return true;
+  uint32_t count = MIN(self->whole.row_count - self->done_rows, self->most_rows);
+  if (self->may_swell) {
+    count = pace_run(&self->pace, &base->scratch, count, evaluate_slice, self);
+  } else {
+    evaluate_slice(self, count);
   }
-  self->done_rows += self->slice_rows;
+  self->done_rows += count;
+  stop_at_failure(self);
+  *batch = self->result;
   return true;
 }
 
@@ -92,20 +103,23 @@ bool expressions_may_swell(ExprList expressions) {
   return false;
 }
 
-static Operator *row_wise_create(Operator *input, Schema schema, ExprList expressions,
-                                 void (*apply)(void *)) {
+static RowWise *row_wise_create(Operator *input, Schema schema, ExprList expressions) {
   RowWise *self = operator_create(input->execution, sizeof *self, schema, row_wise_step);
   self->input = input;
+  if (input->step == row_wise_step && ((const RowWise *)input)->is_filter) {
+    self->filter = (const RowWise *)input;
+  }
   self->expressions = expressions;
-  self->apply = apply;
   self->may_swell = expressions_may_swell(expressions);
   self->most_rows = schema_rows_within(schema, input->execution->batch_rows);
   self->pace.rows = FIRST_SLICE_ROWS;
-  return &self->base;
+  return self;
 }
 
 Operator *filter_create(Operator *input, ExprList conditions) {
-  return row_wise_create(input, input->schema, conditions, apply_filter);
+  RowWise *self = row_wise_create(input, input->schema, conditions);
+  self->is_filter = true;
+  return &self->base;
 }
 
 Operator *project_create(Operator *input, ExprList expressions) {
@@ -113,5 +127,5 @@ Operator *project_create(Operator *input, ExprList expressions) {
   for (uint32_t i = 0; i < expressions.count; i++) {
     types[i] = expressions.items[i]->type;
   }
-  return row_wise_create(input, (Schema){types, expressions.count}, expressions, apply_project);
+  return &row_wise_create(input, (Schema){types, expressions.count}, expressions)->base;
 }

@@ -1,8 +1,7 @@
 /* Filter and project: operators that treat each row on its own.
  *
- * Spark evaluates row by row, so a row that fails raises only once every earlier row has been
- * consumed, and never if a LIMIT stops first. When a batch fails here, it is replayed one row at a
- * time, which gives the same order of events.
+ * Their rows end before the first that fails (see operator_fail). A call that the filter directly
+ * below has computed, and that is shared with it, is not computed again.
  *
  * A function can make a long value from a short one, so such expressions are paced: see pace.h. */
 #ifndef SERAC_EXEC_ROW_WISE_H

@@ -13,12 +13,12 @@ typedef struct {
 
 static bool union_step(Operator *base, Batch *batch) {
   Union *self = (Union *)base;
-  const Batch *rows = self->current == NULL ? NULL : operator_next_columnar(self->current);
+  const Batch *rows = self->current == NULL ? NULL : operator_relay_columnar(base, self->current);
   if (rows != NULL) {
     *batch = *rows;
     return true;
   }
-  if (!buffer_read_chunk(&self->chunk, self->input)) {
+  if (base->failure != NULL || !buffer_read_chunk(&self->chunk, self->input)) {
     return false;
   }
   if (self->chunk.size != sizeof(uint32_t) || load32(self->chunk.data) >= self->branch_count) {

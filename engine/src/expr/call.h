@@ -39,6 +39,10 @@ struct Call {
   bool reads_children; /* the kernel's operands may be columnar: see nested.h */
   bool may_swell;      /* this call or one beneath it may take far more memory than its input */
   Pace pace;           /* see slices.h */
+  bool is_shared;      /* see shared_values.h, as for the next */
+  uint32_t shared_number;
+  uint32_t most_uses;     /* of this call or one beneath it */
+  const bool *found_into; /* the columns of the latest expr_find_columns that came here */
   uint32_t sole_column;
   DictionaryCache *cache; /* made on first use */
 };
@@ -79,7 +83,7 @@ static inline bool types_match(Type left, Type right) {
   return left.kind == right.kind && left.scale == right.scale;
 }
 
-/* Whether evaluating the tree may raise SERAC_ERROR_VALUE. */
+/* Whether the expression may fail on a row. */
 static inline bool expr_can_fail(const Expr *expr) {
   return expr->kind == EXPR_CALL && ((const Call *)expr)->can_fail;
 }
@@ -91,6 +95,21 @@ static inline bool expr_may_swell(const Expr *expr) {
 
 /* A byte for each live row: 1 where a boolean expression is true, 0 where it is false or null. */
 const uint8_t *expr_test(Expr *expr, Arena *arena, const Batch *batch);
+
+/* The values of an expression, with a null and no evaluation wherever the mask is set. */
+Vector expr_evaluate_unless(Expr *expr, Arena *arena, const Batch *batch, const uint8_t *skipped);
+
+/* The values of a lambda's body for the `inner` rows, which may be columnar. If row i fails, so
+ * does row rows[i] of the `outer` batch, or with `rows` NULL each of its rows. */
+Vector lambda_evaluate(Expr *body, Arena *arena, const Batch *inner, const Batch *outer,
+                       const uint32_t *rows);
+
+/* Reports that a live row fails on the first operand alone, which has a value for each. */
+void call_fail(const Call *call, Arena *arena, const Batch *batch, uint32_t row, Vector operand);
+
+/* Leaves all of a batch's rows to the host: the call must lie beneath "deferred". It must still
+ * return values that are safe to read. */
+void call_defer(const Call *call, Arena *arena, const Batch *batch);
 
 /* Evaluates a call from its arguments, without looking for a dictionary. */
 Vector call_evaluate(Call *call, Arena *arena, const Batch *batch);

@@ -55,6 +55,9 @@ bool dictionary_cache_covers(Call *call, Arena *arena, const Batch *batch) {
   if (column->form != VECTOR_DICTIONARY || column->entry_count > MOST_ENTRIES) {
     return false;
   }
+  if (call->most_uses > 1 && column->dictionary_id == 0) {
+    return false; /* a second use would fill the cache anew, under the first one's values */
+  }
   if (call->cache == NULL) {
     call->cache = CONTEXT_NEW(call->context, DictionaryCache, 1);
     column_store_init(&call->cache->results, call->context, call->expr.type);
@@ -68,7 +71,8 @@ bool dictionary_cache_covers(Call *call, Arena *arena, const Batch *batch) {
   }
   cache->rows_seen += batch->row_count;
   bool is_bounded = !call->may_swell || arena->limit != 0;
-  if (!cache->was_tried && is_bounded && cache->rows_seen >= column->entry_count) {
+  if (!cache->was_tried && is_bounded &&
+      cache->rows_seen >= (uint64_t)column->entry_count * MAX(call->most_uses, 1)) {
     fill(call, arena, column);
   }
   return cache->filled;

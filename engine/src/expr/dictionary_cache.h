@@ -2,7 +2,8 @@
  *
  * The tree must read one column and be unable to fail, since no row may use some of the entries.
  * Entries are computed only when as many rows have come with the dictionary as it has entries, so
- * the work is never more than doubled. */
+ * the work is never more than doubled. Each use of a shared call would compute it for the entries
+ * anew, so those wait for as many times more rows. */
 #ifndef SERAC_EXPR_DICTIONARY_CACHE_H
 #define SERAC_EXPR_DICTIONARY_CACHE_H
 

@@ -1,4 +1,4 @@
-/* Builds expression trees. */
+/* Builds expression graphs. */
 #include "expr/call.h"
 
 Expr *expr_column(Context *context, Type type, uint32_t column) {
@@ -46,6 +46,9 @@ static void inherit_from_arguments(Call *call) {
     call->can_fail |= expr_can_fail(argument);
     call->may_swell |=
         expr_may_swell(argument) || (type_is_packed(argument->type) && !call->ignores_values);
+    if (argument->kind == EXPR_CALL) {
+      call->most_uses = MAX(call->most_uses, ((const Call *)argument)->most_uses);
+    }
     uint32_t column = sole_column(argument);
     if (column != NO_COLUMN && column != call->sole_column) {
       call->sole_column = call->sole_column == NO_COLUMN ? column : MANY_COLUMNS;
@@ -68,6 +71,26 @@ Expr *expr_call(Context *context, const char *name, Type type, ExprList argument
   function_prepare(function, call);
   inherit_from_arguments(call);
   return &call->expr;
+}
+
+void expr_share(Expr *expr, uint32_t uses, uint32_t number) {
+  Call *call = (Call *)expr;
+  call->is_shared = uses > 1;
+  call->shared_number = number;
+  call->most_uses = MAX(call->most_uses, uses);
+}
+
+void expr_find_columns(Expr *expr, bool *columns) {
+  if (expr->kind == EXPR_COLUMN) {
+    columns[expr->column] = true;
+  }
+  if (expr->kind != EXPR_CALL || ((Call *)expr)->found_into == columns) {
+    return;
+  }
+  ((Call *)expr)->found_into = columns;
+  for (uint32_t i = 0; i < expr->argument_count; i++) {
+    expr_find_columns(expr->arguments[i], columns);
+  }
 }
 
 static Vector refuse_lambda(Call *call, Arena *arena, const Batch *batch) {

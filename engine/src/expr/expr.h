@@ -1,13 +1,14 @@
-/* Expression trees and their evaluation, with Spark's semantics.
+/* Expression graphs and their evaluation, with Spark's semantics.
  *
- * A tree belongs to one task, and its nodes may keep state between batches. Results are dense: row
+ * A graph belongs to one task, and its nodes may keep state between batches. Results are dense: row
  * i of a result belongs to the batch's i-th live row. Only live rows are evaluated, and a branch
- * sees only the rows that reach it, so a row that Spark skips never raises. */
+ * sees only the rows that reach it, so a row that Spark skips never fails. evaluation.h says what
+ * becomes of a row that does. */
 #ifndef SERAC_EXPR_EXPR_H
 #define SERAC_EXPR_EXPR_H
 
+#include "expr/evaluation.h"
 #include "expr/meaning.h"
-#include "vector/vector.h"
 
 /* Numbered as EvalMode in plan.proto. */
 typedef enum {
@@ -53,6 +54,13 @@ Expr *expr_literal(Context *context, Type type, SeracBytes value);
  * that cannot get every shortcut, so hosts ask for that mode only where it matters. */
 Expr *expr_call(Context *context, const char *name, Type type, ExprList arguments, EvalMode mode,
                 uint32_t host_expression);
+
+/* Declares how many times a new call will be used. If more than once, an evaluation computes it
+ * once for each row, and keeps its values under `number`, which is small and its own. */
+void expr_share(Expr *expr, uint32_t uses, uint32_t number);
+
+/* Sets the entry of each column that an expression names. */
+void expr_find_columns(Expr *expr, bool *columns);
 
 /* An argument that holds an expression over other columns than its batch's, and so names none of
  * them. Only a higher-order function can evaluate it. */

@@ -1,18 +1,23 @@
 /* Expressions that the host evaluates. Both are in ANSI mode, since the host may fail. */
 #include "expr/call.h"
+#include "expr/merge.h"
 #include "vector/host_rows.h"
 
-static SeracBytes ask_host(const Call *call, Arena *arena, SeracBytes rows) {
+enum {
+  ROWS_AFTER_FAILURE = 8 /* in the next request; so many failures do not each send a whole batch */
+};
+
+/* The results for the rows before the first that fails, as a batch of one column. */
+static Batch ask_host(const Call *call, Arena *arena, const Batch *arguments) {
   const SeracHost *host = context_host(call->context);
+  SeracBytes rows =
+      host_rows_write(arena, arguments->columns, arguments->column_count, arguments->row_count);
   if (rows.size > INT32_MAX) {
     context_raise(call->context, SERAC_ERROR_MEMORY, "a function's arguments pass 2 GiB a batch");
   }
   int64_t size = 0;
   uint8_t *results = NULL;
-  bool served = host->evaluate(host->state, call->expr.host_expression, rows, &size);
-  if (served && size < 0) {
-    context_raise_value(call->context, call->expr.host_expression, NULL, 0);
-  }
+  bool served = host->evaluate(host->state, call->expr.host_expression, rows, &size) && size >= 0;
   if (served) {
     results = arena_allocate(arena, (size_t)size);
     served = host->copy_chunk(host->state, results);
@@ -20,19 +25,45 @@ static SeracBytes ask_host(const Call *call, Arena *arena, SeracBytes rows) {
   if (!served) {
     context_raise(call->context, SERAC_ERROR_HOST, "the host could not evaluate an expression");
   }
-  return (SeracBytes){results, (size_t)size};
+  return host_rows_read(arena, (Schema){&call->expr.type, 1}, &(SeracBytes){results, (size_t)size},
+                        arguments->row_count);
 }
 
-static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
-  ExprList arguments = {call->expr.arguments, call->expr.argument_count};
-  const Vector *columns = expr_evaluate_list(arguments, arena, batch);
-  SeracBytes results =
-      ask_host(call, arena, host_rows_write(arena, columns, arguments.count, batch->row_count));
-  Batch answer = host_rows_read(arena, (Schema){&call->expr.type, 1}, &results, batch->row_count);
-  if (answer.row_count != batch->row_count) {
-    context_raise(call->context, SERAC_ERROR_PLAN, "the host answered for too few rows");
+/* How many of `most` rows from `first` on are like that one: failed, or not. */
+static uint32_t run_length(const Batch *batch, uint32_t first, uint32_t most) {
+  bool has_failed = batch_failure(batch, first) != NULL;
+  uint32_t count = batch_may_have_failed(batch) ? 1 : most;
+  while (count < most && (batch_failure(batch, first + count) != NULL) == has_failed) {
+    count++;
   }
-  return answer.columns[0];
+  return count;
+}
+
+/* The host sees no row that has failed, as one may have in an argument. */
+static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
+  ExprList list = {call->expr.arguments, call->expr.argument_count};
+  uint32_t total = batch->row_count;
+  Batch arguments = {expr_evaluate_list(list, arena, batch), list.count, total};
+  Merge merge = {arena, total, {.type = call->expr.type}};
+  for (uint32_t done = 0, reach = total; done < total;) {
+    uint32_t count = run_length(batch, done, MIN(reach, total - done));
+    Vector null = vector_constant(arena, call->expr.type, (SeracBytes){0});
+    Batch answer = {&null, 1, count};
+    if (batch_failure(batch, done) == NULL) {
+      Batch rows = batch_slice(arena, &arguments, done, count);
+      answer = ask_host(call, arena, &rows);
+    }
+    if (answer.row_count == total) {
+      return answer.columns[0];
+    }
+    merge_add_range(&merge, done, answer.row_count, answer.columns);
+    done += answer.row_count;
+    reach = answer.row_count == count ? MIN(2 * reach, total) : ROWS_AFTER_FAILURE;
+    if (answer.row_count < count) {
+      batch_fail(arena, batch, done, 1, (Failure){call->expr.host_expression});
+    }
+  }
+  return merge.result;
 }
 
 static void prepare_host(Call *call) {
@@ -41,33 +72,36 @@ static void prepare_host(Call *call) {
   call->may_swell = true; /* each row gets a copy of a constant */
 }
 
-typedef struct {
-  Expr *expr;
-  Arena *arena;
-  const Batch *batch;
-  Vector result;
-} Attempt;
-
-static void attempt(void *argument) {
-  Attempt *self = argument;
-  self->result = expr_evaluate_columnar(self->expr, self->arena, self->batch);
-}
-
-/* The first argument, or for a batch on which that fails, the second. */
+/* The first argument, or for the rows on which that fails, the second. */
 static Vector first_or_second(Call *call, Arena *arena, const Batch *batch) {
-  Attempt first = {.expr = call->expr.arguments[0], .arena = arena, .batch = batch};
-  if (context_try(call->context, attempt, &first)) {
-    return first.result;
+  Evaluation *evaluation = batch->evaluation;
+  const Failure **earlier = evaluation->failures;
+  bool needed_every_row = evaluation->needs_every_row;
+  evaluation->failures = NULL;
+  evaluation->needs_every_row = true;
+  Vector values = expr_evaluate_columnar(call->expr.arguments[0], arena, batch);
+  const uint8_t *failed = batch_failed_rows(arena, batch);
+  evaluation->failures = earlier;
+  evaluation->needs_every_row = needed_every_row;
+  if (failed == NULL) {
+    return values;
   }
-  if (context_error(call->context)->kind != SERAC_ERROR_VALUE) {
-    context_raise_again(call->context);
+  Subset all = {*batch, NULL};
+  Subset rare = subset_where(arena, &all, failed);
+  Vector others = expr_evaluate_columnar(call->expr.arguments[1], arena, &rare.batch);
+  if (rare.positions == NULL) {
+    return others;
   }
-  return expr_evaluate(call->expr.arguments[1], arena, batch);
+  Merge merge = {arena, batch->row_count, {.type = call->expr.type}};
+  merge_add(&merge, &all, &values);
+  merge_add(&merge, &rare, &others);
+  return merge.result;
 }
 
 static void prepare_deferred(Call *call) {
   call_require(call, types_match(argument_type(call, 0), call->expr.type) &&
                          types_match(argument_type(call, 1), call->expr.type));
+  call->expr.mode = EVAL_ANSI;
   call->evaluate = first_or_second;
 }
 

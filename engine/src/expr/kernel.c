@@ -1,6 +1,6 @@
 #include "expr/kernel.h"
 
-#include "expr/merge.h"
+#include "expr/mask.h"
 #include "vector/nested.h"
 
 static bool is_zero(const Vector *vector, uint32_t row) {
@@ -30,14 +30,7 @@ static Vector evaluate_unless(Expr *argument, Arena *arena, const Batch *batch,
   if (!expr_can_fail(argument) || !mask_any(skipped, batch->row_count)) {
     return expr_evaluate_columnar(argument, arena, batch);
   }
-  Subset rows = subset_unless(arena, &(Subset){*batch, NULL}, skipped);
-  Vector values = expr_evaluate(argument, arena, &rows.batch);
-  if (rows.batch.row_count == 0) {
-    return values;
-  }
-  Merge merge = {arena, batch->row_count, {.type = argument->type}};
-  merge_add(&merge, &rows, &values);
-  return merge.result;
+  return expr_evaluate_unless(argument, arena, batch, skipped);
 }
 
 /* Evaluates the operands in Spark's order. Returns false if one is null throughout. */
@@ -71,6 +64,7 @@ static bool evaluate_operands(Invocation *invocation, const Batch *batch) {
 Vector kernel_evaluate(Call *call, Arena *arena, const Batch *batch) {
   Invocation invocation = {.call = call,
                            .arena = arena,
+                           .batch = batch,
                            .count = batch->row_count,
                            .operand_count = call->operand_count,
                            .result = {.type = call->expr.type}};
@@ -96,19 +90,17 @@ void *invocation_output(Invocation *invocation, Storage storage) {
   return values;
 }
 
-_Noreturn static void raise_at(const Invocation *invocation, uint32_t row) {
-  SeracBytes operands[KERNEL_OPERANDS];
-  for (uint32_t i = 0; i < invocation->operand_count; i++) {
-    Vector from_row = vector_slice(&invocation->operands[i], row);
-    Vector operand = vector_pack(invocation->arena, &from_row, 1);
-    operands[i] = vector_value_bytes(&operand, 0);
-    if (operand.type.kind != TYPE_DECIMAL && operand.storage != type_storage(operand.type)) {
-      operands[i].size = storage_width(type_storage(operand.type)); /* the kernel widened it */
-    }
+static void mark_failure(Invocation *invocation, uint32_t row) {
+  if (invocation->kept_operands == NULL) {
+    size_t bytes = sizeof(Vector) * invocation->operand_count;
+    invocation->kept_operands =
+        memcpy(arena_allocate(invocation->arena, bytes), invocation->operands, bytes);
   }
-  const Call *call = invocation->call;
-  context_raise_value(call->context, call->expr.host_expression, operands,
-                      invocation->operand_count);
+  const Batch *batch = invocation->batch;
+  uint32_t count = invocation->count < batch->row_count ? batch->row_count : 1;
+  batch_fail(invocation->arena, batch, row, count,
+             (Failure){invocation->call->expr.host_expression, invocation->operand_count,
+                       invocation->kept_operands, row});
 }
 
 void invocation_fail(Invocation *invocation, size_t row) {
@@ -119,7 +111,7 @@ void invocation_fail(Invocation *invocation, size_t row) {
     return;
   }
   if (invocation->call->expr.mode == EVAL_ANSI) {
-    raise_at(invocation, (uint32_t)row);
+    mark_failure(invocation, (uint32_t)row);
   }
   invocation_set_null(invocation, row);
 }

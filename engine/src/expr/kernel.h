@@ -15,11 +15,13 @@ enum {
 struct Invocation {
   const Call *call;
   Arena *arena;
-  uint32_t count;
+  const Batch *batch;
+  uint32_t count; /* its rows, or one for them all if every operand is a constant */
   Vector operands[KERNEL_OPERANDS]; /* flat, or constant and not null */
   uint32_t operand_count;
-  Vector result;     /* flat; its nulls are already those of the operands */
-  uint8_t *failures; /* the result's nulls, once a failure has made them writable */
+  Vector result;               /* flat; its nulls are already those of the operands */
+  uint8_t *failures;           /* the result's nulls, once a failure has made them writable */
+  const Vector *kept_operands; /* a copy that outlasts the run, once a row has failed */
 };
 
 /* Evaluates a call that has a kernel. */
@@ -28,7 +30,7 @@ Vector kernel_evaluate(Call *call, Arena *arena, const Batch *batch);
 /* Allocates the result's values. */
 void *invocation_output(Invocation *invocation, Storage storage);
 
-/* Reports that a row failed: nothing if it is null, else an error under ANSI or a null. */
+/* Reports that a row failed: nothing if it is null, else a null, and under ANSI a mark. */
 void invocation_fail(Invocation *invocation, size_t row) __attribute__((cold));
 
 /* Makes a row of the result null, in any mode. */

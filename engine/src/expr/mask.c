@@ -66,7 +66,8 @@ Subset subset_where(Arena *arena, const Subset *subset, const uint8_t *mask) {
     selection = ARENA_NEW(arena, uint32_t, batch->row_count);
     selection_from_mask(mask, batch->selection, batch->row_count, selection);
   }
-  return (Subset){{batch->columns, batch->column_count, count, selection}, positions};
+  return (Subset){{batch->columns, batch->column_count, count, selection, batch->evaluation},
+                  positions};
 }
 
 Subset subset_unless(Arena *arena, const Subset *subset, const uint8_t *mask) {

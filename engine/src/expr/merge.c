@@ -1,5 +1,7 @@
 #include "expr/merge.h"
 
+#include "vector/nested.h"
+
 /* The step is zero to repeat one value. */
 ALWAYS_INLINE void scatter_of_width(size_t width, const uint8_t *restrict values, size_t step,
                                     const uint32_t *restrict positions, uint32_t count,
@@ -39,6 +41,14 @@ static void prepare_result(Merge *merge, Storage storage) {
   }
 }
 
+static const uint32_t *consecutive(Arena *arena, uint32_t first, uint32_t count) {
+  uint32_t *positions = ARENA_NEW(arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    positions[i] = first + i;
+  }
+  return positions;
+}
+
 void merge_add(Merge *merge, const Subset *rows, const Vector *values) {
   static const uint8_t not_null = 0;
   if (rows->batch.row_count == 0) {
@@ -47,16 +57,13 @@ void merge_add(Merge *merge, const Subset *rows, const Vector *values) {
   bool repeat = values->form == VECTOR_CONSTANT;
   uint32_t stored = repeat ? 1 : rows->batch.row_count;
   Vector *result = &merge->result;
-  prepare_result(merge, values->storage);
-  Vector flat = result->storage == STORAGE_INT128 ? vector_widen(merge->arena, values, stored)
-                                                  : vector_flatten(merge->arena, values, stored);
+  Vector packed = vector_pack(merge->arena, values, stored);
+  prepare_result(merge, packed.storage);
+  Vector flat = result->storage == STORAGE_INT128 ? vector_widen(merge->arena, &packed, stored)
+                                                  : vector_flatten(merge->arena, &packed, stored);
   Subset listed = *rows;
   if (listed.positions == NULL) {
-    uint32_t *all = ARENA_NEW(merge->arena, uint32_t, merge->count);
-    for (uint32_t i = 0; i < merge->count; i++) {
-      all[i] = i;
-    }
-    listed.positions = all;
+    listed.positions = consecutive(merge->arena, 0, merge->count);
   }
   scatter(storage_width(flat.storage), flat.values, repeat, &listed, (void *)result->values);
   if (flat.nulls != NULL) {
@@ -67,4 +74,9 @@ void merge_add(Merge *merge, const Subset *rows, const Vector *values) {
   } else if (result->nulls != NULL) {
     scatter(1, &not_null, true, &listed, (void *)result->nulls);
   }
+}
+
+void merge_add_range(Merge *merge, uint32_t first, uint32_t count, const Vector *values) {
+  merge_add(merge, &(Subset){{.row_count = count}, consecutive(merge->arena, first, count)},
+            values);
 }

@@ -11,8 +11,11 @@ typedef struct {
   Vector result; /* valid once each row has been given a value */
 } Merge;
 
-/* Gives the rows of a subset their values, which may be in any form. A later value replaces an
- * earlier one. */
+/* Gives the rows of a subset their values, which may be in any form, and columnar. A later value
+ * replaces an earlier one. */
 void merge_add(Merge *merge, const Subset *rows, const Vector *values);
+
+/* The same for `count` consecutive rows from `first` on. */
+void merge_add_range(Merge *merge, uint32_t first, uint32_t count, const Vector *values);
 
 #endif

@@ -4,11 +4,15 @@
 #include "exec/row_wise.h"
 #include "plan/build_measure.h"
 
+static bool has_eager_argument(const Measure *measure) {
+  return measure->argument != NULL && !measure_is_lazy(measure);
+}
+
 static bool needs_projection(ExprList keys, const Measure *measures, size_t count) {
   bool needed = expressions_may_swell(keys);
   for (size_t i = 0; i < count; i++) {
     Expr *argument = measures[i].argument;
-    needed |= expressions_may_swell((ExprList){&argument, argument != NULL}) ||
+    needed |= expressions_may_swell((ExprList){&argument, has_eager_argument(&measures[i])}) ||
               expressions_may_swell(measures[i].others);
   }
   return needed;
@@ -24,15 +28,20 @@ static void move_to_projection(Buffer *projection, ExprList expressions) {
   }
 }
 
-/* An aggregate evaluates whole batches, whereas a projection makes long values a few at a time. */
+/* An aggregate evaluates whole batches, whereas a projection makes long values a few at a time.
+ * Lazy arguments stay, and find the input's columns where they were. */
 static Operator *project_operands(Operator *input, AggregateSpec *spec) {
   Buffer projection = {.context = input->context};
+  for (uint32_t i = 0; aggregate_has_lazy_arguments(spec) && i < input->schema.count; i++) {
+    Expr *column = expr_column(input->context, input->schema.types[i], i);
+    *(Expr **)buffer_extend(&projection, sizeof(Expr *)) = column;
+  }
   move_to_projection(&projection, spec->keys);
   Measure *measures = CONTEXT_NEW(input->context, Measure, spec->measure_count);
   for (size_t i = 0; i < spec->measure_count; i++) {
     measures[i] = spec->measures[i];
     move_to_projection(&projection,
-                       (ExprList){&measures[i].argument, measures[i].argument != NULL});
+                       (ExprList){&measures[i].argument, has_eager_argument(&measures[i])});
     move_to_projection(&projection, measures[i].others);
   }
   spec->measures = measures;

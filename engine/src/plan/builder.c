@@ -59,7 +59,35 @@ static Expr *build_lambda(const Builder *builder, const Serac__Lambda *lambda) {
   return expr_lambda(builder->context, build_expression(builder, lambda->body, parameters));
 }
 
+static bool schemas_agree(Schema left, Schema right) {
+  bool agree = left.count == right.count;
+  for (uint32_t i = 0; agree && left.types != right.types && i < left.count; i++) {
+    agree = left.types[i].kind == right.types[i].kind;
+  }
+  return agree;
+}
+
+static Expr *build_subexpression(const Builder *builder, uint32_t number, Schema input) {
+  builder_require(builder, number < builder->subexpression_count, "a listed subexpression");
+  Subexpression *entry = &builder->subexpressions[number];
+  const Serac__Subexpression *message = entry->message;
+  if (message != NULL) {
+    entry->message = NULL;
+    builder_require(builder, message->expression->kind_case == SERAC__EXPRESSION__KIND_CALL,
+                    "a subexpression that is a call");
+    *entry = (Subexpression){NULL, build_expression(builder, message->expression, input), input};
+    expr_share(entry->built, message->uses, number);
+  }
+  builder_require(builder, entry->built != NULL && schemas_agree(entry->input, input),
+                  "a subexpression that has one input, and is no part of itself");
+  return entry->built;
+}
+
 Expr *build_expression(const Builder *builder, const Serac__Expression *message, Schema input) {
+  if (message->kind_case == SERAC__EXPRESSION__KIND_SUBEXPRESSION) {
+    return build_subexpression(builder, message->subexpression, input);
+  }
+  builder_require(builder, message->type != NULL, "an expression with a type");
   Type type = build_type(builder, message->type);
   switch (message->kind_case) {
   case SERAC__EXPRESSION__KIND_COLUMN:

@@ -23,6 +23,13 @@ typedef struct {
   Operator *built;
 } Watch;
 
+/* One of the plan's calls, which is built when it is first used. */
+typedef struct {
+  const Serac__Subexpression *message; /* NULL while it is being built, and afterwards */
+  Expr *built;
+  Schema input;
+} Subexpression;
+
 /* The state of building one task. */
 typedef struct {
   Execution *execution;
@@ -31,6 +38,8 @@ typedef struct {
   uint32_t shared_count;
   SeracMetrics *metrics;
   uint32_t metric_count;
+  Subexpression *subexpressions;
+  uint32_t subexpression_count;
   const Serac__Gpu *gpu; /* NULL for the CPU alone */
   Watch *watch;          /* may be NULL */
 } Builder;

@@ -40,6 +40,11 @@ Operator *run_build(Run *run, const Serac__Plan *plan) {
                                          tables->partitioning};
   builder->metrics = CONTEXT_NEW(builder->context, SeracMetrics, plan->metric_slots);
   builder->metric_count = plan->metric_slots;
+  builder->subexpressions = CONTEXT_NEW(builder->context, Subexpression, plan->n_subexpressions);
+  builder->subexpression_count = (uint32_t)plan->n_subexpressions;
+  for (size_t i = 0; i < plan->n_subexpressions; i++) {
+    builder->subexpressions[i].message = plan->subexpressions[i];
+  }
   builder->gpu = plan->gpu;
   return build_operator(builder, plan->root);
 }

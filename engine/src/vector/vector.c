@@ -163,6 +163,18 @@ Batch batch_slice(Arena *arena, const Batch *batch, uint32_t offset, uint32_t co
       columns[i] = vector_slice(&batch->columns[i], offset);
     }
     result.columns = columns;
+    result.evaluation = NULL; /* it knows rows by their positions */
   }
   return result;
+}
+
+Batch batch_select(Arena *arena, const Batch *batch, uint32_t offset, uint32_t count) {
+  if (batch->selection != NULL || offset == 0) {
+    return batch_slice(arena, batch, offset, count);
+  }
+  uint32_t *selection = ARENA_NEW(arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    selection[i] = offset + i;
+  }
+  return (Batch){batch->columns, batch->column_count, count, selection, batch->evaluation};
 }

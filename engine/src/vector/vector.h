@@ -36,12 +36,15 @@ typedef struct Vector {
   const struct Vector *children; /* with STORAGE_SPAN, one for each of the type's: see nested.h */
 } Vector;
 
+typedef struct Evaluation Evaluation;
+
 /* Rows that move between operators. */
 typedef struct {
   const Vector *columns;
   uint32_t column_count;     /* may be zero */
   uint32_t row_count;        /* live rows */
   const uint32_t *selection; /* their ascending positions in the columns; NULL for 0, 1, 2... */
+  Evaluation *evaluation;    /* see expr/evaluation.h; NULL between operators */
 } Batch;
 
 /* A flat vector in the type's narrowest storage. */
@@ -105,5 +108,8 @@ static inline Vector batch_column(Arena *arena, const Batch *batch, uint32_t col
 
 /* `count` of a batch's live rows from `offset` on. */
 Batch batch_slice(Arena *arena, const Batch *batch, uint32_t offset, uint32_t count);
+
+/* The same rows, which keep their positions in the same columns. */
+Batch batch_select(Arena *arena, const Batch *batch, uint32_t offset, uint32_t count);
 
 #endif

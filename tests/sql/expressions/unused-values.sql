@@ -65,6 +65,23 @@ SELECT id FROM t WHERE int(s) IS NOT NULL AND n + id * 0 > 0;
 -- @error DIVIDE_BY_ZERO
 SELECT id FROM t WHERE guard IS NOT NULL AND 100 DIV n > 40;
 
+-- `first`, `max_by` and `min_by` evaluate their value only on a row that they keep.
+SELECT first(string(100 DIV (id - 7))), max_by(int(s), guard), min_by(100 DIV n, guard) FROM t;
+SELECT first(int(s)) FILTER (WHERE id > 0), max(upper(s)) FROM t;
+-- @error CAST_INVALID_INPUT
+SELECT k, first(int(s)) FROM t GROUP BY k;
+-- @error DIVIDE_BY_ZERO
+SELECT max_by(100 DIV (id - 7), id) FROM t;
+-- @error DIVIDE_BY_ZERO
+SELECT first(100 DIV (id - 7), true) FROM t;
+
+-- A part that branches share fails only in a branch that a row takes.
+SELECT CASE WHEN n = 1 THEN int(s) WHEN n > 1 THEN int(s) + 1 END, if(n = 2, int(s), 0) FROM t;
+SELECT int(s) + 1, int(s) FROM t WHERE n > 0 AND int(s) > 5;
+SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 3;
+-- @error DIVIDE_BY_ZERO
+SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 4;
+
 -- A reader that stays in Spark takes the definition with it.
 -- @fallback not deterministic
 -- @plan SeracHashAggregate

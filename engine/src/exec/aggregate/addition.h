@@ -2,7 +2,7 @@
 #ifndef SERAC_EXEC_AGGREGATE_ADDITION_H
 #define SERAC_EXEC_AGGREGATE_ADDITION_H
 
-#include "base/arena.h"
+#include "vector/vector.h"
 
 enum {
   FEW_GROUPS = 64,
@@ -16,6 +16,7 @@ typedef struct {
   uint32_t count;
   uint32_t group_count; /* above every id */
   bool prefetch;
+  const Batch *input; /* if set, lazy arguments have yet to be evaluated on these rows */
   /* With few groups, additions wait here to be made together. */
   uint32_t waiting;
   const uint64_t *values[JOINT_ADDITIONS];

@@ -51,8 +51,9 @@ typedef struct {
   Schema evaluated; /* of the keys and the arguments */
   GroupStore groups;
   bool flushes_for_memory;
-  const Batch *rows;  /* the input's latest batch, while some of it is left */
-  uint32_t used_rows; /* of those */
+  bool has_lazy_arguments; /* which a group that starts anew would evaluate on further rows */
+  const Batch *rows;       /* the input's latest batch, while some of it is left */
+  uint32_t used_rows;      /* of those */
   Progress progress;
   int64_t rows_to_pass;
   uint32_t trial_doublings; /* keys that come round in a long cycle show only in a long trial */
@@ -78,8 +79,9 @@ static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batc
   return nulls;
 }
 
-/* The keys, then the arguments. */
-static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
+/* The keys, then the arguments, but for the lazy ones if the table will evaluate them. */
+static Vector *evaluate_columns(Aggregate *self, const Evaluation *evaluation, bool leaves_lazy) {
+  const Batch *batch = &evaluation->rows;
   const AggregateSpec *spec = &self->spec;
   Arena *arena = &self->base.scratch;
   Vector *columns = ARENA_NEW(arena, Vector, self->evaluated.count);
@@ -89,11 +91,13 @@ static Vector *evaluate_columns(Aggregate *self, const Batch *batch) {
   Vector *next = columns + spec->keys.count;
   for (uint32_t i = 0; i < spec->measure_count; i++) {
     const Measure *measure = &spec->measures[i];
-    *next++ = evaluate_argument(measure, arena, batch);
+    *next++ = leaves_lazy && measure_is_lazy(measure) ? (Vector){0}
+                                                      : evaluate_argument(measure, arena, batch);
     for (uint32_t other = 0; other < measure->others.count; other++) {
       *next++ = expr_evaluate(measure->others.items[other], arena, batch);
     }
   }
+  evaluation_raise(evaluation);
   return columns;
 }
 
@@ -107,7 +111,8 @@ static void take_stock(Aggregate *self, size_t bytes) {
   const GroupTable *table = &self->groups.table;
   double share = ((double)progress->recent_returns + 1) / (double)progress->recent_rows;
   /* The table was on average half its size, or more, while those rows came. */
-  bool is_large = bytes >= LARGE_BYTES || (double)bytes / 2 >= share * LARGE_BYTES;
+  bool is_large = !self->has_lazy_arguments &&
+                  (bytes >= LARGE_BYTES || (double)bytes / 2 >= share * LARGE_BYTES);
   *progress = (Progress){progress->rows, 0, 0, bytes * 2};
   if (is_large && self->spec.partial) {
     close_groups(self, AGGREGATE_FLUSHING);
@@ -120,7 +125,7 @@ static void take_stock(Aggregate *self, size_t bytes) {
              bytes / MOST_PARTITIONED_GROUP_BYTES <= group_table_count(table) &&
              table->grouper.index.layout != GROUPS_ASCENDING) {
     group_store_partition(&self->groups);
-  } else if (self->spec.partial) {
+  } else if (self->spec.partial && bytes < LARGE_BYTES) {
     progress->next_stock_bytes = MIN(bytes * 2, LARGE_BYTES);
   }
 }
@@ -165,7 +170,7 @@ static void give_up_memory(void *state) {
 
 /* Sets the next rows, which stay so until `used_rows` passes them. Returns false if the state has
  * changed instead, as it may while the input is pulled. */
-static bool next_rows(Aggregate *self, Batch *rows) {
+static bool next_rows(Aggregate *self, Evaluation *evaluation) {
   AggregateState state = self->state;
   if (self->rows == NULL || self->used_rows == self->rows->row_count) {
     self->rows = operator_next(self->input);
@@ -178,25 +183,29 @@ static bool next_rows(Aggregate *self, Batch *rows) {
     close_groups(self, AGGREGATE_DRAINING);
     return false;
   }
-  *rows = batch_slice(&self->base.scratch, self->rows, self->used_rows,
-                      MIN(self->rows->row_count - self->used_rows, self->groups.step_rows));
+  Batch rows = batch_slice(&self->base.scratch, self->rows, self->used_rows,
+                           MIN(self->rows->row_count - self->used_rows, self->groups.step_rows));
+  evaluation_start(evaluation, &self->base.scratch, &rows);
   return true;
 }
 
 static void group_rows(Aggregate *self) {
-  Batch rows;
-  if (!next_rows(self, &rows)) {
+  Evaluation evaluation;
+  if (!next_rows(self, &evaluation)) {
     return;
   }
-  const Vector *columns = evaluate_columns(self, &rows);
-  if (!group_store_uses_table(&self->groups)) {
+  Batch rows = evaluation.rows;
+  bool uses_table = group_store_uses_table(&self->groups);
+  const Vector *columns = evaluate_columns(self, &evaluation, uses_table);
+  if (!uses_table) {
     self->used_rows += rows.row_count;
     group_store_set_aside(&self->groups, columns, rows.row_count);
     return;
   }
   GroupTable *table = &self->groups.table;
   uint32_t earlier_groups = group_table_count(table);
-  const uint32_t *ids = group_table_add(table, &self->base.scratch, columns, rows.row_count);
+  const uint32_t *ids = group_table_add_lazily(table, &self->base.scratch, columns, &rows);
+  evaluation_raise(&evaluation);
   if (ids == NULL) {
     give_up_memory(self);
     return;
@@ -209,15 +218,16 @@ static void group_rows(Aggregate *self) {
 
 static void pass_rows(Aggregate *self, Batch *batch) {
   GroupTable *table = &self->groups.table;
-  Batch rows;
+  Evaluation evaluation;
   group_table_clear(table);
   if (self->rows_to_pass <= 0) {
     self->state = AGGREGATE_GROUPING;
-  } else if (next_rows(self, &rows)) {
-    self->used_rows += rows.row_count;
-    self->rows_to_pass -= rows.row_count;
-    *batch =
-        group_table_pass(table, &self->base.scratch, evaluate_columns(self, &rows), rows.row_count);
+  } else if (next_rows(self, &evaluation)) {
+    uint32_t count = evaluation.rows.row_count;
+    self->used_rows += count;
+    self->rows_to_pass -= count;
+    *batch = group_table_pass(table, &self->base.scratch,
+                              evaluate_columns(self, &evaluation, false), count);
   }
 }
 
@@ -254,6 +264,14 @@ static Schema schema_of(const Buffer *types) {
   return (Schema){(const Type *)types->data, (uint32_t)(types->size / sizeof(Type))};
 }
 
+bool aggregate_has_lazy_arguments(const AggregateSpec *spec) {
+  bool found = false;
+  for (uint32_t i = 0; i < spec->measure_count; i++) {
+    found |= measure_is_lazy(&spec->measures[i]);
+  }
+  return found;
+}
+
 Operator *aggregate_create(Operator *input, AggregateSpec spec) {
   Buffer types = {.context = input->context};
   Buffer evaluated = {.context = input->context};
@@ -277,6 +295,7 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
   Schema schema = schema_of(&types);
   Aggregate *self = operator_create(input->execution, sizeof *self, schema, aggregate_step);
   self->input = input;
+  self->has_lazy_arguments = aggregate_has_lazy_arguments(&spec);
   self->spec = spec;
   self->evaluated = schema_of(&evaluated);
   self->progress.next_stock_bytes = CACHED_BYTES;

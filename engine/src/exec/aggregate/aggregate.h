@@ -14,6 +14,9 @@ typedef struct {
   bool pass_through;
 } AggregateSpec;
 
+/* Whether measure_is_lazy holds for any. */
+bool aggregate_has_lazy_arguments(const AggregateSpec *spec);
+
 /* An operator that returns the keys, then the measures. */
 Operator *aggregate_create(Operator *input, AggregateSpec spec);
 

@@ -59,8 +59,8 @@ static void accumulate(GroupTable *table, Grouping *rows, const Vector *columns)
   finish_additions(rows);
 }
 
-const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
-                                uint32_t count) {
+static const uint32_t *add_rows(GroupTable *table, Arena *arena, const Vector *columns,
+                                uint32_t count, const Batch *input) {
   const uint32_t *ids = table->spec->keys.count == 0
                             ? arena_allocate_zeroed(arena, sizeof(uint32_t) * count)
                             : grouper_assign(&table->grouper, arena, columns, count);
@@ -71,9 +71,20 @@ const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *c
                    .ids = ids,
                    .count = count,
                    .group_count = group_table_count(table),
-                   .prefetch = table->grouper.index.options.prefetch};
+                   .prefetch = table->grouper.index.options.prefetch,
+                   .input = input};
   accumulate(table, &rows, columns);
   return ids;
+}
+
+const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
+                                uint32_t count) {
+  return add_rows(table, arena, columns, count, NULL);
+}
+
+const uint32_t *group_table_add_lazily(GroupTable *table, Arena *arena, const Vector *columns,
+                                       const Batch *input) {
+  return add_rows(table, arena, columns, input->row_count, input);
 }
 
 /* Copies the elements of some groups to the ids that another table has given them. */

@@ -38,6 +38,10 @@ size_t group_table_footprint(const GroupTable *table);
 const uint32_t *group_table_add(GroupTable *table, Arena *arena, const Vector *columns,
                                 uint32_t count);
 
+/* The same for the live rows of `input`, whose lazy arguments are not among the columns. */
+const uint32_t *group_table_add_lazily(GroupTable *table, Arena *arena, const Vector *columns,
+                                       const Batch *input);
+
 /* Takes over `count` groups, at least one, that it lacks. They may go on using the source's
  * memory, so that must not be cleared first. */
 void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, const uint32_t *groups,

@@ -2,7 +2,7 @@
 #ifndef SERAC_EXEC_AGGREGATE_MEASURE_H
 #define SERAC_EXEC_AGGREGATE_MEASURE_H
 
-#include "expr/expr.h"
+#include "expr/call.h"
 
 /* Numbered as Aggregate.Measure.Function in aggregate.proto, which defines them. */
 typedef enum {
@@ -49,6 +49,14 @@ typedef struct {
   uint32_t parameter_count;
   uint32_t index_bits;
 } Measure;
+
+/* Whether the argument is evaluated only on the rows that the aggregate function keeps. Spark does
+ * so, which shows if it can fail. */
+static inline bool measure_is_lazy(const Measure *measure) {
+  MeasureFunction function = measure->function;
+  return (function == MEASURE_FIRST || function == MEASURE_MIN_BY || function == MEASURE_MAX_BY) &&
+         expr_can_fail(measure->argument);
+}
 
 /* How many vectors the measure takes: one even to count all rows. */
 static inline uint32_t measure_arguments(const Measure *measure) {

@@ -2,6 +2,7 @@
 #include "exec/aggregate/pick.h"
 
 #include "exec/aggregate/accumulator.h"
+#include "expr/mask.h"
 
 enum {
   VALUES, /* in the type's widest storage */
@@ -28,19 +29,19 @@ ALWAYS_INLINE void keep(Accumulator *self, uint32_t array, uint32_t group, const
   }
 }
 
-static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
+/* A mask of the rows that each replace their group's value. Keeps their keys. */
+static const uint8_t *find_winners(Accumulator *self, const Grouping *rows, const Vector *arguments,
+                                   uint8_t *held) {
   MeasureFunction function = self->measure->function;
   bool is_ordered = function < MEASURE_FIRST;
-  Vector value = widest_vector(rows->arena, &arguments[0], rows->count);
   Vector key = {0};
   if (is_ordered || self->measure->others.count > 0) {
     key = is_ordered ? widest_vector(rows->arena, &arguments[1], rows->count) : arguments[1];
   }
-  group_array(&self->arrays[VALUES], storage_width(value.storage), rows->group_count);
   size_t key_width = storage_width(key.storage);
   const uint8_t *keys =
       is_ordered ? group_array(&self->arrays[KEYS], key_width, rows->group_count) : NULL;
-  uint8_t *held = GROUP_ARRAY(&self->arrays[HELD], uint8_t, rows->group_count);
+  uint8_t *wins = mask_filled(rows->arena, false, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     uint32_t group = rows->ids[i];
     if (vector_is_null(&key, i) || (held[group] != HELD_NOTHING && function == MEASURE_FIRST)) {
@@ -53,6 +54,25 @@ static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments)
       }
       keep(self, KEYS, group, &key, i);
     }
+    held[group] = HELD_NULL;
+    wins[i] = 1;
+  }
+  return wins;
+}
+
+static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
+  Arena *arena = rows->arena;
+  uint8_t *held = GROUP_ARRAY(&self->arrays[HELD], uint8_t, rows->group_count);
+  bool is_lazy = rows->input != NULL && measure_is_lazy(self->measure);
+  Subset all = {is_lazy ? *rows->input : (Batch){.row_count = rows->count}, NULL};
+  Subset winners = subset_where(arena, &all, find_winners(self, rows, arguments, held));
+  uint32_t count = winners.batch.row_count;
+  Vector value = is_lazy ? expr_evaluate(self->measure->argument, arena, &winners.batch)
+                         : vector_take(arena, &arguments[0], winners.positions, count);
+  value = widest_vector(arena, &value, count);
+  group_array(&self->arrays[VALUES], storage_width(value.storage), rows->group_count);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t group = rows->ids[winners.positions == NULL ? i : winners.positions[i]];
     held[group] = vector_is_null(&value, i) ? HELD_NULL : HELD_VALUE;
     keep(self, VALUES, group, &value, i);
   }

@@ -7,7 +7,6 @@
  * a time, and its probe rows are read once for each. */
 #include "exec/join/join.h"
 
-#include "exec/join/first_failure.h"
 #include "exec/join/probe_order.h"
 #include "exec/join/probe_source.h"
 #include "exec/memory.h"
@@ -197,7 +196,8 @@ static void build(Join *self) {
 static void end_probing(Join *self) {
   probe_source_end_pass(&self->source);
   self->state = JOIN_CHANGING_TABLES;
-  if (join_marks_build(self->spec.kind) && !self->parts.is_splitting && !self->source.has_failed) {
+  if (join_marks_build(self->spec.kind) && !self->parts.is_splitting &&
+      self->base.failure == NULL) {
     build_marks_settle(&self->marks, &self->table->index);
     if (self->own_table != NULL) {
       join_index_release(&self->own_table->index, self->base.context);
@@ -262,9 +262,6 @@ static void finish(Join *self) {
   join_parts_release(&self->parts);
   prober_release(&self->prober);
   arena_release(&self->output_arena);
-  if (self->source.has_failed) {
-    raise_failure(self->base.context, &self->source.failure);
-  }
 }
 
 /* The rows are measured only if they can be too many. */
@@ -364,7 +361,7 @@ Operator *join_create(JoinSpec spec) {
   self->parts.owner = &self->base;
   self->output_arena.context = context;
   prober_init(&self->prober, &self->spec, self->base.schema, pair.count, &self->output_arena,
-              &self->source.failure);
+              &self->base);
   probe_source_init(&self->source, &self->spec, &self->parts, self->prober.used_columns);
   if (spec.build != NULL) {
     create_own_table(self);

@@ -28,7 +28,7 @@ typedef struct {
 
 /* Start one as `(JoinParts){.owner = owner}`, and describe both sides before the first split. */
 typedef struct {
-  const Operator *owner;
+  Operator *owner;
   PartSide sides[JOIN_SIDES];
   bool is_splitting;   /* from a split until the next part */
   struct Split *split; /* the latest that has parts left */

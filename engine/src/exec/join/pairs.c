@@ -105,44 +105,7 @@ void pairs_keep(Pairs *pairs, const uint8_t *mask) {
   pairs->count = selection_from_mask(mask, pairs->build_rows, pairs->count, pairs->build_rows);
 }
 
-/* Sets the mask, which is zeroed, where a row meets the condition. */
-static void test_rows(Expr *condition, Arena *arena, Batch batch, uint8_t *mask) {
-  expr_filter(condition, arena, &batch);
-  if (batch.selection == NULL) {
-    memset(mask, 1, batch.row_count);
-    return;
-  }
-  for (size_t i = 0; i < batch.row_count; i++) {
-    mask[batch.selection[i]] = 1;
-  }
-}
-
-/* A few at a time, since the condition may copy each of the strings that the rows repeat. The
- * scratch is freed even if one fails. */
-typedef struct {
-  Expr *condition;
-  Batch rows;
-  uint8_t *mask;
-  Arena arena;
-} LargeTest;
-
-static void test_large_rows(void *argument) {
-  LargeTest *test = argument;
-  for (uint32_t done = 0; done < test->rows.row_count;) {
-    context_check_cancelled(test->arena.context);
-    arena_reset(&test->arena);
-    uint32_t count = batch_rows_within(&test->rows, done, UINT32_MAX, BATCH_MAX_BYTES);
-    test_rows(test->condition, &test->arena, batch_slice(&test->arena, &test->rows, done, count),
-              test->mask + done);
-    done += count;
-  }
-}
-
-uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs) {
-  uint8_t *mask = arena_allocate_zeroed(arena, pairs.count);
-  if (pairs.count == 0) {
-    return mask;
-  }
+static Batch gather_named_columns(const PairCondition *condition, Arena *arena, Pairs pairs) {
   uint32_t probe_columns = condition->probe->column_count;
   uint32_t column_count = probe_columns + condition->table->kept.input.count;
   Vector *columns = ARENA_NEW(arena, Vector, column_count);
@@ -156,55 +119,41 @@ uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs) {
                                    NULL, pairs.count);
     }
   }
-  Batch batch = {columns, column_count, pairs.count, NULL};
-  if (LIKELY(condition->widest_pair * pairs.count <= BATCH_MAX_BYTES)) {
-    test_rows(condition->expr, arena, batch, mask);
-    return mask;
+  return (Batch){columns, column_count, pairs.count, NULL};
+}
+
+uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs, bool needs_every_row,
+                    Evaluation *evaluation) {
+  uint8_t *mask = arena_allocate_zeroed(arena, pairs.count);
+  Batch batch = pairs.count == 0 ? (Batch){0} : gather_named_columns(condition, arena, pairs);
+  evaluation_start(evaluation, arena, &batch);
+  evaluation->needs_every_row = needs_every_row;
+  batch = evaluation->rows;
+  expr_filter(condition->expr, arena, &batch);
+  if (batch.selection == NULL) {
+    return memset(mask, 1, batch.row_count);
   }
-  LargeTest test = {condition->expr, batch, mask, {.context = arena->context}};
-  bool passed = context_try(arena->context, test_large_rows, &test);
-  arena_release(&test.arena);
-  if (!passed) {
-    context_raise_again(arena->context);
+  for (size_t i = 0; i < batch.row_count; i++) {
+    mask[batch.selection[i]] = 1;
   }
   return mask;
 }
 
-typedef struct {
-  const PairCondition *condition;
-  Arena *arena;
-  Pairs pairs;
-  const uint32_t *rows; /* one side of the pairs */
-  uint8_t *matched;
-} Matching;
-
-static void match_together(void *argument) {
-  Matching matching = *(Matching *)argument;
-  const uint8_t *mask = pairs_test(matching.condition, matching.arena, matching.pairs);
-  for (size_t i = 0; i < matching.pairs.count; i++) {
-    matching.matched[matching.rows[i]] |= mask[i];
-  }
-}
-
-/* Tests the pairs all at once. If that fails on a value, it may be in a pair that follows a match,
- * so they are tested again one at a time, in order, without those. */
-static void match_rows(Matching matching) {
-  Context *context = matching.arena->context;
-  if (context_try(context, match_together, &matching)) {
-    return;
-  }
-  if (context_error(context)->kind != SERAC_ERROR_VALUE) {
-    context_raise_again(context);
-  }
-  Arena arena = {.context = context};
-  for (size_t i = 0; i < matching.pairs.count; i++) {
-    if (!matching.matched[matching.rows[i]]) {
-      arena_reset(&arena);
-      Pairs pair = {matching.pairs.probe_rows + i, matching.pairs.build_rows + i, 1};
-      matching.matched[matching.rows[i]] = pairs_test(matching.condition, &arena, pair)[0];
+/* Marks the `rows`, which are one side of the pairs, that meet the condition. Stops at a pair that
+ * fails before its row has matched: sets `error` and returns that row. Else returns NO_ID. */
+static uint32_t match_rows(const PairCondition *condition, Arena *arena, Pairs pairs,
+                           const uint32_t *rows, uint8_t *matched, SeracError *error) {
+  Evaluation evaluation;
+  const uint8_t *mask = pairs_test(condition, arena, pairs, true, &evaluation);
+  const Failure **failures = evaluation.failures;
+  for (size_t i = 0; i < pairs.count; i++) {
+    if (UNLIKELY(failures != NULL) && failures[i] != NULL && !matched[rows[i]]) {
+      *error = failure_error(arena, failures[i]);
+      return rows[i];
     }
+    matched[rows[i]] |= mask[i];
   }
-  arena_release(&arena);
+  return NO_ID;
 }
 
 /* Takes a few more pairs of as many candidates as fit in `limit`, from the first on. */
@@ -219,44 +168,48 @@ static Pairs take_round(Candidates *candidates, Arena *arena, uint32_t quota, ui
   return pairs;
 }
 
-static void drop_settled(Candidates *candidates, const uint8_t *matched) {
+static void drop_settled(Candidates *candidates, const uint8_t *matched, uint32_t failed_row) {
   Candidates all = *candidates;
   uint32_t kept = 0;
   for (size_t i = 0; i < all.count; i++) {
     all.probe_rows[kept] = all.probe_rows[i];
     all.starts[kept] = all.starts[i];
     all.ends[kept] = all.ends[i];
-    kept += (all.starts[i] < all.ends[i]) & !matched[all.probe_rows[i]];
+    kept += (all.starts[i] < all.ends[i]) & !matched[all.probe_rows[i]] &
+            (all.probe_rows[i] < failed_row);
   }
   candidates->count = kept;
 }
 
 /* Works in rounds, and drops the rows that have matched after each. A row's share of a round
  * doubles, so an early match wastes little, and a few rows with many duplicates fill batches. */
-void match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
-                      uint32_t limit, uint8_t *matched) {
+uint32_t match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
+                          uint32_t limit, uint8_t *matched, SeracError *error) {
   const JoinIndex *index = &condition->table->index;
   if (candidates->ends == NULL) {
     Pairs pairs = candidates_next(candidates, index, arena, candidates->count);
-    match_rows((Matching){condition, arena, pairs, pairs.probe_rows, matched});
-    return;
+    return match_rows(condition, arena, pairs, pairs.probe_rows, matched, error);
   }
+  uint32_t failed_row = NO_ID;
   for (uint32_t quota = 1; candidates->count > 0; quota = MIN(quota * 2, limit)) {
     context_check_cancelled(arena->context);
     arena_reset(arena);
     Pairs pairs =
         take_round(candidates, arena, MIN(quota, MAX(limit / candidates->count, 1)), limit);
     positions_to_rows(index, pairs);
-    match_rows((Matching){condition, arena, pairs, pairs.probe_rows, matched});
-    drop_settled(candidates, matched);
+    uint32_t row = match_rows(condition, arena, pairs, pairs.probe_rows, matched, error);
+    failed_row = MIN(failed_row, row);
+    drop_settled(candidates, matched, failed_row);
   }
+  return failed_row;
 }
 
-void match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs, uint8_t *matched) {
+uint32_t match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs,
+                          uint8_t *matched, SeracError *error) {
   uint8_t *unmatched = ARENA_NEW(arena, uint8_t, pairs.count);
   for (size_t i = 0; i < pairs.count; i++) {
     unmatched[i] = matched[pairs.build_rows[i]] ^ 1;
   }
   pairs_keep(&pairs, unmatched);
-  match_rows((Matching){condition, arena, pairs, pairs.build_rows, matched});
+  return match_rows(condition, arena, pairs, pairs.build_rows, matched, error);
 }

@@ -42,15 +42,19 @@ Pairs candidates_next(Candidates *candidates, const JoinIndex *index, Arena *are
 /* Drops the pairs whose mask is 0. */
 void pairs_keep(Pairs *pairs, const uint8_t *mask);
 
-/* Returns a mask that is 1 where a pair meets the condition. */
-uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs);
+/* Returns a mask that is 1 where a pair meets the condition. Starts `evaluation`, which then says
+ * which pairs have failed. */
+uint8_t *pairs_test(const PairCondition *condition, Arena *arena, Pairs pairs, bool needs_every_row,
+                    Evaluation *evaluation);
 
-/* Sets matched[row] for each probe row that meets the condition in any of its pairs. No pair
- * after a row's first match raises an error. The candidates are used up, and the arena is reset. */
-void match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
-                      uint32_t limit, uint8_t *matched);
+/* Sets matched[row] for each probe row that meets the condition in any of its pairs. No pair after
+ * a row's first match fails. Returns the first row that does and sets `error`, or returns NO_ID.
+ * The candidates are used up, and the arena is reset. */
+uint32_t match_probe_rows(const PairCondition *condition, Arena *arena, Candidates *candidates,
+                          uint32_t limit, uint8_t *matched, SeracError *error);
 
 /* The same for the build rows of some pairs, which are overwritten. */
-void match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs, uint8_t *matched);
+uint32_t match_build_rows(const PairCondition *condition, Arena *arena, Pairs pairs,
+                          uint8_t *matched, SeracError *error);
 
 #endif

@@ -1,15 +1,13 @@
 #include "exec/join/probe_order.h"
 
-#include "exec/join/first_failure.h"
 #include "exec/sort/sort.h"
 
 /* The join's batches from the first one that has numbers on, and up to its failure. */
 typedef struct {
   Operator base;
   Operator *join;
-  const Batch *first; /* NULL once it is returned */
-  bool has_failed;
-  SeracError failure;
+  const Batch *first;        /* NULL once it is returned */
+  const SeracError *failure; /* the join's, which the sort must not see */
 } Rest;
 
 typedef struct {
@@ -24,10 +22,10 @@ static bool rest_step(Operator *base, Batch *batch) {
   Rest *self = (Rest *)base;
   const Batch *next = self->first;
   self->first = NULL;
-  if (next == NULL && !operator_try_next(self->join, &next)) {
-    self->has_failed = true;
-    self->failure = *context_error(base->context);
-    return false;
+  if (next == NULL) {
+    next = operator_relay(base, self->join);
+    self->failure = base->failure;
+    base->failure = NULL;
   }
   if (next != NULL) {
     *batch = *next;
@@ -68,11 +66,12 @@ static bool next_sorted(ProbeOrder *self, Batch *batch) {
   while (batch->row_count > 0 && last_number(batch) > *self->failed_number) {
     batch->row_count--;
   }
-  if (batch->row_count == 0 && self->rest->has_failed) {
-    raise_failure(self->base.context, &self->rest->failure);
+  if (batch->row_count == 0) {
+    self->base.failure = self->rest->failure;
+    return false;
   }
   batch->column_count = self->base.schema.count;
-  return sorted != NULL;
+  return true;
 }
 
 static bool probe_order_step(Operator *base, Batch *batch) {
@@ -80,7 +79,7 @@ static bool probe_order_step(Operator *base, Batch *batch) {
   if (self->sort != NULL) {
     return next_sorted(self, batch);
   }
-  const Batch *joined = operator_next(self->join);
+  const Batch *joined = operator_relay(base, self->join);
   take_metrics(self, self->join);
   if (joined == NULL) {
     return false;

@@ -1,7 +1,5 @@
 #include "exec/join/probe_source.h"
 
-#include "exec/join/first_failure.h"
-
 void probe_source_init(ProbeSource *source, const JoinSpec *spec, JoinParts *parts,
                        const bool *used) {
   Context *context = parts->owner->context;
@@ -25,42 +23,20 @@ static bool reads_part(const ProbeSource *source) {
   return source->parts->sides[JOIN_PROBE_SIDE].run != NULL;
 }
 
-static void cut(ProbeSource *source) {
-  source->has_failed = true;
-  source->is_cut = true;
-}
-
-typedef struct {
-  ProbeSource *source;
-  ProbeRows *rows;
-} Evaluation;
-
-static void evaluate_keys(void *state, uint32_t count) {
-  const Evaluation *evaluation = state;
-  ProbeRows *rows = evaluation->rows;
-  rows->batch.row_count = count;
-  rows->keys = expr_evaluate_list(evaluation->source->spec->probe_keys, &evaluation->source->arena,
-                                  &rows->batch);
-}
-
 static bool read_child(ProbeSource *source, ProbeRows *rows) {
-  Context *context = source->arena.context;
-  const Batch *batch = NULL;
-  if (!source->parts->is_splitting) {
-    batch = operator_next(source->spec->probe);
-  } else if (!operator_try_next(source->spec->probe, &batch)) {
-    source->failure = *context_error(context);
-    cut(source);
-    return false;
-  }
+  Operator *join = source->parts->owner;
+  const Batch *batch = operator_relay(join, source->spec->probe);
   if (batch == NULL) {
     return false;
   }
+  Evaluation evaluation;
+  evaluation_start(&evaluation, &source->arena, batch);
+  rows->keys = expr_evaluate_list(source->spec->probe_keys, &source->arena, &evaluation.rows);
   rows->batch = *batch;
-  uint32_t count = rows_before_failure(context, evaluate_keys, &(Evaluation){source, rows},
-                                       batch->row_count, &source->failure);
+  uint32_t count = rows->batch.row_count = evaluation_good_rows(&evaluation);
   if (count < batch->row_count) {
-    cut(source);
+    operator_fail(join, failure_error(&source->arena, batch_failure(&evaluation.rows, count)));
+    source->is_cut = true;
   }
   rows->numbers = vector_constant(&source->arena, JOIN_NUMBER_TYPE, (SeracBytes){0});
   return count > 0;
@@ -142,7 +118,7 @@ void probe_source_spill(ProbeSource *source, const ProbeRows *rows) {
 }
 
 void probe_source_fail(ProbeSource *source, const ProbeRows *rows, uint32_t row) {
-  cut(source);
+  source->is_cut = true;
   if (reads_part(source)) {
     source->failed_number = number_of(rows, row);
   }

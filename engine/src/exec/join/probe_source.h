@@ -3,19 +3,18 @@
  *
  *   next or spill, until it returns false, then end_pass.
  *
- * A failure on a value only ends the rows, at that row and in every later pass. It is raised when
- * the join has returned all that comes before it. */
+ * A failure on a value only ends the rows, at that row and in every later pass. The join keeps
+ * the earliest in the child's order, and raises it when it has returned all that comes before. */
 #ifndef SERAC_EXEC_JOIN_PROBE_SOURCE_H
 #define SERAC_EXEC_JOIN_PROBE_SOURCE_H
 
 #include "exec/join/join_parts.h"
 #include "exec/join/prober.h"
 
-/* Read the first three fields; leave the rest. */
+/* Read the first field; leave the rest. */
 typedef struct {
-  bool has_failed;
-  SeracError failure;    /* the earliest in the child's order */
-  int64_t failed_number; /* that of its row, if rows after it may have gone out; else INT64_MAX */
+  int64_t failed_number; /* of the row that failed, if rows after it may have gone out; else
+                            INT64_MAX */
   const JoinSpec *spec;
   JoinParts *parts;
   KeptColumns kept;
@@ -39,7 +38,7 @@ bool probe_source_next(ProbeSource *source, ProbeRows *rows);
 /* Adds the latest rows to the split. */
 void probe_source_spill(ProbeSource *source, const ProbeRows *rows);
 
-/* Notes that one of the latest rows has failed, with the error that is now in `failure`. */
+/* Notes that one of the latest rows has failed, with what is now the join's failure. */
 void probe_source_fail(ProbeSource *source, const ProbeRows *rows, uint32_t row);
 
 /* Ends a pass, and frees its memory. */

@@ -1,31 +1,21 @@
 #include "exec/join/prober.h"
 
-#include "exec/join/first_failure.h"
 #include "vector/selection.h"
 
-static void find_columns(const Expr *expr, bool *columns) {
-  if (expr->kind == EXPR_COLUMN) {
-    columns[expr->column] = true;
-  }
-  for (uint32_t i = 0; expr->kind == EXPR_CALL && i < expr->argument_count; i++) {
-    find_columns(expr->arguments[i], columns);
-  }
-}
-
 void prober_init(Prober *prober, const JoinSpec *spec, Schema schema, uint32_t pair_columns,
-                 Arena *output, SeracError *failure) {
+                 Arena *output, Operator *join) {
   Context *context = output->context;
   bool *named = CONTEXT_NEW(context, bool, pair_columns);
   *prober = (Prober){.used_columns = CONTEXT_NEW(context, bool, pair_columns),
                      .failed_row = NO_ID,
                      .condition = {spec->condition, named, &prober->rows.batch, NULL, 0},
                      .spec = spec,
-                     .failure = failure,
+                     .join = join,
                      .output = output,
                      .arena.context = context};
   if (spec->condition != NULL) {
-    find_columns(spec->condition, named);
-    find_columns(spec->condition, prober->used_columns);
+    expr_find_columns(spec->condition, named);
+    expr_find_columns(spec->condition, prober->used_columns);
   }
   for (uint32_t i = 0; i < spec->output_count; i++) {
     uint32_t column = spec->output[i];
@@ -47,7 +37,8 @@ void prober_use_table(Prober *prober, const JoinTable *table, BuildMarks *marks,
   }
 }
 
-static void fail_at(Prober *self, uint32_t row) {
+static void fail_at(Prober *self, uint32_t row, SeracError error) {
+  operator_fail(self->join, error);
   self->failed_row = row;
   self->candidates.done = self->candidates.count;
 }
@@ -86,37 +77,36 @@ static Candidates find_candidates(Prober *self, const Batch *probe, uint32_t *id
   return candidates;
 }
 
-typedef struct {
-  Prober *prober;
-  uint8_t *mask; /* 1 for each live probe row that has a match in this table */
-} Search;
-
-static void find_matches(void *state, uint32_t count) {
-  Search *search = state;
-  Prober *self = search->prober;
+/* A mask of the live probe rows that have a match in this table, up to the one that fails. */
+static uint8_t *find_matches(Prober *self) {
   Batch probe = self->rows.batch;
-  probe.row_count = count;
+  uint32_t count = probe.row_count;
   uint32_t *ids =
       join_index_find(&self->condition.table->index, &self->arena, self->rows.keys, count);
-  uint8_t *mask = search->mask = ARENA_NEW(&self->arena, uint8_t, count);
+  uint8_t *mask = ARENA_NEW(&self->arena, uint8_t, count);
   if (self->condition.expr == NULL) {
     for (size_t i = 0; i < count; i++) {
       mask[i] = ids[i] != NO_ID;
     }
-    return;
+    return mask;
   }
   for (size_t i = 0; self->rows.matched != NULL && i < count; i++) {
     ids[i] |= -(uint32_t)self->rows.matched[i];
   }
-  uint32_t extent = probe.selection == NULL ? count : probe.selection[count - 1] + 1;
-  uint8_t *matched = probe.selection == NULL ? memset(mask, 0, count)
-                                             : arena_allocate_zeroed(&self->arena, extent);
+  uint8_t *matched = probe.selection == NULL
+                         ? memset(mask, 0, count)
+                         : arena_allocate_zeroed(&self->arena, batch_extent(&probe));
   Candidates candidates = find_candidates(self, &probe, ids);
-  match_probe_rows(&self->condition, self->output, &candidates,
-                   self->spec->probe->execution->batch_rows, matched);
+  SeracError error;
+  uint32_t failed_row = match_probe_rows(&self->condition, self->output, &candidates,
+                                         self->spec->probe->execution->batch_rows, matched, &error);
+  if (failed_row != NO_ID) {
+    fail_at(self, failed_row, error);
+  }
   if (probe.selection != NULL) {
     values_gather(1, matched, probe.selection, count, mask);
   }
+  return mask;
 }
 
 static Batch flag_probe_rows(Prober *self, const uint8_t *mask, uint32_t count) {
@@ -150,21 +140,20 @@ static Batch keep_probe_rows(Prober *self, uint8_t *mask, uint32_t count) {
 
 static Batch filter_probe(Prober *self) {
   const Batch *probe = &self->rows.batch;
-  Search search = {self, NULL};
-  uint32_t count = rows_before_failure(self->arena.context, find_matches, &search, probe->row_count,
-                                       self->failure);
-  if (count < probe->row_count) {
-    fail_at(self, probe->selection == NULL ? count : probe->selection[count]);
+  uint8_t *mask = find_matches(self);
+  uint32_t count = probe->row_count;
+  while (count > 0 && batch_position(probe, count - 1) >= self->failed_row) {
+    count--;
   }
   uint8_t *matched = self->rows.matched;
   for (size_t i = 0; matched != NULL && i < count; i++) {
-    search.mask[i] = matched[i] |= search.mask[i];
+    mask[i] = matched[i] |= mask[i];
   }
   if (count == 0 || self->rows.meets_more_tables) {
     return (Batch){0};
   }
-  return self->spec->kind == JOIN_PROBE_EXISTENCE ? flag_probe_rows(self, search.mask, count)
-                                                  : keep_probe_rows(self, search.mask, count);
+  return self->spec->kind == JOIN_PROBE_EXISTENCE ? flag_probe_rows(self, mask, count)
+                                                  : keep_probe_rows(self, mask, count);
 }
 
 Batch prober_start(Prober *prober, ProbeRows rows) {
@@ -186,28 +175,17 @@ Batch prober_start(Prober *prober, ProbeRows rows) {
   return (Batch){0};
 }
 
-typedef struct {
-  Prober *prober;
-  Pairs pairs;
-  const uint8_t *passed;
-} Test;
-
-static void test_first_pairs(void *state, uint32_t count) {
-  Test *test = state;
-  test->pairs.count = count;
-  test->passed = pairs_test(&test->prober->condition, test->prober->output, test->pairs);
-}
-
-/* As pairs_test, but ends the pairs before one that fails. */
+/* A mask of the pairs that meet the condition. Ends them before one that fails. */
 static const uint8_t *test_pairs(Prober *self, Pairs *pairs) {
-  Test test = {self, *pairs, arena_allocate_zeroed(self->output, 1)};
-  uint32_t count = rows_before_failure(self->arena.context, test_first_pairs, &test, pairs->count,
-                                       self->failure);
+  Evaluation evaluation;
+  const uint8_t *passed = pairs_test(&self->condition, self->output, *pairs, false, &evaluation);
+  uint32_t count = evaluation_good_rows(&evaluation);
   if (count < pairs->count) {
-    fail_at(self, pairs->probe_rows[count]);
+    fail_at(self, pairs->probe_rows[count],
+            failure_error(self->output, batch_failure(&evaluation.rows, count)));
     pairs->count = count;
   }
-  return test.passed;
+  return passed;
 }
 
 /* Pairs each probe row with nothing where its pair does not meet the condition. */
@@ -261,10 +239,8 @@ static void stop_at_second_match(Prober *self, Pairs *pairs) {
     if (row == self->paired_row ||
         (matched != NULL && matched[row] && pairs->build_rows[i] != NO_ID)) {
       pairs->count = i;
-      *self->failure = (SeracError){.kind = SERAC_ERROR_VALUE,
-                                    .message = "a row matched twice",
-                                    .host_expression = self->spec->host_expression};
-      fail_at(self, row);
+      fail_at(self, row,
+              context_value_error(self->join->context, self->spec->host_expression, NULL, 0));
       return;
     }
     self->paired_row = row;
@@ -323,7 +299,12 @@ Batch prober_next_pairs(Prober *prober) {
   Pairs pairs = candidates_next(&prober->candidates, &prober->condition.table->index,
                                 prober->output, prober->most_rows);
   if (join_filters_build(kind)) {
-    match_build_rows(&prober->condition, prober->output, pairs, prober->marks->rows.data);
+    uint32_t first_row = pairs.probe_rows[0];
+    SeracError error;
+    if (match_build_rows(&prober->condition, prober->output, pairs, prober->marks->rows.data,
+                         &error) != NO_ID) {
+      fail_at(prober, first_row, error);
+    }
     return (Batch){0};
   }
   if (prober->condition.expr != NULL) {

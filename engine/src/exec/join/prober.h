@@ -31,7 +31,7 @@ typedef struct {
   bool outputs_build_columns;
   bool has_build_rows; /* in this table or another */
   BuildMarks *marks;   /* NULL unless the kind marks build rows */
-  SeracError *failure;
+  Operator *join;
   Arena *output;
   Arena arena; /* lasts as long as `rows` */
   Candidates candidates;
@@ -40,9 +40,9 @@ typedef struct {
 } Prober;
 
 /* Starts a prober for a join with the given output types and `pair_columns` on both sides together.
- * Its batches lie in `output`, which the caller resets, and a row's error in `failure`. */
+ * Its batches lie in `output`, which the caller resets, and a row's error ends the `join`. */
 void prober_init(Prober *prober, const JoinSpec *spec, Schema schema, uint32_t pair_columns,
-                 Arena *output, SeracError *failure);
+                 Arena *output, Operator *join);
 
 /* Turns to an indexed table. `marks` has its rows, or is NULL if the kind needs none. */
 void prober_use_table(Prober *prober, const JoinTable *table, BuildMarks *marks,

@@ -137,10 +137,13 @@ static Batch compute_output(MergeRows *self, uint32_t output) {
   Arena *arena = &self->base.scratch;
   Share *shares = ARENA_NEW(arena, Share, self->spec.clause_count);
   uint32_t share_count = 0;
+  Evaluation evaluation;
+  evaluation_start(&evaluation, arena, self->batch);
   for (uint32_t i = 0; i < self->spec.clause_count; i++) {
     const MergeClause *clause = &self->spec.clauses[i];
     if (output < clause->output_count && self->taken[i].batch.row_count > 0) {
-      shares[share_count++] = (Share){self->taken[i], clause->outputs[output]};
+      shares[share_count] = (Share){self->taken[i], clause->outputs[output]};
+      shares[share_count++].rows.batch.evaluation = &evaluation;
     }
   }
   if (share_count == 0) {
@@ -154,6 +157,7 @@ static Batch compute_output(MergeRows *self, uint32_t output) {
     columns[i] = weave(arena, &rows, shares, share_count, i);
     columns[i].type = schema.types[i];
   }
+  evaluation_raise(&evaluation);
   return (Batch){columns, schema.count, rows.row_count, NULL};
 }
 

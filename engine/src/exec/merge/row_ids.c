@@ -14,7 +14,7 @@ static const Type ID_TYPE = {.kind = TYPE_LONG};
 
 static bool row_ids_step(Operator *base, Batch *batch) {
   RowIds *self = (RowIds *)base;
-  const Batch *input = operator_next(self->input);
+  const Batch *input = operator_relay(base, self->input);
   if (input == NULL) {
     return false;
   }

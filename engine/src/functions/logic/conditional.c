@@ -73,8 +73,12 @@ static void prepare_coalesce(Call *call) {
 /* Spark's decimal sums turn null when they overflow, and this reports it. */
 static Vector require_value(Call *call, Arena *arena, const Batch *batch) {
   Vector values = expr_evaluate_columnar(call->expr.arguments[0], arena, batch);
-  if (mask_any(mask_of_nulls(arena, &values, batch->row_count), batch->row_count)) {
-    context_raise_value(call->context, call->expr.host_expression, &(SeracBytes){0}, 1);
+  const uint8_t *nulls = mask_of_nulls(arena, &values, batch->row_count);
+  uint32_t count = mask_any(nulls, batch->row_count) ? batch->row_count : 0;
+  for (uint32_t row = 0; row < count; row++) {
+    if (nulls[row]) {
+      call_fail(call, arena, batch, row, values);
+    }
   }
   return values;
 }

@@ -64,7 +64,8 @@ static Vector repeat(Call *call, Arena *arena, const Batch *batch) {
     int32_t given = OPERAND_INT32(vector_value(times, row));
     lengths[row] = given < 0 || vector_is_null(times, row) ? 0 : (uint32_t)given;
     if (lengths[row] > LONGEST_MADE) {
-      call_defer(call);
+      call_defer(call, arena, batch);
+      return vector_constant(arena, call->expr.type, (SeracBytes){0});
     }
   }
   const uint32_t *offsets = offsets_of_lengths(arena, lengths, count);
@@ -90,6 +91,7 @@ static int64_t sequence_step(const Invocation *invocation, uint32_t row) {
   return operand_integer(invocation, 0, row) <= operand_integer(invocation, 1, row) ? 1 : -1;
 }
 
+/* Zero for a sequence that is illegal or too long. */
 static uint32_t sequence_length(const Invocation *invocation, uint32_t row) {
   Int128 span = (Int128)operand_integer(invocation, 1, row) - operand_integer(invocation, 0, row);
   int64_t step = sequence_step(invocation, row);
@@ -99,7 +101,7 @@ static uint32_t sequence_length(const Invocation *invocation, uint32_t row) {
   bool is_legal = step != 0 && (span < 0) == (step < 0);
   Int128 steps = !is_legal || step == 1 ? span : span / step;
   if (!is_legal || steps >= LONGEST_MADE) {
-    call_defer(invocation->call);
+    return 0;
   }
   return (uint32_t)steps + 1;
 }
@@ -116,6 +118,11 @@ static void sequence_kernel(Invocation *invocation) {
   uint32_t *lengths = ARENA_NEW(invocation->arena, uint32_t, count);
   for (uint32_t row = 0; row < count; row++) {
     lengths[row] = row_is_live(invocation, row) ? sequence_length(invocation, row) : 0;
+    if (lengths[row] == 0 && row_is_live(invocation, row)) {
+      invocation_defer(invocation);
+      memset(lengths, 0, sizeof *lengths * count);
+      break;
+    }
   }
   const uint32_t *offsets = offsets_of_lengths(invocation->arena, lengths, count);
   Type type = invocation->result.type.children[0];

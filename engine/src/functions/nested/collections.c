@@ -168,18 +168,15 @@ void invocation_return_arrays(Invocation *invocation, Elements elements) {
                                  invocation->result.nulls, invocation->count);
 }
 
-void call_defer(const Call *call) {
-  context_raise_value(call->context, call->expr.host_expression, NULL, 0);
-}
-
-void defer_negative_zeros(const Call *call, const Vector *flat, uint32_t count) {
+void defer_negative_zeros(const Invocation *invocation, const Vector *flat, uint32_t count) {
   bool is_real = flat->storage == STORAGE_FLOAT || flat->storage == STORAGE_DOUBLE;
   for (uint32_t i = 0; is_real && i < count; i++) {
     const void *address = vector_value(flat, i);
     double value =
         flat->storage == STORAGE_FLOAT ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
     if (value == 0 && signbit(value) && !vector_is_null(flat, i)) {
-      call_defer(call);
+      invocation_defer(invocation);
+      return;
     }
   }
 }

@@ -99,11 +99,13 @@ void invocation_return(Invocation *invocation, Vector values);
 /* Makes the result arrays of some elements. */
 void invocation_return_arrays(Invocation *invocation, Elements elements);
 
-/* Leaves the batch to the host: the call must lie beneath "deferred". */
-_Noreturn void call_defer(const Call *call);
+/* Leaves the batch to the host, as call_defer does. */
+static inline void invocation_defer(const Invocation *invocation) {
+  call_defer(invocation->call, invocation->arena, invocation->batch);
+}
 
 /* Defers if floats hold a negative zero, which Spark's collections treat in differing ways. */
-void defer_negative_zeros(const Call *call, const Vector *flat, uint32_t count);
+void defer_negative_zeros(const Invocation *invocation, const Vector *flat, uint32_t count);
 
 /* Raises SERAC_ERROR_PLAN unless an argument is of a kind. Returns its type. */
 Type require_argument(const Call *call, uint32_t index, TypeKind kind);

@@ -8,6 +8,7 @@
 /* A batch being folded. */
 typedef struct {
   Arena *arena;
+  const Batch *batch;
   const Vector *arguments;
   Vector arrays; /* unpacked */
 
@@ -62,8 +63,8 @@ static void add_elements(Fold *fold, const Call *call, Arena *scratch, uint32_t 
   for (uint32_t i = 2; i < column_count; i++) {
     columns[i] = vector_take(scratch, &fold->arguments[i], fold->active, count);
   }
-  Vector totals = expr_evaluate_columnar(lambda_body(call), scratch,
-                                         &(Batch){columns, column_count, count, NULL});
+  Vector totals = lambda_evaluate(lambda_body(call), scratch,
+                                  &(Batch){columns, column_count, count}, fold->batch, NULL);
   fold->totals = vector_copy(scratch, &totals, count);
 }
 
@@ -71,6 +72,7 @@ static Vector fold_arrays(Call *call, Arena *arena, const Batch *batch) {
   Arguments arguments = arguments_evaluate(call, call->expr.argument_count - 1, arena, batch);
   uint32_t count = arguments.row_count;
   Fold fold = {.arena = arena,
+               .batch = batch,
                .arguments = arguments.values,
                .arrays = collections_unpack(arena, arguments.values, count),
                .active = ARENA_NEW(arena, uint32_t, count),
@@ -84,7 +86,8 @@ static Vector fold_arrays(Call *call, Arena *arena, const Batch *batch) {
   }
   Arena *turns =
       (Arena *)call->state; /* one holds the totals while the next are made in the other */
-  for (uint32_t index = 0; fold.active_count > 0; index++) {
+  bool has_failed = false;
+  for (uint32_t index = 0; fold.active_count > 0 && !has_failed; index++) {
     context_check_cancelled(arena->context);
     Arena *scratch = &turns[index % 2];
     arena_reset(scratch);
@@ -92,10 +95,15 @@ static Vector fold_arrays(Call *call, Arena *arena, const Batch *batch) {
     if (fold.active_count > 0) {
       add_elements(&fold, call, scratch, index);
     }
+    has_failed = batch_failed_rows(scratch, batch) != NULL;
     arena_expect(arena, scratch->capacity);
   }
   arena_release(&turns[0]);
   arena_release(&turns[1]);
+  if (has_failed) {
+    call_defer(call, arena, batch);
+    return vector_constant(arena, call->expr.type, (SeracBytes){0});
+  }
   Vector totals = vectors_concatenate(arena, call->expr.type.children[0], fold.finished,
                                       fold.finished_counts, fold.finished_steps);
   return arguments_result(

@@ -32,8 +32,8 @@ static Applied apply(Call *call, Arena *arena, const Batch *batch) {
     columns[i] =
         count == 1 ? vector_repeat(arena, captured, 0) : vector_take(arena, captured, rows, total);
   }
-  Vector results = expr_evaluate_columnar(lambda_body(call), arena,
-                                          &(Batch){columns, column_count, total, NULL});
+  Vector results = lambda_evaluate(lambda_body(call), arena, &(Batch){columns, column_count, total},
+                                   batch, arguments.are_constant ? NULL : rows);
   return (Applied){arguments, mask_of_nulls(arena, arguments.values, count), elements, results};
 }
 

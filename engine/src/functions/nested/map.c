@@ -40,10 +40,10 @@ static void prepare_entries(Call *call) {
 /* Null and repeated keys are errors, or follow a setting, so Spark deals with them. */
 static void defer_odd_keys(Invocation *invocation, Elements keys) {
   uint32_t total = keys.offsets[invocation->count];
-  defer_negative_zeros(invocation->call, &keys.values, total);
+  defer_negative_zeros(invocation, &keys.values, total);
   if (mask_any(mask_of_nulls(invocation->arena, &keys.values, total), total) ||
       memchr(first_occurrences(invocation->arena, keys, invocation->count), 0, total) != NULL) {
-    call_defer(invocation->call);
+    invocation_defer(invocation);
   }
 }
 
@@ -80,7 +80,10 @@ static void from_arrays_kernel(Invocation *invocation) {
   Elements keys = live_elements(invocation, 0);
   Elements values = live_elements(invocation, 1);
   if (memcmp(keys.offsets, values.offsets, sizeof(uint32_t) * (invocation->count + 1)) != 0) {
-    call_defer(invocation->call);
+    invocation_defer(invocation);
+    values = keys;
+    values.values =
+        vector_constant(invocation->arena, invocation->result.type.children[1], (SeracBytes){0});
   }
   return_maps(invocation, keys, &values.values);
 }

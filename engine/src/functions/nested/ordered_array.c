@@ -6,7 +6,7 @@ static void sort_kernel(Invocation *invocation) {
   Arena *arena = invocation->arena;
   Elements elements = operand_elements(invocation, 0);
   uint32_t total = elements.offsets[invocation->count];
-  defer_negative_zeros(invocation->call, &elements.values, total);
+  defer_negative_zeros(invocation, &elements.values, total);
   const StringView *keys = order_keys(arena, &elements.values, total);
   const uint32_t *order = elements_sort(arena, elements.offsets, keys, false, invocation->count);
   elements.values = vector_take(arena, &elements.values, order, total);

@@ -97,18 +97,20 @@ static void slice_kernel(Invocation *invocation) {
   Arena *arena = invocation->arena;
   Vector arrays = collections_unpack(arena, &invocation->operands[0], invocation->count);
   Span *spans = ARENA_NEW(arena, Span, invocation->count);
+  bool is_illegal = false;
   for (uint32_t row = 0; row < invocation->count; row++) {
     Span whole = ((const Span *)arrays.values)[row];
     int64_t start = operand_integer(invocation, 1, row);
     int64_t wanted = operand_integer(invocation, 2, row);
-    if ((start == 0 || wanted < 0) && row_is_live(invocation, row)) {
-      call_defer(invocation->call);
-    }
+    is_illegal |= (start == 0 || wanted < 0) && row_is_live(invocation, row);
     int64_t first = start < 0 ? whole.length + start : start - 1;
     bool is_empty = first < 0 || first >= whole.length || wanted < 0;
     spans[row] = is_empty ? (Span){whole.start, 0}
                           : (Span){whole.start + (uint32_t)first,
                                    (uint32_t)MIN(wanted, whole.length - first)};
+  }
+  if (is_illegal) {
+    invocation_defer(invocation);
   }
   invocation->result = nested_of_spans(arena, invocation->result.type, spans, arrays.children,
                                        invocation->result.nulls);

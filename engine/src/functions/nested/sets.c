@@ -9,7 +9,7 @@ static void union_kernel(Invocation *invocation) {
   Elements all = invocation->operand_count == 1
                      ? operand_elements(invocation, 0)
                      : elements_of_all(arena, invocation->operands, 2, count);
-  defer_negative_zeros(invocation->call, &all.values, all.offsets[count]);
+  defer_negative_zeros(invocation, &all.values, all.offsets[count]);
   invocation_return_arrays(invocation,
                            elements_where(arena, all, count, first_occurrences(arena, all, count)));
 }
@@ -19,7 +19,7 @@ static void defer_operand_zeros(Invocation *invocation, uint32_t operand) {
   if (storage == STORAGE_FLOAT || storage == STORAGE_DOUBLE) {
     Runs runs = nested_runs(invocation->arena, &invocation->operands[operand], invocation->count);
     Elements elements = array_elements(invocation->arena, &runs.values, runs.count);
-    defer_negative_zeros(invocation->call, &elements.values, elements.offsets[runs.count]);
+    defer_negative_zeros(invocation, &elements.values, elements.offsets[runs.count]);
   }
 }
 

@@ -99,8 +99,7 @@ static const uint32_t *read_choices(Call *call, Arena *arena, const Batch *batch
     if (choice > 0 && choice < call->expr.argument_count) {
       choices[i] = choice;
     } else if (call->expr.mode == EVAL_ANSI) {
-      SeracBytes operand = vector_value_bytes(&indices, i);
-      context_raise_value(call->context, call->expr.host_expression, &operand, 1);
+      call_fail(call, arena, batch, i, indices);
     }
   }
   return choices;

@@ -126,10 +126,10 @@ static Outcome sort_row(Row *row, void *groups) {
 
 static void convert_group(Invocation *invocation, const Group *group, Expr *cast, Merge *merge) {
   Subset rows = {{&group->values, 1, group->count, NULL}, group->positions};
-  Vector results = expr_evaluate(cast, invocation->arena, &rows.batch);
+  Vector results = lambda_evaluate(cast, invocation->arena, &rows.batch, invocation->batch, NULL);
   if (OPERAND_BOOL(invocation->operands[1].values) &&
       mask_any(mask_of_nulls(invocation->arena, &results, group->count), group->count)) {
-    context_raise_value(invocation->call->context, invocation->call->expr.host_expression, NULL, 0);
+    call_defer(invocation->call, invocation->arena, invocation->batch);
   }
   merge_add(merge, &rows, &results);
 }

@@ -32,7 +32,7 @@ public interface Host {
   /** Drops all that is held for a file. */
   void fileClose(byte[] location);
 
-  /** Returns a row for each of the rows, or null if the expression failed on one. */
+  /** Returns a row for each of the rows before the first on which the expression fails. */
   byte[] evaluate(int hostExpression, byte[] rows);
 
   /** Applies the {@link JavaMaths} of that ordinal to two columns of doubles, in the first. */

@@ -5,24 +5,27 @@ import scala.jdk.CollectionConverters._
 
 import io.serac.proto
 import io.serac.spark.Settings
-import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression, Literal}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.DataType
 
 /**
- * Turns the expressions of one plan into protobuf, and numbers those that can fail or that Spark
- * evaluates.
+ * Turns the expressions of one plan into protobuf. It lists their calls, and numbers those that can
+ * fail or that Spark evaluates.
  *
  * With `resolveSubqueries`, a scalar subquery must have finished, and becomes its result. Without,
  * it becomes a null, which is enough to learn whether the expression is supported.
  */
-final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
-  private val disabled: Set[String] = Settings.DisabledFunctions(conf)
+final class ExpressionSerializer(conf: SQLConf, val resolveSubqueries: Boolean) {
+  private[expressions] val disabled: Set[String] = Settings.DisabledFunctions(conf)
   private val entries = mutable.ArrayBuffer.empty[HostExpressions.Entry]
+  private val calls = mutable.ArrayBuffer.empty[proto.Subexpression.Builder]
 
-  /** Binds attributes to their places in `input`. Throws [[Unsupported]]. */
-  def apply(e: Expression, input: Seq[Attribute]): proto.Expression = serialize(e, input, 1)
+  /** Starts a graph for bound expressions over the same rows. */
+  def graph(): ExpressionGraph = new ExpressionGraph(this, Nil)
+
+  /** One expression on its own. Binds attributes to `input`. Throws [[Unsupported]]. */
+  def apply(e: Expression, input: Seq[Attribute]): proto.Expression =
+    new ExpressionGraph(this, input)(e)
 
   /** Registers an expression whose children are the operands that the engine will report. */
   def failing(e: Expression): Int = register(HostExpressions.failing(e))
@@ -30,68 +33,28 @@ final class ExpressionSerializer(conf: SQLConf, resolveSubqueries: Boolean) {
   /** The host expressions registered so far. */
   def hostExpressions: HostExpressions = new HostExpressions(entries.toArray)
 
-  private def register(entry: HostExpressions.Entry): Int = {
+  /** The calls that the messages so far refer to, for the plan. */
+  def subexpressions: java.lang.Iterable[proto.Subexpression] = calls.map(_.build).asJava
+
+  private[expressions] def register(entry: HostExpressions.Entry): Int = {
     entries += entry
     entries.size - 1
   }
 
-  private def typed(dataType: DataType) =
-    proto.Expression.newBuilder.setType(Types.toProto(dataType))
-
-  private def serialize(e: Expression, input: Seq[Attribute], depth: Int): proto.Expression =
-    e match {
-      case _ if depth > ExpressionSerializer.MaxDepth => throw ExpressionSerializer.tooDeep
-      case attribute: Attribute => typed(e.dataType).setColumn(ordinal(attribute, input)).build
-      case bound: BoundReference => typed(e.dataType).setColumn(bound.ordinal).build
-      case Constant() =>
-        val builder = typed(e.dataType)
-        if (resolveSubqueries || e.isInstanceOf[Literal]) {
-          Option(e.eval(InternalRow.empty)).foreach { value =>
-            builder.setLiteral(Types.encode(value, e.dataType))
-          }
-        }
-        builder.build
-      case _ => new Node(e, input, depth).message(Functions.translate(e, disabled))
-    }
-
-  /** The terms that one of Spark's nodes became. */
-  private final class Node(origin: Expression, input: Seq[Attribute], depth: Int) {
-    private lazy val number = failing(origin)
-
-    def message(term: Term): proto.Expression = term match {
-      case Operand(operand) => serialize(operand, input, depth + 1)
-      case Native(function, dataType, arguments, mode) =>
-        val call = start(function, arguments).setMode(mode)
-        if (mode == proto.EvalMode.ANSI) call.setHostExpression(number)
-        typed(dataType).setCall(call).build
-      case Deferred(native) =>
-        val rare = Hosted(s"${origin.prettyName} leaves some rows to Spark")
-        typed(origin.dataType).setCall(start("deferred", Seq(native, rare))).build
-      case Hosted(reason) =>
-        val host = HostCall.of(origin, reason, resolveSubqueries)
-        val call = start("host", host.arguments.map(Operand))
-          .setMode(proto.EvalMode.ANSI)
-          .setHostExpression(register(HostExpressions.Evaluated(
-            host.template,
-            host.arguments.size)))
-        typed(origin.dataType).setCall(call).build
-      case Lambda(parameters, body) =>
-        val lambda = proto.Lambda.newBuilder
-          .addAllParameters(parameters.map(Types.toProto).asJava)
-          .setBody(serialize(body, Nil, depth + 1))
-        typed(body.dataType).setLambda(lambda).build
-    }
-
-    private def start(function: String, arguments: Seq[Term]) =
-      proto.Call.newBuilder.setFunction(function).addAllArguments(arguments.map(message).asJava)
+  /** Lists a call, and returns a reference to it. */
+  private[expressions] def list(call: proto.Expression): proto.Expression = {
+    call.getCall.getArgumentsList.forEach(use(_): Unit)
+    calls += proto.Subexpression.newBuilder.setExpression(call).setUses(0)
+    proto.Expression.newBuilder.setSubexpression(calls.size - 1).build
   }
 
-  private def ordinal(attribute: Attribute, input: Seq[Attribute]): Int = {
-    val index = input.indexWhere(_.exprId == attribute.exprId)
-    if (index < 0) {
-      throw new Unsupported(s"the column ${attribute.name} is not in the operator's input")
+  /** Counts one more use of a message. */
+  private[expressions] def use(message: proto.Expression): proto.Expression = {
+    if (message.hasSubexpression) {
+      val call = calls(message.getSubexpression)
+      call.setUses(call.getUses + 1)
     }
-    index
+    message
   }
 }
 
@@ -103,8 +66,7 @@ object ExpressionSerializer {
   /** Whether bound expressions can be serialized. */
   def accepts(expressions: Seq[Expression], conf: SQLConf): Boolean =
     try {
-      val trial = new ExpressionSerializer(conf, resolveSubqueries = false)
-      expressions.foreach(trial(_, Nil))
+      new ExpressionSerializer(conf, resolveSubqueries = false).graph().all(expressions)
       true
     } catch {
       case _: Unsupported => false

@@ -41,6 +41,12 @@ object Functions {
     terms(Operand(e), Settings.DisabledFunctions(conf)).collect { case Hosted(reason) => reason }
       .toList.distinct
 
+  /** Why Spark must evaluate a part of one of a term's own lambdas, if it must. */
+  private[expressions] def lambdaHostReason(term: Term): Option[String] = term match {
+    case Lambda(_, body) => hostReasons(body, SQLConf.get).headOption
+    case _ => parts(term).flatMap(lambdaHostReason).headOption
+  }
+
   def isNative(e: Expression): Boolean = hostReasons(e, SQLConf.get).isEmpty
 
   /** Every term beneath one, found without recursion. */

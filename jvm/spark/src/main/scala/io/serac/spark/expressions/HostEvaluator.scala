@@ -18,7 +18,7 @@ final class HostEvaluator(expressions: HostExpressions) {
   /** Kept, not thrown: the engine may find that no operator needed the row that failed. */
   private val failures = mutable.Map.empty[Int, Throwable]
 
-  /** Returns a row with the expression's value for each of the rows, or null if one failed. */
+  /** Returns a row with the expression's value for each of the rows before any that fails. */
   def evaluate(number: Int, rows: Array[Byte]): Array[Byte] = {
     val expression = expressions.all(number).asInstanceOf[Evaluated]
     val project =
@@ -35,13 +35,12 @@ final class HostEvaluator(expressions: HostExpressions) {
         results.writeBytes(header.putLong(0, result.getSizeInBytes.toLong).array)
         result.writeToStream(results, null)
       }
-      results.toByteArray
     } catch {
       case NonFatal(failure) =>
         failures(number) = failure
         projections -= number // a failure can leave an expression half way through a row
-        null
     }
+    results.toByteArray
   }
 
   /**

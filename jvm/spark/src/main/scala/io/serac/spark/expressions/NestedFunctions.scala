@@ -86,9 +86,14 @@ private object NestedFunctions extends Family {
 
   /**
    * For a term that evaluates parts which Spark skips, or in another order: Spark picks the error.
+   * A UDF in its lambda would see those extra elements, so Spark then evaluates it all.
    */
   def anyOrder(term: Term): Term =
-    if (Functions.termCanFail(term)) Deferred(term) else term
+    if (!Functions.termCanFail(term)) term
+    else {
+      Functions.lambdaHostReason(term).foreach(reason => throw new Unsupported(reason))
+      Deferred(term)
+    }
 
   private def sequence(e: Sequence): Term = e.start.dataType match {
     case ByteType | ShortType | IntegerType | LongType => deferred("sequence")(e)

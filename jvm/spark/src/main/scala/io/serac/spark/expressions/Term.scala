@@ -5,7 +5,18 @@ import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.types.DataType
 
 /** What one of Spark's expression nodes becomes in the engine. */
-private sealed trait Term
+private sealed trait Term {
+
+  /** The one of Spark's expressions that a call evaluates first, and so for each of its rows. */
+  final def firstOperand: Option[Expression] = this match {
+    case call: Native =>
+      call.arguments.headOption.flatMap {
+        case Operand(operand) => Some(operand)
+        case inner => inner.firstOperand
+      }
+    case _ => None
+  }
+}
 
 /** Another of Spark's expressions, usually a child, which is translated in its turn. */
 private final case class Operand(expression: Expression) extends Term
@@ -19,8 +30,8 @@ private final case class Native(
     extends Term
 
 /**
- * A native term that leaves rare rows to Spark. A batch on which it fails is evaluated by Spark's
- * own expression, whose values or error stand.
+ * A native term that leaves rare rows to Spark. A row on which it fails is evaluated by Spark's own
+ * expression, whose value or error stands.
  */
 private final case class Deferred(native: Term) extends Term
 

@@ -53,7 +53,7 @@ case class SeracCoalesceExec(partitions: Int, runsApart: Boolean, child: SparkPl
   override protected def emit(stage: StageBuilder): Pipeline = {
     val input =
       if (runsApart) blocksOfChild(stage)
-      else SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil))
+      else SeracExec.pipeline(stage, child).andThen(SeracExec.counter)
     val count = if (partitions == 1) 1 else math.min(partitions, input.tasks.size)
     def start(task: Int) = (task.toLong * input.tasks.size / count).toInt
     val tasks = (0 until count).map(task => input.tasks.slice(start(task), start(task + 1)).flatten)

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
 import org.apache.spark.sql.execution.SparkPlan
 
 import io.serac.proto.Node
-import io.serac.spark.expressions.Functions
+import io.serac.spark.expressions.{ExpressionGraph, Functions}
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /**
@@ -16,13 +16,15 @@ import io.serac.spark.stage.{Pipeline, StageBuilder}
  * reader gets [[computed]], so no error is ever stored or lost.
  *
  * `columns` are bound to the `width` columns that the pipeline returns. Expressions that the
- * methods take are bound to `columns`.
+ * methods take are bound to `columns`. If the pipeline ends in a filter, `tested` has its
+ * conditions, whose calls the next operator shares.
  */
 final case class LazyRows(
     stage: StageBuilder,
     pipeline: Pipeline,
     width: Int,
-    columns: IndexedSeq[Expression]) {
+    columns: IndexedSeq[Expression],
+    tested: Option[ExpressionGraph] = None) {
 
   def isPending(column: Int): Boolean = !columns(column).isInstanceOf[BoundReference]
 
@@ -39,7 +41,8 @@ final case class LazyRows(
   def select(chosen: Seq[Int]): LazyRows = copy(columns = chosen.map(columns).toIndexedSeq)
 
   /** Puts an operator on top that only drops or repeats rows. */
-  def andThen(operator: Node.Builder): LazyRows = copy(pipeline = pipeline.andThen(operator))
+  def andThen(operator: Node.Builder): LazyRows =
+    copy(pipeline = pipeline.andThen(operator), tested = None)
 
   def metered(slot: Int): LazyRows = copy(pipeline = pipeline.metered(slot))
 
@@ -49,7 +52,7 @@ final case class LazyRows(
       case (returned: BoundReference, index) => returned.ordinal == index
       case _ => false
     }
-    if (isReturned) pipeline else pipeline.andThen(SeracExec.project(stage, columns))
+    if (isReturned) pipeline else pipeline.andThen(SeracExec.project(graph, columns))
   }
 
   /** The same rows, with none of the `used` columns pending. */
@@ -69,9 +72,13 @@ final case class LazyRows(
   def where(conditions: Seq[Expression]): LazyRows = {
     val ready = compute(SeracExec.columnsOf(conditions.take(1)))
     val (now, later) = conditions.span(c => !SeracExec.columnsOf(Seq(c)).exists(ready.isPending))
-    val kept = ready.andThen(SeracExec.filter(stage, now.map(ready.resolve)))
+    val shared = ready.graph
+    val kept =
+      ready.andThen(SeracExec.filter(shared, now.map(ready.resolve))).copy(tested = Some(shared))
     if (later.isEmpty) kept else kept.where(later)
   }
+
+  private def graph: ExpressionGraph = tested.getOrElse(stage.serializer.graph())
 
   private def project(values: IndexedSeq[Expression], waits: Int => Boolean): LazyRows = {
     val (late, early) = values.indices.partition(waits)
@@ -82,7 +89,7 @@ final case class LazyRows(
       places.get(column).fold(SeracExec.rebind(value, moved))(LazyRows.reference(value, _))
     }
     val outputs = early.map(values) ++ inputs
-    LazyRows(stage, pipeline.andThen(SeracExec.project(stage, outputs)), outputs.size, projected)
+    LazyRows(stage, pipeline.andThen(SeracExec.project(graph, outputs)), outputs.size, projected)
   }
 }
 

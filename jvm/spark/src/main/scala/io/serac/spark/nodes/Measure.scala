@@ -8,7 +8,7 @@ import org.apache.spark.sql.types.{DataType, DecimalType}
 
 import io.serac.proto
 import io.serac.proto.Aggregate.Measure.Function
-import io.serac.spark.expressions.Types
+import io.serac.spark.expressions.{ExpressionGraph, Types}
 import io.serac.spark.stage.StageBuilder
 
 /** The settings of the measures from LIST on. */
@@ -42,8 +42,8 @@ case class Measure(
     nullable))
 
   /** The children must be bound. */
-  def message(stage: StageBuilder): proto.Aggregate.Measure = {
-    val arguments = children.map(stage.serializer(_, Nil))
+  def message(stage: StageBuilder, graph: ExpressionGraph): proto.Aggregate.Measure = {
+    val arguments = children.map(graph(_))
     val message = proto.Aggregate.Measure
       .newBuilder()
       .setFunction(function)

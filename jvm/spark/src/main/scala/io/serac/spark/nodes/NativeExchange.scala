@@ -37,7 +37,7 @@ trait NativeExchange extends Exchange {
     val stage = new StageBuilder(session)
     val writerSlot = stage.newSlot(metrics) // the engine books the writer's time to the first
     val counted =
-      SeracExec.pipeline(stage, child).andThen(SeracExec.filter(stage, Nil)).metered(writerSlot)
+      SeracExec.pipeline(stage, child).andThen(SeracExec.counter).metered(writerSlot)
     val message = partitioning(stage)
     stage.blocks(Partitionings.withTaskFeeds(counted, message), message.build())
   }

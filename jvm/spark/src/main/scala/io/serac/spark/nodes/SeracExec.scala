@@ -2,6 +2,7 @@ package io.serac.spark.nodes
 
 import scala.collection.compat._
 import scala.collection.concurrent.TrieMap
+import scala.jdk.CollectionConverters._
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
@@ -13,6 +14,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 
 import io.serac.proto
 import io.serac.proto.Node
+import io.serac.spark.expressions.ExpressionGraph
 import io.serac.spark.stage.{BlockRowsRDD, NodeMetrics, Pipeline, StageBuilder}
 
 /**
@@ -92,12 +94,18 @@ object SeracExec {
   }
 
   private[nodes] def project(stage: StageBuilder, expressions: Seq[Expression]): Node.Builder =
-    Node.newBuilder().setProject(
-      proto.Project.newBuilder().addAllExpressions(stage.messages(expressions)))
+    project(stage.serializer.graph(), expressions)
 
-  private[nodes] def filter(stage: StageBuilder, conditions: Seq[Expression]): Node.Builder =
+  private[nodes] def project(graph: ExpressionGraph, expressions: Seq[Expression]): Node.Builder =
+    Node.newBuilder().setProject(
+      proto.Project.newBuilder().addAllExpressions(graph.all(expressions)))
+
+  private[nodes] def filter(graph: ExpressionGraph, conditions: Seq[Expression]): Node.Builder =
     Node.newBuilder().setFilter(
-      proto.Filter.newBuilder().addAllConditions(stage.messages(conditions)))
+      proto.Filter.newBuilder().addAllConditions(conditions.map(graph(_)).asJava))
+
+  /** An operator that passes every row, for its metrics. */
+  private[nodes] def counter: Node.Builder = Node.newBuilder().setFilter(proto.Filter.newBuilder())
 
   private[nodes] def select(
       stage: StageBuilder,

@@ -30,10 +30,12 @@ case class SeracHashAggregateExec(
   override def outputOrdering: Seq[SortOrder] = Nil
 
   override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
+    val graph = stage.serializer.graph()
+    graph.expect(keys ++ measures.flatMap(_.children))
     val aggregate = proto.Aggregate
       .newBuilder()
-      .addAllKeys(stage.messages(keys))
-      .addAllMeasures(measures.map(_.message(stage)).asJava)
+      .addAllKeys(keys.map(graph(_)).asJava)
+      .addAllMeasures(measures.map(_.message(stage, graph)).asJava)
       .setPartial(partial)
       .setPassThrough(Settings.PassThrough(conf))
     val groups = SeracExec

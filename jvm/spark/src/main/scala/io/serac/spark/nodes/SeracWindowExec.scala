@@ -81,7 +81,8 @@ object SeracWindowExec {
       case Ranked(ranking, buckets) =>
         Window.Function.newBuilder().setRanking(ranking).setNumber(buckets).build()
       case Framed(measure, frame, number) =>
-        val function = Window.Function.newBuilder().setMeasure(measure.message(stage))
+        val function =
+          Window.Function.newBuilder().setMeasure(measure.message(stage, stage.serializer.graph()))
         function.setFrame(frames.indexOf(frame)).setNumber(number).build()
     }
     Window

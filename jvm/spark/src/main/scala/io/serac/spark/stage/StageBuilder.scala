@@ -44,9 +44,9 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
 
   val serializer: ExpressionSerializer = new ExpressionSerializer(conf, resolveSubqueries = !isDry)
 
-  /** Serializes bound expressions. */
+  /** Serializes bound expressions that are all computed for the same rows. */
   def messages(expressions: Seq[Expression]): java.lang.Iterable[proto.Expression] =
-    expressions.map(serializer(_, Nil)).asJava
+    serializer.graph().all(expressions)
 
   def newInput(): Int = {
     inputCount += 1
@@ -101,8 +101,9 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       input: Option[Int]
   ): Int = {
     val own = new StageBuilder(session)
+    build.addAllKeys(own.messages(keys))
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
-    val message = build.setPlan(plan).addAllKeys(own.messages(keys)).build().toByteArray
+    val message = build.setPlan(plan).build().toByteArray
     shared += new SharedObject(source, message, own.serializer.hostExpressions, input)
     shared.size - 1
   }
@@ -117,6 +118,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
     proto.Plan
       .newBuilder()
       .setRoot(root)
+      .addAllSubexpressions(serializer.subexpressions)
       .setBatchRows(Settings.BatchRows(conf))
       .setMetricSlots(slots.size)
       .setTables(tables)

@@ -25,7 +25,8 @@ final class EngineRows(e: Expression, input: Seq[Attribute]) extends AutoCloseab
     val root = proto.Node.newBuilder
       .addChildren(proto.Node.newBuilder.setRowSource(source))
       .setProject(proto.Project.newBuilder.addExpressions(serializer(e, input)))
-    NativeObject.parsePlan(proto.Plan.newBuilder.setRoot(root).setBatchRows(100).build.toByteArray)
+    NativeObject.parsePlan(proto.Plan.newBuilder.setRoot(
+      root).addAllSubexpressions(serializer.subexpressions).setBatchRows(100).build.toByteArray)
   }
   private val evaluator = new HostEvaluator(serializer.hostExpressions)
 

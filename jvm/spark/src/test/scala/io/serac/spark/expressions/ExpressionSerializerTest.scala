@@ -1,5 +1,7 @@
 package io.serac.spark.expressions
 
+import scala.jdk.CollectionConverters._
+
 import org.apache.spark.{SparkConf, SparkThrowable}
 import org.apache.spark.serializer.JavaSerializer
 import org.apache.spark.sql.catalyst.InternalRow
@@ -11,33 +13,59 @@ import org.apache.spark.sql.types._
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.Test
 
+import io.serac.proto
+
 /** What the SQL tests cannot see: limits, the text of errors, and which expressions can fail. */
 class ExpressionSerializerTest {
   private val number = AttributeReference("number", IntegerType)()
   private val price = AttributeReference("price", DecimalType(15, 2))()
   private val serializer = new ExpressionSerializer(new SQLConf, resolveSubqueries = false)
 
+  private def calls: Seq[proto.Subexpression] = serializer.subexpressions.asScala.toList
+
+  private def callOf(message: proto.Expression): proto.Call =
+    calls(message.getSubexpression).getExpression.getCall
+
+  @Test
+  def equalCallsAreListedOnce(): Unit = {
+    def parsed = StringSplit(Cast(BoundReference(0, LongType, true), StringType), "x", -1)
+    serializer.graph().all((0 until 20).map(GetArrayItem(parsed, _)))
+    assertEquals(Seq(1, 20) ++ Seq.fill(20)(1), calls.map(_.getUses))
+  }
+
+  @Test
+  def callsThatLeaveRowsToSparkNestInLinearSpace(): Unit = {
+    def bytes(depth: Int) = {
+      val own = new ExpressionSerializer(new SQLConf, resolveSubqueries = false)
+      val text: Expression = BoundReference(0, StringType, true)
+      own(Seq.iterate(text, depth + 1)(GetJsonObject(_, "$.a")).last, Nil)
+      own.subexpressions.asScala.map(_.getSerializedSize).sum +
+        new JavaSerializer(new SparkConf).newInstance().serialize(own.hostExpressions).remaining
+    }
+    assertTrue(bytes(160) < 2.2 * bytes(80))
+  }
+
   @Test
   def aChainOfAnyLengthIsOneCall(): Unit = {
     val chain = (1 to 5000).map[Expression](number === _).reduceLeft(Or)
-    assertEquals(5000, serializer(chain, Seq(number)).getCall.getArgumentsCount)
+    assertEquals(5000, callOf(serializer(chain, Seq(number))).getArgumentsCount)
     assertFalse(Functions.canFail(chain))
   }
 
   @Test
   def declinesPastTheDepthLimit(): Unit = {
     val nested = Seq.iterate[Expression](number, ExpressionSerializer.MaxDepth + 1)(UnaryMinus(_))
-    assertTrue(serializer(nested.init.last, Seq(number)).hasCall)
+    assertTrue(serializer(nested.init.last, Seq(number)).hasSubexpression)
     val refusal = assertThrows(classOf[Unsupported], () => serializer(nested.last, Seq(number)))
     assertEquals("an expression is nested over 200 deep", refusal.reason)
   }
 
   @Test
-  def aShippedSiteThrowsWithItsQueryContext(): Unit = {
+  def aShippedExpressionThrowsWithItsQueryContext(): Unit = {
     val text = "SELECT price / price"
     val origin = Origin(Some(1), Some(7), Some(7), Some(text.length - 1), Some(text))
     val division = CurrentOrigin.withOrigin(origin)(Divide(price, price, EvalMode.ANSI))
-    val hostExpression = serializer(division, Seq(price)).getCall.getHostExpression
+    val hostExpression = callOf(serializer(division, Seq(price))).getHostExpression
     val transport = new JavaSerializer(new SparkConf).newInstance()
     val expressions =
       transport.deserialize[HostExpressions](transport.serialize(serializer.hostExpressions))
@@ -53,7 +81,7 @@ class ExpressionSerializerTest {
   def anOverflowedAverageThrowsOnItsNullSum(): Unit = {
     val average = DecimalDivideWithOverflowCheck(price, price, DecimalType(19, 6), null, false)
     val hostExpression =
-      serializer(average, Seq(price)).getCall.getArguments(0).getCall.getHostExpression
+      callOf(callOf(serializer(average, Seq(price))).getArguments(0)).getHostExpression
     val bound = BindReferences.bindReference[Expression](average, Seq(price))
     val expected = assertThrows(classOf[ArithmeticException], () => bound.eval(InternalRow(null)))
     val error = new HostEvaluator(serializer.hostExpressions).exception(hostExpression, Array(null))
