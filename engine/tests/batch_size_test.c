@@ -127,8 +127,8 @@ static void nulls_do_not_share_a_long_neighbour(void **state) {
 
   BlockOutput output = {.bytes.context = fixture->context, .scratch.context = fixture->context};
   fixture_add_chunk(fixture, 0, block_encode(&output, &rows));
-  varied_assert_equal(*next_bounded_batch(block_source_create(&fixture->execution, schema, 0)),
-                      rows);
+  varied_assert_equal(
+      *next_bounded_batch(block_source_create(&fixture->execution, schema, 0, true)), rows);
 }
 
 static void a_scanned_dictionary_of_long_strings_is_cut(void **state) {

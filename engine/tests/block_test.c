@@ -190,7 +190,8 @@ static void the_source_keeps_order_at_any_batch_size(void **state) {
     fixture->execution.batch_rows = batch_rows[i / 2];
     Batch rows = varied_rows(fixture, schema, 5000);
     queue_blocks(fixture, rows, 1500);
-    varied_assert_equal(varied_collect(block_source_create(&fixture->execution, schema, 0)), rows);
+    varied_assert_equal(varied_collect(block_source_create(&fixture->execution, schema, 0, true)),
+                        rows);
   }
 }
 
@@ -198,7 +199,7 @@ static void the_source_merges_tiny_blocks(void **state) {
   Fixture *fixture = *state;
   Schema schema = SCHEMA(T_LONG, T_STRING);
   queue_blocks(fixture, varied_rows(fixture, schema, 3000), 3);
-  Operator *source = block_source_create(&fixture->execution, schema, 0);
+  Operator *source = block_source_create(&fixture->execution, schema, 0, true);
   uint32_t batches = 0;
   while (operator_next(source) != NULL) {
     batches++;
@@ -212,7 +213,8 @@ static void run_round_trip(void *argument) {
   Schema schema = SCHEMA(T_STRING, T_DOUBLE, T_DECIMAL(38, 0));
   Batch rows = varied_rows(fixture, schema, 800);
   queue_blocks(fixture, rows, 600);
-  varied_assert_equal(varied_collect(block_source_create(&fixture->execution, schema, 0)), rows);
+  varied_assert_equal(varied_collect(block_source_create(&fixture->execution, schema, 0, true)),
+                      rows);
 }
 
 static void each_allocation_may_fail(void **state) {

@@ -72,8 +72,8 @@ static void check_hashed_file(Fixture *fixture, Batch rows, uint32_t key, int32_
     }
     fixture_add_chunk(fixture, 0, (SeracBytes){file.data, (size_t)sizes[partition]});
     file.data += sizes[partition];
-    varied_assert_equal(varied_collect(block_source_create(&fixture->execution, input->schema, 0)),
-                        expected);
+    varied_assert_equal(
+        varied_collect(block_source_create(&fixture->execution, input->schema, 0, true)), expected);
   }
 }
 
@@ -284,7 +284,7 @@ static void write_through_a_spill_file(void *argument) {
   Operator *input = long_input_source(fixture, (LongInput){30, 20, 0});
   block_writer_write_file(hash_writer(input, LONG_INPUT_NUMBER, 3), path, sizes);
   fixture_add_chunk(fixture, 0, read_output(fixture, sizes, 3));
-  Operator *reader = block_source_create(&fixture->execution, input->schema, 0);
+  Operator *reader = block_source_create(&fixture->execution, input->schema, 0, true);
   assert_int_equal(varied_collect(reader).row_count, 30);
   assert_spilled_and_tidy(fixture);
 }

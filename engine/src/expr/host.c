@@ -39,6 +39,14 @@ static uint32_t run_length(const Batch *batch, uint32_t first, uint32_t most) {
   return count;
 }
 
+/* The one operand is the row as the host was sent it. */
+static void fail_row(const Call *call, Arena *arena, const Batch *batch, const Batch *arguments,
+                     uint32_t row) {
+  Batch one = batch_slice(arena, arguments, row, 1);
+  SeracBytes sent = host_rows_write(arena, one.columns, one.column_count, 1);
+  call_fail(call, arena, batch, row, vector_constant(arena, (Type){.kind = TYPE_BINARY}, sent));
+}
+
 /* The host sees no row that has failed, as one may have in an argument. */
 static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
   ExprList list = {call->expr.arguments, call->expr.argument_count};
@@ -60,7 +68,7 @@ static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
     done += answer.row_count;
     reach = answer.row_count == count ? MIN(2 * reach, total) : ROWS_AFTER_FAILURE;
     if (answer.row_count < count) {
-      batch_fail(arena, batch, done, 1, (Failure){call->expr.host_expression});
+      fail_row(call, arena, batch, &arguments, done);
     }
   }
   return merge.result;

@@ -12,18 +12,18 @@ typedef struct {
   const Expr *expr;
   const InputColumn *columns;
   uint8_t variant;
-} Site;
+} GpuCall;
 
-static ValueNumber argument(Site site, uint32_t number) {
-  return compile_expression(site.compiled, site.expr->arguments[number], site.columns);
+static ValueNumber argument(GpuCall call, uint32_t number) {
+  return compile_expression(call.compiled, call.expr->arguments[number], call.columns);
 }
 
-static Type argument_type(Site site, uint32_t number) {
-  return site.expr->arguments[number]->type;
+static Type argument_type(GpuCall call, uint32_t number) {
+  return call.expr->arguments[number]->type;
 }
 
-static ValueNumber refuse(Site site) {
-  reason_give(site.compiled->refusal, "the GPU does not run this use of '%s'", site.expr->name);
+static ValueNumber refuse(GpuCall call) {
+  reason_give(call.compiled->refusal, "the GPU does not run this use of '%s'", call.expr->name);
   return 0;
 }
 
@@ -75,180 +75,180 @@ static bool is_exact(Type type) {
   return (type.kind >= TYPE_BYTE && type.kind <= TYPE_LONG) || type.kind == TYPE_DECIMAL;
 }
 
-static ValueNumber rescale(Site site, ValueNumber value, int from, int to) {
+static ValueNumber rescale(GpuCall call, ValueNumber value, int from, int to) {
   int shift = to > from ? to - from : from - to;
   if (shift == 0 || shift > DECIMAL_INT64_PRECISION) {
-    return shift == 0 ? value : refuse(site);
+    return shift == 0 ? value : refuse(call);
   }
   Cell factor = (Cell)power_of_ten((uint32_t)shift);
-  return to < from ? program_unary(site.compiled, OP_ROUND, value, 0, factor)
-                   : program_binary(site.compiled, OP_MULTIPLY, value,
-                                    program_literal(site.compiled, factor), 0, 0);
+  return to < from ? program_unary(call.compiled, OP_ROUND, value, 0, factor)
+                   : program_binary(call.compiled, OP_MULTIPLY, value,
+                                    program_literal(call.compiled, factor), 0, 0);
 }
 
 /* Gives a value of some scale the call's type. Overflow is a fault in every mode. */
-static ValueNumber fit(Site site, ValueNumber value, int scale) {
+static ValueNumber fit(GpuCall call, ValueNumber value, int scale) {
   static const Cell greatest[] = {
       [TYPE_BYTE] = INT8_MAX, [TYPE_SHORT] = INT16_MAX, [TYPE_INT] = INT32_MAX};
-  Type type = site.expr->type;
-  value = rescale(site, value, scale, type.scale);
+  Type type = call.expr->type;
+  value = rescale(call, value, scale, type.scale);
   if (type.kind == TYPE_LONG || type_is_wide_decimal(type)) {
     return value;
   }
   bool is_decimal = type.kind == TYPE_DECIMAL;
-  return program_unary(site.compiled, OP_WITHIN, value, !is_decimal,
+  return program_unary(call.compiled, OP_WITHIN, value, !is_decimal,
                        is_decimal ? (Cell)power_of_ten(type.precision) - 1 : greatest[type.kind]);
 }
 
-static ValueNumber arithmetic(Site site) {
-  Opcode opcode = site.variant;
-  ValueNumber left = argument(site, 0);
-  ValueNumber right = argument(site, 1);
-  if (site.expr->type.kind == TYPE_DOUBLE) {
-    return program_binary(site.compiled, opcode - OP_ADD + OP_REAL_ADD, left, right, 0, 0);
+static ValueNumber arithmetic(GpuCall call) {
+  Opcode opcode = call.variant;
+  ValueNumber left = argument(call, 0);
+  ValueNumber right = argument(call, 1);
+  if (call.expr->type.kind == TYPE_DOUBLE) {
+    return program_binary(call.compiled, opcode - OP_ADD + OP_REAL_ADD, left, right, 0, 0);
   }
-  if (!is_exact(site.expr->type)) {
-    return refuse(site);
+  if (!is_exact(call.expr->type)) {
+    return refuse(call);
   }
-  int left_scale = argument_type(site, 0).scale;
-  int right_scale = argument_type(site, 1).scale;
+  int left_scale = argument_type(call, 0).scale;
+  int right_scale = argument_type(call, 1).scale;
   int scale = opcode == OP_MULTIPLY ? left_scale + right_scale : MAX(left_scale, right_scale);
   if (opcode != OP_MULTIPLY) {
-    left = rescale(site, left, left_scale, scale);
-    right = rescale(site, right, right_scale, scale);
+    left = rescale(call, left, left_scale, scale);
+    right = rescale(call, right, right_scale, scale);
   }
-  return fit(site, program_binary(site.compiled, opcode, left, right, 0, 0), scale);
+  return fit(call, program_binary(call.compiled, opcode, left, right, 0, 0), scale);
 }
 
-static ValueNumber division(Site site) {
-  Type type = site.expr->type;
-  bool suits = site.variant == OP_REMAINDER ? is_exact(type) && type.kind != TYPE_DECIMAL
+static ValueNumber division(GpuCall call) {
+  Type type = call.expr->type;
+  bool suits = call.variant == OP_REMAINDER ? is_exact(type) && type.kind != TYPE_DECIMAL
                                             : type.kind == TYPE_DOUBLE;
-  return !suits ? refuse(site)
-                : program_binary(site.compiled, site.variant, argument(site, 0), argument(site, 1),
-                                 site.expr->mode == EVAL_ANSI, 0);
+  return !suits ? refuse(call)
+                : program_binary(call.compiled, call.variant, argument(call, 0), argument(call, 1),
+                                 call.expr->mode == EVAL_ANSI, 0);
 }
 
-static ValueNumber negate(Site site) {
+static ValueNumber negate(GpuCall call) {
   static const Cell REAL_MINUS_ONE = (Cell)0xBFF0000000000000;
-  bool is_real = site.expr->type.kind == TYPE_DOUBLE;
+  bool is_real = call.expr->type.kind == TYPE_DOUBLE;
   ValueNumber product =
-      program_binary(site.compiled, is_real ? OP_REAL_MULTIPLY : OP_MULTIPLY, argument(site, 0),
-                     program_literal(site.compiled, is_real ? REAL_MINUS_ONE : -1), 0, 0);
-  if (!is_exact(site.expr->type)) {
-    return is_real ? product : refuse(site);
+      program_binary(call.compiled, is_real ? OP_REAL_MULTIPLY : OP_MULTIPLY, argument(call, 0),
+                     program_literal(call.compiled, is_real ? REAL_MINUS_ONE : -1), 0, 0);
+  if (!is_exact(call.expr->type)) {
+    return is_real ? product : refuse(call);
   }
-  return fit(site, product, site.expr->type.scale);
+  return fit(call, product, call.expr->type.scale);
 }
 
-static ValueNumber cast(Site site) {
-  Type from = argument_type(site, 0);
-  Type to = site.expr->type;
+static ValueNumber cast(GpuCall call) {
+  Type from = argument_type(call, 0);
+  Type to = call.expr->type;
   if (is_exact(from) && to.kind == TYPE_DOUBLE && from.scale <= DECIMAL_INT64_PRECISION) {
-    return program_unary(site.compiled, OP_TO_REAL, argument(site, 0), 0,
+    return program_unary(call.compiled, OP_TO_REAL, argument(call, 0), 0,
                          (Cell)power_of_ten(from.scale));
   }
   bool truncates = from.scale > 0 && to.kind != TYPE_DECIMAL;
   bool suits = (is_exact(from) || from.kind == TYPE_BOOLEAN) && is_exact(to) && !truncates;
-  return suits ? fit(site, argument(site, 0), from.scale) : refuse(site);
+  return suits ? fit(call, argument(call, 0), from.scale) : refuse(call);
 }
 
 /* From a decimal to its unscaled value, or back. */
-static ValueNumber reinterpret(Site site) {
-  return fit(site, argument(site, 0), site.expr->type.scale);
+static ValueNumber reinterpret(GpuCall call) {
+  return fit(call, argument(call, 0), call.expr->type.scale);
 }
 
-static ValueNumber compare_values(Site site, ValueNumber left, ValueNumber right) {
-  Type type = argument_type(site, 0);
-  if (type.scale != argument_type(site, 1).scale) {
-    return refuse(site);
+static ValueNumber compare_values(GpuCall call, ValueNumber left, ValueNumber right) {
+  Type type = argument_type(call, 0);
+  if (type.scale != argument_type(call, 1).scale) {
+    return refuse(call);
   }
-  return program_binary(site.compiled, OP_COMPARE, left, right, program_kind(site.compiled, type),
-                        site.variant);
+  return program_binary(call.compiled, OP_COMPARE, left, right, program_kind(call.compiled, type),
+                        call.variant);
 }
 
-static ValueNumber compare(Site site) {
-  return compare_values(site, argument(site, 0), argument(site, 1));
+static ValueNumber compare(GpuCall call) {
+  return compare_values(call, argument(call, 0), argument(call, 1));
 }
 
-static ValueNumber null_safe_equal(Site site) {
-  Compiled *compiled = site.compiled;
-  ValueNumber left = argument(site, 0);
-  ValueNumber right = argument(site, 1);
+static ValueNumber null_safe_equal(GpuCall call) {
+  Compiled *compiled = call.compiled;
+  ValueNumber left = argument(call, 0);
+  ValueNumber right = argument(call, 1);
   ValueNumber unless_left_is_null =
       choose(compiled, is_null(compiled, right), program_literal(compiled, false),
-             compare_values(site, left, right));
+             compare_values(call, left, right));
   return choose(compiled, is_null(compiled, left), is_null(compiled, right), unless_left_is_null);
 }
 
-static ValueNumber in_list(Site site) {
-  Compiled *compiled = site.compiled;
-  if (site.expr->argument_count > 1 + MAX_LIST_MEMBERS) {
+static ValueNumber in_list(GpuCall call) {
+  Compiled *compiled = call.compiled;
+  if (call.expr->argument_count > 1 + MAX_LIST_MEMBERS) {
     return program_refuse(compiled, "IN lists of more than 64 items");
   }
-  ValueNumber value = argument(site, 0);
+  ValueNumber value = argument(call, 0);
   Instruction step = {OP_IN, value,
-                      value, program_kind(compiled, argument_type(site, 0)),
+                      value, program_kind(compiled, argument_type(call, 0)),
                       0,     (int64_t)compiled->pool.size};
-  for (uint32_t i = 1; i < site.expr->argument_count; i++) {
-    const Vector *member = &site.expr->arguments[i]->literal;
+  for (uint32_t i = 1; i < call.expr->argument_count; i++) {
+    const Vector *member = &call.expr->arguments[i]->literal;
     if (!vector_is_null(member, 0)) {
       add_to_pool(compiled, member);
       step.count++;
     }
   }
   ValueNumber found = program_emit(compiled, step);
-  bool has_null = step.count + 1 < site.expr->argument_count;
+  bool has_null = step.count + 1 < call.expr->argument_count;
   return has_null ? program_binary(compiled, OP_CONNECT, found, null_value(compiled), true, 0)
                   : found;
 }
 
-static ValueNumber unary(Site site) {
-  return program_unary(site.compiled, site.variant, argument(site, 0), 0, 0);
+static ValueNumber unary(GpuCall call) {
+  return program_unary(call.compiled, call.variant, argument(call, 0), 0, 0);
 }
 
-static ValueNumber is_not_null(Site site) {
-  return program_unary(site.compiled, OP_NOT, is_null(site.compiled, argument(site, 0)), 0, 0);
+static ValueNumber is_not_null(GpuCall call) {
+  return program_unary(call.compiled, OP_NOT, is_null(call.compiled, argument(call, 0)), 0, 0);
 }
 
-static ValueNumber connective(Site site) {
-  ValueNumber value = argument(site, 0);
-  for (uint32_t i = 1; i < site.expr->argument_count; i++) {
-    value = program_binary(site.compiled, OP_CONNECT, value, argument(site, i), site.variant, 0);
+static ValueNumber connective(GpuCall call) {
+  ValueNumber value = argument(call, 0);
+  for (uint32_t i = 1; i < call.expr->argument_count; i++) {
+    value = program_binary(call.compiled, OP_CONNECT, value, argument(call, i), call.variant, 0);
   }
   return value;
 }
 
-static ValueNumber case_when(Site site) {
-  uint32_t last = site.expr->argument_count - 1;
-  ValueNumber value = argument(site, last);
+static ValueNumber case_when(GpuCall call) {
+  uint32_t last = call.expr->argument_count - 1;
+  ValueNumber value = argument(call, last);
   for (uint32_t i = last; i > 0; i -= 2) {
-    value = choose(site.compiled, argument(site, i - 2), argument(site, i - 1), value);
+    value = choose(call.compiled, argument(call, i - 2), argument(call, i - 1), value);
   }
   return value;
 }
 
-static ValueNumber coalesce(Site site) {
-  uint32_t last = site.expr->argument_count - 1;
-  ValueNumber value = argument(site, last);
+static ValueNumber coalesce(GpuCall call) {
+  uint32_t last = call.expr->argument_count - 1;
+  ValueNumber value = argument(call, last);
   for (uint32_t i = last; i > 0; i--) {
-    ValueNumber earlier = argument(site, i - 1);
-    value = choose(site.compiled, is_null(site.compiled, earlier), value, earlier);
+    ValueNumber earlier = argument(call, i - 1);
+    value = choose(call.compiled, is_null(call.compiled, earlier), value, earlier);
   }
   return value;
 }
 
-static ValueNumber search(Site site) {
-  return program_binary(site.compiled, OP_SEARCH, argument(site, 0), argument(site, 1),
-                        site.variant, 0);
+static ValueNumber search(GpuCall call) {
+  return program_binary(call.compiled, OP_SEARCH, argument(call, 0), argument(call, 1),
+                        call.variant, 0);
 }
 
-static ValueNumber date_field(Site site) {
-  return program_unary(site.compiled, OP_DATE_PART, argument(site, 0), site.variant, 0);
+static ValueNumber date_field(GpuCall call) {
+  return program_unary(call.compiled, OP_DATE_PART, argument(call, 0), call.variant, 0);
 }
 
 static const struct {
-  ValueNumber (*compile)(Site site);
+  ValueNumber (*compile)(GpuCall call);
   uint8_t variant;
 } FUNCTIONS[MEANING_COUNT] = {
     [MEANS_ADD] = {arithmetic, OP_ADD},
@@ -293,7 +293,7 @@ ValueNumber compile_expression(Compiled *compiled, const Expr *expr, const Input
   }
   if (FUNCTIONS[expr->meaning].compile != NULL) {
     return FUNCTIONS[expr->meaning].compile(
-        (Site){compiled, expr, columns, FUNCTIONS[expr->meaning].variant});
+        (GpuCall){compiled, expr, columns, FUNCTIONS[expr->meaning].variant});
   }
   reason_give(compiled->refusal, "the GPU does not run the function '%s'", expr->name);
   return 0;

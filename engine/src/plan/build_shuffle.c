@@ -51,5 +51,5 @@ BlockWriter *build_block_writer(const Builder *builder, const Serac__Partitionin
 
 Operator *build_block_source(const Builder *builder, const Serac__Source *message) {
   Schema schema = build_schema(builder, message->types, message->n_types);
-  return block_source_create(builder->execution, schema, message->input);
+  return block_source_create(builder->execution, schema, message->input, message->reads_ahead);
 }

@@ -25,3 +25,18 @@ SELECT count(*) FROM (
 SELECT count(*) FROM (
   SELECT /*+ BROADCAST(wanted) */ id FROM t JOIN wanted
   ON t.k = wanted.k AND 100 DIV (id + tag - 301) < 1000 LIMIT 250);
+
+-- A limit over a merge join stops at the first keys, whichever side is smaller or stored first.
+CREATE TABLE falling USING iceberg AS SELECT 49 - id id, 40L v FROM range(0, 50, 1, 1);
+-- @plan SeracShuffledHashJoin
+SELECT id FROM falling a
+WHERE EXISTS (SELECT /*+ MERGE(t) */ 1 FROM t WHERE a.id = t.id AND 100 DIV (v - t.id) > 0) LIMIT 3;
+SELECT /*+ MERGE(t) */ 100 DIV (v - id) FROM falling JOIN t USING (id) LIMIT 40;
+-- @error DIVIDE_BY_ZERO
+SELECT /*+ MERGE(t) */ 100 DIV (v - id) FROM falling JOIN t USING (id) LIMIT 41;
+
+-- So does one over a coalesce, whose input runs apart.
+-- @plan SeracCoalesce
+SELECT * FROM (
+  SELECT /*+ COALESCE(1), BROADCAST(falling) */ 100 DIV (v - id) FROM t JOIN falling USING (id))
+LIMIT 40;

@@ -14,6 +14,7 @@ enum {
 typedef struct {
   Operator base;
   uint32_t input;
+  bool reads_ahead;
   bool exhausted;
   Buffer chunk;
   size_t position; /* of the next block in the chunk */
@@ -48,7 +49,8 @@ static Batch decode_next(BlockSource *source, BlockHeader header) {
 }
 
 static bool can_merge(const BlockSource *source, BlockHeader header) {
-  return header.row_count < SMALL_BLOCK_ROWS && header.size < SMALL_BLOCK_BYTES &&
+  return source->reads_ahead && header.row_count < SMALL_BLOCK_ROWS &&
+         header.size < SMALL_BLOCK_BYTES &&
          source->merged.row_count + header.row_count <= source->base.execution->batch_rows &&
          row_store_bytes(&source->merged) < MAX_MERGED_BYTES;
 }
@@ -90,9 +92,11 @@ static bool block_source_step(Operator *self, Batch *batch) {
   return true;
 }
 
-Operator *block_source_create(Execution *execution, Schema schema, uint32_t input) {
+Operator *block_source_create(Execution *execution, Schema schema, uint32_t input,
+                              bool reads_ahead) {
   BlockSource *source = operator_create(execution, sizeof *source, schema, block_source_step);
   source->input = input;
+  source->reads_ahead = reads_ahead;
   source->chunk.context = execution->context;
   source->decoded.context = execution->context;
   row_store_init(&source->merged, execution->context, schema);

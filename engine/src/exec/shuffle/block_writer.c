@@ -19,6 +19,7 @@ typedef enum {
 
 struct BlockWriter {
   Operator *input;
+  Operator reader; /* takes over the failure that the input ends with */
   WriterState state;
   bool blocks_wait;
   Partitioner partitioner;
@@ -105,7 +106,11 @@ static void finish_input(BlockWriter *writer) {
 }
 
 static void fill(BlockWriter *writer) {
-  const Batch *batch = operator_next(writer->partitioner.input);
+  /* One partition's blocks may go straight to a LIMIT, so those before a failure are returned. */
+  Operator *input = writer->partitioner.input;
+  const Batch *batch = writer->partitioner.partitioning.partition_count == 1
+                           ? operator_relay(&writer->reader, input)
+                           : operator_next(input);
   if (batch == NULL) {
     finish_input(writer);
     return;
@@ -138,6 +143,9 @@ void block_writer_next(BlockWriter *writer, SeracBlock *block) {
       release_buffers(writer);
       writer->state = WRITER_DONE;
     }
+  }
+  if (writer->reader.failure != NULL) {
+    context_raise_error(writer->input->context, writer->reader.failure);
   }
   *block = (SeracBlock){0};
 }

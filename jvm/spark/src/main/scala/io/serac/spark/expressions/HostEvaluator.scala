@@ -15,8 +15,11 @@ import io.serac.spark.expressions.HostExpressions.{Evaluated, Failing}
 final class HostEvaluator(expressions: HostExpressions) {
   private val projections = mutable.Map.empty[Int, UnsafeProjection]
 
-  /** Kept, not thrown: the engine may find that no operator needed the row that failed. */
-  private val failures = mutable.Map.empty[Int, Throwable]
+  /**
+   * Each expression's latest failure, with its row. It is kept, not thrown: the engine may find
+   * that no operator needed that row.
+   */
+  private val failures = mutable.Map.empty[Int, (Array[Byte], Throwable)]
 
   /** Returns a row with the expression's value for each of the rows before any that fails. */
   def evaluate(number: Int, rows: Array[Byte]): Array[Byte] = {
@@ -37,7 +40,7 @@ final class HostEvaluator(expressions: HostExpressions) {
       }
     } catch {
       case NonFatal(failure) =>
-        failures(number) = failure
+        failures(number) = (row.copy().getBytes, failure)
         projections -= number // a failure can leave an expression half way through a row
     }
     results.toByteArray
@@ -49,7 +52,10 @@ final class HostEvaluator(expressions: HostExpressions) {
    */
   def exception(number: Int, operands: Array[Array[Byte]]): Throwable =
     expressions.all(number) match {
-      case _: Evaluated => failures(number)
+      case _: Evaluated =>
+        val sent = operands(0)
+        if (!failures(number)._1.sameElements(sent.drop(8))) evaluate(number, sent)
+        failures(number)._2
       case Failing(template) =>
         val values = template.children.zipWithIndex.map {
           case (Literal(value, _), _) => value

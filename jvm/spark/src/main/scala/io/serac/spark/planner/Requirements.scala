@@ -21,6 +21,8 @@ import org.apache.spark.sql.serac.Version
  *   stock's partitions, as a sample or a stream needs
  * @param order
  *   stock's order within each partition, as `rand(42)` needs
+ * @param firstRows
+ *   stock's kind of join and its build side, so that a LIMIT stops before the same failing rows
  * @param file
  *   Spark's own readers, which tell `input_file_name()` its answer through the thread
  * @param state
@@ -36,6 +38,7 @@ import org.apache.spark.sql.serac.Version
 private[spark] final case class Requirements(
     partitions: Boolean = false,
     order: Boolean = false,
+    firstRows: Boolean = false,
     file: Boolean = false,
     state: Boolean = false,
     sameRows: Boolean = false,
@@ -59,6 +62,8 @@ private[spark] final case class Requirements(
     passed.copy(
       partitions = passed.partitions || RowPlacement.mattersTo(node),
       order = passed.order || placesAtRandom || RowPlacement.isRepeatable(node),
+      firstRows = passed.firstRows && EarlyStop.passesThrough(node) ||
+        EarlyStop.dependsOnOrder(node),
       file = passed.file || RowPlacement.asksForFile(node),
       state = passed.state || node.isInstanceOf[Version.StatefulOperator],
       placing = passed.placing ++ keys.flatMap(_.references.map(_.exprId))

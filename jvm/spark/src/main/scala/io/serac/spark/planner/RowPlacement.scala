@@ -17,7 +17,8 @@ private[planner] object RowPlacement {
     case _: Sample | _: SampleExec => true
     case source: SparkPlan if Version.readsStream(source) => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
-    case _ => !nondeterministic(node).forall(MergeRowId.isDefinedBy)
+    case _ =>
+      !nondeterministic(node).forall(MergeRowId.isDefinedBy) || EarlyStop.dependsOnOrder(node)
   }
 
   /** Whether it matters to any node of a plan, finished stages included. */

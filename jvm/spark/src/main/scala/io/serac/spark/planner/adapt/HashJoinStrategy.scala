@@ -7,7 +7,7 @@ import org.apache.spark.sql.execution.adaptive.{BroadcastQueryStageExec, Logical
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec
 import org.apache.spark.sql.serac.Version
 
-import io.serac.spark.planner.Switches
+import io.serac.spark.planner.{Requirements, Switches}
 import io.serac.spark.planner.convert.{Joins, JvmInput, Operators}
 import io.serac.spark.planner.explain.Fallbacks
 
@@ -19,7 +19,7 @@ import io.serac.spark.planner.explain.Fallbacks
 final class HashJoinStrategy(session: SparkSession) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case join: Join
-        if !join.children.exists(isBroadcastStage) &&
+        if !join.children.exists(isBroadcastStage) && !Requirements.of(join).firstRows &&
           JvmInput.wants(join, session.sessionState.conf) =>
       Version.planner(session).JoinSelection(join).map {
         case merge: SortMergeJoinExec => asHashJoin(merge)

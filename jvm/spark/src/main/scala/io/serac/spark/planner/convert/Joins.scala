@@ -10,6 +10,7 @@ import org.apache.spark.sql.serac.Version
 import io.serac.proto.Join.Kind
 import io.serac.spark.expressions.Unsupported
 import io.serac.spark.nodes._
+import io.serac.spark.planner.Requirements
 import io.serac.spark.planner.estimate.Size
 
 /** Converts joins. */
@@ -35,7 +36,8 @@ private[planner] object Joins {
    * join promises its probe side's order, so one that has an order stays as it is.
    */
   def convert(join: ShuffledHashJoinExec): SparkPlan = {
-    val isFixed = join.outputOrdering.nonEmpty || Version.isSingle(join.joinType)
+    val isFixed = join.outputOrdering.nonEmpty || Version.isSingle(join.joinType) ||
+      Requirements.of(join).firstRows
     val chosen = if (isFixed) join else join.copy(buildSide = smallerSide(join))
     hashed(chosen, kindOf(join.joinType, chosen.buildSide), broadcast = false, join)
   }
