@@ -1,6 +1,8 @@
 /* Makes nested vectors, and reads their parts. */
 #include "vector/nested.h"
 
+#include "base/cpu_kernel.h"
+
 Vector nested_of_spans(Arena *arena, Type type, const Span *spans, const Vector *children,
                        const uint8_t *nulls) {
   Vector *copies = ARENA_NEW(arena, Vector, type.child_count);
@@ -74,7 +76,14 @@ static Vector pick_with_gaps(Arena *arena, const Vector *vector, const uint32_t 
   return with_more_nulls(arena, picked, missing, count);
 }
 
-Vector vector_pick(Arena *arena, const Vector *vector, const uint32_t *rows, uint32_t count) {
+/* What some row numbers have in common. */
+typedef struct {
+  uint32_t least;
+  uint32_t most;
+  bool are_consecutive;
+} Spread;
+
+ALWAYS_INLINE Spread spread_of_body(const uint32_t *rows, uint32_t count) {
   uint32_t least = NO_ELEMENT;
   uint32_t most = 0;
   uint32_t jumps = 0;
@@ -83,13 +92,20 @@ Vector vector_pick(Arena *arena, const Vector *vector, const uint32_t *rows, uin
     most = MAX(most, rows[i]);
     jumps |= (rows[i] - i) ^ rows[0];
   }
-  if (least == NO_ELEMENT) {
+  return (Spread){least, most, jumps == 0};
+}
+CPU_KERNEL(Spread, spread_of, (const uint32_t *rows, uint32_t count), (rows, count))
+
+Vector vector_pick(Arena *arena, const Vector *vector, const uint32_t *rows, uint32_t count) {
+  Spread spread = spread_of(rows, count);
+  if (spread.least == NO_ELEMENT) {
     return vector_constant(arena, vector->type, (SeracBytes){0});
   }
-  if (most == NO_ELEMENT) {
-    return pick_with_gaps(arena, vector, rows, count, least);
+  if (spread.most == NO_ELEMENT) {
+    return pick_with_gaps(arena, vector, rows, count, spread.least);
   }
-  return jumps == 0 ? vector_slice(vector, least) : vector_take(arena, vector, rows, count);
+  return spread.are_consecutive ? vector_slice(vector, spread.least)
+                                : vector_take(arena, vector, rows, count);
 }
 
 /* A field in a flat vector's rows. */

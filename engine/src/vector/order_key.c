@@ -42,10 +42,43 @@ ALWAYS_INLINE void put_word(KeyWriter *writer, uint64_t word) {
 
 static const uint64_t SIGN = (uint64_t)1 << 63;
 
-static void put_real(KeyWriter *writer, double value) {
+ALWAYS_INLINE uint64_t real_word(double value) {
   double normal = isnan(value) ? NAN : value + 0.0;
   uint64_t bits = load64(&normal);
-  put_word(writer, bits & SIGN ? ~bits : bits | SIGN);
+  return bits & SIGN ? ~bits : bits | SIGN;
+}
+
+/* A value of up to 8 bytes, as a word of the same order. */
+ALWAYS_INLINE uint64_t ordered_word(Storage storage, const void *value) {
+  switch (storage) {
+  case STORAGE_BOOL:
+    return (uint64_t) * (const uint8_t *)value << 56;
+  case STORAGE_INT32:
+    return (uint64_t)load32(value) << 32 ^ SIGN;
+  case STORAGE_FLOAT:
+    return real_word(*(const float *)value);
+  case STORAGE_DOUBLE:
+    return real_word(*(const double *)value);
+  default:
+    return load64(value) ^ SIGN;
+  }
+}
+
+/* Their keys fit in a view: a mark, then the leading bytes of the word. */
+static StringView *keys_of_numbers(Arena *arena, const Vector *flat, uint32_t count) {
+  Storage storage = flat->storage;
+  size_t width = storage_width(storage);
+  uint64_t head = (1 + (storage == STORAGE_FLOAT ? sizeof(double) : width)) | (uint64_t)MARK_VALUE
+                                                                                  << 32;
+  StringView *keys = ARENA_NEW(arena, StringView, count);
+  for (size_t i = 0; i < count; i++) {
+    uint64_t bytes =
+        __builtin_bswap64(ordered_word(storage, (const uint8_t *)flat->values + width * i));
+    keys[i] = flat->nulls != NULL && flat->nulls[i]
+                  ? (StringView){.inline_size = 1, .inline_bytes = {MARK_NULL}}
+                  : (StringView){.words = {head | bytes << 40, bytes >> 24}};
+  }
+  return keys;
 }
 
 /* Two zeros end it, so a zero inside is followed by a one. */
@@ -58,35 +91,6 @@ static void put_string(KeyWriter *writer, const StringView *string) {
     }
   }
   put(writer, (uint8_t[2]){0}, 2);
-}
-
-static void put_primitive(KeyWriter *writer, Storage storage, const void *value) {
-  switch (storage) {
-  case STORAGE_BOOL:
-    put(writer, value, 1);
-    break;
-  case STORAGE_INT32:
-    put(writer, &(uint32_t){__builtin_bswap32(load32(value) ^ (uint32_t)(SIGN >> 32))}, 4);
-    break;
-  case STORAGE_INT64:
-    put_word(writer, load64(value) ^ SIGN);
-    break;
-  case STORAGE_INT128:
-    put_word(writer, load64((const uint64_t *)value + 1) ^ SIGN);
-    put_word(writer, load64(value));
-    break;
-  case STORAGE_FLOAT:
-    put_real(writer, *(const float *)value);
-    break;
-  case STORAGE_DOUBLE:
-    put_real(writer, *(const double *)value);
-    break;
-  case STORAGE_STRING:
-    put_string(writer, value);
-    break;
-  case STORAGE_SPAN: /* never a primitive's */
-    break;
-  }
 }
 
 static void put_row(KeyWriter *writer, const Parts *parts, uint32_t row) {
@@ -105,8 +109,12 @@ static void put_row(KeyWriter *writer, const Parts *parts, uint32_t row) {
       put(writer, string_data(&parts->children[0][i]), parts->children[0][i].size);
     }
     put_byte(writer, MARK_END);
+  } else if (flat->storage == STORAGE_STRING) {
+    put_string(writer, vector_value(flat, row));
   } else {
-    put_primitive(writer, flat->storage, vector_value(flat, row));
+    const uint64_t *halves = vector_value(flat, row);
+    put_word(writer, halves[1] ^ SIGN);
+    put_word(writer, halves[0]);
   }
 }
 
@@ -132,6 +140,9 @@ static Parts take_apart(Arena *arena, const Vector *vector, uint32_t count) {
 
 StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count) {
   Parts parts = take_apart(arena, vector, count);
+  if (!type_is_packed(vector->type) && storage_width(parts.flat.storage) <= sizeof(uint64_t)) {
+    return keys_of_numbers(arena, &parts.flat, count);
+  }
   KeyWriter writer = {0};
   for (uint32_t row = 0; row < count; row++) {
     put_row(&writer, &parts, row);

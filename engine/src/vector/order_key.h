@@ -9,6 +9,18 @@
  * start of another. Maps and variants have no order, and raise SERAC_ERROR_PLAN. */
 StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count);
 
+/* Orders two keys as string_compare does, but sooner if they are short. */
+ALWAYS_INLINE int order_key_compare(const StringView *left, const StringView *right) {
+  if ((left->size > STRING_INLINE_BYTES) | (right->size > STRING_INLINE_BYTES)) {
+    return string_compare(left, right);
+  }
+  UInt128 first =
+      (UInt128)__builtin_bswap32(load32(left->prefix)) << 64 | __builtin_bswap64(left->words[1]);
+  UInt128 second =
+      (UInt128)__builtin_bswap32(load32(right->prefix)) << 64 | __builtin_bswap64(right->words[1]);
+  return (first > second) - (first < second);
+}
+
 /* A string that is greater than every key. */
 static const StringView GREATEST_ORDER_KEY = {.inline_size = 1, .inline_bytes = {UINT8_MAX}};
 

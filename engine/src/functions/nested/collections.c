@@ -5,6 +5,7 @@
 
 #include "base/gnu.h"
 #include "expr/mask.h"
+#include "vector/order_key.h"
 
 Choice choice_start(Arena *arena, uint32_t rows, uint64_t most) {
   check_element_count(arena, most);
@@ -113,8 +114,8 @@ typedef struct {
 } Ordering;
 
 ALWAYS_INLINE int compare_keys(const Ordering *ordering, uint32_t first, uint32_t second) {
-  return string_compare(&ordering->keys[ordering->descending ? second : first],
-                        &ordering->keys[ordering->descending ? first : second]);
+  return order_key_compare(&ordering->keys[ordering->descending ? second : first],
+                           &ordering->keys[ordering->descending ? first : second]);
 }
 
 static int compare_positions(const void *left, const void *right, void *ordering) {

@@ -30,7 +30,7 @@ static void extreme_kernel(Invocation *invocation) {
     for (uint32_t i = elements.offsets[row]; i < elements.offsets[row + 1]; i++) {
       if (!vector_is_null(&elements.values, i) &&
           (best == NO_ELEMENT ||
-           (int64_t)string_compare(&keys[i], &keys[best]) * invocation->call->variant > 0)) {
+           (int64_t)order_key_compare(&keys[i], &keys[best]) * invocation->call->variant > 0)) {
         best = i;
       }
     }

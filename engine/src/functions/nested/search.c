@@ -129,7 +129,7 @@ ALWAYS_INLINE uint32_t *table_slot(const Table *table, const Keys *elements, Key
 /* Replaces the table's contents with a span of the keys. Marks those that it keeps, if asked to. */
 static void table_fill(Arena *arena, Table *table, Keys *elements, Span span, uint8_t *kept) {
   size_t size = (size_t)2 << bit_width(span.length);
-  if (size > table->capacity) {
+  if (table->slots == NULL || size > table->capacity) {
     table->slots = ARENA_NEW(arena, uint32_t, size);
     table->capacity = size;
   }
