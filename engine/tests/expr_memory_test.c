@@ -2,6 +2,7 @@
 #include "expr_support.h"
 
 #include "exec/row_wise.h"
+#include "exec/sort/sort.h"
 #include "vector/nested.h"
 
 enum {
@@ -49,6 +50,16 @@ static void a_projection_returns_a_few_rows_at_a_time(void **state) {
     }
   }
   assert_int_equal(rows, ROWS);
+  assert_in_range(context_peak_bytes(fixture->context), 0, MOST_BYTES);
+}
+
+static void a_sort_takes_as_many_rows_as_it_can_afford_keys_for(void **state) {
+  Fixture *fixture = *state;
+  fixture->execution.spill_threshold = 8 << 20;
+  Expr *key = CALL("repeat", T_STRING, LITERAL(T_STRING, "abcd"), COLUMN(INT, 0));
+  SortKeys keys = {{&key, 1}, &(SortOrder){.descending = true}};
+  Operator *sort = sort_create(fixture_source(fixture, lengths(fixture)), keys, 2);
+  assert_string_equal(fixture_drain(fixture, sort, false), "101023;101022");
   assert_in_range(context_peak_bytes(fixture->context), 0, MOST_BYTES);
 }
 
@@ -106,6 +117,7 @@ static void a_search_notices_that_its_constant_has_changed(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(a_projection_returns_a_few_rows_at_a_time),
+      FIXTURE_TEST(a_sort_takes_as_many_rows_as_it_can_afford_keys_for),
       FIXTURE_TEST(a_whole_batch_is_evaluated_or_filtered_in_slices),
       FIXTURE_TEST(the_elements_of_one_row_are_sliced_too),
       FIXTURE_TEST(results_for_a_whole_dictionary_are_not_kept_if_they_are_large),

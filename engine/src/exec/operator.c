@@ -13,6 +13,7 @@ void *operator_create(Execution *execution, size_t size, Schema schema, Operator
                      .schema = schema,
                      .step = step,
                      .scratch.context = context,
+                     .reader_pace.rows = UINT32_MAX,
                      .metrics = CONTEXT_NEW(context, SeracMetrics, 1)};
   return self;
 }
@@ -61,6 +62,11 @@ static const Batch *next_batch(Operator *self, bool packs) {
   if (self->finished) {
     return NULL;
   }
+  if (self->left_rows > 0) {
+    self->batch = batch_slice(&self->scratch, &self->batch, self->batch.row_count, self->left_rows);
+    self->left_rows = 0;
+    return &self->batch;
+  }
   int64_t *timed = &self->execution->timed_nanoseconds;
   int64_t untimed_before = clock_nanoseconds() - *timed;
   Operator *caller = self->execution->running;
@@ -103,6 +109,11 @@ const Batch *operator_next(Operator *self) {
 
 const Batch *operator_next_columnar(Operator *self) {
   return next_or_raise(self, false);
+}
+
+void operator_take_only(Operator *self, uint32_t count) {
+  self->left_rows += self->batch.row_count - count;
+  self->batch.row_count = count;
 }
 
 void operator_fail(Operator *self, SeracError error) {

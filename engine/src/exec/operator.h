@@ -4,6 +4,7 @@
 #ifndef SERAC_EXEC_OPERATOR_H
 #define SERAC_EXEC_OPERATOR_H
 
+#include "vector/pace.h"
 #include "vector/vector.h"
 
 /* Switches for hash-table layouts, as in plan.proto. */
@@ -50,6 +51,8 @@ struct Operator {
   bool finished;
   bool is_lending; /* its latest batch may still be in use */
   Batch batch;
+  uint32_t left_rows; /* that follow those of `batch` in its columns: see operator_take_only */
+  Pace reader_pace;   /* see paced_keys.h */
 };
 
 /* Allocates `size` zeroed bytes that start with a ready Operator. The schema is not copied. */
@@ -61,6 +64,9 @@ const Batch *operator_next(Operator *self);
 
 /* The same, but nested values may be columnar, as a step may return them: see nested.h. */
 const Batch *operator_next_columnar(Operator *self);
+
+/* Shortens the latest batch to its first `count` rows. The next batch has the others. */
+void operator_take_only(Operator *self, uint32_t count);
 
 /* Ends an operator's rows with an error. Spark works a row at a time, so the rows before the one
  * that failed go out first, and a LIMIT may be content with those. The error is raised when the

@@ -2,6 +2,10 @@
 
 #include "vector/nested.h"
 
+enum {
+  SMALL_CONSTANT_BYTES = 128
+};
+
 /* The step is zero to repeat one value. */
 ALWAYS_INLINE void scatter_of_width(size_t width, const uint8_t *restrict values, size_t step,
                                     const uint32_t *restrict positions, uint32_t count,
@@ -49,10 +53,44 @@ static const uint32_t *consecutive(Arena *arena, uint32_t first, uint32_t count)
   return positions;
 }
 
+static bool is_cheap_to_unpack(const Vector *values) {
+  return vector_is_columnar(values) ||
+         (values->form == VECTOR_CONSTANT && values->storage == STORAGE_STRING &&
+          ((const StringView *)values->values)->size <= SMALL_CONSTANT_BYTES);
+}
+
+/* Adds values to the result's children, and points their rows at them. */
+static void add_columnar(Merge *merge, const Subset *rows, const Vector *values) {
+  Vector *result = &merge->result;
+  bool is_first = result->values == NULL;
+  uint32_t counts[] = {is_first ? 0 : merge->count, rows->batch.row_count};
+  uint32_t *places = ARENA_NEW(merge->arena, uint32_t, merge->count);
+  for (uint32_t i = 0; i < merge->count; i++) {
+    places[i] = is_first ? NO_ELEMENT : i;
+  }
+  for (uint32_t i = 0; i < counts[1]; i++) {
+    places[rows->positions == NULL ? i : rows->positions[i]] = counts[0] + i;
+  }
+  Type type = result->type;
+  Vector all =
+      is_first ? *values
+               : vectors_concatenate(merge->arena, type, (Vector[]){*result, *values}, counts, 2);
+  *result = vector_pick(merge->arena, &all, places, merge->count);
+  result->type = type;
+}
+
 void merge_add(Merge *merge, const Subset *rows, const Vector *values) {
   static const uint8_t not_null = 0;
   if (rows->batch.row_count == 0) {
     return;
+  }
+  merge->stays_packed |= !is_cheap_to_unpack(values);
+  if (!merge->stays_packed && (vector_is_columnar(values) || vector_is_columnar(&merge->result))) {
+    add_columnar(merge, rows, values);
+    return;
+  }
+  if (vector_is_columnar(&merge->result)) {
+    merge->result = vector_copy(merge->arena, &merge->result, merge->count);
   }
   bool repeat = values->form == VECTOR_CONSTANT;
   uint32_t stored = repeat ? 1 : rows->batch.row_count;

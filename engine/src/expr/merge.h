@@ -8,7 +8,8 @@
 typedef struct {
   Arena *arena;
   uint32_t count;
-  Vector result; /* valid once each row has been given a value */
+  Vector result;     /* valid once each row has been given a value */
+  bool stays_packed; /* it has been given packed values that would cost to unpack */
 } Merge;
 
 /* Gives the rows of a subset their values, which may be in any form, and columnar. A later value

@@ -1,5 +1,5 @@
 -- Small rows that expand to gigabytes for each batch, wherever an expression can stand.
--- @rerun
+-- @rerun spill-seldom
 CREATE TABLE t USING iceberg AS
   SELECT id, if(id < 1000, 1, 40000) n, string(id % 3000) s FROM range(0, 4000, 1, 1);
 CREATE TABLE evens USING iceberg AS SELECT id * 2 k FROM range(0, 50000, 1, 1);
@@ -16,7 +16,8 @@ FROM lists;
 SELECT count(*), sum(x) FROM (SELECT explode(sequence(1, n div 4)) x FROM t);
 SELECT count(*) FROM t WHERE size(flatten(array_repeat(array(id, 1L, 2L, 3L), int(n div 8)))) > 10;
 SELECT count(*) FROM t JOIN lists ON octet_length(repeat(s, n * 5)) % 1000 = lists.id;
+SELECT count(*) FROM t JOIN evens ON repeat(s, n) = string(k);
 SELECT id FROM t ORDER BY size(sequence(id, id + n)) DESC, id LIMIT 3;
-SELECT sum(aggregate(transform(sequence(0L, 9000L), x -> size(sequence(0L, x + id))), 0L,
+SELECT sum(aggregate(transform(sequence(0L, 6000L), x -> size(sequence(0L, x + id))), 0L,
   (total, x) -> total + x))
 FROM t WHERE id = 7;

@@ -10,6 +10,7 @@
 #include "exec/join/probe_order.h"
 #include "exec/join/probe_source.h"
 #include "exec/memory.h"
+#include "exec/paced_keys.h"
 
 enum {
   /* A chunk cannot spill, so it is kept small. Below the least, short memory does not count. */
@@ -148,7 +149,7 @@ static bool append_from_child(Join *self) {
     return false;
   }
   Arena *arena = &self->base.scratch;
-  const Vector *keys = expr_evaluate_list(self->spec.build_keys, arena, batch);
+  const Vector *keys = paced_keys_evaluate(self->spec.build, self->spec.build_keys, arena);
   Batch rows = kept_columns_pick(&self->table->kept, arena, batch, keys);
   join_table_append(self->own_table, &rows);
   count_build_rows(self, rows.row_count);

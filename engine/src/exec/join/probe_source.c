@@ -1,5 +1,7 @@
 #include "exec/join/probe_source.h"
 
+#include "exec/paced_keys.h"
+
 void probe_source_init(ProbeSource *source, const JoinSpec *spec, JoinParts *parts,
                        const bool *used) {
   Context *context = parts->owner->context;
@@ -23,19 +25,34 @@ static bool reads_part(const ProbeSource *source) {
   return source->parts->sides[JOIN_PROBE_SIDE].run != NULL;
 }
 
+/* A batch's keys, and the rows on which they fail. */
+typedef struct {
+  ProbeSource *source;
+  Evaluation evaluation;
+  const Vector *values;
+} ProbeKeys;
+
+static void evaluate_keys(void *state, const Batch *rows) {
+  ProbeKeys *keys = state;
+  Arena *arena = &keys->source->arena;
+  evaluation_start(&keys->evaluation, arena, rows);
+  keys->values = expr_evaluate_list(keys->source->spec->probe_keys, arena, &keys->evaluation.rows);
+}
+
 static bool read_child(ProbeSource *source, ProbeRows *rows) {
   Operator *join = source->parts->owner;
   const Batch *batch = operator_relay(join, source->spec->probe);
   if (batch == NULL) {
     return false;
   }
-  Evaluation evaluation;
-  evaluation_start(&evaluation, &source->arena, batch);
-  rows->keys = expr_evaluate_list(source->spec->probe_keys, &source->arena, &evaluation.rows);
+  ProbeKeys keys = {.source = source};
+  paced_keys_run(source->spec->probe, source->spec->probe_keys, &source->arena, evaluate_keys,
+                 &keys);
+  rows->keys = keys.values;
   rows->batch = *batch;
-  uint32_t count = rows->batch.row_count = evaluation_good_rows(&evaluation);
+  uint32_t count = rows->batch.row_count = evaluation_good_rows(&keys.evaluation);
   if (count < batch->row_count) {
-    operator_fail(join, failure_error(&source->arena, batch_failure(&evaluation.rows, count)));
+    operator_fail(join, failure_error(&source->arena, batch_failure(&keys.evaluation.rows, count)));
     source->is_cut = true;
   }
   rows->numbers = vector_constant(&source->arena, JOIN_NUMBER_TYPE, (SeracBytes){0});

@@ -4,6 +4,7 @@
 #include "exec/shuffle/block_writer.h"
 
 #include "exec/memory.h"
+#include "exec/paced_keys.h"
 #include "exec/shuffle/block.h"
 #include "exec/shuffle/block_file.h"
 #include "exec/shuffle/partition_buffer.h"
@@ -105,6 +106,18 @@ static void finish_input(BlockWriter *writer) {
   }
 }
 
+/* The partitions of a batch's rows. */
+typedef struct {
+  BlockWriter *writer;
+  const uint32_t *places;
+} Placing;
+
+static void place(void *state, const Batch *rows) {
+  Placing *placing = state;
+  placing->places =
+      partitioner_place(&placing->writer->partitioner, &placing->writer->scratch, rows);
+}
+
 static void fill(BlockWriter *writer) {
   /* One partition's blocks may go straight to a LIMIT, so those before a failure are returned. */
   Operator *input = writer->partitioner.input;
@@ -116,8 +129,12 @@ static void fill(BlockWriter *writer) {
     return;
   }
   arena_reset(&writer->scratch);
-  const uint32_t *places = partitioner_place(&writer->partitioner, &writer->scratch, batch);
-  partition_buffer_append(&writer->buffer, &writer->scratch, batch, places);
+  const Partitioning *partitioning = &writer->partitioner.partitioning;
+  ExprList keys = partitioning->hash_keys.count > 0 ? partitioning->hash_keys
+                                                    : partitioning->range_keys.expressions;
+  Placing placing = {writer, NULL};
+  paced_keys_run(writer->partitioner.input, keys, &writer->scratch, place, &placing);
+  partition_buffer_append(&writer->buffer, &writer->scratch, batch, placing.places);
   if (!partition_buffer_is_full(&writer->buffer)) {
     return;
   }

@@ -7,6 +7,7 @@
 #include "exec/sort/sort.h"
 
 #include "exec/memory.h"
+#include "exec/paced_keys.h"
 #include "exec/sort/sort_runs.h"
 
 enum {
@@ -35,6 +36,7 @@ typedef struct {
   SortBuffer held;
   bool has_threshold; /* whether held row `limit - 1` is one */
   SortRuns *runs;     /* NULL until the first spill */
+  Vector *key_values; /* of the batch being consumed */
 } Sort;
 
 static bool is_computed(const Expr *key) {
@@ -109,20 +111,21 @@ static uint32_t select_contenders(Sort *sort, const Vector *values, uint32_t cou
 }
 
 /* The values of the keys, but only of the computed ones unless a threshold needs them all. */
-static const Vector *evaluate_keys(Sort *sort, const Batch *batch) {
+static void evaluate_keys(void *state, const Batch *rows) {
+  Sort *sort = state;
   ExprList keys = sort->keys.expressions;
-  Vector *values = ARENA_NEW(&sort->base.scratch, Vector, keys.count);
+  sort->key_values = ARENA_NEW(&sort->base.scratch, Vector, keys.count);
   for (uint32_t i = 0; i < keys.count; i++) {
     if (sort->has_threshold || is_computed(keys.items[i])) {
-      values[i] = expr_evaluate(keys.items[i], &sort->base.scratch, batch);
+      sort->key_values[i] = expr_evaluate(keys.items[i], &sort->base.scratch, rows);
     }
   }
-  return values;
 }
 
 static void consume(Sort *sort, const Batch *batch) {
   Arena *scratch = &sort->base.scratch;
-  const Vector *values = evaluate_keys(sort, batch);
+  paced_keys_run(sort->input, sort->keys.expressions, scratch, evaluate_keys, sort);
+  const Vector *values = sort->key_values;
   Vector *computed_values = ARENA_NEW(scratch, Vector, sort->keys.expressions.count);
   Batch computed = {computed_values, 0, batch->row_count, NULL};
   for (uint32_t i = 0; i < sort->keys.expressions.count; i++) {

@@ -18,7 +18,7 @@ static Vector choose_case(Call *call, Arena *arena, const Batch *batch) {
       taken = subset_where(arena, &remaining, met);
       remaining = subset_unless(arena, &remaining, met);
     }
-    Vector values = expr_evaluate(value, arena, &taken.batch);
+    Vector values = expr_evaluate_columnar(value, arena, &taken.batch);
     if (taken.batch.row_count == batch->row_count) {
       values.type = call->expr.type;
       return values;
@@ -43,7 +43,7 @@ static Vector coalesce(Call *call, Arena *arena, const Batch *batch) {
   Merge merge = {arena, batch->row_count, {.type = call->expr.type}};
   Subset remaining = {*batch, NULL};
   for (uint32_t i = 0; i < call->expr.argument_count; i++) {
-    Vector values = expr_evaluate(call->expr.arguments[i], arena, &remaining.batch);
+    Vector values = expr_evaluate_columnar(call->expr.arguments[i], arena, &remaining.batch);
     const uint8_t *nulls = mask_of_nulls(arena, &values, remaining.batch.row_count);
     bool done = !mask_any(nulls, remaining.batch.row_count);
     if (done && remaining.positions == NULL) {
