@@ -86,6 +86,7 @@ class CasesTest {
     case null => "None"
     case flag: Boolean => flag.toString.capitalize
     case number: Double if number.isWhole => s"${number.toLong}.0"
+    case items: collection.Seq[_] => items.map(text).mkString("[", ", ", "]")
     case other => other.toString
   }
 }
