@@ -6,28 +6,28 @@
 
 Operator *aggregate_case(Fixture *fixture, const Case *test, bool partial, bool may_pass) {
   Operator *source = drawn_source(fixture, &test->rows);
-  return aggregate_create(source,
-                          (AggregateSpec){first_columns(fixture, source->schema, test->key_count),
-                                          test->measures, test->measure_count, partial, may_pass});
+  return aggregate_create(
+      source, (AggregateSpec){first_columns(fixture, source->schema, test->key_count),
+                              test->aggregates, test->aggregate_count, partial, may_pass});
 }
 
 Operator *merge_partial(Fixture *fixture, const Case *test, Operator *partial) {
-  Measure *measures = CONTEXT_NEW(fixture->context, Measure, test->measure_count);
-  for (uint32_t i = 0; i < test->measure_count; i++) {
-    measures[i] = test->measures[i];
-    measures[i].function = MAX(measures[i].function, MEASURE_SUM);
-    measures[i].argument = expr_column(fixture->context, measures[i].type, test->key_count + i);
+  AggregateCall *aggregates = CONTEXT_NEW(fixture->context, AggregateCall, test->aggregate_count);
+  for (uint32_t i = 0; i < test->aggregate_count; i++) {
+    aggregates[i] = test->aggregates[i];
+    aggregates[i].function = MAX(aggregates[i].function, AGGREGATE_SUM);
+    aggregates[i].argument = expr_column(fixture->context, aggregates[i].type, test->key_count + i);
   }
   return aggregate_create(partial,
                           (AggregateSpec){first_columns(fixture, partial->schema, test->key_count),
-                                          measures, test->measure_count, false, true});
+                                          aggregates, test->aggregate_count, false, true});
 }
 
-void add_measure(Fixture *fixture, Case *test, MeasureFunction function, Type type) {
+void add_aggregate(Fixture *fixture, Case *test, AggregateFunction function, Type type) {
   uint32_t column = test->rows.column_count - 1;
   Expr *argument = expr_column(fixture->context, test->rows.pools[column].type, column);
-  test->measures[test->measure_count++] =
-      (Measure){.function = function, .type = type, .argument = argument};
+  test->aggregates[test->aggregate_count++] =
+      (AggregateCall){.function = function, .type = type, .argument = argument};
 }
 
 static int compare_keys(const Case *test, uint32_t left, uint32_t right) {
@@ -45,16 +45,16 @@ static int compare_rows(const void *left, const void *right, void *test) {
   return order != 0 ? order : (int)load32(left) - (int)load32(right);
 }
 
-static Vector naive_sum(Arena *arena, const Case *test, const Measure *measure,
+static Vector naive_sum(Arena *arena, const Case *test, const AggregateCall *aggregate,
                         const uint32_t *rows, uint32_t count) {
-  const Vector *pool = &test->rows.pools[measure->argument->column];
-  const int32_t *draws = test->rows.draws[measure->argument->column];
-  Int128 limit = power_of_ten(measure->type.precision);
+  const Vector *pool = &test->rows.pools[aggregate->argument->column];
+  const int32_t *draws = test->rows.draws[aggregate->argument->column];
+  Int128 limit = power_of_ten(aggregate->type.precision);
   Int128 sum = 0;
   double real = 0;
   bool overflowed = false;
   for (uint32_t i = 0; i < count; i++) {
-    if (draws[rows[i]] != DRAWN_NULL && measure->type.kind == TYPE_DOUBLE) {
+    if (draws[rows[i]] != DRAWN_NULL && aggregate->type.kind == TYPE_DOUBLE) {
       real += ((const double *)pool->values)[draws[rows[i]]];
     } else if (draws[rows[i]] != DRAWN_NULL) {
       overflowed |= __builtin_add_overflow(sum, pool_integer(pool, draws[rows[i]]), &sum);
@@ -62,34 +62,35 @@ static Vector naive_sum(Arena *arena, const Case *test, const Measure *measure,
     }
   }
   SeracBytes bytes = {(const uint8_t *)&sum, sizeof(int64_t)};
-  if (measure->type.kind == TYPE_DECIMAL) {
+  if (aggregate->type.kind == TYPE_DECIMAL) {
     bytes = overflowed || sum >= limit || sum <= -limit ? (SeracBytes){0}
                                                         : (SeracBytes){bytes.data, sizeof sum};
-  } else if (measure->type.kind == TYPE_DOUBLE) {
+  } else if (aggregate->type.kind == TYPE_DOUBLE) {
     bytes.data = (const uint8_t *)&real;
   }
-  return vector_constant(arena, measure->type, bytes);
+  return vector_constant(arena, aggregate->type, bytes);
 }
 
-static Vector naive_measure(Arena *arena, const Case *test, const Measure *measure,
-                            const uint32_t *rows, uint32_t count) {
-  if (measure->function == MEASURE_SUM) {
-    return naive_sum(arena, test, measure, rows, count);
+static Vector naive_result(Arena *arena, const Case *test, const AggregateCall *aggregate,
+                           const uint32_t *rows, uint32_t count) {
+  if (aggregate->function == AGGREGATE_SUM) {
+    return naive_sum(arena, test, aggregate, rows, count);
   }
   int64_t present = count;
   int64_t best = -1;
-  for (uint32_t i = 0; measure->argument != NULL && i < count; i++) {
-    const int32_t *draws = test->rows.draws[measure->argument->column];
+  for (uint32_t i = 0; aggregate->argument != NULL && i < count; i++) {
+    const int32_t *draws = test->rows.draws[aggregate->argument->column];
     if (draws[rows[i]] == DRAWN_NULL) {
       present--;
-    } else if (best < 0 || (draws[rows[i]] > draws[best]) == (measure->function == MEASURE_MAX)) {
+    } else if (best < 0 ||
+               (draws[rows[i]] > draws[best]) == (aggregate->function == AGGREGATE_MAX)) {
       best = rows[i];
     }
   }
-  if (measure->function == MEASURE_COUNT || measure->argument == NULL) {
+  if (aggregate->function == AGGREGATE_COUNT || aggregate->argument == NULL) {
     return vector_constant(arena, T_LONG, (SeracBytes){(const uint8_t *)&present, sizeof present});
   }
-  return drawn_value(&test->rows, measure->argument->column, best);
+  return drawn_value(&test->rows, aggregate->argument->column, best);
 }
 
 static const char *naive_aggregate(Fixture *fixture, Case *test, Schema schema) {
@@ -101,7 +102,7 @@ static const char *naive_aggregate(Fixture *fixture, Case *test, Schema schema) 
   qsort_r(rows, row_count, sizeof *rows, compare_rows, test);
   RowStore store;
   row_store_init(&store, fixture->context, schema);
-  Vector values[DRAWN_COLUMNS + MOST_MEASURES];
+  Vector values[DRAWN_COLUMNS + MOST_AGGREGATES];
   for (uint32_t start = 0; start < row_count || store.row_count + test->key_count == 0;) {
     uint32_t end = start;
     while (end < row_count && compare_keys(test, rows[start], rows[end]) == 0) {
@@ -110,8 +111,8 @@ static const char *naive_aggregate(Fixture *fixture, Case *test, Schema schema) 
     for (uint32_t i = 0; i < schema.count; i++) {
       values[i] = i < test->key_count
                       ? drawn_value(&test->rows, i, rows[start])
-                      : naive_measure(&fixture->arena, test, &test->measures[i - test->key_count],
-                                      rows + start, end - start);
+                      : naive_result(&fixture->arena, test, &test->aggregates[i - test->key_count],
+                                     rows + start, end - start);
     }
     row_store_append(&store, &(Batch){values, schema.count, 1, NULL});
     start = end;
@@ -132,12 +133,12 @@ void add_random_column(Fixture *fixture, Case *test, Vector pool) {
 }
 
 /* Whether a sum overflows depends on how it is split, so one that is merged stays small. */
-void add_random_measures(Fixture *fixture, Case *test, bool merged) {
+void add_random_aggregates(Fixture *fixture, Case *test, bool merged) {
   add_random_column(fixture, test, pool_random(fixture, 50));
   Type type = test->rows.pools[test->rows.column_count - 1].type;
-  add_measure(fixture, test, MEASURE_COUNT, T_LONG);
-  add_measure(fixture, test, MEASURE_MIN, type);
-  add_measure(fixture, test, MEASURE_MAX, type);
+  add_aggregate(fixture, test, AGGREGATE_COUNT, T_LONG);
+  add_aggregate(fixture, test, AGGREGATE_MIN, type);
+  add_aggregate(fixture, test, AGGREGATE_MAX, type);
   const Type sums[][2] = {
       {T_INT, T_LONG},
       {T_LONG, T_LONG},
@@ -151,7 +152,8 @@ void add_random_measures(Fixture *fixture, Case *test, bool merged) {
     const Type *types = sums[random_below(fixture, COUNT_OF(sums))];
     uint32_t spread = random_below(fixture, types[0].kind == TYPE_DOUBLE ? 2 : SPREAD_COUNT);
     add_random_column(fixture, test, pool_create(fixture, types[0], 40, (Spread)spread));
-    add_measure(fixture, test, MEASURE_SUM, types[1]);
+    add_aggregate(fixture, test, AGGREGATE_SUM, types[1]);
   }
-  test->measures[test->measure_count++] = (Measure){.function = MEASURE_COUNT, .type = T_LONG};
+  test->aggregates[test->aggregate_count++] =
+      (AggregateCall){.function = AGGREGATE_COUNT, .type = T_LONG};
 }

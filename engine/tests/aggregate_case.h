@@ -6,15 +6,15 @@
 #include "exec/aggregate/aggregate.h"
 
 enum {
-  MOST_MEASURES = 12
+  MOST_AGGREGATES = 12
 };
 
-/* Rows whose first columns are the keys, and measures of the others. */
+/* Rows whose first columns are the keys, and aggregate functions of the others. */
 typedef struct {
   DrawnRows rows;
   uint32_t key_count;
-  Measure measures[MOST_MEASURES];
-  uint32_t measure_count;
+  AggregateCall aggregates[MOST_AGGREGATES];
+  uint32_t aggregate_count;
 } Case;
 
 /* The aggregate of a case, over a fresh source. */
@@ -23,8 +23,8 @@ Operator *aggregate_case(Fixture *fixture, const Case *test, bool partial, bool 
 /* The aggregate that finishes a partial one. */
 Operator *merge_partial(Fixture *fixture, const Case *test, Operator *partial);
 
-/* Adds a measure of the latest column. */
-void add_measure(Fixture *fixture, Case *test, MeasureFunction function, Type type);
+/* Adds an aggregate function of the latest column. */
+void add_aggregate(Fixture *fixture, Case *test, AggregateFunction function, Type type);
 
 /* Drains an operator, and fails unless it returns the groups that sorting finds. */
 void check_groups(Fixture *fixture, Case *test, Operator *aggregate);
@@ -32,7 +32,7 @@ void check_groups(Fixture *fixture, Case *test, Operator *aggregate);
 /* Draws one more column, in a random order and perhaps with nulls. */
 void add_random_column(Fixture *fixture, Case *test, Vector pool);
 
-/* Adds columns, and each kind of measure. The last is a count without an argument. */
-void add_random_measures(Fixture *fixture, Case *test, bool merged);
+/* Adds columns, and each kind of aggregate function. The last is a count without an argument. */
+void add_random_aggregates(Fixture *fixture, Case *test, bool merged);
 
 #endif

@@ -71,7 +71,7 @@ static Operator *aggregate_series(Fixture *fixture, Series series, uint32_t key,
 }
 
 static Operator *count_series(Fixture *fixture, Series series, uint32_t key, bool partial) {
-  static const Measure count = {.function = MEASURE_COUNT, .type.kind = TYPE_LONG};
+  static const AggregateCall count = {.function = AGGREGATE_COUNT, .type.kind = TYPE_LONG};
   return aggregate_series(fixture, series, key, (AggregateSpec){{0}, &count, 1, partial, false});
 }
 
@@ -182,11 +182,11 @@ static void megabyte_keys_come_in_small_batches(void **state) {
 
 static void check_megabyte_lists(Fixture *fixture) {
   Series series = {23, 30, 7, 1, 70000};
-  Measure list = {.function = MEASURE_LIST,
-                  .type = TEXTS,
-                  .argument = column(fixture, TEXT),
-                  .finishes = true,
-                  .value_type = T_STRING};
+  AggregateCall list = {.function = AGGREGATE_LIST,
+                        .type = TEXTS,
+                        .argument = column(fixture, TEXT),
+                        .finishes = true,
+                        .value_type = T_STRING};
   Operator *aggregate =
       aggregate_series(fixture, series, NUMBER, (AggregateSpec){{0}, &list, 1, false, false});
   for (const Batch *batch; (batch = next_bounded(aggregate)) != NULL;) {
@@ -212,23 +212,24 @@ static void megabyte_lists_spill(void **state) {
 }
 
 /* One batch of the input would make 64 MB of groups. */
-static void thousands_of_measures_spill(void **state) {
+static void thousands_of_aggregates_spill(void **state) {
   enum {
-    MEASURES = 2000
+    AGGREGATES = 2000
   };
   Fixture *fixture = *state;
   limit_memory(fixture);
   fixture->execution.batch_rows = 4096;
-  Measure *sums = CONTEXT_NEW(fixture->context, Measure, MEASURES);
-  for (uint32_t i = 0; i < MEASURES; i++) {
-    sums[i] = (Measure){.function = MEASURE_SUM, .type = T_LONG, .argument = column(fixture, 0)};
+  AggregateCall *sums = CONTEXT_NEW(fixture->context, AggregateCall, AGGREGATES);
+  for (uint32_t i = 0; i < AGGREGATES; i++) {
+    sums[i] =
+        (AggregateCall){.function = AGGREGATE_SUM, .type = T_LONG, .argument = column(fixture, 0)};
   }
   Series series = {4001, 2, 7, 1, 0};
-  Operator *aggregate =
-      aggregate_series(fixture, series, NUMBER, (AggregateSpec){{0}, sums, MEASURES, false, false});
+  Operator *aggregate = aggregate_series(fixture, series, NUMBER,
+                                         (AggregateSpec){{0}, sums, AGGREGATES, false, false});
   for (const Batch *batch; (batch = next_bounded(aggregate)) != NULL;) {
     for (uint32_t row = 0; row < batch->row_count; row++) {
-      assert_int_equal(number_of(series, &batch->columns[1 + row % MEASURES], row),
+      assert_int_equal(number_of(series, &batch->columns[1 + row % AGGREGATES], row),
                        number_of(series, &batch->columns[0], row) * series.rounds);
     }
   }
@@ -271,7 +272,7 @@ int main(void) {
       FIXTURE_TEST(megabyte_keys_come_in_small_batches),
       FIXTURE_TEST(megabyte_lists_come_in_small_batches),
       FIXTURE_TEST(megabyte_lists_spill),
-      FIXTURE_TEST(thousands_of_measures_spill),
+      FIXTURE_TEST(thousands_of_aggregates_spill),
       FIXTURE_TEST(a_spill_stops_when_cancelled),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,7 +18,7 @@ static const Type BINARY = {.kind = TYPE_BINARY};
 typedef struct {
   DrawnRows rows;
   AggregateSpec spec;
-  Measure measures[32];
+  AggregateCall aggregates[32];
 } FullCase;
 
 static Expr *value_column(Fixture *fixture, const FullCase *test, uint32_t column) {
@@ -27,47 +27,48 @@ static Expr *value_column(Fixture *fixture, const FullCase *test, uint32_t colum
 }
 
 /* The result has the argument's type, until the caller changes it. */
-static Measure *add(Fixture *fixture, FullCase *test, MeasureFunction function, uint32_t column) {
+static AggregateCall *add(Fixture *fixture, FullCase *test, AggregateFunction function,
+                          uint32_t column) {
   Expr *argument = value_column(fixture, test, column);
-  Measure *measure = &test->measures[test->spec.measure_count++];
-  *measure = (Measure){.function = function,
-                       .type = function >= MEASURE_LIST ? BINARY : argument->type,
-                       .argument = argument,
-                       .value_type = argument->type,
-                       .relative_error = 0.1};
-  return measure;
+  AggregateCall *aggregate = &test->aggregates[test->spec.aggregate_count++];
+  *aggregate = (AggregateCall){.function = function,
+                               .type = function >= AGGREGATE_LIST ? BINARY : argument->type,
+                               .argument = argument,
+                               .value_type = argument->type,
+                               .relative_error = 0.1};
+  return aggregate;
 }
 
-static Measure *add_pair(Fixture *fixture, FullCase *test, MeasureFunction function, uint32_t first,
-                         uint32_t second) {
-  Measure *measure = add(fixture, test, function, first);
-  measure->others = (ExprList){CONTEXT_NEW(fixture->context, Expr *, 1), 1};
-  measure->others.items[0] = value_column(fixture, test, second);
-  return measure;
+static AggregateCall *add_pair(Fixture *fixture, FullCase *test, AggregateFunction function,
+                               uint32_t first, uint32_t second) {
+  AggregateCall *aggregate = add(fixture, test, function, first);
+  aggregate->others = (ExprList){CONTEXT_NEW(fixture->context, Expr *, 1), 1};
+  aggregate->others.items[0] = value_column(fixture, test, second);
+  return aggregate;
 }
 
-static void add_every_measure(Fixture *fixture, FullCase *test) {
-  add(fixture, test, MEASURE_COUNT, ANY)->type = T_LONG;
-  add(fixture, test, MEASURE_SUM, REAL);
-  add(fixture, test, MEASURE_SUM, INTEGER);
-  add(fixture, test, MEASURE_SUM, INTEGER)->mode = EVAL_TRY;
-  add(fixture, test, MEASURE_SUM, DECIMAL);
-  add(fixture, test, MEASURE_SUM, DECIMAL)->checks_at_end = true;
-  for (MeasureFunction function = MEASURE_MIN; function <= MEASURE_LAST; function++) {
+static void add_every_aggregate(Fixture *fixture, FullCase *test) {
+  add(fixture, test, AGGREGATE_COUNT, ANY)->type = T_LONG;
+  add(fixture, test, AGGREGATE_SUM, REAL);
+  add(fixture, test, AGGREGATE_SUM, INTEGER);
+  add(fixture, test, AGGREGATE_SUM, INTEGER)->mode = EVAL_TRY;
+  add(fixture, test, AGGREGATE_SUM, DECIMAL);
+  add(fixture, test, AGGREGATE_SUM, DECIMAL)->checks_at_end = true;
+  for (AggregateFunction function = AGGREGATE_MIN; function <= AGGREGATE_LAST; function++) {
     add_pair(fixture, test, function, ANY, RANK);
-    if (function != MEASURE_MIN_BY && function != MEASURE_MAX_BY) {
+    if (function != AGGREGATE_MIN_BY && function != AGGREGATE_MAX_BY) {
       add(fixture, test, function, ANY);
     }
   }
-  for (MeasureFunction function = MEASURE_BIT_AND; function <= MEASURE_BIT_XOR; function++) {
+  for (AggregateFunction function = AGGREGATE_BIT_AND; function <= AGGREGATE_BIT_XOR; function++) {
     add(fixture, test, function, INTEGER);
   }
-  add(fixture, test, MEASURE_MOMENTS, REAL)->extra_columns = 4;
-  add_pair(fixture, test, MEASURE_CO_MOMENTS, REAL, REAL)->extra_columns = 5;
-  for (MeasureFunction function = MEASURE_LIST; function <= MEASURE_QUANTILES; function++) {
-    add(fixture, test, function, function <= MEASURE_MODE ? ANY : REAL);
+  add(fixture, test, AGGREGATE_MOMENTS, REAL)->extra_columns = 4;
+  add_pair(fixture, test, AGGREGATE_CO_MOMENTS, REAL, REAL)->extra_columns = 5;
+  for (AggregateFunction function = AGGREGATE_LIST; function <= AGGREGATE_QUANTILES; function++) {
+    add(fixture, test, function, function <= AGGREGATE_MODE ? ANY : REAL);
   }
-  Measure *sketch = add(fixture, test, MEASURE_CARDINALITY, INTEGER);
+  AggregateCall *sketch = add(fixture, test, AGGREGATE_CARDINALITY, INTEGER);
   sketch->type = T_LONG;
   sketch->index_bits = LEAST_INDEX_BITS;
   sketch->extra_columns = sketch_words(LEAST_INDEX_BITS) - 1;
@@ -105,8 +106,8 @@ static FullCase *full_case(Fixture *fixture, uint32_t row_count, uint32_t key_va
   test->rows = drawn.rows;
   test->spec.keys =
       first_columns(fixture, drawn_source(fixture, &test->rows)->schema, drawn.key_count);
-  test->spec.measures = test->measures;
-  add_every_measure(fixture, test);
+  test->spec.aggregates = test->aggregates;
+  add_every_aggregate(fixture, test);
   return test;
 }
 
@@ -126,7 +127,7 @@ static void assert_as_unspilled(Fixture *fixture, const FullCase *test, Batch gr
                       varied_sorted(fixture, &keys, expected));
 }
 
-static void every_measure_survives_spilling(void **state) {
+static void every_aggregate_survives_spilling(void **state) {
   (void)state;
   static const uint32_t key_values[] = {6, 40, 3000};
   for (uint64_t seed = 0; seed < 36; seed++) {
@@ -213,10 +214,10 @@ static Batch drive(Driver *driver, const FullCase *test) {
   Fixture *fixture = driver->fixture;
   ExprList columns = {CONTEXT_NEW(fixture->context, Expr *, 64), test->spec.keys.count};
   memcpy(columns.items, test->spec.keys.items, sizeof(Expr *) * columns.count);
-  for (uint32_t i = 0; i < test->spec.measure_count; i++) {
-    columns.items[columns.count++] = test->measures[i].argument;
-    if (test->measures[i].others.count > 0) {
-      columns.items[columns.count++] = test->measures[i].others.items[0];
+  for (uint32_t i = 0; i < test->spec.aggregate_count; i++) {
+    columns.items[columns.count++] = test->aggregates[i].argument;
+    if (test->aggregates[i].others.count > 0) {
+      columns.items[columns.count++] = test->aggregates[i].others.items[0];
     }
   }
   Type *types = CONTEXT_NEW(fixture->context, Type, columns.count);
@@ -281,7 +282,7 @@ static void a_partial_aggregate_flushes_instead(void **state) {
   Case test = {.rows.row_count = 2000, .key_count = 1};
   drawn_add_column(fixture, &test.rows, pool_create(fixture, T_INT, 20, SPREAD_DENSE), ORDER_RANDOM,
                    true);
-  add_random_measures(fixture, &test, true);
+  add_random_aggregates(fixture, &test, true);
   Operator *partial = aggregate_case(fixture, &test, true, true);
   check_groups(fixture, &test, merge_partial(fixture, &test, partial));
   assert_true(partial->metrics->rows > 400);
@@ -308,10 +309,10 @@ static void a_sum_overflows_with_the_same_operands(void **state) {
   fixture->execution.spill_threshold = 1;
   Schema schema = SCHEMA(T_INT, T_LONG);
   Batch rows = fixture_batch(fixture, schema, "1|9223372036854775800;2|5;1|8;1|-100");
-  Measure sum = {.function = MEASURE_SUM,
-                 .type = T_LONG,
-                 .argument = expr_column(fixture->context, T_LONG, 1),
-                 .mode = EVAL_ANSI};
+  AggregateCall sum = {.function = AGGREGATE_SUM,
+                       .type = T_LONG,
+                       .argument = expr_column(fixture->context, T_LONG, 1),
+                       .mode = EVAL_ANSI};
   AggregateSpec spec = {first_columns(fixture, schema, 1), &sum, 1, false, false};
   assert_false(
       context_try(fixture->context, drain, aggregate_create(fixture_source(fixture, rows), spec)));
@@ -338,11 +339,11 @@ static Operator *small_spilling_aggregate(Fixture *fixture) {
   Vector columns[] = {vector_flat(T_LONG, keys, NULL), vector_flat(T_STRING, strings, NULL)};
   Vector *kept = memcpy(ARENA_NEW(&fixture->arena, Vector, 2), columns, sizeof columns);
   Operator *source = fixture_source(fixture, (Batch){kept, 2, ROWS, NULL});
-  Measure *list = CONTEXT_NEW(fixture->context, Measure, 1);
-  *list = (Measure){.function = MEASURE_LIST,
-                    .type = BINARY,
-                    .argument = expr_column(fixture->context, T_STRING, 1),
-                    .value_type = T_STRING};
+  AggregateCall *list = CONTEXT_NEW(fixture->context, AggregateCall, 1);
+  *list = (AggregateCall){.function = AGGREGATE_LIST,
+                          .type = BINARY,
+                          .argument = expr_column(fixture->context, T_STRING, 1),
+                          .value_type = T_STRING};
   fixture->execution.batch_rows = ROWS / 2;
   fixture->execution.spill_threshold = 1;
   return aggregate_create(
@@ -391,7 +392,7 @@ static void every_damaged_read_is_noticed(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_measure_survives_spilling),
+      cmocka_unit_test(every_aggregate_survives_spilling),
       cmocka_unit_test(large_states_survive_spilling),
       cmocka_unit_test(a_store_can_spill_at_any_moment),
       FIXTURE_TEST(partitions_stop_grouping_when_memory_is_short),

@@ -8,7 +8,7 @@ static void check_random_case(Fixture *fixture, uint32_t row_count, uint32_t poo
   }
   bool merged = random_below(fixture, 2);
   if (test.key_count == 0 || random_below(fixture, 4) > 0) {
-    add_random_measures(fixture, &test, merged);
+    add_random_aggregates(fixture, &test, merged);
   }
   Operator *aggregate = aggregate_case(fixture, &test, merged, random_below(fixture, 3) > 0);
   check_groups(fixture, &test, merged ? merge_partial(fixture, &test, aggregate) : aggregate);
@@ -44,8 +44,8 @@ static Case many_groups(Fixture *fixture, uint32_t row_count, Vector pool, Order
   drawn_add_column(fixture, &test.rows, pool, order, false);
   drawn_add_column(fixture, &test.rows, pool_create(fixture, T_INT, 99, SPREAD_DENSE), ORDER_RANDOM,
                    true);
-  add_measure(fixture, &test, MEASURE_SUM, T_LONG);
-  add_measure(fixture, &test, MEASURE_COUNT, T_LONG);
+  add_aggregate(fixture, &test, AGGREGATE_SUM, T_LONG);
+  add_aggregate(fixture, &test, AGGREGATE_COUNT, T_LONG);
   return test;
 }
 
@@ -91,19 +91,19 @@ static void only_a_partial_aggregate_passes_rows_through(void **state) {
 /* Groups the first batches in one table and the rest in partitions, and returns all groups. */
 static Operator *partition_case(Fixture *fixture, const Case *test, size_t waiting_bytes) {
   Operator *source = drawn_source(fixture, &test->rows);
-  AggregateSpec spec = {first_columns(fixture, source->schema, test->key_count), test->measures,
-                        test->measure_count, false, false};
+  AggregateSpec spec = {first_columns(fixture, source->schema, test->key_count), test->aggregates,
+                        test->aggregate_count, false, false};
   Schema result = aggregate_create(source, spec)->schema;
   uint32_t first_rows = random_below(fixture, test->rows.row_count / 2);
-  Type types[DRAWN_COLUMNS + MOST_MEASURES];
-  Vector columns[DRAWN_COLUMNS + MOST_MEASURES];
+  Type types[DRAWN_COLUMNS + MOST_AGGREGATES];
+  Vector columns[DRAWN_COLUMNS + MOST_AGGREGATES];
   GroupTable origin;
   group_table_init(&origin, &fixture->execution, &spec, (Schema){result.types, test->key_count});
   Partitions *partitions = NULL;
   for (const Batch *batch = operator_next(source); batch != NULL; batch = operator_next(source)) {
     for (uint32_t i = 0; i < result.count; i++) {
       Expr *expr =
-          i < test->key_count ? spec.keys.items[i] : spec.measures[i - test->key_count].argument;
+          i < test->key_count ? spec.keys.items[i] : spec.aggregates[i - test->key_count].argument;
       columns[i] = expr_evaluate(expr, &fixture->arena, batch);
       types[i] = expr->type;
     }
@@ -139,8 +139,8 @@ static void partitions_go_on_from_any_state(void **state) {
     for (uint32_t i = 0; i < test.key_count; i++) {
       add_random_column(fixture, &test, pool_random(fixture, 700));
     }
-    add_random_measures(fixture, &test, false);
-    test.measure_count--; /* the count without an argument */
+    add_random_aggregates(fixture, &test, false);
+    test.aggregate_count--; /* the count without an argument */
     check_groups(fixture, &test, partition_case(fixture, &test, seed % 2 ? 50000 : SIZE_MAX));
     fixture_destroy(fixture);
   }
@@ -180,13 +180,13 @@ static void many_late_repeats_are_grouped(void **state) {
 }
 
 /* Aggregates the last column of a table by the others. */
-static Operator *measure_table(Fixture *fixture, Schema schema, const char *table,
-                               Measure measure) {
+static Operator *aggregate_table(Fixture *fixture, Schema schema, const char *table,
+                                 AggregateCall aggregate) {
   uint32_t key_count = schema.count - 1;
   Operator *source = fixture_source(fixture, fixture_batch(fixture, schema, table));
-  measure.argument = expr_column(fixture->context, schema.types[key_count], key_count);
-  Measure *kept = CONTEXT_NEW(fixture->context, Measure, 1);
-  *kept = measure;
+  aggregate.argument = expr_column(fixture->context, schema.types[key_count], key_count);
+  AggregateCall *kept = CONTEXT_NEW(fixture->context, AggregateCall, 1);
+  *kept = aggregate;
   return aggregate_create(
       source, (AggregateSpec){first_columns(fixture, schema, key_count), kept, 1, false, true});
 }
@@ -196,17 +196,17 @@ static Operator *measure_table(Fixture *fixture, Schema schema, const char *tabl
 static void only_a_sum_without_keys_recovers_from_overflow(void **state) {
   Fixture *fixture = *state;
   Type type = T_DECIMAL(38, 0);
-  Measure sum = {.function = MEASURE_SUM, .type = type};
+  AggregateCall sum = {.function = AGGREGATE_SUM, .type = type};
   const char *recovers = NINES ";" NINES ";" NINES ";7;-" NINES ";-" NINES ";-" NINES;
   const char *wraps_into_range = NINES ";" NINES ";" NINES;
   const char *keyed = "1|" NINES ";1|1;1|-5;2|" NINES ";2|-5;2|5";
   assert_string_equal(
-      fixture_drain(fixture, measure_table(fixture, SCHEMA(type), recovers, sum), true), "7");
+      fixture_drain(fixture, aggregate_table(fixture, SCHEMA(type), recovers, sum), true), "7");
   assert_string_equal(
-      fixture_drain(fixture, measure_table(fixture, SCHEMA(type), wraps_into_range, sum), true),
+      fixture_drain(fixture, aggregate_table(fixture, SCHEMA(type), wraps_into_range, sum), true),
       "null");
   assert_string_equal(
-      fixture_drain(fixture, measure_table(fixture, SCHEMA(T_INT, type), keyed, sum), true),
+      fixture_drain(fixture, aggregate_table(fixture, SCHEMA(T_INT, type), keyed, sum), true),
       "1|null;2|" NINES);
 }
 
@@ -216,14 +216,15 @@ static void drain(void *source) {
 
 static void an_ansi_sum_fails_with_its_operands(void **state) {
   Fixture *fixture = *state;
-  Measure sum = {.function = MEASURE_SUM, .type = T_LONG, .mode = EVAL_ANSI, .host_expression = 9};
+  AggregateCall sum = {
+      .function = AGGREGATE_SUM, .type = T_LONG, .mode = EVAL_ANSI, .host_expression = 9};
   Schema schema = SCHEMA(T_INT, T_LONG);
   const char *fits = "1|9223372036854775800;2|8;1|7";
-  assert_string_equal(fixture_drain(fixture, measure_table(fixture, schema, fits, sum), true),
+  assert_string_equal(fixture_drain(fixture, aggregate_table(fixture, schema, fits, sum), true),
                       "1|9223372036854775807;2|8");
   const char *overflows = "1|9223372036854775800;2|5;1|8;1|-100";
   assert_false(
-      context_try(fixture->context, drain, measure_table(fixture, schema, overflows, sum)));
+      context_try(fixture->context, drain, aggregate_table(fixture, schema, overflows, sum)));
   const SeracError *error = context_error(fixture->context);
   assert_int_equal(error->kind, SERAC_ERROR_VALUE);
   assert_int_equal(error->host_expression, 9);
@@ -238,7 +239,7 @@ static void run_one_case(void *argument) {
   drawn_add_column(fixture, &test.rows, pool_create(fixture, T_DECIMAL(38, 0), 99, SPREAD_LIMITS),
                    ORDER_WIDENING, true);
   add_random_column(fixture, &test, pool_create(fixture, T_INT, 3, SPREAD_DENSE));
-  add_random_measures(fixture, &test, false);
+  add_random_aggregates(fixture, &test, false);
   assert_true(count_rows(aggregate_case(fixture, &test, false, true)) > 1);
 }
 

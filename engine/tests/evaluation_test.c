@@ -127,16 +127,17 @@ static void a_deferred_failure_keeps_no_memory(void **state) {
   assert_int_equal(context_used_bytes(fixture->context), before);
 }
 
-static const char *pick(Fixture *fixture, MeasureFunction function, ExprList others) {
-  Measure measure = {.function = function, .type = T_LONG, .argument = HOST(X), .others = others};
-  AggregateSpec spec = {.measures = &measure, .measure_count = 1};
+static const char *pick(Fixture *fixture, AggregateFunction function, ExprList others) {
+  AggregateCall aggregate = {
+      .function = function, .type = T_LONG, .argument = HOST(X), .others = others};
+  AggregateSpec spec = {.aggregates = &aggregate, .aggregate_count = 1};
   return fixture_drain(fixture, aggregate_create(longs(fixture, "20;13;30;25"), spec), false);
 }
 
 static void a_pick_evaluates_only_the_rows_that_it_keeps(void **state) {
   Fixture *fixture = with_host(state);
-  assert_string_equal(pick(fixture, MEASURE_FIRST, (ExprList){0}), "20");
-  assert_string_equal(pick(fixture, MEASURE_MAX_BY, LIST(X)), "30");
+  assert_string_equal(pick(fixture, AGGREGATE_FIRST, (ExprList){0}), "20");
+  assert_string_equal(pick(fixture, AGGREGATE_MAX_BY, LIST(X)), "30");
   assert_string_equal(seen, "20 20 30 ");
 }
 

@@ -1,5 +1,6 @@
-/* Measures whose state grows, through a partial and a final aggregate, against sorted values. With
- * many groups, the partial one flushes and the final one moves its states between tables. */
+/* Aggregate functions whose state grows, through a partial and a final aggregate, against sorted
+ * values. With many groups, the partial one flushes and the final one moves its states between
+ * tables. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ enum {
   PERCENTILE,
   DISCRETE,
   QUANTILES,
-  MEASURES
+  AGGREGATES
 };
 
 static const double SHARE = 0.3;
@@ -24,24 +25,25 @@ static const Type LONG = {.kind = TYPE_LONG};
 static Operator *aggregate_half(Fixture *fixture, Operator *input, bool is_final) {
   const Type array = {.kind = TYPE_ARRAY, .child_count = 1, .children = &LONG};
   const Type results[] = {array, array, LONG, T_DOUBLE, T_DOUBLE, LONG};
-  Measure *measures = CONTEXT_NEW(fixture->context, Measure, MEASURES);
-  for (uint32_t i = 0; i < MEASURES; i++) {
+  AggregateCall *aggregates = CONTEXT_NEW(fixture->context, AggregateCall, AGGREGATES);
+  for (uint32_t i = 0; i < AGGREGATES; i++) {
     uint32_t column = is_final ? 1 + i : 1;
-    measures[i] =
-        (Measure){.function = (MeasureFunction)(MEASURE_LIST + i),
-                  .type = is_final ? results[i] : (Type){.kind = TYPE_BINARY},
-                  .argument = expr_column(fixture->context, input->schema.types[column], column),
-                  .merges = is_final,
-                  .finishes = is_final,
-                  .ordered = true,
-                  .value_type = LONG,
-                  .parameters = &SHARE,
-                  .parameter_count = 1,
-                  .relative_error = RELATIVE_ERROR};
+    aggregates[i] = (AggregateCall){
+        .function = (AggregateFunction)(AGGREGATE_LIST + i),
+        .type = is_final ? results[i] : (Type){.kind = TYPE_BINARY},
+        .argument = expr_column(fixture->context, input->schema.types[column], column),
+        .merges = is_final,
+        .finishes = is_final,
+        .ordered = true,
+        .value_type = LONG,
+        .parameters = &SHARE,
+        .parameter_count = 1,
+        .relative_error = RELATIVE_ERROR};
   }
   Expr **key = CONTEXT_NEW(fixture->context, Expr *, 1);
   *key = expr_column(fixture->context, LONG, 0);
-  return aggregate_create(input, (AggregateSpec){{key, 1}, measures, MEASURES, !is_final, true});
+  return aggregate_create(input,
+                          (AggregateSpec){{key, 1}, aggregates, AGGREGATES, !is_final, true});
 }
 
 static int compare_longs(const void *left, const void *right) {

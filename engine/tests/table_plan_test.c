@@ -130,14 +130,13 @@ static void malformed_joins_are_refused(void **state) {
       (Run){.fixture = fixture, .join = &(Serac__Join){.n_probe_keys = 1, .probe_keys = by_text}});
 }
 
-static void measures_must_suit_their_arguments(void **state) {
-  Serac__Aggregate__Measure sum = {.function = SERAC__AGGREGATE__MEASURE__FUNCTION__SUM,
-                                   .type = &long_type,
-                                   .argument = &number};
+static void aggregates_must_suit_their_arguments(void **state) {
+  Serac__Aggregate__Call sum = {
+      .function = SERAC__AGGREGATE__CALL__FUNCTION__SUM, .type = &long_type, .argument = &number};
   Serac__Aggregate aggregate = {.n_keys = 1,
                                 .keys = by_text,
-                                .n_measures = 1,
-                                .measures = (Serac__Aggregate__Measure *[]){&sum}};
+                                .n_aggregates = 1,
+                                .aggregates = (Serac__Aggregate__Call *[]){&sum}};
   Run run = {.fixture = *state, .aggregate = &aggregate};
   build_and_drain(&run);
   assert_string_equal(run.rows, "a|16;b|0;c|8");
@@ -153,7 +152,7 @@ int main(void) {
       FIXTURE_TEST(a_shared_filter_holds_its_keys),
       FIXTURE_TEST(a_task_without_the_shared_table_builds_its_own),
       FIXTURE_TEST(malformed_joins_are_refused),
-      FIXTURE_TEST(measures_must_suit_their_arguments),
+      FIXTURE_TEST(aggregates_must_suit_their_arguments),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,18 +17,18 @@ static ExprList column_list(Fixture *fixture, Schema schema, uint32_t column) {
   return (ExprList){items, 1};
 }
 
-static WindowFunction measure_of(Fixture *fixture, MeasureFunction function, Schema schema,
-                                 uint32_t column, uint32_t frame) {
+static WindowFunction aggregate_of(Fixture *fixture, AggregateFunction function, Schema schema,
+                                   uint32_t column, uint32_t frame) {
   const Type *type = &schema.types[column];
-  Measure measure = {.function = function,
-                     .type = function == MEASURE_COUNT ? T_LONG : *type,
-                     .argument = column_list(fixture, schema, column).items[0]};
-  if (function == MEASURE_LIST) {
-    measure.type = (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = type};
-    measure.value_type = *type;
-    measure.finishes = true;
+  AggregateCall aggregate = {.function = function,
+                             .type = function == AGGREGATE_COUNT ? T_LONG : *type,
+                             .argument = column_list(fixture, schema, column).items[0]};
+  if (function == AGGREGATE_LIST) {
+    aggregate.type = (Type){.kind = TYPE_ARRAY, .child_count = 1, .children = type};
+    aggregate.value_type = *type;
+    aggregate.finishes = true;
   }
-  return (WindowFunction){.measure = measure, .frame = frame, .number = 1};
+  return (WindowFunction){.aggregate = aggregate, .frame = frame, .number = 1};
 }
 
 static Bound draw_bound(Fixture *fixture, int32_t direction) {
@@ -36,10 +36,11 @@ static Bound draw_bound(Fixture *fixture, int32_t direction) {
                  .rows = direction * ((int32_t)varied_below(fixture, 30) - 5)};
 }
 
-/* Measures of columns of any type, by a boolean column and in the order of some others. */
+/* Aggregate functions of columns of any type, by a boolean column and in the order of some others.
+ */
 static WindowSpec draw_spec(Fixture *fixture, Schema schema, uint32_t function_count) {
-  static const MeasureFunction measures[] = {MEASURE_COUNT, MEASURE_MIN,  MEASURE_MAX_BY,
-                                             MEASURE_FIRST, MEASURE_LAST, MEASURE_LIST};
+  static const AggregateFunction aggregates[] = {AGGREGATE_COUNT, AGGREGATE_MIN,  AGGREGATE_MAX_BY,
+                                                 AGGREGATE_FIRST, AGGREGATE_LAST, AGGREGATE_LIST};
   Frame *frames = CONTEXT_NEW(fixture->context, Frame, 2);
   for (uint32_t i = 0; i < 2; i++) {
     frames[i].lower = draw_bound(fixture, -1);
@@ -48,12 +49,12 @@ static WindowSpec draw_spec(Fixture *fixture, Schema schema, uint32_t function_c
   WindowFunction *functions = CONTEXT_NEW(fixture->context, WindowFunction, function_count);
   functions[0] = (WindowFunction){.ranking = RANKING_CUME_DIST};
   for (uint32_t i = 1; i < function_count; i++) {
-    MeasureFunction measure = measures[i % COUNT_OF(measures)];
+    AggregateFunction aggregate = aggregates[i % COUNT_OF(aggregates)];
     uint32_t column = 1 + varied_below(fixture, schema.count - 1);
-    functions[i] = measure_of(fixture, measure, schema, column, varied_below(fixture, 2));
+    functions[i] = aggregate_of(fixture, aggregate, schema, column, varied_below(fixture, 2));
     functions[i].number += varied_below(fixture, 3);
-    if (measure == MEASURE_MAX_BY || measure == MEASURE_LAST) {
-      functions[i].measure.others =
+    if (aggregate == AGGREGATE_MAX_BY || aggregate == AGGREGATE_LAST) {
+      functions[i].aggregate.others =
           column_list(fixture, schema, 1 + varied_below(fixture, schema.count - 1));
     }
   }
@@ -121,13 +122,13 @@ static void check_one_partition(Fixture *fixture, LongInput size) {
                           {{.kind = BOUND_PEERS}, WHOLE.upper},
                           {by_value, {.kind = BOUND_PEERS}},
                           rows_between(reach, reach)};
-  WindowFunction functions[] = {measure_of(fixture, MEASURE_SUM, schema, LONG_INPUT_NUMBER, 0),
-                                measure_of(fixture, MEASURE_SUM, schema, LONG_INPUT_NUMBER, 1),
-                                measure_of(fixture, MEASURE_COUNT, schema, LONG_INPUT_KEY, 1),
-                                measure_of(fixture, MEASURE_MIN_BY, schema, LONG_INPUT_TEXT, 2),
-                                measure_of(fixture, MEASURE_FIRST, schema, LONG_INPUT_TEXT, 3)};
+  WindowFunction functions[] = {aggregate_of(fixture, AGGREGATE_SUM, schema, LONG_INPUT_NUMBER, 0),
+                                aggregate_of(fixture, AGGREGATE_SUM, schema, LONG_INPUT_NUMBER, 1),
+                                aggregate_of(fixture, AGGREGATE_COUNT, schema, LONG_INPUT_KEY, 1),
+                                aggregate_of(fixture, AGGREGATE_MIN_BY, schema, LONG_INPUT_TEXT, 2),
+                                aggregate_of(fixture, AGGREGATE_FIRST, schema, LONG_INPUT_TEXT, 3)};
   ExprList numbers = column_list(fixture, schema, LONG_INPUT_NUMBER);
-  functions[3].measure.others = numbers;
+  functions[3].aggregate.others = numbers;
   WindowSpec spec = {.order_keys = {numbers, &(SortOrder){0}},
                      .frames = frames,
                      .frame_count = COUNT_OF(frames),
@@ -180,9 +181,9 @@ static void growing_lists_shorten_their_batches(void **state) {
   Operator *input = long_input_source(fixture, (LongInput){4000, 8, 0});
   const Frame running = {WHOLE.lower, {.kind = BOUND_PEERS}};
   WindowFunction functions[] = {
-      measure_of(fixture, MEASURE_LIST, input->schema, LONG_INPUT_NUMBER, 0),
-      measure_of(fixture, MEASURE_COUNT, input->schema, LONG_INPUT_KEY, 0),
-      measure_of(fixture, MEASURE_LIST, input->schema, LONG_INPUT_KEY, 0)};
+      aggregate_of(fixture, AGGREGATE_LIST, input->schema, LONG_INPUT_NUMBER, 0),
+      aggregate_of(fixture, AGGREGATE_COUNT, input->schema, LONG_INPUT_KEY, 0),
+      aggregate_of(fixture, AGGREGATE_LIST, input->schema, LONG_INPUT_KEY, 0)};
   WindowSpec spec = {
       .order_keys = {column_list(fixture, input->schema, LONG_INPUT_NUMBER), &(SortOrder){0}},
       .frames = &running,

@@ -133,9 +133,9 @@ static ExprList column_list(Fixture *fixture, uint32_t column) {
 
 static WindowSpec spec_of(Fixture *fixture, const Case *test) {
   WindowFunction *functions = CONTEXT_NEW(fixture->context, WindowFunction, FUNCTIONS);
-  const MeasureFunction measures[] = {MEASURE_COUNT,   MEASURE_SUM,    MEASURE_SUM,   MEASURE_SUM,
-                                      MEASURE_MIN,     MEASURE_MAX_BY, MEASURE_FIRST, MEASURE_LAST,
-                                      MEASURE_BIT_AND, MEASURE_MOMENTS};
+  const AggregateFunction aggregates[] = {
+      AGGREGATE_COUNT,  AGGREGATE_SUM,   AGGREGATE_SUM,  AGGREGATE_SUM,     AGGREGATE_MIN,
+      AGGREGATE_MAX_BY, AGGREGATE_FIRST, AGGREGATE_LAST, AGGREGATE_BIT_AND, AGGREGATE_MOMENTS};
   for (uint32_t i = 0; i < FUNCTIONS; i++) {
     functions[i].number = test->number;
     if (i < COUNT) {
@@ -143,13 +143,13 @@ static WindowSpec spec_of(Fixture *fixture, const Case *test) {
       continue;
     }
     Expr *argument = column_list(fixture, i == REAL_SUM || i == MOMENTS ? REAL : VALUE).items[0];
-    functions[i].measure =
-        (Measure){.function = measures[i - COUNT], .type = argument->type, .argument = argument};
+    functions[i].aggregate = (AggregateCall){
+        .function = aggregates[i - COUNT], .type = argument->type, .argument = argument};
   }
-  functions[TRY_SUM].measure.mode = EVAL_TRY;
-  functions[MAX_BY].measure.others = column_list(fixture, REAL);
-  functions[NTH_LAST_VALUE].measure.others = column_list(fixture, VALUE);
-  functions[MOMENTS].measure.extra_columns = 2;
+  functions[TRY_SUM].aggregate.mode = EVAL_TRY;
+  functions[MAX_BY].aggregate.others = column_list(fixture, REAL);
+  functions[NTH_LAST_VALUE].aggregate.others = column_list(fixture, VALUE);
+  functions[MOMENTS].aggregate.extra_columns = 2;
   return (WindowSpec){column_list(fixture, PARTITION),
                       {column_list(fixture, KEY), &test->order},
                       &test->frame,

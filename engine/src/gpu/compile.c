@@ -128,20 +128,20 @@ static void compile_step(Compiler *compiler, const GpuStep *step) {
   }
 }
 
-static TotalKind total_kind(const Compiler *compiler, const Measure *measure) {
-  if (measure->function > MEASURE_MAX || measure->others.count > 0) {
+static TotalKind total_kind(const Compiler *compiler, const AggregateCall *aggregate) {
+  if (aggregate->function > AGGREGATE_MAX || aggregate->others.count > 0) {
     program_refuse(compiler->compiled, "aggregates other than counts, sums, means and extremes");
   }
-  if (measure->function != MEASURE_SUM) {
-    return measure->function == MEASURE_COUNT
+  if (aggregate->function != AGGREGATE_SUM) {
+    return aggregate->function == AGGREGATE_COUNT
                ? TOTAL_COUNT
-               : (measure->function == MEASURE_MIN ? TOTAL_MIN : TOTAL_MAX);
+               : (aggregate->function == AGGREGATE_MIN ? TOTAL_MIN : TOTAL_MAX);
   }
-  Type type = measure->type;
+  Type type = aggregate->type;
   if (type.kind == TYPE_DOUBLE && compiler->repeats_rows) {
     program_refuse(compiler->compiled, "sums of doubles after a join that repeats rows");
   } else if (type.kind == TYPE_INT ||
-             (type.kind == TYPE_DECIMAL && type.precision < measure->argument->type.precision)) {
+             (type.kind == TYPE_DECIMAL && type.precision < aggregate->argument->type.precision)) {
     program_refuse(compiler->compiled, "sums into a narrow type");
   }
   return type.kind == TYPE_DOUBLE ? TOTAL_REAL_SUM : TOTAL_SUM;
@@ -158,17 +158,17 @@ static Output compile_output(const Compiler *compiler, const Expr *expr, TotalKi
 
 static void compile_aggregate(const Compiler *compiler, const AggregateSpec *spec) {
   Program *program = &compiler->compiled->program;
-  if (spec->keys.count > MAX_KEYS || spec->measure_count > MAX_MEASURES) {
+  if (spec->keys.count > MAX_KEYS || spec->aggregate_count > MAX_AGGREGATES) {
     program_refuse(compiler->compiled, "aggregates of more than 8 keys or 32 totals");
     return;
   }
   for (uint32_t i = 0; i < spec->keys.count; i++) {
     program->keys[program->key_count++] = compile_output(compiler, spec->keys.items[i], 0);
   }
-  for (uint32_t i = 0; i < spec->measure_count; i++) {
-    const Measure *measure = &spec->measures[i];
-    program->measures[program->measure_count++] =
-        compile_output(compiler, measure->argument, total_kind(compiler, measure));
+  for (uint32_t i = 0; i < spec->aggregate_count; i++) {
+    const AggregateCall *aggregate = &spec->aggregates[i];
+    program->aggregates[program->aggregate_count++] =
+        compile_output(compiler, aggregate->argument, total_kind(compiler, aggregate));
   }
 }
 

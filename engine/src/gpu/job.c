@@ -31,12 +31,13 @@ static void make_room(Job *job, DeviceSlot *slot) {
   job->group_room = program->key_count == 0 ? 1 : MAX_GROUPS;
   job->slots = zeroed_words(slot, (size_t)job->group_room * 2);
   job->records = zeroed_words(slot, (size_t)job->group_room * RECORD_WORDS(program));
-  job->stripes = zeroed_words(slot, (size_t)STRIPED_GROUPS * 2 * program->measure_count * STRIPES);
+  job->stripes =
+      zeroed_words(slot, (size_t)STRIPED_GROUPS * 2 * program->aggregate_count * STRIPES);
   job->string_room = STRING_ROOM;
   job->strings = slot_allocate(slot, &slot->scratch, STRING_ROOM);
   bool adds_reals = false;
-  for (uint32_t i = 0; i < program->measure_count; i++) {
-    if (program->measures[i].total == TOTAL_REAL_SUM) {
+  for (uint32_t i = 0; i < program->aggregate_count; i++) {
+    if (program->aggregates[i].total == TOTAL_REAL_SUM) {
       job->addends[i] = slot_allocate(slot, &slot->scratch, job->row_count * sizeof(Cell));
       adds_reals = true;
     }
@@ -69,5 +70,5 @@ void job_start(Job *job, DeviceSlot *slot, ChunkSender *sender, Arena *arena,
   Address address = slot_upload(slot, job, sizeof *job);
   slot_join_lanes(slot);
   slot_launch(slot, KERNEL_run_rows, job->row_count, &address);
-  slot_launch(slot, KERNEL_finish_groups, (uint64_t)job->group_room * MAX_MEASURES, &address);
+  slot_launch(slot, KERNEL_finish_groups, (uint64_t)job->group_room * MAX_AGGREGATES, &address);
 }

@@ -113,19 +113,19 @@ static Expr *unary_call(Context *context, const char *name, Type type, Expr *arg
   return expr_call(context, name, type, (ExprList){&argument, 1}, EVAL_LEGACY, 0);
 }
 
-/* A measure's total for a single row. */
-static Expr *total_of_row(Context *context, const Measure *measure) {
+/* An aggregate function's total for a single row. */
+static Expr *total_of_row(Context *context, const AggregateCall *aggregate) {
   static const int64_t ONE = 1;
-  Expr *argument = measure->argument;
+  Expr *argument = aggregate->argument;
   if (argument == NULL) {
-    return expr_literal(context, measure->type, (SeracBytes){(const uint8_t *)&ONE, sizeof ONE});
+    return expr_literal(context, aggregate->type, (SeracBytes){(const uint8_t *)&ONE, sizeof ONE});
   }
-  if (measure->function == MEASURE_COUNT) {
+  if (aggregate->function == AGGREGATE_COUNT) {
     argument = unary_call(context, "is_not_null", (Type){.kind = TYPE_BOOLEAN}, argument);
   }
-  bool has_type = argument->type.kind == measure->type.kind &&
-                  argument->type.precision == measure->type.precision;
-  return has_type ? argument : unary_call(context, "cast", measure->type, argument);
+  bool has_type = argument->type.kind == aggregate->type.kind &&
+                  argument->type.precision == aggregate->type.precision;
+  return has_type ? argument : unary_call(context, "cast", aggregate->type, argument);
 }
 
 /* Returns the aggregate of totals, and fills in what it takes from each of the CPU's rows. */
@@ -135,24 +135,24 @@ static AggregateSpec aggregate_of_totals(Context *context, AggregateSpec spec, E
     totals[i] = spec.keys.items[i];
     keys[i] = expr_column(context, totals[i]->type, i);
   }
-  Measure *measures = CONTEXT_NEW(context, Measure, spec.measure_count);
-  for (uint32_t i = 0; i < spec.measure_count; i++) {
+  AggregateCall *aggregates = CONTEXT_NEW(context, AggregateCall, spec.aggregate_count);
+  for (uint32_t i = 0; i < spec.aggregate_count; i++) {
     uint32_t column = spec.keys.count + i;
-    totals[column] = total_of_row(context, &spec.measures[i]);
-    measures[i] = spec.measures[i];
-    measures[i].argument = expr_column(context, measures[i].type, column);
-    if (measures[i].function == MEASURE_COUNT) {
-      measures[i].function = MEASURE_SUM;
+    totals[column] = total_of_row(context, &spec.aggregates[i]);
+    aggregates[i] = spec.aggregates[i];
+    aggregates[i].argument = expr_column(context, aggregates[i].type, column);
+    if (aggregates[i].function == AGGREGATE_COUNT) {
+      aggregates[i].function = AGGREGATE_SUM;
     }
   }
   spec.keys.items = keys;
-  spec.measures = measures;
+  spec.aggregates = aggregates;
   return spec;
 }
 
 Operator *offload_create(const GpuPipeline *pipeline, const Compiled *compiled, Door door) {
   Context *context = pipeline->scan->context;
-  uint32_t width = pipeline->aggregate.keys.count + pipeline->aggregate.measure_count;
+  uint32_t width = pipeline->aggregate.keys.count + pipeline->aggregate.aggregate_count;
   Expr **totals = CONTEXT_NEW(context, Expr *, width);
   AggregateSpec spec = aggregate_of_totals(context, pipeline->aggregate, totals);
   Operator *rest = project_create(pipeline->input, (ExprList){totals, width});

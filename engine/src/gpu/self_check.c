@@ -16,7 +16,7 @@ enum {
   NUMBER,
   REAL,
   COLUMNS,
-  MEASURES = 4
+  AGGREGATES = 4
 };
 
 static const Type TYPES[COLUMNS] = {
@@ -141,18 +141,21 @@ static AggregateSpec make_aggregate(Context *context) {
   Expr **keys = CONTEXT_NEW(context, Expr *, 1);
   keys[0] = expr_column(context, TYPES[NAME], NAME);
   Expr *number = expr_column(context, TYPES[NUMBER], NUMBER);
-  Measure *measures = CONTEXT_NEW(context, Measure, MEASURES);
-  measures[0] = (Measure){.function = MEASURE_COUNT, .type = number->type, .argument = number};
-  measures[1] = (Measure){.function = MEASURE_MIN, .type = number->type, .argument = number};
+  AggregateCall *aggregates = CONTEXT_NEW(context, AggregateCall, AGGREGATES);
+  aggregates[0] =
+      (AggregateCall){.function = AGGREGATE_COUNT, .type = number->type, .argument = number};
+  aggregates[1] =
+      (AggregateCall){.function = AGGREGATE_MIN, .type = number->type, .argument = number};
   for (uint32_t i = NUMBER; i <= REAL; i++) {
-    measures[1 + i] =
-        (Measure){.function = MEASURE_SUM, .type = TYPES[i], .argument = square(context, i)};
+    aggregates[1 + i] = (AggregateCall){
+        .function = AGGREGATE_SUM, .type = TYPES[i], .argument = square(context, i)};
   }
-  return (AggregateSpec){.keys = {keys, 1}, .measures = measures, .measure_count = MEASURES};
+  return (AggregateSpec){
+      .keys = {keys, 1}, .aggregates = aggregates, .aggregate_count = AGGREGATES};
 }
 
-/* Sets the bits of each group's measures. */
-static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEASURES]) {
+/* Sets the bits of each group's aggregate functions. */
+static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][AGGREGATES]) {
   Context *context = trial->arena.context;
   ReadRequest request = {.projection = {trial->columns, COLUMNS, find_by_position},
                          .schema = {TYPES, COLUMNS},
@@ -168,11 +171,11 @@ static void run_query(Trial *trial, bool on_device, uint64_t answers[GROUPS][MEA
                                               (Door){enter, leave, trial})
                              : aggregate_create(scan, pipeline.aggregate);
   for (const Batch *batch = operator_next(root); batch != NULL; batch = operator_next(root)) {
-    for (uint32_t i = 0; i < batch->row_count * MEASURES; i++) {
-      uint32_t row = batch->selection == NULL ? i / MEASURES : batch->selection[i / MEASURES];
+    for (uint32_t i = 0; i < batch->row_count * AGGREGATES; i++) {
+      uint32_t row = batch->selection == NULL ? i / AGGREGATES : batch->selection[i / AGGREGATES];
       uint8_t group = *string_data(vector_value(&batch->columns[0], row));
-      answers[group % GROUPS][i % MEASURES] +=
-          load64(vector_value(&batch->columns[1 + i % MEASURES], row));
+      answers[group % GROUPS][i % AGGREGATES] +=
+          load64(vector_value(&batch->columns[1 + i % AGGREGATES], row));
     }
   }
 }
@@ -181,7 +184,7 @@ static void try_codecs(void *argument) {
   static const uint32_t codecs[] = {CODEC_NONE, CODEC_SNAPPY, CODEC_GZIP, CODEC_ZSTD};
   Trial *trial = argument;
   for (size_t i = 0; i < COUNT_OF(codecs) && slot_works(trial->slot); i++) {
-    uint64_t answers[2][GROUPS][MEASURES] = {0};
+    uint64_t answers[2][GROUPS][AGGREGATES] = {0};
     write_file(trial, codecs[i]);
     run_query(trial, false, answers[0]);
     run_query(trial, true, answers[1]);

@@ -18,16 +18,16 @@ typedef struct {
 /* The device adds in any order, which gives the CPU's sum only if no order could overflow. */
 static bool sums_are_safe(Totals *totals, const Program *program) {
   bool are_safe = totals->status.grouped_rows <= INT32_MAX;
-  for (uint32_t i = 0; i < program->measure_count; i++) {
-    const Measure *measure = &totals->spec->measures[i];
-    if (program->measures[i].total != TOTAL_SUM) {
+  for (uint32_t i = 0; i < program->aggregate_count; i++) {
+    const AggregateCall *aggregate = &totals->spec->aggregates[i];
+    if (program->aggregates[i].total != TOTAL_SUM) {
       continue;
     }
     totals->bounds[i] += ((UInt128)totals->status.magnitudes[i] + 1) * totals->status.grouped_rows;
-    if (measure->type.kind == TYPE_DECIMAL) {
-      are_safe &= totals->bounds[i] < (UInt128)power_of_ten(measure->type.precision);
+    if (aggregate->type.kind == TYPE_DECIMAL) {
+      are_safe &= totals->bounds[i] < (UInt128)power_of_ten(aggregate->type.precision);
     } else {
-      are_safe &= measure->mode == EVAL_LEGACY || totals->bounds[i] <= INT64_MAX;
+      are_safe &= aggregate->mode == EVAL_LEGACY || totals->bounds[i] <= INT64_MAX;
     }
   }
   return are_safe;
@@ -98,10 +98,10 @@ static Batch group_rows(Totals *totals, const Program *program, Records records)
   for (uint32_t i = 0; i < program->key_count; i++) {
     columns[i] = key_vector(arena, records, i, types[i]);
   }
-  for (uint32_t i = 0; i < program->measure_count; i++) {
+  for (uint32_t i = 0; i < program->aggregate_count; i++) {
     uint32_t column = program->key_count + i;
     size_t word = 1 + program->key_count + (size_t)2 * i;
-    TotalKind total = program->measures[i].total;
+    TotalKind total = program->aggregates[i].total;
     if (total == TOTAL_REAL_SUM) {
       columns[column] = vector_constant(arena, types[column], (SeracBytes){0});
     } else {
@@ -114,7 +114,7 @@ static Batch group_rows(Totals *totals, const Program *program, Records records)
 
 static void fetch_addends(Totals *totals, DeviceSlot *slot, const Job *job) {
   totals->row_groups = download(totals, slot, job->row_groups, job->row_count * sizeof(uint32_t));
-  for (uint32_t i = 0; i < job->program.measure_count; i++) {
+  for (uint32_t i = 0; i < job->program.aggregate_count; i++) {
     if (job->addends[i] != 0) {
       totals->addends[i] = download(totals, slot, job->addends[i], job->row_count * sizeof(double));
     }

@@ -1,7 +1,8 @@
 /* What a device has found in a row group, as rows for an aggregate on the CPU.
  *
- * A row has the keys, and for each measure a total that stands for any number of scanned rows. Sums
- * of doubles depend on their order, so each of their addends comes back in a row of its own. */
+ * A row has the keys, and for each aggregate function a total that stands for any number of scanned
+ * rows. Sums of doubles depend on their order, so each of their addends comes back in a row of its
+ * own. */
 #ifndef SERAC_GPU_TOTALS_H
 #define SERAC_GPU_TOTALS_H
 
@@ -13,13 +14,13 @@ typedef struct {
   Arena arena;
   const AggregateSpec *spec;
   Schema schema;
-  UInt128 bounds[MAX_MEASURES]; /* of the sums of the magnitudes in all row groups so far */
+  UInt128 bounds[MAX_AGGREGATES]; /* of the sums of the magnitudes in all row groups so far */
 
   Status status;
   Batch groups;
   uint32_t next_group;
   const uint32_t *row_groups; /* as in a job, as is the next */
-  const double *addends[MAX_MEASURES];
+  const double *addends[MAX_AGGREGATES];
   uint32_t row_count; /* zero without sums of doubles */
   uint32_t next_row;
 } Totals;

@@ -2,18 +2,18 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/cut.h"
 #include "exec/row_wise.h"
-#include "plan/build_measure.h"
+#include "plan/build_aggregate_call.h"
 
-static bool has_eager_argument(const Measure *measure) {
-  return measure->argument != NULL && !measure_is_lazy(measure);
+static bool has_eager_argument(const AggregateCall *aggregate) {
+  return aggregate->argument != NULL && !aggregate_is_lazy(aggregate);
 }
 
-static bool needs_projection(ExprList keys, const Measure *measures, size_t count) {
+static bool needs_projection(ExprList keys, const AggregateCall *aggregates, size_t count) {
   bool needed = expressions_may_swell(keys);
   for (size_t i = 0; i < count; i++) {
-    Expr *argument = measures[i].argument;
-    needed |= expressions_may_swell((ExprList){&argument, has_eager_argument(&measures[i])}) ||
-              expressions_may_swell(measures[i].others);
+    Expr *argument = aggregates[i].argument;
+    needed |= expressions_may_swell((ExprList){&argument, has_eager_argument(&aggregates[i])}) ||
+              expressions_may_swell(aggregates[i].others);
   }
   return needed;
 }
@@ -37,27 +37,27 @@ static Operator *project_operands(Operator *input, AggregateSpec *spec) {
     *(Expr **)buffer_extend(&projection, sizeof(Expr *)) = column;
   }
   move_to_projection(&projection, spec->keys);
-  Measure *measures = CONTEXT_NEW(input->context, Measure, spec->measure_count);
-  for (size_t i = 0; i < spec->measure_count; i++) {
-    measures[i] = spec->measures[i];
+  AggregateCall *aggregates = CONTEXT_NEW(input->context, AggregateCall, spec->aggregate_count);
+  for (size_t i = 0; i < spec->aggregate_count; i++) {
+    aggregates[i] = spec->aggregates[i];
     move_to_projection(&projection,
-                       (ExprList){&measures[i].argument, has_eager_argument(&measures[i])});
-    move_to_projection(&projection, measures[i].others);
+                       (ExprList){&aggregates[i].argument, has_eager_argument(&aggregates[i])});
+    move_to_projection(&projection, aggregates[i].others);
   }
-  spec->measures = measures;
+  spec->aggregates = aggregates;
   ExprList operands = {(Expr **)projection.data, (uint32_t)(projection.size / sizeof(Expr *))};
   return cut_create(project_create(input, operands));
 }
 
 AggregateSpec build_aggregate_spec(const Builder *builder, const Serac__Aggregate *message,
                                    Schema input) {
-  Measure *measures = CONTEXT_NEW(builder->context, Measure, message->n_measures);
-  for (size_t i = 0; i < message->n_measures; i++) {
-    measures[i] = build_measure(builder, message->measures[i], input);
+  AggregateCall *aggregates = CONTEXT_NEW(builder->context, AggregateCall, message->n_aggregates);
+  for (size_t i = 0; i < message->n_aggregates; i++) {
+    aggregates[i] = build_aggregate_call(builder, message->aggregates[i], input);
   }
   return (AggregateSpec){.keys = build_expressions(builder, message->keys, message->n_keys, input),
-                         .measures = measures,
-                         .measure_count = (uint32_t)message->n_measures,
+                         .aggregates = aggregates,
+                         .aggregate_count = (uint32_t)message->n_aggregates,
                          .partial = message->partial,
                          .pass_through = message->pass_through};
 }
@@ -65,7 +65,7 @@ AggregateSpec build_aggregate_spec(const Builder *builder, const Serac__Aggregat
 Operator *build_aggregate(const Builder *builder, const Serac__Aggregate *message,
                           Operator *input) {
   AggregateSpec spec = build_aggregate_spec(builder, message, input->schema);
-  if (needs_projection(spec.keys, spec.measures, spec.measure_count)) {
+  if (needs_projection(spec.keys, spec.aggregates, spec.aggregate_count)) {
     input = project_operands(input, &spec);
   }
   return aggregate_create(input, spec);

@@ -1,6 +1,6 @@
 #include "exec/aggregate/value_order.h"
 #include "exec/window/window.h"
-#include "plan/build_measure.h"
+#include "plan/build_aggregate_call.h"
 #include "plan/build_sort.h"
 
 static bool can_search(ExprList order, uint32_t column, Schema input) {
@@ -32,26 +32,27 @@ static Bound build_bound(const Builder *builder, const Serac__Window__Bound *mes
   return bound;
 }
 
-static bool takes_columns(const Measure *measure) {
-  bool are_columns = measure->argument == NULL || measure->argument->kind == EXPR_COLUMN;
-  for (uint32_t i = 0; i < measure->others.count; i++) {
-    are_columns &= measure->others.items[i]->kind == EXPR_COLUMN;
+static bool takes_columns(const AggregateCall *aggregate) {
+  bool are_columns = aggregate->argument == NULL || aggregate->argument->kind == EXPR_COLUMN;
+  for (uint32_t i = 0; i < aggregate->others.count; i++) {
+    are_columns &= aggregate->others.items[i]->kind == EXPR_COLUMN;
   }
-  return are_columns && !measure->merges && (measure->function < MEASURE_LIST || measure->finishes);
+  return are_columns && !aggregate->merges &&
+         (aggregate->function < AGGREGATE_LIST || aggregate->finishes);
 }
 
 static WindowFunction build_function(const Builder *builder, const Serac__Window__Function *message,
                                      size_t frame_count, Schema input) {
   WindowFunction function = {.frame = message->frame, .number = message->number};
   builder_require(builder, function.number > 0, "a window function's number to be positive");
-  if (message->measure == NULL) {
+  if (message->aggregate == NULL) {
     function.ranking = (Ranking)message->ranking;
     builder_require(builder, function.ranking > RANKING_NONE && function.ranking <= RANKING_NTILE,
                     "a known ranking");
   } else {
-    function.measure = build_measure(builder, message->measure, input);
-    builder_require(builder, function.frame < frame_count && takes_columns(&function.measure),
-                    "a measure of columns, over one of the frames");
+    function.aggregate = build_aggregate_call(builder, message->aggregate, input);
+    builder_require(builder, function.frame < frame_count && takes_columns(&function.aggregate),
+                    "an aggregate function of columns, over one of the frames");
   }
   return function;
 }

@@ -27,19 +27,19 @@ static const struct {
      {.where = "(less_equal $6 10471)",
       .output = "$0 $1 $2 $3 $4 $5",
       .keys = "$4 $5",
-      .measures = "(sum:d25.2 $0) (sum:d25.2 $1) (sum:d25.2 $2) (sum:d38.4 " PRICE ") (count)"
-                  " (sum:d38.6 (multiply!:d38.6 " PRICE " (add!:d16.2 1:d1.0 $3)))"}},
+      .aggregates = "(sum:d25.2 $0) (sum:d25.2 $1) (sum:d25.2 $2) (sum:d38.4 " PRICE ") (count)"
+                    " (sum:d38.6 (multiply!:d38.6 " PRICE " (add!:d16.2 1:d1.0 $3)))"}},
     {"Q6",
      {.where = "(greater_equal $6 8766) (less $6 9131) (greater_equal $2 5) (less_equal $2 7)"
                " (less $0 2400)",
       .output = "$1 $2",
-      .measures = "(sum:d38.4 (multiply!:d31.4 $0 $1))"}},
+      .aggregates = "(sum:d38.4 (multiply!:d31.4 $0 $1))"}},
     {"Q14",
      {.where = "(greater_equal $6 9374) (less $6 9404)",
       .output = "$7 $1 $2",
       .joins = {{JOIN_INNER, "$0", "$0"}},
-      .measures = "(sum:d38.4 (case:d32.4 (starts_with $4 PROMO) " PRICE " 0))"
-                  " (sum:d38.4 " PRICE ")"}},
+      .aggregates = "(sum:d38.4 (case:d32.4 (starts_with $4 PROMO) " PRICE " 0))"
+                    " (sum:d38.4 " PRICE ")"}},
 };
 
 /* One core's file, and its latest task. */

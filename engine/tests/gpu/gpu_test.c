@@ -6,8 +6,9 @@
 #include "stand_in.h"
 
 static const SampleLayout SNAPPY = {.codec = CODEC_SNAPPY};
-static const Query JOIN = {
-    .joins = {{JOIN_INNER, "(cast:long $1)", "$2"}}, .keys = "$17", .measures = "(count) (sum $7)"};
+static const Query JOIN = {.joins = {{JOIN_INNER, "(cast:long $1)", "$2"}},
+                           .keys = "$17",
+                           .aggregates = "(count) (sum $7)"};
 
 static void snappy_had_its_own_kernel(void **state) {
   (void)state;

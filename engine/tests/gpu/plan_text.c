@@ -133,25 +133,26 @@ Schema parsed_schema(Fixture *fixture, Parsed list) {
   return (Schema){types, (uint32_t)list.count};
 }
 
-static Serac__Aggregate__Measure__Function function_named(const char *name) {
+static Serac__Aggregate__Call__Function function_named(const char *name) {
   static const char *const names[] = {"count", "sum", "min", "max", "", "", "first"};
   size_t number = 0;
   while (number + 1 < COUNT_OF(names) && strcmp(names[number], name) != 0) {
     number++;
   }
   assert_string_equal(names[number], name);
-  return (Serac__Aggregate__Measure__Function)number;
+  return (Serac__Aggregate__Call__Function)number;
 }
 
-void parse_measures(Fixture *fixture, Schema input, const char *text, Serac__Aggregate *aggregate) {
+void parse_aggregates(Fixture *fixture, Schema input, const char *text,
+                      Serac__Aggregate *aggregate) {
   Parsed calls = parse_expressions(fixture, input, text);
-  aggregate->n_measures = calls.count;
-  aggregate->measures = MESSAGE_NEW(fixture, Serac__Aggregate__Measure *, calls.count);
+  aggregate->n_aggregates = calls.count;
+  aggregate->aggregates = MESSAGE_NEW(fixture, Serac__Aggregate__Call *, calls.count);
   for (size_t i = 0; i < calls.count; i++) {
     const Serac__Call *call = calls.items[i]->call;
     bool counts = strcmp(call->function, "count") == 0;
-    aggregate->measures[i] = MESSAGE_NEW(fixture, Serac__Aggregate__Measure, 1);
-    *aggregate->measures[i] = (Serac__Aggregate__Measure){
+    aggregate->aggregates[i] = MESSAGE_NEW(fixture, Serac__Aggregate__Call, 1);
+    *aggregate->aggregates[i] = (Serac__Aggregate__Call){
         .function = function_named(call->function),
         .type = counts ? type_message(fixture, T_LONG) : calls.items[i]->type,
         .argument = call->n_arguments == 0 ? NULL : call->arguments[0],

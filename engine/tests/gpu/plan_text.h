@@ -1,4 +1,4 @@
-/* Expressions and measures from text, as messages in the fixture's arena.
+/* Expressions and aggregate functions from text, as messages in the fixture's arena.
  *
  * `$n` is a column. A call is `(name:type arguments)`, with `!` after the name for ANSI mode. Its
  * type is by default a boolean for a predicate, and else that of its first argument. A literal is
@@ -29,7 +29,8 @@ Parsed parse_expressions(Fixture *fixture, Schema input, const char *text);
 /* The types of some expressions. */
 Schema parsed_schema(Fixture *fixture, Parsed list);
 
-/* Calls of count, sum, min, max and first, as the measures of an aggregate. */
-void parse_measures(Fixture *fixture, Schema input, const char *text, Serac__Aggregate *aggregate);
+/* Calls of count, sum, min, max and first, as the aggregate functions of an aggregate. */
+void parse_aggregates(Fixture *fixture, Schema input, const char *text,
+                      Serac__Aggregate *aggregate);
 
 #endif

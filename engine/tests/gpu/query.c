@@ -176,7 +176,7 @@ static Serac__Node *plan_of(Fixture *fixture, const Query *query, const QueryInp
   Parsed keys = parse_expressions(fixture, draft.schema, query->keys);
   Serac__Aggregate *aggregate = MESSAGE_NEW(fixture, Serac__Aggregate, 1);
   *aggregate = (Serac__Aggregate){.n_keys = keys.count, .keys = keys.items, .partial = true};
-  parse_measures(fixture, draft.schema, query->measures, aggregate);
+  parse_aggregates(fixture, draft.schema, query->aggregates, aggregate);
   add_node(&draft, SERAC__NODE__KIND_AGGREGATE)->aggregate = aggregate;
   return draft.top;
 }

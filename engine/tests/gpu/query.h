@@ -28,7 +28,7 @@ typedef struct {
   const char *filter;
   const char *project;
   const char *keys;
-  const char *measures;
+  const char *aggregates;
 } Query;
 
 /* What a query reads. */

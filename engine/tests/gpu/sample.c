@@ -141,7 +141,7 @@ void sample_compare(Sample *sample, const Query *query, Placement placement, int
   bool is_as_expected =
       note == NULL ? !cpu.has_failed && gpu.note[0] == '\0' : strstr(gpu.note, note) != NULL;
   if (!is_as_expected || strcmp(gpu.rows, cpu.rows) != 0 || gpu.scan.gpu_rows != gpu_rows) {
-    fail_msg("%s by %s\nGPU, %lld rows, \"%s\": %.300s\nCPU: %.300s", query->measures,
+    fail_msg("%s by %s\nGPU, %lld rows, \"%s\": %.300s\nCPU: %.300s", query->aggregates,
              query->keys == NULL ? "nothing" : query->keys, (long long)gpu.scan.gpu_rows, gpu.note,
              gpu.rows, cpu.rows);
   }

@@ -17,7 +17,7 @@ SELECT k, count(*) FROM t WHERE id % 2 = 5 GROUP BY ROLLUP (k);
 -- Expansions that differ only in their sets must not be taken for each other.
 SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((k), (k, text), (k))
 UNION ALL SELECT k, text, count(*) FROM t GROUP BY GROUPING SETS ((text), (k, text), (k));
--- No set has all the keys, and a key is also a measure's argument.
+-- No set has all the keys, and a key is also an aggregate function's argument.
 SELECT k, text, avg(k), min(text) FROM t GROUP BY GROUPING SETS (k, text);
 SELECT k, id % 2, avg(k), avg(small), min(text), count(DISTINCT text)
 FROM t GROUP BY ROLLUP (k, id % 2);

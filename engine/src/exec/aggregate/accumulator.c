@@ -9,52 +9,53 @@ typedef struct {
   size_t capacity;
 } Room;
 
-static const AccumulatorFunctions *sum_functions(const Measure *measure) {
-  if (measure->type.kind == TYPE_DECIMAL) {
+static const AccumulatorFunctions *sum_functions(const AggregateCall *aggregate) {
+  if (aggregate->type.kind == TYPE_DECIMAL) {
     return &DECIMAL_SUM_FUNCTIONS;
   }
-  if (measure->type.kind == TYPE_DOUBLE) {
+  if (aggregate->type.kind == TYPE_DOUBLE) {
     return &DOUBLE_SUM_FUNCTIONS;
   }
-  return measure->type.kind == TYPE_LONG && measure->mode != EVAL_TRY ? &LONG_SUM_FUNCTIONS
-                                                                      : &CHECKED_SUM_FUNCTIONS;
+  return aggregate->type.kind == TYPE_LONG && aggregate->mode != EVAL_TRY ? &LONG_SUM_FUNCTIONS
+                                                                          : &CHECKED_SUM_FUNCTIONS;
 }
 
-static const AccumulatorFunctions *functions_of(const Measure *measure) {
-  switch (measure->function) {
-  case MEASURE_COUNT:
+static const AccumulatorFunctions *functions_of(const AggregateCall *aggregate) {
+  switch (aggregate->function) {
+  case AGGREGATE_COUNT:
     return &COUNT_FUNCTIONS;
-  case MEASURE_SUM:
-    return sum_functions(measure);
-  case MEASURE_MIN:
-  case MEASURE_MAX:
-    return measure->others.count == 0 ? &EXTREME_FUNCTIONS : &PICK_FUNCTIONS;
-  case MEASURE_BIT_AND:
-  case MEASURE_BIT_OR:
-  case MEASURE_BIT_XOR:
+  case AGGREGATE_SUM:
+    return sum_functions(aggregate);
+  case AGGREGATE_MIN:
+  case AGGREGATE_MAX:
+    return aggregate->others.count == 0 ? &EXTREME_FUNCTIONS : &PICK_FUNCTIONS;
+  case AGGREGATE_BIT_AND:
+  case AGGREGATE_BIT_OR:
+  case AGGREGATE_BIT_XOR:
     return &BIT_FUNCTIONS;
-  case MEASURE_MOMENTS:
-  case MEASURE_CO_MOMENTS:
+  case AGGREGATE_MOMENTS:
+  case AGGREGATE_CO_MOMENTS:
     return &MOMENT_FUNCTIONS;
-  case MEASURE_LIST:
-  case MEASURE_SET:
+  case AGGREGATE_LIST:
+  case AGGREGATE_SET:
     return &COLLECT_FUNCTIONS;
-  case MEASURE_MODE:
-  case MEASURE_PERCENTILE:
-  case MEASURE_PERCENTILE_DISC:
+  case AGGREGATE_MODE:
+  case AGGREGATE_PERCENTILE:
+  case AGGREGATE_PERCENTILE_DISC:
     return &FREQUENCY_FUNCTIONS;
-  case MEASURE_QUANTILES:
+  case AGGREGATE_QUANTILES:
     return &QUANTILE_FUNCTIONS;
-  case MEASURE_CARDINALITY:
+  case AGGREGATE_CARDINALITY:
     return &CARDINALITY_FUNCTIONS;
   default:
     return &PICK_FUNCTIONS;
   }
 }
 
-void accumulator_init(Accumulator *self, Context *context, const Measure *measure, bool has_keys) {
-  *self = (Accumulator){.functions = functions_of(measure),
-                        .measure = measure,
+void accumulator_init(Accumulator *self, Context *context, const AggregateCall *aggregate,
+                      bool has_keys) {
+  *self = (Accumulator){.functions = functions_of(aggregate),
+                        .aggregate = aggregate,
                         .has_keys = has_keys,
                         .strings.context = context,
                         .large_lists.context = context};

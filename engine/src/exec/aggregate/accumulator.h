@@ -1,11 +1,11 @@
-/* An accumulator keeps one measure's state for every group, in arrays by group id. A state of all
- * zeros is that of no rows. */
+/* An accumulator keeps one aggregate function's state for every group, in arrays by group id. A
+ * state of all zeros is that of no rows. */
 #ifndef SERAC_EXEC_AGGREGATE_ACCUMULATOR_H
 #define SERAC_EXEC_AGGREGATE_ACCUMULATOR_H
 
 #include "base/buffer.h"
 #include "exec/aggregate/addition.h"
-#include "exec/aggregate/measure.h"
+#include "exec/aggregate/aggregate_call.h"
 
 enum {
   ACCUMULATOR_ARRAYS = 5,
@@ -23,8 +23,8 @@ typedef struct {
   Arena *arena;
   uint32_t first;
   uint32_t count;
-  const int64_t *row_counts; /* theirs, if any measure is a COUNT */
-  uint32_t column;           /* which of the measure's */
+  const int64_t *row_counts; /* theirs, if any aggregate function is a COUNT */
+  uint32_t column;           /* which of the aggregate function's */
 } GroupRange;
 
 typedef struct Accumulator Accumulator;
@@ -36,7 +36,7 @@ typedef struct Visitor {
   bool moves; /* the old addresses are dead, and the new ones have no room to spare */
 } Visitor;
 
-/* What a kind of measure does. A result may point into the state. */
+/* What a kind of aggregate function does. A result may point into the state. */
 typedef struct {
   void (*add)(Accumulator *self, Grouping *rows, const Vector *arguments);
   Vector (*result)(Accumulator *self, GroupRange groups);
@@ -47,7 +47,7 @@ typedef struct {
 
 struct Accumulator {
   const AccumulatorFunctions *functions;
-  const Measure *measure;
+  const AggregateCall *aggregate;
   bool has_keys;
   GroupArray arrays[ACCUMULATOR_ARRAYS]; /* each kind says what they hold; unused ones stay empty */
   Arena strings;                         /* and small lists */
@@ -71,8 +71,9 @@ extern const AccumulatorFunctions FREQUENCY_FUNCTIONS;
 extern const AccumulatorFunctions QUANTILE_FUNCTIONS;
 extern const AccumulatorFunctions CARDINALITY_FUNCTIONS;
 
-/* Starts with no groups. The measure is not copied. */
-void accumulator_init(Accumulator *self, Context *context, const Measure *measure, bool has_keys);
+/* Starts with no groups. The aggregate function is not copied. */
+void accumulator_init(Accumulator *self, Context *context, const AggregateCall *aggregate,
+                      bool has_keys);
 
 /* About how many bytes the groups take. */
 size_t accumulator_bytes(const Accumulator *self);
@@ -127,7 +128,8 @@ void *group_array(GroupArray *array, size_t width, size_t count);
 #define GROUP_ARRAY(array, type, count) ((type *)group_array(array, sizeof(type), count))
 
 /* Raises if a decimal sum that is checked at the end, and has overflowed, is in ANSI mode. */
-void decimal_sum_overflowed(Context *context, const Measure *measure, Int128 sum, int64_t carries);
+void decimal_sum_overflowed(Context *context, const AggregateCall *aggregate, Int128 sum,
+                            int64_t carries);
 
 /* Decimals as a flat vector, 64 bits wide if they all fit. */
 Vector narrowest_decimals(Arena *arena, Type type, const Int128 *values, const uint8_t *nulls,

@@ -1,6 +1,6 @@
 /* With few groups, successive rows would wait for each other's stores to one total. So each group
- * has several copies of its totals, which rows use in turn. The totals of four measures lie side
- * by side there, and one vector instruction adds a row to them all. */
+ * has several copies of its totals, which rows use in turn. The totals of four aggregate functions
+ * lie side by side there, and one vector instruction adds a row to them all. */
 #include "exec/aggregate/addition.h"
 
 #include "base/cpu_kernel.h"
@@ -55,7 +55,7 @@ ALWAYS_INLINE void add_alone(const Grouping *rows, const uint64_t *values, uint6
 }
 
 typedef struct {
-  _Alignas(32) uint64_t measures[JOINT_ADDITIONS];
+  _Alignas(32) uint64_t aggregates[JOINT_ADDITIONS];
 } JointTotals;
 
 /* Adds two rows, from `row` on in each of four columns, to their totals. */
@@ -99,15 +99,15 @@ SIMD_TARGET static void add_jointly(const Grouping *rows) {
   for (size_t row = 0; row < end; row += COPIES) {
 #pragma GCC unroll 4
     for (size_t copy = 0; copy < COPIES; copy += 2) {
-      add_two_rows(columns, row + copy, copies[ids[row + copy]][copy].measures,
-                   copies[ids[row + copy + 1]][copy + 1].measures);
+      add_two_rows(columns, row + copy, copies[ids[row + copy]][copy].aggregates,
+                   copies[ids[row + copy + 1]][copy + 1].aggregates);
     }
   }
   for (uint32_t i = 0; i < rows->waiting; i++) {
     add_plainly(rows, end, columns[i], rows->totals[i]);
     for (size_t group = 0; group < rows->group_count; group++) {
       for (size_t copy = 0; copy < COPIES; copy++) {
-        rows->totals[i][group] += copies[group][copy].measures[i];
+        rows->totals[i][group] += copies[group][copy].aggregates[i];
       }
     }
   }

@@ -59,10 +59,10 @@ typedef struct {
   uint32_t trial_doublings; /* keys that come round in a long cycle show only in a long trial */
 } Aggregate;
 
-static Vector evaluate_argument(const Measure *measure, Arena *arena, const Batch *batch) {
+static Vector evaluate_argument(const AggregateCall *aggregate, Arena *arena, const Batch *batch) {
   static const uint8_t padded_zero[MEMORY_PADDING];
-  Expr *argument = measure->argument;
-  if (measure->function != MEASURE_COUNT) {
+  Expr *argument = aggregate->argument;
+  if (aggregate->function != AGGREGATE_COUNT) {
     return expr_evaluate(argument, arena, batch);
   }
   Vector nulls = {.type = COUNTED_TYPE, .form = VECTOR_CONSTANT, .values = padded_zero};
@@ -89,12 +89,13 @@ static Vector *evaluate_columns(Aggregate *self, const Evaluation *evaluation, b
     columns[i] = expr_evaluate(spec->keys.items[i], arena, batch);
   }
   Vector *next = columns + spec->keys.count;
-  for (uint32_t i = 0; i < spec->measure_count; i++) {
-    const Measure *measure = &spec->measures[i];
-    *next++ = leaves_lazy && measure_is_lazy(measure) ? (Vector){0}
-                                                      : evaluate_argument(measure, arena, batch);
-    for (uint32_t other = 0; other < measure->others.count; other++) {
-      *next++ = expr_evaluate(measure->others.items[other], arena, batch);
+  for (uint32_t i = 0; i < spec->aggregate_count; i++) {
+    const AggregateCall *aggregate = &spec->aggregates[i];
+    *next++ = leaves_lazy && aggregate_is_lazy(aggregate)
+                  ? (Vector){0}
+                  : evaluate_argument(aggregate, arena, batch);
+    for (uint32_t other = 0; other < aggregate->others.count; other++) {
+      *next++ = expr_evaluate(aggregate->others.items[other], arena, batch);
     }
   }
   evaluation_raise(evaluation);
@@ -266,8 +267,8 @@ static Schema schema_of(const Buffer *types) {
 
 bool aggregate_has_lazy_arguments(const AggregateSpec *spec) {
   bool found = false;
-  for (uint32_t i = 0; i < spec->measure_count; i++) {
-    found |= measure_is_lazy(&spec->measures[i]);
+  for (uint32_t i = 0; i < spec->aggregate_count; i++) {
+    found |= aggregate_is_lazy(&spec->aggregates[i]);
   }
   return found;
 }
@@ -280,16 +281,16 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
     append_type(&evaluated, spec.keys.items[i]->type);
   }
   bool is_approximate = false; /* and so has an answer that depends on where it is flushed */
-  for (uint32_t i = 0; i < spec.measure_count; i++) {
-    const Measure *measure = &spec.measures[i];
-    is_approximate |= measure->function == MEASURE_QUANTILES;
-    for (uint32_t column = 0; column < measure_columns(measure); column++) {
-      append_type(&types, measure->type);
+  for (uint32_t i = 0; i < spec.aggregate_count; i++) {
+    const AggregateCall *aggregate = &spec.aggregates[i];
+    is_approximate |= aggregate->function == AGGREGATE_QUANTILES;
+    for (uint32_t column = 0; column < aggregate_columns(aggregate); column++) {
+      append_type(&types, aggregate->type);
     }
     append_type(&evaluated,
-                measure->function == MEASURE_COUNT ? COUNTED_TYPE : measure->argument->type);
-    for (uint32_t other = 0; other < measure->others.count; other++) {
-      append_type(&evaluated, measure->others.items[other]->type);
+                aggregate->function == AGGREGATE_COUNT ? COUNTED_TYPE : aggregate->argument->type);
+    for (uint32_t other = 0; other < aggregate->others.count; other++) {
+      append_type(&evaluated, aggregate->others.items[other]->type);
     }
   }
   Schema schema = schema_of(&types);

@@ -2,14 +2,14 @@
 #ifndef SERAC_EXEC_AGGREGATE_AGGREGATE_H
 #define SERAC_EXEC_AGGREGATE_AGGREGATE_H
 
-#include "exec/aggregate/measure.h"
+#include "exec/aggregate/aggregate_call.h"
 #include "exec/operator.h"
 
 /* What to compute. Its arrays are not copied. */
 typedef struct {
   ExprList keys;
-  const Measure *measures;
-  uint32_t measure_count;
+  const AggregateCall *aggregates;
+  uint32_t aggregate_count;
   bool partial;
   bool pass_through;
 } AggregateSpec;
@@ -17,7 +17,7 @@ typedef struct {
 /* Whether measure_is_lazy holds for any. */
 bool aggregate_has_lazy_arguments(const AggregateSpec *spec);
 
-/* An operator that returns the keys, then the measures. */
+/* An operator that returns the keys, then the aggregate functions. */
 Operator *aggregate_create(Operator *input, AggregateSpec spec);
 
 #endif

@@ -25,12 +25,13 @@ typedef struct {
   bool is_set; /* as in Spark, a set takes the two zeros for one value, and no NaN for another */
 } Layout;
 
-static Layout layout_of(const Measure *measure) {
-  Storage storage = widest_storage(measure->value_type);
-  bool is_counted = measure->function > MEASURE_SET;
+static Layout layout_of(const AggregateCall *aggregate) {
+  Storage storage = widest_storage(aggregate->value_type);
+  bool is_counted = aggregate->function > AGGREGATE_SET;
   size_t width = storage_width(storage);
   return (Layout){storage, is_counted ? round_up(width, sizeof(int64_t)) + sizeof(int64_t) : width,
-                  is_counted, measure->function == MEASURE_LIST, measure->function == MEASURE_SET};
+                  is_counted, aggregate->function == AGGREGATE_LIST,
+                  aggregate->function == AGGREGATE_SET};
 }
 
 static uint8_t *entry_at(const Bag *bag, const Layout *layout, size_t index) {
@@ -143,7 +144,7 @@ static void append(Accumulator *self, Bag *bag, Layout *layout, const uint8_t *e
 
 void bags_add(Accumulator *self, const Grouping *rows, const Vector *values,
               const int64_t *counts) {
-  Layout layout = layout_of(self->measure);
+  Layout layout = layout_of(self->aggregate);
   Bag *bags = GROUP_ARRAY(&self->arrays[BAGS], Bag, rows->group_count);
   Vector flat = widest_vector(rows->arena, values, rows->count);
   _Alignas(16) uint8_t entry[sizeof(StringView) + sizeof(int64_t)] = {0};
@@ -165,7 +166,7 @@ void bags_add(Accumulator *self, const Grouping *rows, const Vector *values,
 }
 
 BagContents bags_contents(Accumulator *self, GroupRange groups) {
-  Layout layout = layout_of(self->measure);
+  Layout layout = layout_of(self->aggregate);
   Bag *bags = GROUP_ARRAY(&self->arrays[BAGS], Bag, groups.first + groups.count) + groups.first;
   uint32_t *offsets = ARENA_NEW(groups.arena, uint32_t, groups.count + 1);
   size_t total = 0;
@@ -191,12 +192,12 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
       }
     }
   }
-  Vector flat = {.type = self->measure->value_type, .storage = layout.storage, .values = values};
+  Vector flat = {.type = self->aggregate->value_type, .storage = layout.storage, .values = values};
   return (BagContents){{offsets, flat}, counts};
 }
 
 void bags_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
-  Layout layout = layout_of(self->measure);
+  Layout layout = layout_of(self->aggregate);
   Bag *bag = GROUP_ARRAY(&self->arrays[BAGS], Bag, group + 1) + group;
   list_visit(&bag->entries, layout.width, visitor);
   for (size_t i = 0; layout.storage == STORAGE_STRING && i < bag->entries.count; i++) {

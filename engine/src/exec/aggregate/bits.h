@@ -3,16 +3,16 @@
 #ifndef SERAC_EXEC_AGGREGATE_BITS_H
 #define SERAC_EXEC_AGGREGATE_BITS_H
 
-#include "exec/aggregate/measure.h"
+#include "exec/aggregate/aggregate_call.h"
 
 /* The state of one value; also the result of a state. */
-ALWAYS_INLINE int64_t bits_convert(MeasureFunction function, int64_t bits) {
-  return function == MEASURE_BIT_AND ? ~bits : bits;
+ALWAYS_INLINE int64_t bits_convert(AggregateFunction function, int64_t bits) {
+  return function == AGGREGATE_BIT_AND ? ~bits : bits;
 }
 
 /* Two states as one. */
-ALWAYS_INLINE int64_t bits_merge(MeasureFunction function, int64_t left, int64_t right) {
-  return function == MEASURE_BIT_XOR ? left ^ right : left | right;
+ALWAYS_INLINE int64_t bits_merge(AggregateFunction function, int64_t left, int64_t right) {
+  return function == AGGREGATE_BIT_XOR ? left ^ right : left | right;
 }
 
 #endif

@@ -12,10 +12,10 @@ enum {
   NEIGHBOURS = 6 /* the raw estimates whose biases are averaged */
 };
 
-static void merge_words(const Measure *measure, const Grouping *rows, const Vector *columns,
+static void merge_words(const AggregateCall *aggregate, const Grouping *rows, const Vector *columns,
                         uint8_t *sketches) {
-  size_t size = sketch_bytes(measure->index_bits);
-  for (uint32_t word = 0; word < measure_arguments(measure); word++) {
+  size_t size = sketch_bytes(aggregate->index_bits);
+  for (uint32_t word = 0; word < aggregate_arguments(aggregate); word++) {
     const int64_t *words = vector_integers(rows->arena, &columns[word], rows->count).values;
     for (size_t i = 0; i < rows->count; i++) {
       uint8_t *next = sketches + size * rows->ids[i] + (size_t)word * REGISTERS_PER_WORD;
@@ -28,13 +28,13 @@ static void merge_words(const Measure *measure, const Grouping *rows, const Vect
 }
 
 static void cardinality_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
-  size_t size = sketch_bytes(self->measure->index_bits);
+  size_t size = sketch_bytes(self->aggregate->index_bits);
   uint8_t *sketches = group_array(&self->arrays[REGISTERS], size, rows->group_count);
-  if (self->measure->merges) {
-    merge_words(self->measure, rows, arguments, sketches);
+  if (self->aggregate->merges) {
+    merge_words(self->aggregate, rows, arguments, sketches);
     return;
   }
-  uint32_t bits = self->measure->index_bits;
+  uint32_t bits = self->aggregate->index_bits;
   Integers hashes = vector_integers(rows->arena, arguments, rows->count);
   for (size_t i = 0; i < rows->count; i++) {
     if (hashes.nulls == NULL || !hashes.nulls[i]) {
@@ -63,9 +63,9 @@ static int find_estimate(const double *estimates, int count, double raw) {
   return low;
 }
 
-static double bias_of(const Measure *measure, double raw) {
-  int count = (int)measure->parameter_count / 2;
-  const double *estimates = measure->parameters + 1;
+static double bias_of(const AggregateCall *aggregate, double raw) {
+  int count = (int)aggregate->parameter_count / 2;
+  const double *estimates = aggregate->parameters + 1;
   int low = MAX(find_estimate(estimates, count, raw) - NEIGHBOURS + 1, 0);
   int high = MIN(low + NEIGHBOURS, count);
   while (high < count && fabs(raw - estimates[high]) < fabs(raw - estimates[low])) {
@@ -79,25 +79,25 @@ static double bias_of(const Measure *measure, double raw) {
   return sum / (high - low);
 }
 
-static int64_t estimate(const Measure *measure, const uint8_t *registers) {
+static int64_t estimate(const AggregateCall *aggregate, const uint8_t *registers) {
   static const double small_alphas[] = {0.673, 0.697, 0.709};
-  double count = 1 << measure->index_bits;
+  double count = 1 << aggregate->index_bits;
   double harmonic = 0;
   double zeros = 0;
   for (size_t i = 0; i < (size_t)count; i++) {
     harmonic += 1 / (double)(1ULL << registers[i]);
     zeros += registers[i] == 0;
   }
-  size_t step = measure->index_bits - LEAST_INDEX_BITS;
+  size_t step = aggregate->index_bits - LEAST_INDEX_BITS;
   double alpha = step < COUNT_OF(small_alphas) ? small_alphas[step] : 0.7213 / (1 + 1.079 / count);
   double raw = alpha * count * count / harmonic;
   if (zeros > 0) {
     double linear = count * log(count / zeros);
-    if (linear <= measure->parameters[0] || raw <= 2.5 * count) {
+    if (linear <= aggregate->parameters[0] || raw <= 2.5 * count) {
       return llround(linear);
     }
   }
-  return llround(raw < 5 * count ? raw - bias_of(measure, raw) : raw);
+  return llround(raw < 5 * count ? raw - bias_of(aggregate, raw) : raw);
 }
 
 static int64_t pack_word(const uint8_t *registers) {
@@ -109,18 +109,18 @@ static int64_t pack_word(const uint8_t *registers) {
 }
 
 static Vector cardinality_result(Accumulator *self, GroupRange groups) {
-  const Measure *measure = self->measure;
-  size_t size = sketch_bytes(measure->index_bits);
+  const AggregateCall *aggregate = self->aggregate;
+  size_t size = sketch_bytes(aggregate->index_bits);
   const uint8_t *sketches =
       group_array(&self->arrays[REGISTERS], size, groups.first + groups.count);
   int64_t *values = ARENA_NEW(groups.arena, int64_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     const uint8_t *registers = sketches + size * (groups.first + i);
-    values[i] = measure->finishes
-                    ? estimate(measure, registers)
+    values[i] = aggregate->finishes
+                    ? estimate(aggregate, registers)
                     : pack_word(registers + (size_t)groups.column * REGISTERS_PER_WORD);
   }
-  return vector_flat(measure->type, values, NULL);
+  return vector_flat(aggregate->type, values, NULL);
 }
 
 const AccumulatorFunctions CARDINALITY_FUNCTIONS = {.add = cardinality_add,

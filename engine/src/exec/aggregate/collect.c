@@ -7,11 +7,11 @@ static Type holding(TypeKind kind, const Type *child) {
 }
 
 static void collect_add(Accumulator *self, Grouping *rows, const Vector *argument) {
-  if (!self->measure->merges) {
+  if (!self->aggregate->merges) {
     bags_add(self, rows, argument, NULL);
     return;
   }
-  Type array = holding(TYPE_ARRAY, &self->measure->value_type);
+  Type array = holding(TYPE_ARRAY, &self->aggregate->value_type);
   Vector buffers = *argument;
   buffers.type = holding(TYPE_STRUCT, &array);
   Vector arrays = unpack_field(rows->arena, &buffers, rows->count, 0);
@@ -29,16 +29,16 @@ static void collect_add(Accumulator *self, Grouping *rows, const Vector *argumen
 }
 
 static Vector collect_result(Accumulator *self, GroupRange groups) {
-  Type array = holding(TYPE_ARRAY, &self->measure->value_type);
+  Type array = holding(TYPE_ARRAY, &self->aggregate->value_type);
   Elements elements = bags_contents(self, groups).elements;
-  if (self->measure->function == MEASURE_SET && self->measure->finishes) {
+  if (self->aggregate->function == AGGREGATE_SET && self->aggregate->finishes) {
     elements = in_set_order(groups.arena, elements, groups.count);
   }
   Vector result = pack_arrays(groups.arena, array, elements, NULL, groups.count);
-  if (!self->measure->finishes) {
+  if (!self->aggregate->finishes) {
     result = pack_structs(groups.arena, holding(TYPE_STRUCT, &array), &result, NULL, groups.count);
   }
-  result.type = self->measure->type;
+  result.type = self->aggregate->type;
   return result;
 }
 

@@ -26,14 +26,14 @@ static void count_add(Accumulator *self, Grouping *rows, const Vector *argument)
 static Vector count_result(Accumulator *self, GroupRange groups) {
   GroupArray *array = &self->arrays[NULL_COUNTS];
   if (array->bytes.size == 0) {
-    return vector_flat(self->measure->type, groups.row_counts, NULL);
+    return vector_flat(self->aggregate->type, groups.row_counts, NULL);
   }
   const int64_t *nulls = GROUP_ARRAY(array, int64_t, groups.first + groups.count) + groups.first;
   int64_t *counts = ARENA_NEW(groups.arena, int64_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     counts[i] = groups.row_counts[i] - nulls[i];
   }
-  return vector_flat(self->measure->type, counts, NULL);
+  return vector_flat(self->aggregate->type, counts, NULL);
 }
 
 const AccumulatorFunctions COUNT_FUNCTIONS = {.add = count_add, .result = count_result};

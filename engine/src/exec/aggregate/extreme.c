@@ -44,7 +44,7 @@ ALWAYS_INLINE void keep_best(Accumulator *self, Grouping rows, Vector flat, Stor
 
 ALWAYS_INLINE void add_of_storage(Accumulator *self, const Grouping *rows, Vector flat,
                                   Storage storage) {
-  if (self->measure->function == MEASURE_MAX) {
+  if (self->aggregate->function == AGGREGATE_MAX) {
     keep_best(self, *rows, flat, storage, true);
   } else {
     keep_best(self, *rows, flat, storage, false);
@@ -53,7 +53,7 @@ ALWAYS_INLINE void add_of_storage(Accumulator *self, const Grouping *rows, Vecto
 
 static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Vector flat = vector_flatten(rows->arena, argument, rows->count);
-  switch (widest_storage(self->measure->type)) {
+  switch (widest_storage(self->aggregate->type)) {
   case STORAGE_BOOL:
     add_of_storage(self, rows, flat, STORAGE_BOOL);
     break;
@@ -78,7 +78,7 @@ static void extreme_add(Accumulator *self, Grouping *rows, const Vector *argumen
 }
 
 static Vector extreme_result(Accumulator *self, GroupRange groups) {
-  Type type = self->measure->type;
+  Type type = self->aggregate->type;
   size_t width = storage_width(widest_storage(type));
   uint32_t end = groups.first + groups.count;
   const void *bests =
@@ -98,7 +98,7 @@ static Vector extreme_result(Accumulator *self, GroupRange groups) {
 }
 
 static void extreme_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
-  if (type_storage(self->measure->type) == STORAGE_STRING) {
+  if (type_storage(self->aggregate->type) == STORAGE_STRING) {
     visit_string(visitor, GROUP_ARRAY(&self->arrays[BEST], StringView, group + 1) + group);
   }
 }

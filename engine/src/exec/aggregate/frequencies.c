@@ -7,7 +7,7 @@
 static const int32_t END_SIZE = -1;
 
 static Type row_type(const Accumulator *self, Type fields[2]) {
-  fields[0] = self->measure->value_type;
+  fields[0] = self->aggregate->value_type;
   fields[1] = (Type){.kind = TYPE_LONG};
   return (Type){.kind = TYPE_STRUCT, .child_count = 2, .children = fields};
 }
@@ -52,7 +52,7 @@ static void merge_buffers(Accumulator *self, const Grouping *rows, const Vector 
 }
 
 static void frequency_add(Accumulator *self, Grouping *rows, const Vector *argument) {
-  if (self->measure->merges) {
+  if (self->aggregate->merges) {
     merge_buffers(self, rows, argument);
   } else {
     bags_add(self, rows, argument, NULL);
@@ -81,37 +81,37 @@ static Vector buffers_of(const Accumulator *self, GroupRange groups, BagContents
     put_big_endian(next, &END_SIZE, sizeof END_SIZE);
     buffers[group] = string_view(start, (uint32_t)size);
   }
-  return vector_flat(self->measure->type, buffers, NULL);
+  return vector_flat(self->aggregate->type, buffers, NULL);
 }
 
 /* Whether a value is a better mode than one that comes before it. */
-static bool is_better_mode(const Measure *measure, const BagContents *contents,
+static bool is_better_mode(const AggregateCall *aggregate, const BagContents *contents,
                            const uint32_t *slots, uint32_t later, uint32_t earlier) {
   if (contents->counts[later] != contents->counts[earlier]) {
     return contents->counts[later] > contents->counts[earlier];
   }
   const Vector *values = &contents->elements.values;
-  if (measure->ordered &&
+  if (aggregate->ordered &&
       value_is_less(values->storage, vector_value(values, earlier), vector_value(values, later))) {
-    return measure->descending;
+    return aggregate->descending;
   }
   return slots[later] < slots[earlier];
 }
 
-static Vector modes_of(const Measure *measure, GroupRange groups, BagContents contents,
+static Vector modes_of(const AggregateCall *aggregate, GroupRange groups, BagContents contents,
                        const uint8_t *nulls) {
   const uint32_t *offsets = contents.elements.offsets;
   if (offsets[groups.count] == 0) {
-    return vector_flatten(groups.arena,
-                          (Vector[]){vector_constant(groups.arena, measure->type, (SeracBytes){0})},
-                          groups.count);
+    return vector_flatten(
+        groups.arena, (Vector[]){vector_constant(groups.arena, aggregate->type, (SeracBytes){0})},
+        groups.count);
   }
   const uint32_t *slots = counting_slots(groups.arena, contents.elements, groups.count);
   uint32_t *bests = ARENA_NEW(groups.arena, uint32_t, groups.count);
   for (size_t group = 0; group < groups.count; group++) {
     uint32_t best = nulls[group] ? 0 : offsets[group];
     for (uint32_t i = offsets[group]; i < offsets[group + 1]; i++) {
-      best = is_better_mode(measure, &contents, slots, i, best) ? i : best;
+      best = is_better_mode(aggregate, &contents, slots, i, best) ? i : best;
     }
     bests[group] = best;
   }
@@ -163,7 +163,7 @@ static double percentile_of(Distribution distribution, bool is_discrete, double 
 
 /* The two zeros are counted apart but tie in Spark's sort, which leaves them in the order of its
  * map, in either direction. */
-static void order_zeros(const Measure *measure, GroupRange groups, Elements elements,
+static void order_zeros(const AggregateCall *aggregate, GroupRange groups, Elements elements,
                         double *values, int64_t *counts) {
   const uint32_t *slots = NULL;
   for (size_t group = 0; group < groups.count; group++) {
@@ -174,7 +174,7 @@ static void order_zeros(const Measure *measure, GroupRange groups, Elements elem
       if (slots == NULL) {
         slots = counting_slots(groups.arena, elements, groups.count);
       }
-      if ((slots[i] < slots[i - 1]) != measure->descending) {
+      if ((slots[i] < slots[i - 1]) != aggregate->descending) {
         int64_t negative_count = counts[i - 1];
         counts[i - 1] = counts[i];
         counts[i] = negative_count;
@@ -185,17 +185,17 @@ static void order_zeros(const Measure *measure, GroupRange groups, Elements elem
   }
 }
 
-static Vector percentiles_of(const Measure *measure, GroupRange groups, BagContents contents,
-                             const uint8_t *nulls) {
+static Vector percentiles_of(const AggregateCall *aggregate, GroupRange groups,
+                             BagContents contents, const uint8_t *nulls) {
   const uint32_t *offsets = contents.elements.offsets;
   uint32_t total = offsets[groups.count];
-  uint32_t each = measure->parameter_count;
+  uint32_t each = aggregate->parameter_count;
   double *values = ARENA_NEW(groups.arena, double, total);
-  memcpy(values, holistic_doubles(measure, groups.arena, &contents.elements.values, total),
+  memcpy(values, holistic_doubles(aggregate, groups.arena, &contents.elements.values, total),
          sizeof *values * total);
   int64_t *ends = ARENA_NEW(groups.arena, int64_t, total);
   memcpy(ends, contents.counts, sizeof *ends * total);
-  order_zeros(measure, groups, contents.elements, values, ends);
+  order_zeros(aggregate, groups, contents.elements, values, ends);
   double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
   for (size_t group = 0; group < groups.count; group++) {
     uint32_t first = offsets[group];
@@ -203,27 +203,27 @@ static Vector percentiles_of(const Measure *measure, GroupRange groups, BagConte
       ends[i] += ends[i - 1];
     }
     Distribution distribution = {values + first, ends + first, offsets[group + 1] - first,
-                                 measure->descending};
+                                 aggregate->descending};
     for (size_t i = 0; i < each && !nulls[group]; i++) {
       results[group * each + i] = percentile_of(
-          distribution, measure->function == MEASURE_PERCENTILE_DISC, measure->parameters[i]);
+          distribution, aggregate->function == AGGREGATE_PERCENTILE_DISC, aggregate->parameters[i]);
     }
   }
-  return holistic_percentiles(measure, groups, results, each, nulls);
+  return holistic_percentiles(aggregate, groups, results, each, nulls);
 }
 
 static Vector frequency_result(Accumulator *self, GroupRange groups) {
   BagContents contents = bags_contents(self, groups);
-  if (!self->measure->finishes) {
+  if (!self->aggregate->finishes) {
     return buffers_of(self, groups, contents);
   }
   uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     nulls[i] = contents.elements.offsets[i] == contents.elements.offsets[i + 1];
   }
-  return self->measure->function == MEASURE_MODE
-             ? modes_of(self->measure, groups, contents, nulls)
-             : percentiles_of(self->measure, groups, contents, nulls);
+  return self->aggregate->function == AGGREGATE_MODE
+             ? modes_of(self->aggregate, groups, contents, nulls)
+             : percentiles_of(self->aggregate, groups, contents, nulls);
 }
 
 const AccumulatorFunctions FREQUENCY_FUNCTIONS = {

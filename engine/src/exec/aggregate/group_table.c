@@ -7,9 +7,11 @@ enum {
   INDEX_BYTES_PER_GROUP = 16
 };
 
-static size_t measure_row_bytes(const Measure *measure) {
-  size_t bytes = sizeof(StringView) * (measure_arguments(measure) + measure_columns(measure));
-  return bytes + (measure->function == MEASURE_CARDINALITY ? sketch_bytes(measure->index_bits) : 0);
+static size_t aggregate_row_bytes(const AggregateCall *aggregate) {
+  size_t bytes =
+      sizeof(StringView) * (aggregate_arguments(aggregate) + aggregate_columns(aggregate));
+  return bytes +
+         (aggregate->function == AGGREGATE_CARDINALITY ? sketch_bytes(aggregate->index_bits) : 0);
 }
 
 void group_table_init(GroupTable *table, const Execution *execution, const AggregateSpec *spec,
@@ -20,19 +22,19 @@ void group_table_init(GroupTable *table, const Execution *execution, const Aggre
                         .row_bytes = INDEX_BYTES_PER_GROUP + sizeof(StringView) * keys.count,
                         .row_counts.bytes.context = context};
   grouper_init(&table->grouper, execution, keys);
-  table->accumulators = CONTEXT_NEW(context, Accumulator, spec->measure_count);
-  for (uint32_t i = 0; i < spec->measure_count; i++) {
-    accumulator_init(&table->accumulators[i], context, &spec->measures[i], keys.count > 0);
-    table->column_count += measure_columns(&spec->measures[i]);
-    table->row_bytes += measure_row_bytes(&spec->measures[i]);
-    table->counts_rows |= spec->measures[i].function == MEASURE_COUNT;
+  table->accumulators = CONTEXT_NEW(context, Accumulator, spec->aggregate_count);
+  for (uint32_t i = 0; i < spec->aggregate_count; i++) {
+    accumulator_init(&table->accumulators[i], context, &spec->aggregates[i], keys.count > 0);
+    table->column_count += aggregate_columns(&spec->aggregates[i]);
+    table->row_bytes += aggregate_row_bytes(&spec->aggregates[i]);
+    table->counts_rows |= spec->aggregates[i].function == AGGREGATE_COUNT;
   }
 }
 
 size_t group_table_bytes(const GroupTable *table) {
   size_t bytes = row_store_bytes(&table->grouper.index.keys) + table->row_counts.bytes.size +
                  (size_t)group_table_count(table) * INDEX_BYTES_PER_GROUP;
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     bytes += accumulator_bytes(&table->accumulators[i]);
   }
   return bytes;
@@ -41,7 +43,7 @@ size_t group_table_bytes(const GroupTable *table) {
 size_t group_table_footprint(const GroupTable *table) {
   size_t bytes = group_index_footprint(&table->grouper.index) + table->grouper.cache.capacity +
                  table->row_counts.bytes.capacity;
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     bytes += accumulator_footprint(&table->accumulators[i]);
   }
   return bytes;
@@ -52,9 +54,9 @@ static void accumulate(GroupTable *table, Grouping *rows, const Vector *columns)
     add_by_group(rows, NULL, GROUP_ARRAY(&table->row_counts, int64_t, rows->group_count));
   }
   const Vector *arguments = columns + table->spec->keys.count;
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     table->accumulators[i].functions->add(&table->accumulators[i], rows, arguments);
-    arguments += measure_arguments(&table->spec->measures[i]);
+    arguments += aggregate_arguments(&table->spec->aggregates[i]);
   }
   finish_additions(rows);
 }
@@ -112,7 +114,7 @@ void group_table_adopt(GroupTable *table, Arena *arena, GroupTable *source, cons
   Grouping ids = {.ids = grouper_assign(&table->grouper, arena, keys, count), .count = count};
   ids.group_count = group_table_count(table);
   copy_elements(&table->row_counts, &ids, &source->row_counts, groups);
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     Accumulator *accumulator = &table->accumulators[i];
     const Accumulator *original = &source->accumulators[i];
     accumulator->total_bound = MAX(accumulator->total_bound, original->total_bound);
@@ -132,9 +134,9 @@ static Batch with_results(GroupTable *table, const Vector *keys, GroupRange grou
         GROUP_ARRAY(&table->row_counts, int64_t, groups.first + groups.count) + groups.first;
   }
   Vector *next = columns + key_count;
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     Accumulator *accumulator = &table->accumulators[i];
-    for (groups.column = 0; groups.column < measure_columns(accumulator->measure);
+    for (groups.column = 0; groups.column < aggregate_columns(accumulator->aggregate);
          groups.column++) {
       *next++ = accumulator->functions->result(accumulator, groups);
     }
@@ -143,7 +145,7 @@ static Batch with_results(GroupTable *table, const Vector *keys, GroupRange grou
 }
 
 static bool has_pieces(const GroupTable *table) {
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     if (table->accumulators[i].strings.capacity + table->accumulators[i].large_bytes > 0) {
       return true;
     }
@@ -165,7 +167,7 @@ uint32_t group_table_rows_within(GroupTable *table, uint32_t first, uint32_t mos
   size_t bytes = 0;
   for (uint32_t taken = 0; taken < count; taken++) {
     bytes += batch_bytes(&keys, first + taken, 1);
-    for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+    for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
       bytes += accumulator_piece_bytes(&table->accumulators[i], first + taken);
     }
     if (bytes > most_bytes) {
@@ -191,7 +193,7 @@ Batch group_table_pass(GroupTable *table, Arena *arena, const Vector *columns, u
 void group_table_clear(GroupTable *table) {
   grouper_clear(&table->grouper);
   table->row_counts.bytes.size = 0;
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     accumulator_clear(&table->accumulators[i]);
   }
 }
@@ -199,7 +201,7 @@ void group_table_clear(GroupTable *table) {
 void group_table_release(GroupTable *table) {
   grouper_release(&table->grouper);
   buffer_release(&table->row_counts.bytes);
-  for (uint32_t i = 0; i < table->spec->measure_count; i++) {
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
     accumulator_release(&table->accumulators[i]);
   }
 }

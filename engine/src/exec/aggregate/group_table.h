@@ -1,5 +1,5 @@
-/* Groups with their measures. Rows come as one vector for each key, then one for each argument of
- * each measure, and go out as the keys and the measures. */
+/* Groups with their aggregate functions. Rows come as one vector for each key, then one for each
+ * argument of each aggregate function, and go out as the keys and the aggregate functions. */
 #ifndef SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
 #define SERAC_EXEC_AGGREGATE_GROUP_TABLE_H
 

@@ -38,11 +38,11 @@ void holistic_require(const Accumulator *self, bool condition) {
   }
 }
 
-const double *holistic_doubles(const Measure *measure, Arena *arena, const Vector *values,
+const double *holistic_doubles(const AggregateCall *aggregate, Arena *arena, const Vector *values,
                                uint32_t count) {
   Vector flat = *values;
-  if (measure->to_double != NULL && count > 0) {
-    flat = expr_evaluate(measure->to_double, arena, &(Batch){values, 1, count, NULL});
+  if (aggregate->to_double != NULL && count > 0) {
+    flat = expr_evaluate(aggregate->to_double, arena, &(Batch){values, 1, count, NULL});
   }
   flat = vector_flatten(arena, &flat, count);
   if (flat.storage == STORAGE_DOUBLE) {
@@ -75,9 +75,9 @@ static Vector from_doubles(Arena *arena, Type type, const double *values, uint32
   return narrowed_integers(arena, type, integers, NULL, count);
 }
 
-Vector holistic_percentiles(const Measure *measure, GroupRange groups, const double *values,
+Vector holistic_percentiles(const AggregateCall *aggregate, GroupRange groups, const double *values,
                             uint32_t each, const uint8_t *nulls) {
-  Type type = measure->type;
+  Type type = aggregate->type;
   if (type.kind != TYPE_ARRAY) {
     Vector result = from_doubles(groups.arena, type, values, groups.count);
     result.nulls = nulls;

@@ -51,12 +51,12 @@ uint8_t *holistic_allocate(Arena *arena, size_t size);
 /* Raises unless the condition, which concerns a buffer being merged, holds. */
 void holistic_require(const Accumulator *self, bool condition);
 
-/* The first `count` rows, of the measure's value type, as doubles. */
-const double *holistic_doubles(const Measure *measure, Arena *arena, const Vector *values,
+/* The first `count` rows, of the aggregate function's value type, as doubles. */
+const double *holistic_doubles(const AggregateCall *aggregate, Arena *arena, const Vector *values,
                                uint32_t count);
 
-/* `each` doubles for every group, as values or arrays of the measure's type. */
-Vector holistic_percentiles(const Measure *measure, GroupRange groups, const double *values,
+/* `each` doubles for every group, as values or arrays of the aggregate function's type. */
+Vector holistic_percentiles(const AggregateCall *aggregate, GroupRange groups, const double *values,
                             uint32_t each, const uint8_t *nulls);
 
 #endif

@@ -1,4 +1,5 @@
-/* The measures that keep one row's value: the first, the last, or the best by a second argument. */
+/* The aggregate functions that keep one row's value: the first, the last, or the best by a second
+ * argument. */
 #include "exec/aggregate/pick.h"
 
 #include "exec/aggregate/accumulator.h"
@@ -32,10 +33,10 @@ ALWAYS_INLINE void keep(Accumulator *self, uint32_t array, uint32_t group, const
 /* A mask of the rows that each replace their group's value. Keeps their keys. */
 static const uint8_t *find_winners(Accumulator *self, const Grouping *rows, const Vector *arguments,
                                    uint8_t *held) {
-  MeasureFunction function = self->measure->function;
-  bool is_ordered = function < MEASURE_FIRST;
+  AggregateFunction function = self->aggregate->function;
+  bool is_ordered = function < AGGREGATE_FIRST;
   Vector key = {0};
-  if (is_ordered || self->measure->others.count > 0) {
+  if (is_ordered || self->aggregate->others.count > 0) {
     key = is_ordered ? widest_vector(rows->arena, &arguments[1], rows->count) : arguments[1];
   }
   size_t key_width = storage_width(key.storage);
@@ -44,7 +45,7 @@ static const uint8_t *find_winners(Accumulator *self, const Grouping *rows, cons
   uint8_t *wins = mask_filled(rows->arena, false, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     uint32_t group = rows->ids[i];
-    if (vector_is_null(&key, i) || (held[group] != HELD_NOTHING && function == MEASURE_FIRST)) {
+    if (vector_is_null(&key, i) || (held[group] != HELD_NOTHING && function == AGGREGATE_FIRST)) {
       continue;
     }
     if (is_ordered) {
@@ -63,11 +64,11 @@ static const uint8_t *find_winners(Accumulator *self, const Grouping *rows, cons
 static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments) {
   Arena *arena = rows->arena;
   uint8_t *held = GROUP_ARRAY(&self->arrays[HELD], uint8_t, rows->group_count);
-  bool is_lazy = rows->input != NULL && measure_is_lazy(self->measure);
+  bool is_lazy = rows->input != NULL && aggregate_is_lazy(self->aggregate);
   Subset all = {is_lazy ? *rows->input : (Batch){.row_count = rows->count}, NULL};
   Subset winners = subset_where(arena, &all, find_winners(self, rows, arguments, held));
   uint32_t count = winners.batch.row_count;
-  Vector value = is_lazy ? expr_evaluate(self->measure->argument, arena, &winners.batch)
+  Vector value = is_lazy ? expr_evaluate(self->aggregate->argument, arena, &winners.batch)
                          : vector_take(arena, &arguments[0], winners.positions, count);
   value = widest_vector(arena, &value, count);
   group_array(&self->arrays[VALUES], storage_width(value.storage), rows->group_count);
@@ -79,7 +80,7 @@ static void pick_add(Accumulator *self, Grouping *rows, const Vector *arguments)
 }
 
 static Vector pick_result(Accumulator *self, GroupRange groups) {
-  Type type = self->measure->type;
+  Type type = self->aggregate->type;
   size_t width = storage_width(widest_storage(type));
   uint32_t end = groups.first + groups.count;
   const void *values =
@@ -96,12 +97,12 @@ static Vector pick_result(Accumulator *self, GroupRange groups) {
 }
 
 static void pick_visit(Accumulator *self, uint32_t group, Visitor *visitor) {
-  const Measure *measure = self->measure;
-  if (type_storage(measure->type) == STORAGE_STRING) {
+  const AggregateCall *aggregate = self->aggregate;
+  if (type_storage(aggregate->type) == STORAGE_STRING) {
     visit_string(visitor, GROUP_ARRAY(&self->arrays[VALUES], StringView, group + 1) + group);
   }
-  if (measure->function < MEASURE_FIRST &&
-      type_storage(measure->others.items[0]->type) == STORAGE_STRING) {
+  if (aggregate->function < AGGREGATE_FIRST &&
+      type_storage(aggregate->others.items[0]->type) == STORAGE_STRING) {
     visit_string(visitor, GROUP_ARRAY(&self->arrays[KEYS], StringView, group + 1) + group);
   }
 }

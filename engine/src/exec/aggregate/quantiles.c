@@ -28,7 +28,7 @@ typedef struct {
 } Sketch;
 
 static double tolerance(const Accumulator *self, int64_t total) {
-  return 2 * self->measure->relative_error * (double)total;
+  return 2 * self->aggregate->relative_error * (double)total;
 }
 
 static void store_samples(Accumulator *self, Sketch *sketch, const Sample *samples, size_t count) {
@@ -134,7 +134,7 @@ static StringView write_buffer(const Accumulator *self, Arena *arena, const Sket
   size_t sample_bytes = sizeof(Sample) * sketch->samples.count;
   uint8_t *start = holistic_allocate(arena, HEADER_BYTES + sample_bytes);
   uint8_t *next = put_big_endian(start, &COMPRESS_THRESHOLD, sizeof COMPRESS_THRESHOLD);
-  next = put_big_endian(next, &self->measure->relative_error, sizeof(double));
+  next = put_big_endian(next, &self->aggregate->relative_error, sizeof(double));
   next = put_big_endian(next, &sketch->total, sizeof sketch->total);
   next = put_big_endian(next, &sketch->samples.count, sizeof sketch->samples.count);
   for (size_t done = 0; done < sample_bytes; done += sizeof(int64_t)) {
@@ -165,7 +165,7 @@ static void merge_buffers(Accumulator *self, const Grouping *rows, const Vector 
 static void add_values(Accumulator *self, const Grouping *rows, const Vector *argument,
                        Arena *scratch) {
   Sketch *sketches = GROUP_ARRAY(&self->arrays[SKETCHES], Sketch, rows->group_count);
-  const double *values = holistic_doubles(self->measure, rows->arena, argument, rows->count);
+  const double *values = holistic_doubles(self->aggregate, rows->arena, argument, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     List *pending = &sketches[rows->ids[i]].pending;
     if (!vector_is_null(argument, i)) {
@@ -180,7 +180,7 @@ static void add_values(Accumulator *self, const Grouping *rows, const Vector *ar
 
 static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   Arena scratch = {.context = rows->arena->context};
-  if (self->measure->merges) {
+  if (self->aggregate->merges) {
     merge_buffers(self, rows, argument, &scratch);
   } else {
     add_values(self, rows, argument, &scratch);
@@ -190,7 +190,7 @@ static void quantile_add(Accumulator *self, Grouping *rows, const Vector *argume
 
 /* Answers the shares in ascending `order`. One that is within the relative error of an end gets
  * that end's value. Each other search goes on from where the last one ended. */
-static void query(const Sketch *sketch, const Measure *measure, const uint32_t *order,
+static void query(const Sketch *sketch, const AggregateCall *aggregate, const uint32_t *order,
                   double *results) {
   const Sample *samples = sketch->samples.items;
   int64_t widest = 0;
@@ -201,10 +201,10 @@ static void query(const Sketch *sketch, const Measure *measure, const uint32_t *
   size_t last = sketch->samples.count - 1;
   size_t index = 0;
   int64_t least = samples[0].gap;
-  for (size_t i = 0; i < measure->parameter_count; i++) {
-    double share = measure->parameters[order[i]];
-    if (share <= measure->relative_error || share >= 1 - measure->relative_error) {
-      results[order[i]] = samples[share <= measure->relative_error ? 0 : last].value;
+  for (size_t i = 0; i < aggregate->parameter_count; i++) {
+    double share = aggregate->parameters[order[i]];
+    if (share <= aggregate->relative_error || share >= 1 - aggregate->relative_error) {
+      results[order[i]] = samples[share <= aggregate->relative_error ? 0 : last].value;
       continue;
     }
     int64_t rank = (int64_t)ceil(share * (double)sketch->total);
@@ -219,22 +219,23 @@ static int compare_shares(const void *left, const void *right, void *shares) {
   return java_compare(((double *)shares)[load32(left)], ((double *)shares)[load32(right)]);
 }
 
-static Vector quantiles_of(const Measure *measure, GroupRange groups, const Sketch *sketches) {
-  uint32_t each = measure->parameter_count;
+static Vector quantiles_of(const AggregateCall *aggregate, GroupRange groups,
+                           const Sketch *sketches) {
+  uint32_t each = aggregate->parameter_count;
   uint32_t *order = ARENA_NEW(groups.arena, uint32_t, each);
   for (uint32_t i = 0; i < each; i++) {
     order[i] = i;
   }
-  qsort_r(order, each, sizeof *order, compare_shares, (void *)measure->parameters);
+  qsort_r(order, each, sizeof *order, compare_shares, (void *)aggregate->parameters);
   double *results = arena_allocate_zeroed(groups.arena, sizeof(double) * each * groups.count);
   uint8_t *nulls = ARENA_NEW(groups.arena, uint8_t, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     nulls[i] = sketches[i].samples.count == 0;
     if (!nulls[i]) {
-      query(&sketches[i], measure, order, results + i * each);
+      query(&sketches[i], aggregate, order, results + i * each);
     }
   }
-  return holistic_percentiles(measure, groups, results, each, nulls);
+  return holistic_percentiles(aggregate, groups, results, each, nulls);
 }
 
 static Vector quantile_result(Accumulator *self, GroupRange groups) {
@@ -243,14 +244,14 @@ static Vector quantile_result(Accumulator *self, GroupRange groups) {
   for (size_t i = 0; i < groups.count; i++) {
     insert_pending(self, groups.arena, &sketches[i]);
   }
-  if (self->measure->finishes) {
-    return quantiles_of(self->measure, groups, sketches);
+  if (self->aggregate->finishes) {
+    return quantiles_of(self->aggregate, groups, sketches);
   }
   StringView *buffers = ARENA_NEW(groups.arena, StringView, groups.count);
   for (size_t i = 0; i < groups.count; i++) {
     buffers[i] = write_buffer(self, groups.arena, &sketches[i]);
   }
-  return vector_flat(self->measure->type, buffers, NULL);
+  return vector_flat(self->aggregate->type, buffers, NULL);
 }
 
 static void quantile_visit(Accumulator *self, uint32_t group, Visitor *visitor) {

@@ -21,8 +21,8 @@ typedef struct {
   uint64_t checksum;
 } Place;
 
-void saved_states_init(SavedStates *saved, const Operator *owner, uint32_t measure_count) {
-  *saved = (SavedStates){CONTEXT_NEW(owner->context, StateShape, measure_count),
+void saved_states_init(SavedStates *saved, const Operator *owner, uint32_t aggregate_count) {
+  *saved = (SavedStates){CONTEXT_NEW(owner->context, StateShape, aggregate_count),
                          {.execution = owner->execution, .owner = owner}};
 }
 
@@ -73,7 +73,7 @@ static Place save_large_pieces(SpillFile *file, Accumulator *accumulator, uint32
   return (Place){offset, saver.checksum};
 }
 
-static void save_state(SavedStates *saved, uint32_t measure, Accumulator *accumulator,
+static void save_state(SavedStates *saved, uint32_t aggregate, Accumulator *accumulator,
                        uint32_t group, Buffer *value) {
   uint64_t piece_bytes = accumulator_piece_bytes(accumulator, group);
   size_t start = value->size;
@@ -84,7 +84,7 @@ static void save_state(SavedStates *saved, uint32_t measure, Accumulator *accumu
     if (array->bytes.size > 0 && (accumulator->functions->room_arrays & 1 << i) == 0) {
       const uint8_t *elements = group_array(array, array->width, (size_t)group + 1);
       buffer_append(value, elements + array->width * group, array->width);
-      saved->shapes[measure].widths[i] = array->width;
+      saved->shapes[aggregate].widths[i] = array->width;
       contents |= 1 << i;
     }
   }
@@ -103,8 +103,8 @@ static void save_state(SavedStates *saved, uint32_t measure, Accumulator *accumu
 }
 
 Vector saved_states_save(SavedStates *saved, GroupTable *table, GroupRange groups) {
-  uint32_t measure_count = table->spec->measure_count;
-  for (uint32_t i = 0; i < measure_count; i++) {
+  uint32_t aggregate_count = table->spec->aggregate_count;
+  for (uint32_t i = 0; i < aggregate_count; i++) {
     StateShape *shape = &saved->shapes[i];
     shape->total_bound = MAX(shape->total_bound, table->accumulators[i].total_bound);
     shape->recent_bound = MAX(shape->recent_bound, table->accumulators[i].recent_bound);
@@ -118,7 +118,7 @@ Vector saved_states_save(SavedStates *saved, GroupTable *table, GroupRange group
       buffer_append(&value, GROUP_ARRAY(&table->row_counts, int64_t, group + 1) + group,
                     sizeof(int64_t));
     }
-    for (uint32_t i = 0; i < measure_count; i++) {
+    for (uint32_t i = 0; i < aggregate_count; i++) {
       save_state(saved, i, &table->accumulators[i], group, &value);
     }
     const uint8_t *copy = memcpy(arena_allocate(groups.arena, value.size), value.data, value.size);
@@ -162,12 +162,12 @@ static void *restore_piece(Visitor *visitor, void *piece, size_t size) {
 }
 
 /* Returns the end of the state. */
-static const uint8_t *restore_state(const SavedStates *saved, uint32_t measure,
+static const uint8_t *restore_state(const SavedStates *saved, uint32_t aggregate,
                                     Accumulator *accumulator, uint32_t group, const uint8_t *next) {
   uint8_t contents = *next++;
   for (uint32_t i = 0; i < ACCUMULATOR_ARRAYS; i++) {
     if ((contents & 1 << i) != 0) {
-      size_t width = saved->shapes[measure].widths[i];
+      size_t width = saved->shapes[aggregate].widths[i];
       uint8_t *elements = group_array(&accumulator->arrays[i], width, (size_t)group + 1);
       next = take(next, elements + width * group, width);
     }
@@ -193,8 +193,8 @@ static const uint8_t *restore_state(const SavedStates *saved, uint32_t measure,
 
 void saved_states_restore(SavedStates *saved, GroupTable *table, const uint32_t *groups,
                           const Vector *states, uint32_t count) {
-  uint32_t measure_count = table->spec->measure_count;
-  for (uint32_t i = 0; i < measure_count; i++) {
+  uint32_t aggregate_count = table->spec->aggregate_count;
+  for (uint32_t i = 0; i < aggregate_count; i++) {
     table->accumulators[i].total_bound = saved->shapes[i].total_bound;
     table->accumulators[i].recent_bound = saved->shapes[i].recent_bound;
   }
@@ -205,7 +205,7 @@ void saved_states_restore(SavedStates *saved, GroupTable *table, const uint32_t 
       next =
           take(next, GROUP_ARRAY(&table->row_counts, int64_t, group + 1) + group, sizeof(int64_t));
     }
-    for (uint32_t i = 0; i < measure_count; i++) {
+    for (uint32_t i = 0; i < aggregate_count; i++) {
       next = restore_state(saved, i, &table->accumulators[i], group, next);
     }
   }

@@ -1,8 +1,8 @@
 /* A group's state as one binary value, from which another table goes on as if the group had never
  * left. Writing results and merging them later would add doubles in another order, move overflows,
- * and need a merge for every measure.
+ * and need a merge for every aggregate function.
  *
- * A value is the row count, if there is one, and then for each measure:
+ * A value is the row count, if there is one, and then for each aggregate function:
  *
  *   uint8    a bit for each array that follows, and one for pieces
  *   ...      the group's element of each of those arrays
@@ -16,12 +16,12 @@
 
 /* What all the values of one aggregate share. The fields are private. */
 typedef struct {
-  struct StateShape *shapes; /* for each measure */
+  struct StateShape *shapes; /* for each aggregate function */
   SpillFile large_pieces;    /* so that a large state is never copied whole */
 } SavedStates;
 
 /* Starts with nothing saved. */
-void saved_states_init(SavedStates *saved, const Operator *owner, uint32_t measure_count);
+void saved_states_init(SavedStates *saved, const Operator *owner, uint32_t aggregate_count);
 
 /* The states of some groups, in their arena. */
 Vector saved_states_save(SavedStates *saved, GroupTable *table, GroupRange groups);

@@ -56,7 +56,7 @@ SpilledGroups *spilled_groups_create(const Operator *owner, const GroupTable *ta
                           .schemas = {{state_types, key_count + 1}, rows},
                           .key_count = key_count,
                           .row_bytes = table->row_bytes};
-  saved_states_init(&self->saved, owner, table->spec->measure_count);
+  saved_states_init(&self->saved, owner, table->spec->aggregate_count);
   return self;
 }
 

@@ -52,7 +52,7 @@ static void add_longs_checked(Accumulator *self, const Grouping *rows, const int
     if (UNLIKELY(__builtin_add_overflow(*sum, values[i], &next))) {
       SeracBytes operands[] = {{(const uint8_t *)sum, sizeof *sum},
                                {(const uint8_t *)&values[i], sizeof *values}};
-      context_raise_value(rows->arena->context, self->measure->host_expression, operands, 2);
+      context_raise_value(rows->arena->context, self->aggregate->host_expression, operands, 2);
     }
     *sum = next;
   }
@@ -62,7 +62,7 @@ static void long_sum_add(Accumulator *self, Grouping *rows, const Vector *argume
   Integers integers = vector_integers(rows->arena, argument, rows->count);
   const int64_t *values = zero_nulls(rows->arena, integers, rows->count);
   int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, rows->group_count);
-  if (self->measure->mode == EVAL_ANSI && self->total_bound <= INT64_MAX) {
+  if (self->aggregate->mode == EVAL_ANSI && self->total_bound <= INT64_MAX) {
     self->total_bound += bound_of(values, rows->count);
   }
   if (self->total_bound <= INT64_MAX) {
@@ -74,7 +74,7 @@ static void long_sum_add(Accumulator *self, Grouping *rows, const Vector *argume
 
 static Vector plain_result(Accumulator *self, GroupRange groups) {
   const int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, groups.first + groups.count);
-  return vector_flat(self->measure->type, sums + groups.first, NULL);
+  return vector_flat(self->aggregate->type, sums + groups.first, NULL);
 }
 
 const AccumulatorFunctions LONG_SUM_FUNCTIONS = {.add = long_sum_add, .result = plain_result};
@@ -85,15 +85,15 @@ static void checked_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
   const int64_t *values = zero_nulls(rows->arena, integers, rows->count);
   int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, rows->group_count);
   uint8_t *failed = GROUP_ARRAY(&self->arrays[FAILED], uint8_t, rows->group_count);
-  size_t width = storage_width(type_storage(self->measure->type));
+  size_t width = storage_width(type_storage(self->aggregate->type));
   for (size_t i = 0; i < rows->count; i++) {
     int64_t *sum = &sums[rows->ids[i]];
     int64_t next = 0;
     bool fails = __builtin_add_overflow(*sum, values[i], &next) ||
                  (width == sizeof(int32_t) && next != (int32_t)next);
-    if (UNLIKELY(fails && self->measure->mode == EVAL_ANSI)) {
+    if (UNLIKELY(fails && self->aggregate->mode == EVAL_ANSI)) {
       SeracBytes operands[] = {{(const uint8_t *)sum, width}, {(const uint8_t *)&values[i], width}};
-      context_raise_value(rows->arena->context, self->measure->host_expression, operands, 2);
+      context_raise_value(rows->arena->context, self->aggregate->host_expression, operands, 2);
     }
     failed[rows->ids[i]] |= fails;
     *sum = next;
@@ -104,7 +104,7 @@ static Vector checked_sum_result(Accumulator *self, GroupRange groups) {
   uint32_t end = groups.first + groups.count;
   const int64_t *sums = GROUP_ARRAY(&self->arrays[SUMS], int64_t, end) + groups.first;
   const uint8_t *failed = GROUP_ARRAY(&self->arrays[FAILED], uint8_t, end) + groups.first;
-  return narrowed_integers(groups.arena, self->measure->type, sums, failed, groups.count);
+  return narrowed_integers(groups.arena, self->aggregate->type, sums, failed, groups.count);
 }
 
 const AccumulatorFunctions CHECKED_SUM_FUNCTIONS = {.add = checked_sum_add,
@@ -144,7 +144,7 @@ static void fold(Accumulator *self, uint32_t group_count) {
 
 /* Adds in 64 bits if that is provably safe, and returns whether it was. */
 static bool add_decimals_unchecked(Accumulator *self, Grouping *rows, const Vector *argument) {
-  UInt128 limit = (UInt128)power_of_ten(self->measure->type.precision);
+  UInt128 limit = (UInt128)power_of_ten(self->aggregate->type.precision);
   if (self->total_bound >= limit) {
     return false;
   }
@@ -169,7 +169,7 @@ static bool add_decimals_unchecked(Accumulator *self, Grouping *rows, const Vect
 static void add_decimals_checked(Accumulator *self, const Grouping *rows, const Vector *wide) {
   Int128 *sums = (Int128 *)self->arrays[WIDE_SUMS].bytes.data;
   const Int128 *values = wide->values;
-  Int128 limit = power_of_ten(self->measure->type.precision);
+  Int128 limit = power_of_ten(self->aggregate->type.precision);
   for (size_t i = 0; i < rows->count; i++) {
     Int128 *sum = &sums[rows->ids[i]];
     if (*sum != OVERFLOWED && !vector_is_null(wide, (uint32_t)i) &&
@@ -201,17 +201,18 @@ static void decimal_sum_add(Accumulator *self, Grouping *rows, const Vector *arg
   }
   fold(self, rows->group_count);
   Vector wide = vector_widen(rows->arena, argument, rows->count);
-  if (self->has_keys && !self->measure->checks_at_end) {
+  if (self->has_keys && !self->aggregate->checks_at_end) {
     add_decimals_checked(self, rows, &wide);
   } else {
     add_decimals_with_carry(self, rows, &wide);
   }
 }
 
-void decimal_sum_overflowed(Context *context, const Measure *measure, Int128 sum, int64_t carries) {
-  if (measure->mode == EVAL_ANSI) {
+void decimal_sum_overflowed(Context *context, const AggregateCall *aggregate, Int128 sum,
+                            int64_t carries) {
+  if (aggregate->mode == EVAL_ANSI) {
     Int128 shown = carries == 0 ? sum : (carries < 0 ? OVERFLOWED : ~OVERFLOWED);
-    context_raise_value(context, measure->host_expression,
+    context_raise_value(context, aggregate->host_expression,
                         &(SeracBytes){(const uint8_t *)&shown, sizeof shown}, 1);
   }
 }
@@ -236,7 +237,7 @@ static Vector decimal_sum_result(Accumulator *self, GroupRange groups) {
     nulls[i] = (carries != NULL && carries[i] != 0) || sum >= limit || sum <= -limit;
     sums[i] = nulls[i] ? 0 : sum;
     if (nulls[i] && carries != NULL) {
-      decimal_sum_overflowed(groups.arena->context, self->measure, sum, carries[i]);
+      decimal_sum_overflowed(groups.arena->context, self->aggregate, sum, carries[i]);
     }
   }
   bool any_null = memchr(nulls, 1, groups.count) != NULL;

@@ -1,5 +1,6 @@
-/* A fold is a measure's state for a range of rows. It can take the next row, or the fold of the
- * next range. All zeros is the fold of no rows. The kind is a constant wherever these are used. */
+/* A fold is an aggregate function's state for a range of rows. It can take the next row, or the
+ * fold of the next range. All zeros is the fold of no rows. The kind is a constant wherever these
+ * are used. */
 #ifndef SERAC_EXEC_WINDOW_FOLD_H
 #define SERAC_EXEC_WINDOW_FOLD_H
 
@@ -49,7 +50,7 @@ typedef union {
 
 /* What is folded: held columns. Rows where either is null are skipped. */
 typedef struct {
-  MeasureFunction function;
+  AggregateFunction function;
   uint32_t columns;
   Cursor *values; /* for FOLD_BEST, the keys */
   Cursor *others; /* of CO_MOMENTS; else NULL */

@@ -21,16 +21,16 @@ struct FunctionState {
 
 static FunctionState start_function(WindowFunctions *self, Context *context, HeldRows *held,
                                     const WindowFunction *function) {
-  const Measure *measure = &function->measure;
+  const AggregateCall *aggregate = &function->aggregate;
   if (function->ranking != RANKING_NONE) {
     return (FunctionState){.method = METHOD_RANKING};
   }
-  if (measure->function == MEASURE_COUNT || measure->function == MEASURE_FIRST ||
-      measure->function == MEASURE_LAST) {
-    return (FunctionState){METHOD_POSITIONS, .positions = positions_start(held, measure)};
+  if (aggregate->function == AGGREGATE_COUNT || aggregate->function == AGGREGATE_FIRST ||
+      aggregate->function == AGGREGATE_LAST) {
+    return (FunctionState){METHOD_POSITIONS, .positions = positions_start(held, aggregate)};
   }
-  if (measure->function < MEASURE_LIST) {
-    return (FunctionState){METHOD_SLIDING, .sliding = sliding_start(context, held, measure)};
+  if (aggregate->function < AGGREGATE_LIST) {
+    return (FunctionState){METHOD_SLIDING, .sliding = sliding_start(context, held, aggregate)};
   }
   Regrouping *regrouping = &self->regroupings[self->regrouping_count++];
   regrouping_init(regrouping, context, held, function, &self->spec->frames[function->frame]);
@@ -72,7 +72,8 @@ static void evaluate(const WindowFunction *function, FunctionState *state, const
     *results = positions_evaluate(&state->positions, function, slice, frames[function->frame]);
     break;
   case METHOD_SLIDING:
-    sliding_evaluate(&state->sliding, &function->measure, slice, frames[function->frame], results);
+    sliding_evaluate(&state->sliding, &function->aggregate, slice, frames[function->frame],
+                     results);
     break;
   case METHOD_REGROUPING:
     *results = regrouping_results(state->regrouping, slice);

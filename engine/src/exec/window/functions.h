@@ -17,7 +17,7 @@ typedef struct {
 
 /* How many columns a function returns. */
 static inline uint32_t window_function_columns(const WindowFunction *function) {
-  return function->ranking == RANKING_NONE ? measure_columns(&function->measure) : 1;
+  return function->ranking == RANKING_NONE ? aggregate_columns(&function->aggregate) : 1;
 }
 
 /* The spec is not copied. */

@@ -4,19 +4,19 @@ enum {
   STEP_ROWS = 1024
 };
 
-static Tally tally_start(HeldRows *held, const Measure *measure) {
-  bool counts = measure->function == MEASURE_COUNT;
-  if (counts ? measure->argument == NULL : measure->others.count == 0) {
+static Tally tally_start(HeldRows *held, const AggregateCall *aggregate) {
+  bool counts = aggregate->function == AGGREGATE_COUNT;
+  if (counts ? aggregate->argument == NULL : aggregate->others.count == 0) {
     return (Tally){0};
   }
-  return (Tally){.skipped = argument_cursor(held, measure, !counts, STEADY_CURSOR_PAGES)};
+  return (Tally){.skipped = argument_cursor(held, aggregate, !counts, STEADY_CURSOR_PAGES)};
 }
 
-Positions positions_start(HeldRows *held, const Measure *measure) {
-  Positions self = {.starts = tally_start(held, measure), .ends = tally_start(held, measure)};
-  if (measure->function != MEASURE_COUNT) {
-    self.picks = tally_start(held, measure);
-    self.values = argument_cursor(held, measure, 0, STEADY_CURSOR_PAGES);
+Positions positions_start(HeldRows *held, const AggregateCall *aggregate) {
+  Positions self = {.starts = tally_start(held, aggregate), .ends = tally_start(held, aggregate)};
+  if (aggregate->function != AGGREGATE_COUNT) {
+    self.picks = tally_start(held, aggregate);
+    self.values = argument_cursor(held, aggregate, 0, STEADY_CURSOR_PAGES);
   }
   return self;
 }
@@ -71,7 +71,7 @@ static uint32_t row_numbered(Tally *tally, uint32_t number) {
 
 Vector positions_evaluate(Positions *self, const WindowFunction *function, const Slice *slice,
                           Ranges frames) {
-  const Measure *measure = &function->measure;
+  const AggregateCall *aggregate = &function->aggregate;
   uint32_t count = slice->count;
   if (slice->first == 0) {
     self->starts = (Tally){.skipped = self->starts.skipped};
@@ -83,16 +83,16 @@ Vector positions_evaluate(Positions *self, const WindowFunction *function, const
     frames.starts = renumber(&self->starts, slice, frames.starts);
     frames.ends = renumber(&self->ends, slice, frames.ends);
   }
-  if (measure->function == MEASURE_COUNT) {
+  if (aggregate->function == AGGREGATE_COUNT) {
     int64_t *counts = ARENA_NEW(slice->arena, int64_t, count);
     for (size_t i = 0; i < count; i++) {
       counts[i] = frames.ends[i] - frames.starts[i];
     }
-    return vector_flat(measure->type, counts, NULL);
+    return vector_flat(aggregate->type, counts, NULL);
   }
   uint32_t *rows = ARENA_NEW(slice->arena, uint32_t, count);
   uint32_t number = function->number;
-  bool is_first = measure->function == MEASURE_FIRST;
+  bool is_first = aggregate->function == AGGREGATE_FIRST;
   for (size_t i = 0; i < count; i++) {
     uint32_t row = is_first ? frames.starts[i] + number - 1 : frames.ends[i] - number;
     rows[i] = frames.ends[i] - frames.starts[i] < number ? NO_ROW : row;

@@ -4,7 +4,8 @@
 
 #include "exec/window/slice.h"
 
-/* Moves forwards through the held rows, and counts those that a measure does not skip. */
+/* Moves forwards through the held rows, and counts those that an aggregate function does not skip.
+ */
 typedef struct {
   Cursor *skipped; /* where it is null; NULL if no row is skipped */
   uint32_t row;
@@ -19,8 +20,8 @@ typedef struct {
   Cursor *values; /* NULL for COUNT */
 } Positions;
 
-/* Prepares for a measure. */
-Positions positions_start(HeldRows *held, const Measure *measure);
+/* Prepares for an aggregate function. */
+Positions positions_start(HeldRows *held, const AggregateCall *aggregate);
 
 /* The function's value for each frame of the slice. */
 Vector positions_evaluate(Positions *self, const WindowFunction *function, const Slice *slice,

@@ -8,15 +8,15 @@ enum {
 
 void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
                      const WindowFunction *function, const Frame *frame) {
-  const Measure *measure = &function->measure;
-  *self = (Regrouping){.argument = argument_cursor(held, measure, 0, JUMPING_CURSOR_PAGES),
+  const AggregateCall *aggregate = &function->aggregate;
+  *self = (Regrouping){.argument = argument_cursor(held, aggregate, 0, JUMPING_CURSOR_PAGES),
                        .frame = function->frame,
                        .arena.context = context};
   /* Each result compresses a sketch, and Spark goes on from one only if the start is unbounded. */
   self->always_restarts =
-      measure->function == MEASURE_QUANTILES && frame->lower.kind != BOUND_UNBOUNDED;
-  accumulator_init(&self->accumulator, context, measure, false);
-  column_store_init(&self->results, context, measure->type);
+      aggregate->function == AGGREGATE_QUANTILES && frame->lower.kind != BOUND_UNBOUNDED;
+  accumulator_init(&self->accumulator, context, aggregate, false);
+  column_store_init(&self->results, context, aggregate->type);
 }
 
 /* Returns the result's size. */

@@ -1,5 +1,5 @@
-/* The measures whose state grows, over frames: each frame is the one group of an accumulator. A
- * frame that extends the one before goes on from it, and any other starts afresh. */
+/* The aggregate functions whose state grows, over frames: each frame is the one group of an
+ * accumulator. A frame that extends the one before goes on from it, and any other starts afresh. */
 #ifndef SERAC_EXEC_WINDOW_REGROUPING_H
 #define SERAC_EXEC_WINDOW_REGROUPING_H
 
@@ -22,8 +22,9 @@ typedef struct {
 void regrouping_init(Regrouping *self, Context *context, HeldRows *held,
                      const WindowFunction *function, const Frame *frame);
 
-/* Computes some measures for the rows of a slice, given the ranges of each of the window's frames.
- * A result can be as large as its frame, so it may stop early. Returns how many rows it did. */
+/* Computes some aggregate functions for the rows of a slice, given the ranges of each of the
+ * window's frames. A result can be as large as its frame, so it may stop early. Returns how many
+ * rows it did. */
 uint32_t regroupings_compute(Regrouping *all, uint32_t count, const Slice *slice,
                              const Ranges *frames);
 

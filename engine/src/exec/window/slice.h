@@ -51,10 +51,10 @@ static inline Range slice_last(const Slice *slice, Ranges ranges) {
   return (Range){ranges.starts[slice->count - 1], ranges.ends[slice->count - 1]};
 }
 
-/* A new cursor on the held column that is one of a measure's arguments. */
-static inline Cursor *argument_cursor(HeldRows *held, const Measure *measure, uint32_t index,
-                                      uint32_t pages) {
-  const Expr *argument = index == 0 ? measure->argument : measure->others.items[index - 1];
+/* A new cursor on the held column that is one of an aggregate function's arguments. */
+static inline Cursor *argument_cursor(HeldRows *held, const AggregateCall *aggregate,
+                                      uint32_t index, uint32_t pages) {
+  const Expr *argument = index == 0 ? aggregate->argument : aggregate->others.items[index - 1];
   return held_rows_cursor(held, argument->column, pages);
 }
 

@@ -10,20 +10,21 @@ enum {
 
 static const uint32_t HEAD_BLOCK_ROWS = 8192;
 
-static bool picks_best(const Measure *measure) {
-  return measure->function >= MEASURE_MIN && measure->function <= MEASURE_MAX_BY;
+static bool picks_best(const AggregateCall *aggregate) {
+  return aggregate->function >= AGGREGATE_MIN && aggregate->function <= AGGREGATE_MAX_BY;
 }
 
-Sliding sliding_start(Context *context, HeldRows *held, const Measure *measure) {
-  uint32_t folded = picks_best(measure) ? measure->others.count : 0;
-  Sliding self = {.input = {.function = measure->function,
-                            .columns = measure_columns(measure),
-                            .values = argument_cursor(held, measure, folded, JUMPING_CURSOR_PAGES)},
-                  .heads = {.folds.context = context, .checkpoints.context = context}};
-  if (picks_best(measure)) {
-    self.picked = argument_cursor(held, measure, 0, STEADY_CURSOR_PAGES);
-  } else if (measure->function == MEASURE_CO_MOMENTS) {
-    self.input.others = argument_cursor(held, measure, 1, JUMPING_CURSOR_PAGES);
+Sliding sliding_start(Context *context, HeldRows *held, const AggregateCall *aggregate) {
+  uint32_t folded = picks_best(aggregate) ? aggregate->others.count : 0;
+  Sliding self = {
+      .input = {.function = aggregate->function,
+                .columns = aggregate_columns(aggregate),
+                .values = argument_cursor(held, aggregate, folded, JUMPING_CURSOR_PAGES)},
+      .heads = {.folds.context = context, .checkpoints.context = context}};
+  if (picks_best(aggregate)) {
+    self.picked = argument_cursor(held, aggregate, 0, STEADY_CURSOR_PAGES);
+  } else if (aggregate->function == AGGREGATE_CO_MOMENTS) {
+    self.input.others = argument_cursor(held, aggregate, 1, JUMPING_CURSOR_PAGES);
   }
   return self;
 }
@@ -122,8 +123,9 @@ ALWAYS_INLINE void *fold_frames(FoldKind kind, Sliding *self, const Slice *slice
   return totals;
 }
 
-static Vector exact_sums(const Slice *slice, const Measure *measure, const ExactFold *folds) {
-  Type type = measure->type;
+static Vector exact_sums(const Slice *slice, const AggregateCall *aggregate,
+                         const ExactFold *folds) {
+  Type type = aggregate->type;
   if (type.kind == TYPE_LONG) {
     int64_t *wrapped = ARENA_NEW(slice->arena, int64_t, slice->count);
     for (size_t i = 0; i < slice->count; i++) {
@@ -138,7 +140,7 @@ static Vector exact_sums(const Slice *slice, const Measure *measure, const Exact
     nulls[i] = folds[i].carries != 0 || folds[i].sum >= limit || folds[i].sum <= -limit;
     sums[i] = nulls[i] ? 0 : folds[i].sum;
     if (nulls[i]) {
-      decimal_sum_overflowed(slice->arena->context, measure, folds[i].sum, folds[i].carries);
+      decimal_sum_overflowed(slice->arena->context, aggregate, folds[i].sum, folds[i].carries);
     }
   }
   bool any_null = memchr(nulls, 1, slice->count) != NULL;
@@ -146,8 +148,9 @@ static Vector exact_sums(const Slice *slice, const Measure *measure, const Exact
 }
 
 /* Spark's error names no operands, so any that overflow will do. */
-static Vector checked_sums(const Slice *slice, const Measure *measure, const CheckedFold *folds) {
-  int64_t most = measure->type.kind == TYPE_LONG ? INT64_MAX : INT32_MAX;
+static Vector checked_sums(const Slice *slice, const AggregateCall *aggregate,
+                           const CheckedFold *folds) {
+  int64_t most = aggregate->type.kind == TYPE_LONG ? INT64_MAX : INT32_MAX;
   int64_t *sums = ARENA_NEW(slice->arena, int64_t, slice->count);
   uint8_t *nulls = ARENA_NEW(slice->arena, uint8_t, slice->count);
   for (size_t i = 0; i < slice->count; i++) {
@@ -155,25 +158,25 @@ static Vector checked_sums(const Slice *slice, const Measure *measure, const Che
     sums[i] = (int64_t)folds[i].sum;
   }
   bool any_null = memchr(nulls, 1, slice->count) != NULL;
-  if (any_null && measure->mode == EVAL_ANSI) {
-    SeracBytes operand = {(const uint8_t *)&most, storage_width(type_storage(measure->type))};
-    context_raise_value(slice->arena->context, measure->host_expression,
+  if (any_null && aggregate->mode == EVAL_ANSI) {
+    SeracBytes operand = {(const uint8_t *)&most, storage_width(type_storage(aggregate->type))};
+    context_raise_value(slice->arena->context, aggregate->host_expression,
                         (SeracBytes[]){operand, operand}, 2);
   }
-  return narrowed_integers(slice->arena, measure->type, sums, any_null ? nulls : NULL,
+  return narrowed_integers(slice->arena, aggregate->type, sums, any_null ? nulls : NULL,
                            slice->count);
 }
 
 /* Makes a column from each of the first doubles of the folds. */
-static void spread_doubles(const Slice *slice, const Measure *measure, FoldKind kind,
+static void spread_doubles(const Slice *slice, const AggregateCall *aggregate, FoldKind kind,
                            const double *folds, Vector *results) {
   size_t size = fold_width(kind) / sizeof(double);
-  for (uint32_t column = 0; column < measure_columns(measure); column++) {
+  for (uint32_t column = 0; column < aggregate_columns(aggregate); column++) {
     double *values = ARENA_NEW(slice->arena, double, slice->count);
     for (size_t i = 0; i < slice->count; i++) {
       values[i] = folds[i * size + column];
     }
-    results[column] = vector_flat(measure->type, values, NULL);
+    results[column] = vector_flat(aggregate->type, values, NULL);
   }
 }
 
@@ -184,37 +187,38 @@ static Vector best_values(const Slice *slice, Cursor *picked, uint32_t *folds) {
   return slice_take(slice, picked, folds);
 }
 
-static Vector bit_values(const Slice *slice, const Measure *measure, int64_t *folds) {
+static Vector bit_values(const Slice *slice, const AggregateCall *aggregate, int64_t *folds) {
   for (size_t i = 0; i < slice->count; i++) {
-    folds[i] = bits_convert(measure->function, folds[i]);
+    folds[i] = bits_convert(aggregate->function, folds[i]);
   }
-  return narrowed_integers(slice->arena, measure->type, folds, NULL, slice->count);
+  return narrowed_integers(slice->arena, aggregate->type, folds, NULL, slice->count);
 }
 
-static void evaluate_sum(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
-                         Vector *result) {
-  if (measure->type.kind == TYPE_DOUBLE) {
-    spread_doubles(slice, measure, FOLD_REAL, fold_frames(FOLD_REAL, self, slice, frames), result);
-  } else if (measure->type.kind == TYPE_DECIMAL || measure->mode == EVAL_LEGACY) {
-    *result = exact_sums(slice, measure, fold_frames(FOLD_EXACT, self, slice, frames));
+static void evaluate_sum(Sliding *self, const AggregateCall *aggregate, const Slice *slice,
+                         Ranges frames, Vector *result) {
+  if (aggregate->type.kind == TYPE_DOUBLE) {
+    spread_doubles(slice, aggregate, FOLD_REAL, fold_frames(FOLD_REAL, self, slice, frames),
+                   result);
+  } else if (aggregate->type.kind == TYPE_DECIMAL || aggregate->mode == EVAL_LEGACY) {
+    *result = exact_sums(slice, aggregate, fold_frames(FOLD_EXACT, self, slice, frames));
   } else {
-    *result = checked_sums(slice, measure, fold_frames(FOLD_CHECKED, self, slice, frames));
+    *result = checked_sums(slice, aggregate, fold_frames(FOLD_CHECKED, self, slice, frames));
   }
 }
 
-void sliding_evaluate(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
-                      Vector *results) {
-  if (measure->function == MEASURE_SUM) {
-    evaluate_sum(self, measure, slice, frames, results);
-  } else if (picks_best(measure)) {
+void sliding_evaluate(Sliding *self, const AggregateCall *aggregate, const Slice *slice,
+                      Ranges frames, Vector *results) {
+  if (aggregate->function == AGGREGATE_SUM) {
+    evaluate_sum(self, aggregate, slice, frames, results);
+  } else if (picks_best(aggregate)) {
     *results = best_values(slice, self->picked, fold_frames(FOLD_BEST, self, slice, frames));
-  } else if (measure->function <= MEASURE_BIT_XOR) {
-    *results = bit_values(slice, measure, fold_frames(FOLD_BITS, self, slice, frames));
-  } else if (measure_columns(measure) == MOMENT_SQUARES + 1) {
-    spread_doubles(slice, measure, FOLD_VARIANCE, fold_frames(FOLD_VARIANCE, self, slice, frames),
+  } else if (aggregate->function <= AGGREGATE_BIT_XOR) {
+    *results = bit_values(slice, aggregate, fold_frames(FOLD_BITS, self, slice, frames));
+  } else if (aggregate_columns(aggregate) == MOMENT_SQUARES + 1) {
+    spread_doubles(slice, aggregate, FOLD_VARIANCE, fold_frames(FOLD_VARIANCE, self, slice, frames),
                    results);
   } else {
-    spread_doubles(slice, measure, FOLD_MOMENTS, fold_frames(FOLD_MOMENTS, self, slice, frames),
+    spread_doubles(slice, aggregate, FOLD_MOMENTS, fold_frames(FOLD_MOMENTS, self, slice, frames),
                    results);
   }
 }

@@ -34,12 +34,13 @@ typedef struct {
   Heads heads;
 } Sliding;
 
-/* Prepares for a measure. */
-Sliding sliding_start(Context *context, HeldRows *held, const Measure *measure);
+/* Prepares for an aggregate function. */
+Sliding sliding_start(Context *context, HeldRows *held, const AggregateCall *aggregate);
 
-/* Sets a vector for each of the measure's columns, with a value for each frame of the slice. */
-void sliding_evaluate(Sliding *self, const Measure *measure, const Slice *slice, Ranges frames,
-                      Vector *results);
+/* Sets a vector for each of the aggregate function's columns, with a value for each frame of the
+ * slice. */
+void sliding_evaluate(Sliding *self, const AggregateCall *aggregate, const Slice *slice,
+                      Ranges frames, Vector *results);
 
 /* Frees the memory. */
 void sliding_release(Sliding *self);

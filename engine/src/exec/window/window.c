@@ -168,7 +168,7 @@ static Schema output_schema(const Operator *input, const WindowSpec *spec) {
     const WindowFunction *function = &spec->functions[i];
     for (uint32_t column = 0; column < window_function_columns(function); column++) {
       *(Type *)buffer_extend(&types, sizeof(Type)) = function->ranking == RANKING_NONE
-                                                         ? function->measure.type
+                                                         ? function->aggregate.type
                                                          : ranking_type(function->ranking);
     }
   }

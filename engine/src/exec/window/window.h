@@ -2,7 +2,7 @@
 #ifndef SERAC_EXEC_WINDOW_WINDOW_H
 #define SERAC_EXEC_WINDOW_WINDOW_H
 
-#include "exec/aggregate/measure.h"
+#include "exec/aggregate/aggregate_call.h"
 #include "exec/operator.h"
 #include "exec/sort/sort_key.h"
 
@@ -34,16 +34,16 @@ typedef struct {
   Expr *check; /* may be NULL */
 } Bound;
 
-/* The rows that a measure sees. */
+/* The rows that an aggregate function sees. */
 typedef struct {
   Bound lower;
   Bound upper;
 } Frame;
 
-/* A ranking, or with RANKING_NONE a measure whose arguments are columns. */
+/* A ranking, or with RANKING_NONE an aggregate function whose arguments are columns. */
 typedef struct {
   Ranking ranking;
-  Measure measure;
+  AggregateCall aggregate;
   uint32_t frame;
   uint32_t number;
 } WindowFunction;

@@ -23,7 +23,7 @@ typedef struct {
   uint32_t known_count;
   uint32_t known_hashes[KNOWN_GROUPS];
   uint32_t known_groups[KNOWN_GROUPS];
-  uint64_t magnitudes[MAX_MEASURES];
+  uint64_t magnitudes[MAX_AGGREGATES];
 } Grouper;
 
 DEVICE uint64_t *group_record(const Job *job, uint32_t group) {
@@ -33,7 +33,7 @@ DEVICE uint64_t *group_record(const Job *job, uint32_t group) {
 /* One word of a striped group's totals, for each stripe. */
 DEVICE uint64_t *group_stripes(const Job *job, uint32_t group, uint32_t word) {
   return AT(uint64_t, job->stripes) +
-         ((uint64_t)group * 2 * job->program.measure_count + word) * STRIPES;
+         ((uint64_t)group * 2 * job->program.aggregate_count + word) * STRIPES;
 }
 
 DEVICE bool has_keys(const Job *job, uint32_t group, const Row *row, uint64_t nulls) {
@@ -110,17 +110,17 @@ DEVICE uint32_t find_group(const Job *job, Grouper *grouper, const Row *row) {
 }
 
 /* Turns an integer into a word that is greater for a better one, and back. */
-DEVICE uint64_t flip_rank(Output measure, uint64_t word) {
-  return word ^ (uint64_t)(measure.total == TOTAL_MAX ? INT64_MIN : INT64_MAX);
+DEVICE uint64_t flip_rank(Output aggregate, uint64_t word) {
+  return word ^ (uint64_t)(aggregate.total == TOTAL_MAX ? INT64_MIN : INT64_MAX);
 }
 
 /* Takes a rank, or a string. */
-DEVICE void keep_best(Output measure, uint64_t *best, uint64_t word) {
-  if (measure.kind != CELL_STRING) {
+DEVICE void keep_best(Output aggregate, uint64_t *best, uint64_t word) {
+  if (aggregate.kind != CELL_STRING) {
     atomic_max(best, word);
     return;
   }
-  ValueOrder better = measure.total == TOTAL_MAX ? ORDER_GREATER : ORDER_LESS;
+  ValueOrder better = aggregate.total == TOTAL_MAX ? ORDER_GREATER : ORDER_LESS;
   uint64_t held = *(volatile uint64_t *)best;
   while (held == 0 || compare_cells(CELL_STRING, (Cell)word, (Cell)held) == better) {
     uint64_t found = atomic_swap_if(best, held, word);
@@ -128,15 +128,15 @@ DEVICE void keep_best(Output measure, uint64_t *best, uint64_t word) {
   }
 }
 
-DEVICE void add_extreme(const Job *job, Output measure, uint64_t *best, Cell cell) {
-  if (measure.kind == CELL_REAL) {
+DEVICE void add_extreme(const Job *job, Output aggregate, uint64_t *best, Cell cell) {
+  if (aggregate.kind == CELL_REAL) {
     if (cell != normal_real(cell)) { /* it ties with another value, and the first must win */
       give_up(job->status, TROUBLE_VALUE);
     }
     cell = flip_real(cell);
   }
   uint64_t word = (uint64_t)cell;
-  keep_best(measure, best, measure.kind == CELL_STRING ? word : flip_rank(measure, word));
+  keep_best(aggregate, best, aggregate.kind == CELL_STRING ? word : flip_rank(aggregate, word));
 }
 
 /* Adds the row that was scanned at `position`. */
@@ -149,23 +149,23 @@ DEVICE void add_to_group(const Job *job, Grouper *grouper, uint32_t group, const
   if (job->row_groups != 0) {
     AT(uint32_t, job->row_groups)[position] = group + 1;
   }
-  for (uint32_t i = 0; i < job->program.measure_count; i++, words += 2 * stride) {
-    Output measure = job->program.measures[i];
-    Value value = row_value(row, measure.value);
-    if (measure.total == TOTAL_REAL_SUM) {
+  for (uint32_t i = 0; i < job->program.aggregate_count; i++, words += 2 * stride) {
+    Output aggregate = job->program.aggregates[i];
+    Value value = row_value(row, aggregate.value);
+    if (aggregate.total == TOTAL_REAL_SUM) {
       AT(Cell, job->addends[i])[position] = value.flags != 0 ? 0 : value.cell;
     } else if (value.flags != 0) {
       continue;
-    } else if (measure.total == TOTAL_COUNT) {
+    } else if (aggregate.total == TOTAL_COUNT) {
       atomic_add(words, 1);
-    } else if (measure.total == TOTAL_SUM) {
+    } else if (aggregate.total == TOTAL_SUM) {
       grouper->magnitudes[i] |= (uint64_t)(value.cell ^ value.cell >> 63);
       atomic_add(words, (uint32_t)value.cell);
       if (value.cell >> 32 != 0) {
         atomic_add(words + stride, (uint64_t)(value.cell >> 32));
       }
     } else {
-      add_extreme(job, measure, words, value.cell);
+      add_extreme(job, aggregate, words, value.cell);
       atomic_or(words + stride, 1);
     }
   }
@@ -185,10 +185,10 @@ DEVICE uint64_t gather_string(const Job *job, uint64_t string) {
   return offset;
 }
 
-DEVICE void finish_measure(const Job *job, uint32_t group, uint32_t number) {
-  Output measure = job->program.measures[number];
+DEVICE void finish_aggregate(const Job *job, uint32_t group, uint32_t number) {
+  Output aggregate = job->program.aggregates[number];
   uint64_t *words = group_record(job, group) + 1 + job->program.key_count + (uint64_t)2 * number;
-  bool is_extreme = measure.total >= TOTAL_MIN;
+  bool is_extreme = aggregate.total >= TOTAL_MIN;
   for (uint32_t stripe = 0; group < STRIPED_GROUPS && stripe < STRIPES; stripe++) {
     uint64_t first = group_stripes(job, group, 2 * number)[stripe];
     uint64_t second = group_stripes(job, group, 2 * number + 1)[stripe];
@@ -196,13 +196,13 @@ DEVICE void finish_measure(const Job *job, uint32_t group, uint32_t number) {
     if (!is_extreme) {
       words[0] += first;
     } else if (second != 0) {
-      keep_best(measure, words, first);
+      keep_best(aggregate, words, first);
     }
   }
   if (is_extreme && words[1] != 0) {
     uint64_t best = atomic_add(words, 0); /* as the atomic writes left it */
-    best = measure.kind == CELL_STRING ? gather_string(job, best) : flip_rank(measure, best);
-    words[0] = measure.kind == CELL_REAL ? (uint64_t)flip_real((Cell)best) : best;
+    best = aggregate.kind == CELL_STRING ? gather_string(job, best) : flip_rank(aggregate, best);
+    words[0] = aggregate.kind == CELL_REAL ? (uint64_t)flip_real((Cell)best) : best;
   }
 }
 
@@ -212,13 +212,13 @@ DEVICE void finish_groups(Address address, uint32_t thread, uint32_t threads) {
   const Job *job = AT(const Job, address);
   const Program *program = &job->program;
   const Status *status = AT(const Status, job->status);
-  uint32_t width = program->key_count + program->measure_count;
+  uint32_t width = program->key_count + program->aggregate_count;
   uint64_t count = status->troubles != 0 ? 0 : status->group_count * width;
   for (uint32_t i = thread; i < count; i += threads) {
     uint32_t field = i % width;
     uint64_t *record = group_record(job, i / width);
     if (field >= program->key_count) {
-      finish_measure(job, i / width, field - program->key_count);
+      finish_aggregate(job, i / width, field - program->key_count);
     } else if (program->keys[field].kind == CELL_STRING && !(record[0] >> field & 1)) {
       record[1 + field] = gather_string(job, record[1 + field]);
     }

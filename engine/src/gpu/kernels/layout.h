@@ -25,7 +25,7 @@ enum {
   MAX_INSTRUCTIONS = 128,
   MAX_COLUMNS = 64, /* of the scan and of all tables */
   MAX_KEYS = 8,
-  MAX_MEASURES = 32,
+  MAX_AGGREGATES = 32,
   MAX_JOINS = 4,
   MAX_TALLIES = 16,
   MAX_GROUPS = 1 << 16,   /* in one row group */
@@ -51,7 +51,7 @@ typedef struct {
   uint64_t string_bytes;
   uint64_t grouped_rows;
   uint64_t tallies[MAX_TALLIES];
-  uint64_t magnitudes[MAX_MEASURES]; /* no addend of a sum is larger by more than one */
+  uint64_t magnitudes[MAX_AGGREGATES]; /* no addend of a sum is larger by more than one */
 } Status;
 
 /* Pages to decompress, as nvCOMP takes them: arrays with an entry for each. */
@@ -185,7 +185,7 @@ typedef struct {
   int64_t number;
 } Instruction;
 
-/* What a group keeps of a measure, in two words that start as zeros. */
+/* What a group keeps of an aggregate function, in two words that start as zeros. */
 typedef enum {
   TOTAL_COUNT,
   TOTAL_SUM,      /* of the addends' low 32 bits, and of the rest */
@@ -194,27 +194,28 @@ typedef enum {
   TOTAL_MAX
 } TotalKind;
 
-/* A key or a measure. */
+/* A key or an aggregate function. */
 typedef struct {
   uint8_t value;
   uint8_t kind;  /* a CellKind */
-  uint8_t total; /* a measure's TotalKind */
+  uint8_t total; /* an aggregate function's TotalKind */
 } Output;
 
 /* What is done with each row. */
 typedef struct {
   uint32_t instruction_count;
   uint32_t key_count;
-  uint32_t measure_count;
+  uint32_t aggregate_count;
   Instruction instructions[MAX_INSTRUCTIONS];
   uint8_t probe_keys[MAX_JOINS][MAX_KEYS];
   Output keys[MAX_KEYS];
-  Output measures[MAX_MEASURES];
+  Output aggregates[MAX_AGGREGATES];
 } Program;
 
 /* A program with all that it reads and writes for one row group.
  *
- * A group's record is a word with a bit for each null key, the keys, and the measures' words. */
+ * A group's record is a word with a bit for each null key, the keys, and the aggregate functions'
+ * words. */
 typedef struct {
   Program program;
   Column columns[MAX_COLUMNS];
@@ -228,7 +229,7 @@ typedef struct {
   Address strings; /* where those of the records are gathered */
   /* For sums of doubles: each row's group plus one, or zero, in 32 bits; and each row's addend. */
   Address row_groups;
-  Address addends[MAX_MEASURES];
+  Address addends[MAX_AGGREGATES];
   uint32_t row_count;
   uint32_t deleted_shift;
   uint32_t group_room; /* a power of two */
@@ -236,6 +237,6 @@ typedef struct {
 } Job;
 
 /* The words in a group's record. */
-#define RECORD_WORDS(program) (1 + (program)->key_count + 2 * (program)->measure_count)
+#define RECORD_WORDS(program) (1 + (program)->key_count + 2 * (program)->aggregate_count)
 
 #endif

@@ -123,7 +123,7 @@ DEVICE void report(const Job *job, const Worker *worker) {
   for (uint32_t i = 0; i < MAX_TALLIES; i++) {
     add_unless_zero(&status->tallies[i], worker->tallies[i]);
   }
-  for (uint32_t i = 0; i < job->program.measure_count; i++) {
+  for (uint32_t i = 0; i < job->program.aggregate_count; i++) {
     if (worker->grouper.magnitudes[i] & ~status->magnitudes[i]) {
       atomic_or(&status->magnitudes[i], worker->grouper.magnitudes[i]);
     }

@@ -46,7 +46,7 @@ public final class HeapBallast {
   /** Makes room for more native bytes, or returns false if the heap has none to spare. */
   public synchronized boolean add(long bytes) {
     boolean fits =
- makeRoom(nativeBytes + bytes) || (collectGarbage() && makeRoom(nativeBytes + bytes));
+        makeRoom(nativeBytes + bytes) || (collectGarbage() && makeRoom(nativeBytes + bytes));
     if (fits) {
       nativeBytes += bytes;
     }

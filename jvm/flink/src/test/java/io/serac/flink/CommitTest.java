@@ -302,7 +302,9 @@ class CommitTest extends WarehouseTest {
   void aDrainedJobCommitsWithItsSavepoint() throws Exception {
     submit(Sink.CLASSIC, null);
     emit(0, 0, "last");
-    cluster.stopWithSavepoint(job, folder.toUri().toString(), true, SavepointFormatType.CANONICAL).get();
+    cluster
+        .stopWithSavepoint(job, folder.toUri().toString(), true, SavepointFormatType.CANONICAL)
+        .get();
     assertEndsWithEachRowOnce(true);
   }
 

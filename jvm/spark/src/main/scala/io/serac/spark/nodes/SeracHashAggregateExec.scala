@@ -11,12 +11,12 @@ import io.serac.spark.Settings
 import io.serac.spark.stage.{NodeMetrics, StageBuilder}
 
 /**
- * Groups by bound keys. From the keys followed by the measures it computes `values`, which are the
- * keys and each aggregate function's result or buffer, and from those `results`.
+ * Groups by bound keys. From the keys followed by the aggregate functions it computes `values`,
+ * which are the keys and each aggregate function's result or buffer, and from those `results`.
  */
 case class SeracHashAggregateExec(
     keys: Seq[Expression],
-    measures: Seq[Measure],
+    aggregates: Seq[NativeAggregate],
     values: Seq[Expression],
     results: Seq[Expression],
     partial: Boolean,
@@ -31,11 +31,11 @@ case class SeracHashAggregateExec(
 
   override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val graph = stage.serializer.graph()
-    graph.expect(keys ++ measures.flatMap(_.children))
+    graph.expect(keys ++ aggregates.flatMap(_.children))
     val aggregate = proto.Aggregate
       .newBuilder()
       .addAllKeys(keys.map(graph(_)).asJava)
-      .addAllMeasures(measures.map(_.message(stage, graph)).asJava)
+      .addAllAggregates(aggregates.map(_.message(stage, graph)).asJava)
       .setPartial(partial)
       .setPassThrough(Settings.PassThrough(conf))
     val groups = SeracExec

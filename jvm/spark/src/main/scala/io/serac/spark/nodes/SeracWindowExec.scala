@@ -33,7 +33,7 @@ sealed trait WindowColumns
 case class Ranked(ranking: Window.Ranking, buckets: Int = 1) extends WindowColumns
 
 /** `number` says which row FIRST and LAST return. */
-case class Framed(measure: Measure, frame: Frame, number: Int) extends WindowColumns
+case class Framed(aggregate: NativeAggregate, frame: Frame, number: Int) extends WindowColumns
 
 /**
  * Computes `inputs` from the child's rows, which are sorted. The keys and the functions are bound
@@ -80,9 +80,11 @@ object SeracWindowExec {
     val functionMessages = functions.map {
       case Ranked(ranking, buckets) =>
         Window.Function.newBuilder().setRanking(ranking).setNumber(buckets).build()
-      case Framed(measure, frame, number) =>
+      case Framed(aggregate, frame, number) =>
         val function =
-          Window.Function.newBuilder().setMeasure(measure.message(stage, stage.serializer.graph()))
+          Window.Function.newBuilder().setAggregate(aggregate.message(
+            stage,
+            stage.serializer.graph()))
         function.setFrame(frames.indexOf(frame)).setNumber(number).build()
     }
     Window

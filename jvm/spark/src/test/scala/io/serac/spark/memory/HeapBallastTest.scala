@@ -48,7 +48,8 @@ object HeapBallastTest {
 
     // Once they are garbage, the engine has its room again.
     objects.clear()
-    val waited = Iterator.range(0, 40).find(_ => ballast.add(1L << 20) || { Thread.sleep(100); false })
+    val waited =
+      Iterator.range(0, 40).find(_ => ballast.add(1L << 20) || { Thread.sleep(100); false })
     assertTrue(waited.isDefined)
   }
 }

@@ -61,7 +61,8 @@ private[planner] final class OrderSearch(graph: JoinGraph, sizes: JoinSizes) {
    */
   private def mayJoin(one: Int, other: Int): Boolean = {
     def holds(left: Int, right: Int) = (left & ~one) == 0 && (right & ~other) == 0
-    connected(one, other) && (!sizes.isGuess(one, other) ||
+    connected(one, other) &&
+    (!sizes.isGuess(one, other) ||
       writtenPairs.exists { case (left, right) => holds(left, right) || holds(right, left) })
   }
 

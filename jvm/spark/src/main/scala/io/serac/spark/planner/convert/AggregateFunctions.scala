@@ -10,11 +10,11 @@ import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.proto
-import io.serac.proto.Aggregate.Measure.Function
+import io.serac.proto.Aggregate.Call.Function
 import io.serac.spark.Settings
 import io.serac.spark.expressions.{NestedOrder, Types, Unsupported}
-import io.serac.spark.nodes.Measure
-import io.serac.spark.planner.convert.Measures.{marker, nullUnless}
+import io.serac.spark.nodes.NativeAggregate
+import io.serac.spark.planner.convert.NativeAggregates.{marker, nullUnless}
 
 /** One class of aggregate or window function, with the names that Spark turns into it. */
 private[planner] final class NamedRow[A, B](val sqlNames: Seq[String], kind: Class[_])(
@@ -30,8 +30,9 @@ private[planner] final class NamedRow[A, B](val sqlNames: Seq[String], kind: Cla
 }
 
 /**
- * The one table of native aggregates. A row composes the function's buffer from measures, exactly
- * as Spark lays it out. If Spark has no expression for the result, the row composes that too.
+ * The one table of native aggregates. A row composes the function's buffer from the engine's,
+ * exactly as Spark lays it out. If Spark has no expression for the result, the row composes that
+ * too.
  */
 private[planner] object AggregateFunctions {
   private type Buffer = Seq[Expression]
@@ -78,14 +79,14 @@ private[planner] object AggregateFunctions {
   val names: Seq[String] = rows.flatMap(_.sqlNames)
 
   /** The call's buffer once all rows of a group are in it. */
-  def buffers(call: AggregateExpression, measures: Measures): Seq[Expression] =
-    compose(new AggregateCall(call, measures, finishes = false))
+  def buffers(call: AggregateExpression, aggregates: NativeAggregates): Seq[Expression] =
+    compose(new AggregateCall(call, aggregates, finishes = false))
 
-  def result(call: AggregateExpression, measures: Measures): Expression = {
-    val composed = compose(new AggregateCall(call, measures, finishes = true))
+  def result(call: AggregateExpression, aggregates: NativeAggregates): Expression = {
+    val composed = compose(new AggregateCall(call, aggregates, finishes = true))
     call.aggregateFunction match {
       case f: DeclarativeAggregate =>
-        Measures.substitute(Seq(f.evaluateExpression), f.aggBufferAttributes, composed).head
+        NativeAggregates.substitute(Seq(f.evaluateExpression), f.aggBufferAttributes, composed).head
       case _ => composed.head
     }
   }
@@ -103,7 +104,7 @@ private[planner] object AggregateFunctions {
   private def count(call: AggregateCall): Buffer =
     Seq(
       if (call.merges) sum(call, call.values.head, LongType)
-      else call.measures.count(call.values: _*))
+      else call.aggregates.count(call.values: _*))
 
   private def sum(
       call: AggregateCall,
@@ -121,14 +122,14 @@ private[planner] object AggregateFunctions {
       else proto.EvalMode.LEGACY
     val needsCast = (total == LongType || total == DoubleType) && value.dataType != total
     val addend = if (needsCast) Cast(value, total) else value
-    call.measures.columns(Measure(Function.SUM, Seq(addend), total, overflow)).head
+    call.aggregates.columns(NativeAggregate(Function.SUM, Seq(addend), total, overflow)).head
   }
 
   /** Adds partial sums, in which null marks an overflow. */
   private def sumUnlessOverflowed(call: AggregateCall, mode: EvalMode.Value): Expression = {
     val partial = call.values.head
     nullUnless(
-      EqualTo(call.measures.count(partial), call.measures.count()),
+      EqualTo(call.aggregates.count(partial), call.aggregates.count()),
       sum(call, partial, partial.dataType, mode))
   }
 
@@ -137,12 +138,12 @@ private[planner] object AggregateFunctions {
     val value = call.values.head
     def added = sum(call, value, function.dataType, mode)
     if (function.aggBufferAttributes.size == 1) {
-      Seq(nullUnless(call.measures.any(value), added))
+      Seq(nullUnless(call.aggregates.any(value), added))
     } else if (call.merges) {
-      val allEmpty = call.measures.column(Function.MIN, BooleanType, call.values(1))
+      val allEmpty = call.aggregates.column(Function.MIN, BooleanType, call.values(1))
       Seq(sumUnlessOverflowed(call, mode), Coalesce(Seq(allEmpty, Literal.TrueLiteral)))
     } else {
-      Seq(added, EqualTo(call.measures.count(value), Literal(0L)))
+      Seq(added, EqualTo(call.aggregates.count(value), Literal(0L)))
     }
   }
 
@@ -151,23 +152,26 @@ private[planner] object AggregateFunctions {
       Seq(sumUnlessOverflowed(call, function.evalMode), sum(call, call.values(1), LongType))
     } else {
       val value = call.values.head
-      Seq(sum(call, value, function.sumDataType, function.evalMode), call.measures.count(value))
+      Seq(sum(call, value, function.sumDataType, function.evalMode), call.aggregates.count(value))
     }
 
   private def extreme(function: Function, call: AggregateCall): Buffer =
-    Seq(extremeOf(function, call.values.head, call.measures))
+    Seq(extremeOf(function, call.values.head, call.aggregates))
 
-  private def extremeOf(function: Function, value: Expression, measures: Measures): Expression = {
+  private def extremeOf(
+      function: Function,
+      value: Expression,
+      aggregates: NativeAggregates): Expression = {
     val key = Option.when(Types.isPacked(value.dataType))(NestedOrder.key(value))
-    measures.column(function, value.dataType, value +: key.toSeq: _*)
+    aggregates.column(function, value.dataType, value +: key.toSeq: _*)
   }
 
   private def extremeBy(function: Function, ofKey: Function, call: AggregateCall): Buffer = {
     val (value, key) = (call.values.head, call.values(1))
-    val best = call.measures.column(function, value.dataType, value, NestedOrder.key(key))
+    val best = call.aggregates.column(function, value.dataType, value, NestedOrder.key(key))
     Seq(
       best,
-      if (call.finishes) Literal(null, key.dataType) else extremeOf(ofKey, key, call.measures))
+      if (call.finishes) Literal(null, key.dataType) else extremeOf(ofKey, key, call.aggregates))
   }
 
   private def pick(function: Function, ignoreNulls: Boolean, call: AggregateCall): Buffer = {
@@ -176,13 +180,15 @@ private[planner] object AggregateFunctions {
       if (call.merges) Seq(marker(call.values(1)))
       else if (ignoreNulls) Seq(value)
       else call.filter.map(marker).toSeq
-    val picked = call.measures.column(function, value.dataType, value +: counted: _*)
-    Seq(picked, if (call.finishes) Literal.TrueLiteral else call.measures.any(counted: _*))
+    val picked = call.aggregates.column(function, value.dataType, value +: counted: _*)
+    Seq(picked, if (call.finishes) Literal.TrueLiteral else call.aggregates.any(counted: _*))
   }
 
   private def bits(function: Function, call: AggregateCall): Buffer = {
     val value = call.values.head
-    Seq(nullUnless(call.measures.any(value), call.measures.column(function, value.dataType, value)))
+    Seq(nullUnless(
+      call.aggregates.any(value),
+      call.aggregates.column(function, value.dataType, value)))
   }
 
   private def moments(function: AggregateFunction, call: AggregateCall): Buffer = {
@@ -191,7 +197,12 @@ private[planner] object AggregateFunctions {
   }
 
   private def momentsOf(kind: Function, values: Seq[Expression], count: Int, call: AggregateCall) =
-    call.measures.columns(Measure(kind, values, DoubleType, columns = count, merges = call.merges))
+    call.aggregates.columns(NativeAggregate(
+      kind,
+      values,
+      DoubleType,
+      columns = count,
+      merges = call.merges))
 
   /** A regression line of y on x keeps the covariance of x and y, then the variance of x. */
   private def line(call: AggregateCall): Buffer = {

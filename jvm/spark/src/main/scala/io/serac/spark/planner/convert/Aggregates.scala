@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.aggregate.{
 }
 
 import io.serac.spark.expressions.Unsupported
-import io.serac.spark.nodes.{Measure, Original, SeracHashAggregateExec, SeracSortExec}
+import io.serac.spark.nodes.{NativeAggregate, Original, SeracHashAggregateExec, SeracSortExec}
 import io.serac.spark.planner.Requirements
 
 /**
@@ -45,13 +45,14 @@ object Aggregates {
       BoundReference(i, key.dataType, true)
     }
     // Only Spark's hash aggregate keeps its sums in rows that check their precision.
-    val measures = new GroupMeasures(input, keys.size, !aggregate.isInstanceOf[HashAggregateExec])
+    val aggregates =
+      new GroupAggregates(input, keys.size, !aggregate.isInstanceOf[HashAggregateExec])
     val calls = aggregate.aggregateExpressions
     val returnsBuffers = calls.nonEmpty &&
       calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
     val values = keyColumns ++
-      (if (returnsBuffers) calls.flatMap(AggregateFunctions.buffers(_, measures))
-       else calls.map(AggregateFunctions.result(_, measures)))
+      (if (returnsBuffers) calls.flatMap(AggregateFunctions.buffers(_, aggregates))
+       else calls.map(AggregateFunctions.result(_, aggregates)))
     val results = if (returnsBuffers) {
       values.zipWithIndex.map { case (value, i) => BoundReference(i, value.dataType, true) }
     } else {
@@ -62,7 +63,7 @@ object Aggregates {
     // When it flushes depends on free memory, so its rows differ from run to run.
     val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
       (returnsBuffers || calls.isEmpty) && !Requirements.of(aggregate).sameRows
-    SeracHashAggregateExec(keys, measures.all, values, results, partial, child)(
+    SeracHashAggregateExec(keys, aggregates.all, values, results, partial, child)(
       new Original(aggregate))
   }
 
@@ -73,18 +74,20 @@ object Aggregates {
     aggregate.child.output.dropRight(buffers.size) ++ buffers
   }
 
-  /** The distinct measures of one aggregate. Their columns follow the keys. */
-  private final class GroupMeasures(input: Seq[Attribute], keyCount: Int, checksAtEnd: Boolean)
-      extends Measures {
-    private val found = mutable.LinkedHashMap.empty[Expression, (Measure, Int)]
+  /** The distinct aggregate functions of one aggregate. Their columns follow the keys. */
+  private final class GroupAggregates(input: Seq[Attribute], keyCount: Int, checksAtEnd: Boolean)
+      extends NativeAggregates {
+    private val found = mutable.LinkedHashMap.empty[Expression, (NativeAggregate, Int)]
 
-    def all: Seq[Measure] = found.values.map(_._1).toList
+    def all: Seq[NativeAggregate] = found.values.map(_._1).toList
 
-    override def columns(measure: Measure): Seq[Expression] = {
+    override def columns(aggregate: NativeAggregate): Seq[Expression] = {
       val bound =
-        measure.copy(children = Operators.bind(measure.children, input), checksAtEnd = checksAtEnd)
+        aggregate.copy(
+          children = Operators.bind(aggregate.children, input),
+          checksAtEnd = checksAtEnd)
       val next = keyCount + all.map(_.columns).sum
-      measure.columnsFrom(found.getOrElseUpdate(bound.canonicalized, (bound, next))._2)
+      aggregate.columnsFrom(found.getOrElseUpdate(bound.canonicalized, (bound, next))._2)
     }
   }
 }

@@ -6,11 +6,11 @@ import org.apache.spark.sql.catalyst.util.{ArrayData, HyperLogLogPlusPlusHelper}
 import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
-import io.serac.proto.Aggregate.Measure.Function
+import io.serac.proto.Aggregate.Call.Function
 import io.serac.spark.expressions.{Types, Unsupported}
-import io.serac.spark.nodes.{Measure, HolisticOptions}
+import io.serac.spark.nodes.{NativeAggregate, HolisticOptions}
 
-/** Composes the aggregates that Spark writes as code: one measure gives buffer or result. */
+/** Composes the aggregates that Spark writes as code: one native one gives buffer or result. */
 private[planner] object HolisticFunctions {
 
   /** More would make a buffer of thousands of columns. Enough for a deviation of 1%. */
@@ -91,9 +91,10 @@ private[planner] object HolisticFunctions {
         HyperLogLogPlusPlusHelper.BIAS_DATA(bits - 4)).toSeq
     val arguments =
       if (call.merges) call.values
-      else call.values.map(value => Measures.nullUnless(IsNotNull(value), new XxHash64(Seq(value))))
-    call.measures.columns(
-      Measure(
+      else call.values.map(value =>
+        NativeAggregates.nullUnless(IsNotNull(value), new XxHash64(Seq(value))))
+    call.aggregates.columns(
+      NativeAggregate(
         Function.CARDINALITY,
         arguments,
         LongType,
@@ -117,8 +118,8 @@ private[planner] object HolisticFunctions {
       result: DataType,
       of: HolisticOptions) = {
     Types.toProto(of.valueType): Unit // so that the merging half is refused when the other is
-    call.measures.columns(
-      Measure(
+    call.aggregates.columns(
+      NativeAggregate(
         function,
         call.values.take(1),
         if (call.finishes) result else BinaryType,

@@ -118,7 +118,7 @@ private[spark] object Operators extends PredicateHelper {
     case python: SeracArrowEvalPythonExec => python.arguments
     case _ =>
       node.expressions.flatMap {
-        case measure: Measure => measure.children
+        case aggregate: NativeAggregate => aggregate.children
         case key: SortOrder => Seq(key.child)
         case other => Seq(other)
       }

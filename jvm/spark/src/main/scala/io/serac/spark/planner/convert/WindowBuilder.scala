@@ -32,15 +32,15 @@ private[planner] final class WindowBuilder(child: Seq[Attribute], orderSpec: Seq
   def add(function: WindowColumns): Int = {
     if (!added.contains(function)) added += function
     computed.size + added.takeWhile(_ != function).map {
-      case framed: Framed => framed.measure.columns
+      case framed: Framed => framed.aggregate.columns
       case _: Ranked => 1
     }.sum
   }
 
-  /** Measures over a frame. `number` says which row FIRST and LAST return. */
-  def over(frame: Frame, number: Int = 1): Measures = (measure: Measure) =>
-    measure.columnsFrom(
-      add(Framed(measure.copy(children = measure.children.map(input)), frame, number)))
+  /** Aggregate functions over a frame. `number` says which row FIRST and LAST return. */
+  def over(frame: Frame, number: Int = 1): NativeAggregates = (aggregate: NativeAggregate) =>
+    aggregate.columnsFrom(
+      add(Framed(aggregate.copy(children = aggregate.children.map(input)), frame, number)))
 
   def frame(written: SpecifiedWindowFrame): Frame =
     Frame(bound(written.frameType, written.lower), bound(written.frameType, written.upper))

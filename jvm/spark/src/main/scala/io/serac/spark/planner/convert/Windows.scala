@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.types.DecimalType
 
-import io.serac.proto.Aggregate.Measure.Function
+import io.serac.proto.Aggregate.Call.Function
 import io.serac.proto.Window.Bound.Kind
 import io.serac.proto.Window.Ranking
 import io.serac.spark.expressions.{NestedOrder, Types, Unsupported}
@@ -113,9 +113,12 @@ object Windows {
     case None => throw new Unsupported(s"the window function ${function.prettyName} is not native")
   }
 
-  private def nth(end: Function, function: OffsetWindowFunction, measures: Measures): Expression = {
+  private def nth(
+      end: Function,
+      function: OffsetWindowFunction,
+      aggregates: NativeAggregates): Expression = {
     val value = function.input
-    measures.column(end, value.dataType, Seq.fill(if (function.ignoreNulls) 2 else 1)(value): _*)
+    aggregates.column(end, value.dataType, Seq.fill(if (function.ignoreNulls) 2 else 1)(value): _*)
   }
 
   /** Lag and lead. Ignoring nulls, they count values away from the current row. */

@@ -49,7 +49,8 @@ private[planner] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Esti
     val span = columns.flatMap(_.span).maxOption
     val limits = columns.map(_.distinct)
     val values =
-      limits.filter(_ * TableStatistics.MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
+      limits.filter(
+        _ * TableStatistics.MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
     val isHarmless = keyClass.keys.count(key => inputs(key.input).unfilteredRows > HarmlessRows) < 2
     Domain(keyClass.inputs, values, !isHarmless && !columns.exists(_.isKnown))
   }

@@ -44,7 +44,8 @@ private[planner] object Selectivity {
 
   /** How many values a column probably has, where `distinct` is only an upper limit. */
   private def likelyValues(input: Estimate, column: ColumnEstimate): Double =
-    if (column.isKnown || column.span.isDefined || input.unfilteredRows <= LookupTableRows) column.distinct
+    if (column.isKnown || column.span.isDefined || input.unfilteredRows <= LookupTableRows)
+      column.distinct
     else math.min(column.distinct, GuessedValues)
 
   private def oneOf(input: Estimate, value: Expression, count: Int): Estimate = {

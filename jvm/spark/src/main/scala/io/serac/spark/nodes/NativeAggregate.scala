@@ -7,11 +7,11 @@ import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types.{DataType, DecimalType}
 
 import io.serac.proto
-import io.serac.proto.Aggregate.Measure.Function
+import io.serac.proto.Aggregate.Call.Function
 import io.serac.spark.expressions.{ExpressionGraph, Types}
 import io.serac.spark.stage.StageBuilder
 
-/** The settings of the measures from LIST on. */
+/** The settings of the aggregate functions from LIST on. */
 case class HolisticOptions(
     valueType: DataType,
     parameters: Seq[Double] = Nil,
@@ -20,8 +20,8 @@ case class HolisticOptions(
     relativeError: Double = 0,
     indexBits: Int = 0)
 
-/** One of the engine's measures; see aggregate.proto. */
-case class Measure(
+/** One of the engine's aggregate functions; see aggregate.proto. */
+case class NativeAggregate(
     function: Function,
     children: Seq[Expression],
     dataType: DataType,
@@ -42,9 +42,9 @@ case class Measure(
     nullable))
 
   /** The children must be bound. */
-  def message(stage: StageBuilder, graph: ExpressionGraph): proto.Aggregate.Measure = {
+  def message(stage: StageBuilder, graph: ExpressionGraph): proto.Aggregate.Call = {
     val arguments = children.map(graph(_))
-    val message = proto.Aggregate.Measure
+    val message = proto.Aggregate.Call
       .newBuilder()
       .setFunction(function)
       .setType(Types.toProto(dataType))
