@@ -57,6 +57,10 @@ object Version {
     case _ => false
   }
 
+  def isRecursion(leaf: SparkPlan): Boolean = false
+
+  def isRealTime(leaf: SparkPlan): Boolean = false
+
   def readsStream(node: SparkPlan): Boolean = node.isInstanceOf[v2.MicroBatchScanExec]
 
   def isSingle(joinType: JoinType): Boolean = false

@@ -20,7 +20,7 @@ import org.apache.spark.sql.connector.write.{BatchWrite, MergeSummaryImpl, Write
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
-import org.apache.spark.sql.execution.datasources.v2.MergeRowsExec
+import org.apache.spark.sql.execution.datasources.v2.{MergeRowsExec, RealTimeStreamScanExec}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{DataType, VariantType}
 import org.apache.spark.storage.BlockManagerId
@@ -51,6 +51,10 @@ object Version extends AdaptiveSparkPlanHelper {
   /** Whether a leaf stands for no row, or for the one row of a query without FROM. */
   def isConstant(leaf: SparkPlan): Boolean =
     leaf.isInstanceOf[OneRowRelationExec] || leaf.isInstanceOf[EmptyRelationExec]
+
+  def isRecursion(leaf: SparkPlan): Boolean = leaf.isInstanceOf[UnionLoopExec]
+
+  def isRealTime(leaf: SparkPlan): Boolean = leaf.isInstanceOf[RealTimeStreamScanExec]
 
   def readsStream(node: SparkPlan): Boolean = node match {
     case source: StreamSource => source.getStream.isDefined

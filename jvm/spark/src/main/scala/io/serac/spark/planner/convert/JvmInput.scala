@@ -62,7 +62,7 @@ private[planner] object JvmInput {
 
   /** Whether a plan handles each row as it arrives, and so must not wait for a batch to fill. */
   def isContinuous(plan: SparkPlan): Boolean = plan.exists(node =>
-    node.isInstanceOf[ContinuousScanExec] || node.nodeName.startsWith("RealTimeStreamScan"))
+    node.isInstanceOf[ContinuousScanExec] || Version.isRealTime(node))
 
   /** Whether any part of a plan is native already, or is worth converting. */
   def reachesEngine(plan: SparkPlan): Boolean = Plans.contains(plan) {

@@ -49,7 +49,7 @@ private[planner] object Fallbacks {
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
     case _: AdaptiveSparkPlanExec | _: LocalTableScanExec | _: RangeExec => None
     case _ if Version.isConstant(leaf) => None
-    case _ if leaf.nodeName == "UnionLoop" => Some("the operator is not native")
+    case _ if Version.isRecursion(leaf) => Some("the operator is not native")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
     case _ => LateScans.verdict(leaf).getOrElse(Left("it is not an Iceberg table")).left.toOption
   }
