@@ -13,6 +13,14 @@ import io.serac.spark.support.TestSession
 class PromotionTest extends AdaptiveSparkPlanHelper {
   private val spark = TestSession.fresh()
 
+  // Streams that share a cached table undo each other's refreshes.
+  Map(
+    "" -> "org.apache.iceberg.spark.SparkCatalog",
+    ".type" -> "hadoop",
+    ".cache-enabled" -> "false",
+    ".warehouse" -> spark.conf.get(TestSession.Warehouse)
+  ).foreach { case (key, value) => spark.conf.set(s"spark.sql.catalog.uncached$key", value) }
+
   @AfterEach
   def stopStreams(): Unit = spark.streams.active.foreach(_.stop())
 
@@ -20,8 +28,8 @@ class PromotionTest extends AdaptiveSparkPlanHelper {
 
   private def follow(name: String, engine: Map[String, String], column: String): StreamingQuery =
     TestSession.withSettings(spark, engine) {
-      spark.readStream.table("t").selectExpr(column).writeStream.format("memory").queryName(name)
-        .start()
+      spark.readStream.table("uncached.db.t").selectExpr(column).writeStream.format("memory")
+        .queryName(name).start()
     }
 
   private def rows(query: StreamingQuery): Seq[String] = {
