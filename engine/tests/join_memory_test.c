@@ -1,4 +1,5 @@
 /* Joins that are much larger than their budget, and rows that are very wide. */
+#include "exec/join/repeated_keys.h"
 #include "exec/memory.h"
 #include "join_case.h"
 #include "vector/batch_bytes.h"
@@ -204,8 +205,51 @@ static void thousands_of_columns_come_in_small_batches(void **state) {
   }
 }
 
+/* Both sides have the key 0 in every other row, and the left side's rows are counted. */
+static int64_t count_with_a_frequent_key(Fixture *fixture, JoinKind kind, bool has_condition) {
+  JoinSpec spec = join_on_first(fixture, kind, counter(fixture, ROWS, 2, sizeof(int64_t)),
+                                counter(fixture, ROWS, 2, sizeof(int64_t)), 1);
+  if (has_condition) {
+    spec.condition =
+        binary_call(fixture, "less", T_BOOLEAN,
+                    expr_column(fixture->context, T_LONG, join_filters_probe(kind) ? 4 : 1),
+                    expr_column(fixture->context, T_LONG, join_filters_probe(kind) ? 1 : 4));
+  }
+  Operator *join = join_create(spec);
+  int64_t count = 0;
+  for (const Batch *batch = operator_next(join); batch != NULL; batch = operator_next(join)) {
+    count += batch->row_count;
+  }
+  return count;
+}
+
+/* Row 0 is less than the key's others. All pairs would be twenty billion. */
+static void a_semi_join_leaves_a_row_at_its_first_match(void **state) {
+  Fixture *fixture = *state;
+  assert_int_equal(count_with_a_frequent_key(fixture, JOIN_PROBE_SEMI, true), ROWS / 2 - 1);
+  assert_int_equal(count_with_a_frequent_key(fixture, JOIN_BUILD_SEMI, true), ROWS / 2 - 1);
+  assert_int_equal(count_with_a_frequent_key(fixture, JOIN_BUILD_ANTI, true), ROWS / 2 + 1);
+}
+
+static void a_spilled_semi_join_drops_repeated_keys(void **state) {
+  Fixture *fixture = *state;
+  fixture->execution.spill_threshold = 1 << 20;
+  assert_int_equal(count_with_a_frequent_key(fixture, JOIN_PROBE_SEMI, false), ROWS);
+  assert_int_equal(count_with_a_frequent_key(fixture, JOIN_BUILD_SEMI, false), ROWS);
+  assert_true(fixture->spilled_bytes > 0);
+
+  Batch rows = fixture_batch(fixture, SCHEMA(T_INT), "1;null;1;2;null;1;2");
+  KeptColumns kept =
+      kept_columns_create(fixture->context, SCHEMA(T_INT),
+                          (ExprList){(Expr *[]){expr_column(fixture->context, T_INT, 0)}, 1}, NULL);
+  Batch thinned = without_repeated_keys(&fixture->arena, &kept, &rows);
+  assert_string_equal(fixture_format(fixture, &thinned), "1;null;2;null");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      FIXTURE_TEST(a_semi_join_leaves_a_row_at_its_first_match),
+      FIXTURE_TEST(a_spilled_semi_join_drops_repeated_keys),
       FIXTURE_TEST(a_join_six_times_its_budget_keeps_its_order),
       FIXTURE_TEST(half_the_build_rows_may_share_a_key),
       FIXTURE_TEST(a_join_without_keys_may_exceed_its_budget),

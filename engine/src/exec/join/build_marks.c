@@ -41,7 +41,9 @@ void build_marks_settle(BuildMarks *marks, const JoinIndex *index) {
     }
   }
   context_free(marks->rows.context, by_id);
+  context_free(marks->rows.context, marks->skips);
   marks->ids = NULL;
+  marks->skips = NULL;
 }
 
 Batch build_marks_next_rows(BuildMarks *marks, const JoinSpec *spec, const JoinTable *table,
@@ -75,6 +77,7 @@ Batch build_marks_next_rows(BuildMarks *marks, const JoinSpec *spec, const JoinT
 
 void build_marks_release(BuildMarks *marks) {
   context_free(marks->rows.context, marks->ids);
+  context_free(marks->rows.context, marks->skips);
   buffer_release(&marks->rows);
   *marks = (BuildMarks){.rows = marks->rows};
 }

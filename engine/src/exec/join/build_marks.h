@@ -11,6 +11,7 @@
 typedef struct {
   Buffer rows;       /* a byte for each */
   uint8_t *ids;      /* a byte for each key, while keys are marked in place of their rows */
+  uint32_t *skips;   /* from each position of the index on, so many are marked; may be NULL */
   uint32_t next_row; /* those before it have been returned or passed over */
 } BuildMarks;
 

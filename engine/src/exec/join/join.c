@@ -344,6 +344,11 @@ static void create_own_table(Join *self) {
   self->may_split = true;
   join_parts_describe(&self->parts, JOIN_BUILD_SIDE, &self->table->kept,
                       join_marks_build(spec->kind) ? &JOIN_FLAG_TYPE : NULL);
+  if (spec->condition == NULL) {
+    self->parts.sides[JOIN_BUILD_SIDE].only_keys_matter = join_filters_probe(spec->kind);
+    self->parts.sides[JOIN_PROBE_SIDE].only_keys_matter =
+        join_filters_build(spec->kind) && !self->source.numbers_rows;
+  }
   memory_add_holder(self->base.execution, (Holder){self, &self->base, held_bytes, split});
 }
 

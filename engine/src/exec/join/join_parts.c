@@ -1,5 +1,6 @@
 #include "exec/join/join_parts.h"
 
+#include "exec/join/repeated_keys.h"
 #include "exec/spill/spill_partitions.h"
 
 enum {
@@ -56,6 +57,11 @@ static Vector salt_nulls(Split *split, Arena *arena, const Vector *keys, uint32_
 
 void join_parts_add(JoinParts *parts, JoinSide side, Arena *arena, const Batch *rows, Vector tag) {
   const KeptColumns *kept = parts->sides[side].kept;
+  Batch thinned;
+  if (parts->sides[side].only_keys_matter) {
+    thinned = without_repeated_keys(arena, kept, rows);
+    rows = &thinned;
+  }
   Vector *columns = ARENA_NEW(arena, Vector, rows->column_count + 1);
   for (uint32_t i = 0; i < rows->column_count; i++) {
     columns[i] = batch_column(arena, rows, i);

@@ -22,7 +22,8 @@ typedef struct {
   const SpillRun *run; /* NULL before the first part */
   uint64_t rows_left;
   const KeptColumns *kept;
-  Schema schema; /* with the tag */
+  Schema schema;         /* with the tag */
+  bool only_keys_matter; /* may be set once the side is described, if it has no tag to keep */
   SpillReader reader;
 } PartSide;
 

@@ -1,5 +1,6 @@
 #include "exec/join/prober.h"
 
+#include "exec/join/unmatched_pairs.h"
 #include "vector/selection.h"
 
 void prober_init(Prober *prober, const JoinSpec *spec, Schema schema, uint32_t pair_columns,
@@ -294,19 +295,28 @@ static Batch gather_pairs(Prober *self, Pairs pairs) {
   return (Batch){columns, spec->output_count, pairs.count, NULL};
 }
 
+static void mark_build_rows(Prober *self) {
+  Pairs pairs = unmatched_pairs_next(&self->candidates, self->marks, &self->condition.table->index,
+                                     self->output, self->most_rows);
+  if (pairs.count == 0) {
+    return;
+  }
+  uint32_t first_row = pairs.probe_rows[0];
+  SeracError error;
+  if (match_build_rows(&self->condition, self->output, pairs, self->marks->rows.data, &error) !=
+      NO_ID) {
+    fail_at(self, first_row, error);
+  }
+}
+
 Batch prober_next_pairs(Prober *prober) {
   JoinKind kind = prober->spec->kind;
-  Pairs pairs = candidates_next(&prober->candidates, &prober->condition.table->index,
-                                prober->output, prober->most_rows);
   if (join_filters_build(kind)) {
-    uint32_t first_row = pairs.probe_rows[0];
-    SeracError error;
-    if (match_build_rows(&prober->condition, prober->output, pairs, prober->marks->rows.data,
-                         &error) != NO_ID) {
-      fail_at(prober, first_row, error);
-    }
+    mark_build_rows(prober);
     return (Batch){0};
   }
+  Pairs pairs = candidates_next(&prober->candidates, &prober->condition.table->index,
+                                prober->output, prober->most_rows);
   if (prober->condition.expr != NULL) {
     if (join_keeps_lone_probe_rows(kind)) {
       filter_outer_pairs(prober, &pairs);
