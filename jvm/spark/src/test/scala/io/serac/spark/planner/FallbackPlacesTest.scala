@@ -76,9 +76,13 @@ class FallbackPlacesTest {
     Checks.succeeded(s"Serac, on $sql,", Outcome.of(spark, sql, TestSession.Lenient ++ settings))
 
   @Test
-  def aFallbackStillPrunesPartitions(): Unit = {
-    val answer = onSerac(s"WITH side AS (${Kinds.head._2}) ${Places.head}", Map.empty)
-    assertTrue(answer.named("SubqueryBroadcast").nonEmpty, answer.planText)
+  def aFallbackStillPrunesPartitionsFromTheJoinsBroadcast(): Unit = for {
+    planner <- Planners
+    (_, side) <- Seq(Kinds.head, Kinds(2))
+  } {
+    val answer = onSerac(s"WITH side AS ($side) ${Places.head}", planner)
+    val counts = Seq("SubqueryBroadcast", "ReusedExchange").map(answer.named(_).size)
+    assertTrue(counts.forall(_ > 0), answer.planText)
   }
 
   /** Spark's own hash join cannot spill. */

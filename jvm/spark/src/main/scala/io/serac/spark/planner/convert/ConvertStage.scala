@@ -40,7 +40,7 @@ object ConvertStage extends ColumnarRule {
       val converted = Availability.attempt {
         WidenedStreams.whyNot(plan).toLeft(()).flatMap { _ =>
           deriveRequirements(plan)
-          StageCheck(plan, convertRoot(plan))
+          StageCheck(plan, PruningBroadcasts.share(convertRoot(plan)))
         }
       }
       converted.fold(declined(plan, _), identity)
@@ -78,7 +78,6 @@ object ConvertStage extends ColumnarRule {
   }
 
   private def convert(plan: SparkPlan): SparkPlan = plan match {
-    case scan: SeracScanExec => convertPruning(scan)
     case _: SeracExec => plan
     case _ if plan.children.isEmpty => convertLeaf(plan)
     case _ =>
@@ -103,7 +102,7 @@ object ConvertStage extends ColumnarRule {
     if (JvmInput.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
     else {
       LateScans.convert(leaf).fold(leaf) { scan =>
-        Requirements.whyStock(leaf).fold(adopt(convertPruning(scan), leaf))(declined(leaf, _))
+        Requirements.whyStock(leaf).fold(adopt(scan, leaf))(declined(leaf, _))
       }
     }
 
@@ -174,21 +173,5 @@ object ConvertStage extends ColumnarRule {
     native.copyTagsFrom(stock)
     native.unsetTagValue(Fallbacks.Reason)
     if (native.supportsColumnar && !stock.supportsColumnar) ColumnarToRowExec(native) else native
-  }
-
-  /**
-   * Outside adaptive execution, Spark puts its own broadcast on top of the already converted
-   * subquery that prunes partitions. Converting that too lets it share the join's.
-   */
-  private def convertPruning(scan: SeracScanExec): SparkPlan = scan.transformExpressions {
-    case in @ InSubqueryExec(_, subquery: SubqueryBroadcastExec, _, _, _, _) =>
-      subquery.child match {
-        case BroadcastExchangeExec(
-              mode,
-              WholeStageCodegenExec(ColumnarToRowExec(InputAdapter(native: SeracExec)))) =>
-          Operators.convert(BroadcastExchangeExec(mode, native))
-            .fold(_ => in, broadcast => in.withNewPlan(subquery.copy(child = broadcast)))
-        case _ => in
-      }
   }
 }
