@@ -53,8 +53,11 @@ private final class Entries(table: Table, hadoop: Configuration) {
 
   private def bounds(map: java.util.Map[Integer, ByteBuffer]) = sorted(map).collect {
     case (PathId, path) => PathId -> names(new String(ByteBuffers.toByteArray(path), "UTF-8"))
-    case (id, bound) if !isUuid(id) => id -> hex(bound)
+    case (id, bound) if !isUuid(id) && !isRepaired(bound) => id -> hex(bound)
   }
+
+  /** Stock's bound of malformed text may exclude the value itself, and Serac then gives none. */
+  private def isRepaired(bound: ByteBuffer) = hex(bound).contains("efbfbd")
 
   /** Serac gives those no bounds. */
   private def isUuid(id: Int) = table.schema.findType(id) == Types.UUIDType.get
