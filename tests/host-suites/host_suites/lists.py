@@ -9,7 +9,7 @@ SUITES = FOLDER / "suites.tsv"
 KNOWN = FOLDER / "known.tsv"
 
 # Assertions on how Spark runs a query. No other failure may be listed.
-REASONS = ("plan shape", "job or spill count", "UDF calls")
+REASONS = ("plan shape", "job or spill count")
 
 
 class ListError(Exception):
