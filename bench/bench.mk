@@ -10,7 +10,8 @@ BENCH_PYTHON := SPARK_LINE=$(SPARK) PYTHONPATH=bench:python $(VENV)/bin/python
 BENCH := $(BENCH_PYTHON) -m serac_bench --data "$(BENCH_DATA)"
 BENCH_TOOLS := $(VENV)/bench.installed $(SPARK_CLASSPATH) bench/target/$(SPARK)/serac-bench.jar \
   build/bench/spark-sql-tests.jar
-SUITE_TOOLS := $(if $(findstring s3,$(SUITE)),$(S3_SERVER) build/bench/iceberg-aws-bundle.jar)
+SUITE_TOOLS := $(if $(findstring s3,$(SUITE)),$(S3_SERVER) build/bench/iceberg-aws-bundle.jar) \
+  $(if $(findstring pipeline,$(SUITE)),build/pyspark-$(SPARK)/installed)
 
 .PHONY: demo bench bench-data test-bench
 

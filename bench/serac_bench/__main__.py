@@ -10,8 +10,11 @@ from pathlib import Path
 from serac_bench import (
     broadcast,
     deletes,
+    everyday,
+    files,
     layout,
     memory,
+    pipeline,
     s3,
     small_files,
     tables,
@@ -29,16 +32,20 @@ from serac_bench.suite import Suite
 from serac_bench.warehouse import open_warehouse
 
 # Each is given the scale factor.
-_SUITES: dict[str, Callable[[float], Suite]] = {
-    "tpch": tpch.suite,
-    "tpcds": lambda scale: tpcds.suite(scale, partitioned=False),
-    "tpcds-partitioned": lambda scale: tpcds.suite(scale, partitioned=True),
-    "broadcast": lambda _scale: broadcast.suite(),
-    "deletes": deletes.suite,
-    "small-files": lambda _scale: small_files.suite(),
-    "s3": s3.suite,
-    "writes": writes.suite,
-    "memory": lambda _scale: memory.suite(),
+_SUITES: dict[str, Callable[[float], list[Suite]]] = {
+    "tpch": lambda scale: [tpch.suite(scale)],
+    "tpch-parquet": lambda scale: [files.tpch_suite(scale)],
+    "tpcds": lambda scale: [tpcds.suite(scale, partitioned=False)],
+    "tpcds-partitioned": lambda scale: [tpcds.suite(scale, partitioned=True)],
+    "everyday": lambda scale: [everyday.suite(scale)],
+    "pipeline": lambda scale: [pipeline.suite(scale)],
+    "files": files.suites,
+    "broadcast": lambda _scale: [broadcast.suite()],
+    "deletes": lambda scale: [deletes.suite(scale)],
+    "small-files": lambda _scale: [small_files.suite()],
+    "s3": lambda scale: [s3.suite(scale)],
+    "writes": lambda scale: [writes.suite(scale)],
+    "memory": lambda _scale: [memory.suite()],
 }
 
 
@@ -46,7 +53,7 @@ def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="serac_bench", description=__doc__)
     add = parser.add_argument
     add("--suite", default="tpch", help=f"some of {', '.join(_SUITES)}, separated by commas")
-    add("--scale", type=float, default=1.0, help="the scale factor of TPC-H or TPC-DS")
+    add("--scale", type=float, default=1.0, help="the scale factor")
     add("--engines", default="stock,serac", help="ENGINE[:KEY=VALUE...],...")
     add("--queries", default="", help="names, separated by commas (default: all)")
     add("--rounds", type=int, default=MIN_ROUNDS, help="for every engine")
@@ -67,22 +74,24 @@ def _select_suites(text: str, scale: float) -> list[Suite]:
     for name in names:
         if name not in _SUITES:
             raise BenchError(f"unknown suite '{name}'; choose from {', '.join(_SUITES)}")
-    return [_SUITES[name](scale) for name in names]
+    return [suite for name in names for suite in _SUITES[name](scale)]
 
 
-def _select_queries(suite: Suite, text: str) -> dict[str, str]:
-    names = [name.strip() for name in text.split(",")] if text else list(suite.queries)
+def _select_queries(suites: list[Suite], text: str) -> list[dict[str, str]]:
+    """For each suite, those of its queries that are asked for."""
+    known = dict.fromkeys(name for suite in suites for name in suite.queries)
+    names = [name.strip() for name in text.split(",")] if text else list(known)
     for name in names:
-        if name not in suite.queries:
-            raise BenchError(f"unknown query '{name}'; choose from {', '.join(suite.queries)}")
-    return {name: suite.queries[name] for name in names}
+        if name not in known:
+            raise BenchError(f"unknown query '{name}'; choose from {', '.join(known)}")
+    return [{name: each.queries[name] for name in names if name in each.queries} for each in suites]
 
 
 def _select_engines(suite: Suite, text: str) -> list[Engine]:
     engines = parse_engines(text)
-    able = [each for each in engines if suite.has_plain_files or isinstance(each, SparkEngine)]
+    able = [each for each in engines if suite.suits_duckdb or isinstance(each, SparkEngine)]
     if not able:
-        raise BenchError(f"only Spark engines can read the tables of {suite.name}")
+        raise BenchError(f"only Spark engines can run {suite.title}")
     return able
 
 
@@ -99,7 +108,14 @@ def _measure(
     results = []
     with open_warehouse(folder, suite.s3_latency) as warehouse:
         session = Session(
-            warehouse, queries, arguments.rounds, output, arguments.explain, suite.writes
+            warehouse,
+            queries,
+            arguments.rounds,
+            output,
+            arguments.explain,
+            suite.writes,
+            suite.checks_plans,
+            suite.uses_pyspark,
         )
         for engine in engines:
             results.append(session.measure(engine))
@@ -118,13 +134,11 @@ def _measure(
 
 def _run(arguments: argparse.Namespace) -> None:
     # All choices are checked before the first suite starts.
+    suites = _select_suites(arguments.suite, arguments.scale)
     runs = [
-        (
-            suite,
-            _select_engines(suite, arguments.engines),
-            _select_queries(suite, arguments.queries),
-        )
-        for suite in _select_suites(arguments.suite, arguments.scale)
+        (suite, _select_engines(suite, arguments.engines), queries)
+        for suite, queries in zip(suites, _select_queries(suites, arguments.queries), strict=True)
+        if queries
     ]
     failures = [
         f"{suite.title}:\n{failed}"

@@ -3,21 +3,31 @@
 import os
 import shlex
 import sys
+from pathlib import Path
 
 from serac_bench import layout
 from serac_bench.engines import CORES, Engine, SparkEngine
 from serac_bench.warehouse import Warehouse
 
 
-def runner_command(engine: Engine, warehouse: Warehouse) -> list[str]:
+def runner_command(engine: Engine, warehouse: Warehouse, *, pyspark: bool = False) -> list[str]:
     """The command, still without its last argument: the file of statements."""
     if isinstance(engine, SparkEngine):
-        return _spark_command(engine, warehouse)
-    return [sys.executable, "-m", "serac_bench.duckdb_runner", str(warehouse.folder)]
+        runner = [*_spark_command(engine, warehouse), *_application(pyspark)]
+    else:
+        runner = [sys.executable, "-m", "serac_bench.duckdb_runner"]
+    return [*runner, str(warehouse.folder)]
+
+
+def _application(pyspark: bool) -> list[str]:
+    if not pyspark:
+        return ["--class", "io.serac.bench.QueryRunner", str(layout.RUNNER_JAR)]
+    script = Path(__file__).with_name("pyspark_runner.py")
+    return ["--conf", f"spark.pyspark.python={layout.PYSPARK_PYTHON}", str(script)]
 
 
 def _spark_command(engine: SparkEngine, warehouse: Warehouse) -> list[str]:
-    jars = engine.class_path + warehouse.class_path
+    jars = (*engine.class_path, *warehouse.class_path, layout.RUNNER_JAR)
     class_path = [layout.SPARK_CLASSPATH.read_text().strip(), *map(str, jars)]
     command = [
         "java",
@@ -31,13 +41,12 @@ def _spark_command(engine: SparkEngine, warehouse: Warehouse) -> list[str]:
         "org.apache.spark.deploy.SparkSubmit",
         *("--master", f"local[{CORES}]"),
         *("--driver-memory", f"{engine.heap_mib}m"),
-        *("--class", "io.serac.bench.QueryRunner"),
     ]
     if engine.jars:
         command += ["--jars", ",".join(map(str, engine.jars))]
     for key, value in (_common_settings(warehouse) | engine.settings).items():
         command += ["--conf", f"{key}={value}"]
-    return [*command, str(layout.RUNNER_JAR)]
+    return command
 
 
 def _common_settings(warehouse: Warehouse) -> dict[str, str]:
@@ -45,6 +54,7 @@ def _common_settings(warehouse: Warehouse) -> dict[str, str]:
         "spark.driver.host": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "spark.sql.warehouse.dir": str(warehouse.folder / layout.EXPORTS),
         "spark.sql.defaultCatalog": "bench",
         "spark.sql.catalog.bench": "org.apache.iceberg.spark.SparkCatalog",
         "spark.sql.catalog.bench.default-namespace": layout.NAMESPACE,

@@ -38,8 +38,11 @@ def _write_tables(suite: Suite, warehouse: Path) -> None:
     scratch = warehouse / "scratch"
     scratch.mkdir(parents=True)
     tables = suite.generate(scratch)
-    steps = {name: _create_statement(suite, name, rows) for name, rows in tables.items()} | {
-        f"change {number}": change for number, change in enumerate(suite.changes, 1)
+    steps = {name: _create_statement(suite, name, rows) for name, rows in tables.items()}
+    steps |= {f"change {number}": change for number, change in enumerate(suite.changes, 1)}
+    steps |= {
+        f"files of {view}": f"COPY {files.table} {files.format} {view}"
+        for view, files in suite.plain_files.items()
     }
     with open_warehouse(warehouse, None if suite.s3_latency is None else 0) as opened:
         command = runner_command(STOCK, opened)

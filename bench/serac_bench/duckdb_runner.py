@@ -26,8 +26,28 @@ def _connect(warehouse: Path, scratch: str) -> duckdb.DuckDBPyConnection:
     # Each table is written once, so every file in its folder is live.
     for table in (warehouse / layout.NAMESPACE).iterdir():
         files = sorted(map(str, table.glob("data/**/*.parquet")))
-        connection.read_parquet(files).create_view(table.name)
+        if files:
+            connection.read_parquet(files).create_view(table.name)
+    for folder in warehouse.glob("files/*"):
+        _create_view(connection, folder)
     return connection
+
+
+def _create_view(connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    """As PlainFiles.java does. The schema is given, so that no query pays for inferring it."""
+    table, format_name, view = folder.name.split(".")
+    files = str(folder / f"*.{format_name}")
+    source = connection.table(table)
+    columns = {name: str(kind) for name, kind in zip(source.columns, source.types, strict=True)}
+    if format_name == "csv":
+        rows = connection.read_csv(
+            files, columns=columns, header=True, escapechar="\\", auto_detect=False
+        )
+    elif format_name == "json":
+        rows = connection.read_json(files, columns=columns, format="newline_delimited")
+    else:
+        rows = connection.read_parquet(files)
+    rows.create_view(view)
 
 
 def _run(connection: duckdb.DuckDBPyConnection, statement: str) -> protocol.Outcome:

@@ -12,9 +12,12 @@ QUERIES_JAR = ROOT / "build/bench/spark-sql-tests.jar"
 S3_JARS = (ROOT / "build/bench/iceberg-aws-bundle.jar", ROOT / "build/bench/sqlite-jdbc.jar")
 S3_SERVER = ROOT / "scripts/s3_server.py"
 RUNNER_JAR = ROOT / f"bench/target/{SPARK_LINE}/serac-bench.jar"
+PYSPARK_PYTHON = ROOT / f"build/pyspark-{SPARK_LINE}/bin/python"
 SPARK_CLASSPATH = ROOT / f"build/spark-{SPARK_LINE}.classpath"
 SPARK_JVM_OPTIONS = ROOT / "scripts/spark-jvm.options"
 SPARK_LOGGING = ROOT / "bench/log4j2.properties"
 
 # Tables are in WAREHOUSE/NAMESPACE/TABLE.
 NAMESPACE = "db"
+# Those of Spark's own catalog, which last as long as a runner, are in this folder of the warehouse.
+EXPORTS = "exports"

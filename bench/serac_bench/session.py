@@ -1,11 +1,12 @@
 """Measures engines one after another, and checks their answers against the first one's."""
 
+import shutil
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from serac.answers import Answer, find_difference
-from serac_bench import steps
+from serac_bench import layout, steps
 from serac_bench.commands import runner_command
 from serac_bench.engines import Engine, SparkEngine
 from serac_bench.processes import run_statements
@@ -26,19 +27,22 @@ class Session:
     output: Path
     print_plans: bool
     writes: dict[str, Write] = field(default_factory=dict)
+    checks_plans: bool = True
+    uses_pyspark: bool = False
     # The first answer to each query, and the engine that gave it.
     _references: dict[str, tuple[Engine, Answer]] = field(default_factory=dict)
 
     def measure(self, engine: Engine) -> EngineResult:
         """Runs every query once per round, in a process of the engine's own."""
         print(f"\nStarting {engine.name}", flush=True)
+        shutil.rmtree(self.warehouse.folder / layout.EXPORTS, ignore_errors=True)
         runs = [(number, query) for number in range(1, self.rounds + 1) for query in self.queries]
         statements = {
             query: steps.statements(text, self.writes.get(query))
             for query, text in self.queries.items()
         }
         outcomes = run_statements(
-            runner_command(engine, self.warehouse),
+            runner_command(engine, self.warehouse, pyspark=self.uses_pyspark),
             [statement for _, query in runs for statement in statements[query]],
             self.output / f"{engine.name.replace('/', '_')[:200]}.log",
         )
@@ -47,7 +51,7 @@ class Session:
             outcome = steps.combine([first, *islice(outcomes, len(statements[query]) - 1)])
             status = _record(results[query], self.check(engine, query, outcome))
             progress = f"round {number}/{self.rounds}"
-            print(f"  {engine.name}  {progress}  {query:<16}{status}", flush=True)
+            print(f"  {engine.name}  {progress}  {query:<24}{status}", flush=True)
             if self.print_plans and number == self.rounds and isinstance(outcome, Success):
                 print(outcome.plan, flush=True)
         settings = engine.settings if isinstance(engine, SparkEngine) else {}
@@ -59,7 +63,7 @@ class Session:
             return outcome
         node = engine.required_plan_node if isinstance(engine, SparkEngine) else None
         # A command's plan does not show the jobs that it starts.
-        if node and query not in self.writes and node not in outcome.plan:
+        if node and self.checks_plans and query not in self.writes and node not in outcome.plan:
             return Failure(f"the plan has no {node}")
         reference, expected = self._references.setdefault(query, (engine, outcome.answer))
         same_types = type(reference) is type(engine)

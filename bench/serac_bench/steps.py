@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from serac_bench import layout
 from serac_bench.protocol import Failure, Outcome, Success
 from serac_bench.suite import Write
 
@@ -17,12 +16,10 @@ def statements(timed: str, write: Write | None) -> list[str]:
     """A query stands alone. A write comes between untimed preparations and checks."""
     if write is None:
         return [timed]
-    checksum = f"SELECT count(*), sum(CAST(xxhash64(*) AS DECIMAL(20))) FROM {write.table}"
-    size = (
-        f"SELECT summary['added-files-size'] FROM {layout.NAMESPACE}.{write.table}.snapshots "
-        "ORDER BY committed_at DESC LIMIT 1"
+    checksum = (
+        f"SELECT count(*), sum(CAST(xxhash64({write.compared}) AS DECIMAL(20))) FROM {write.table}"
     )
-    return [*_OFF, *write.preparations, *_ON, timed, *_OFF, checksum, size]
+    return [*_OFF, *write.preparations, *_ON, timed, *_OFF, checksum, write.size_query]
 
 
 def combine(outcomes: Sequence[Outcome]) -> Outcome:

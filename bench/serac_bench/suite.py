@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from serac_bench import layout
+
 
 @dataclass(frozen=True)
 class Write:
@@ -12,6 +14,34 @@ class Write:
     table: str
     # Untimed statements that give every round the same start.
     preparations: tuple[str, ...]
+    # The columns that must equal stock's.
+    compared: str = "*"
+
+    @property
+    def size_query(self) -> str:
+        """Gives the bytes that the statement wrote."""
+        return (
+            f"SELECT summary['added-files-size'] FROM {layout.NAMESPACE}.{self.table}.snapshots "
+            "ORDER BY committed_at DESC LIMIT 1"
+        )
+
+
+class Export(Write):
+    """The same for a new table of plain files, in Spark's own catalog."""
+
+    @property
+    def size_query(self) -> str:
+        """Gives the bytes of the table's files."""
+        files = f"SELECT DISTINCT _metadata.file_path, _metadata.file_size FROM {self.table}"
+        return f"SELECT sum(file_size) FROM ({files})"
+
+
+@dataclass(frozen=True)
+class PlainFiles:
+    """A copy of a table outside Iceberg."""
+
+    format: str
+    table: str
 
 
 @dataclass(frozen=True)
@@ -37,8 +67,15 @@ class Suite:
     reference_query: str | None = None
     # By name, the queries that write.
     writes: dict[str, Write] = field(default_factory=dict)
+    # By the name of the view that reads each.
+    plain_files: dict[str, PlainFiles] = field(default_factory=dict)
+    # Whether the queries keep to SQL that DuckDB knows.
+    is_portable: bool = True
+    # Whether an accelerator's plan must show that it scanned an Iceberg table.
+    checks_plans: bool = True
+    uses_pyspark: bool = False
 
     @property
-    def has_plain_files(self) -> bool:
-        """Whether a table is just the Parquet files in its folder, which is what DuckDB reads."""
-        return not self.changes and self.s3_latency is None
+    def suits_duckdb(self) -> bool:
+        """Whether DuckDB can run it. It reads a table as just the Parquet files in its folder."""
+        return self.is_portable and not (self.changes or self.writes or self.s3_latency is not None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from serac_bench import layout
 from serac_bench.suite import Suite
 
-_TABLES = ("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem")
+TABLES = ("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem")
 
 
 def suite(scale: float) -> Suite:
@@ -17,7 +17,7 @@ def suite(scale: float) -> Suite:
     with zipfile.ZipFile(layout.QUERIES_JAR) as jar:
         queries = {f"q{n}": jar.read(f"tpch/q{n}.sql").decode() for n in range(1, 23)}
     return Suite(
-        f"tpch-sf{scale:g}", f"TPC-H SF{scale:g}", queries, partial(generate, scale, _TABLES)
+        f"tpch-sf{scale:g}", f"TPC-H SF{scale:g}", queries, partial(generate, scale, TABLES)
     )
 
 

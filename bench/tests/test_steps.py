@@ -3,6 +3,7 @@ from serac_bench import session, writes
 from serac_bench.engines import parse_engines
 from serac_bench.protocol import Failure, Success
 from serac_bench.session import Session
+from serac_bench.warehouse import Warehouse
 
 STOCK, SERAC = parse_engines("stock,serac")
 SUITE = writes.suite(1)
@@ -23,9 +24,9 @@ def measure(tmp_path, monkeypatch, *tables):
             success = Success(seconds, 0, Answer(["STRING"], [[value]], None), "")
             yield Failure(error) if error and statement.startswith("RESTORE") else success
 
-    monkeypatch.setattr(session, "runner_command", lambda *_: [])
+    monkeypatch.setattr(session, "runner_command", lambda *_, **__: [])
     monkeypatch.setattr(session, "run_statements", run_statements)
-    run = Session(tmp_path, {"merge-mor": MERGE}, 2, tmp_path, False, SUITE.writes)
+    run = Session(Warehouse(tmp_path, {}), {"merge-mor": MERGE}, 2, tmp_path, False, SUITE.writes)
     return [run.measure(engine).queries["merge-mor"] for engine in (STOCK, SERAC)], ran
 
 

@@ -17,8 +17,9 @@ import org.apache.spark.sql.SparkSession;
 /**
  * Times queries in whatever Spark it is submitted to.
  *
- * <p>The one argument names a JSON list of SQL statements. The runner prints {@code @ready}, then
- * one {@code @run} line of JSON for each statement; {@code serac_bench/protocol.py} reads them.
+ * <p>The arguments name a warehouse, and a JSON list of SQL statements. The runner prints
+ * {@code @ready}, then one {@code @run} line of JSON for each statement; {@code
+ * serac_bench/protocol.py} reads them.
  */
 public final class QueryRunner {
   private static final ObjectMapper JSON =
@@ -28,48 +29,72 @@ public final class QueryRunner {
 
   record Failure(String error) {}
 
-  private QueryRunner() {}
+  private final SparkSession spark;
+  private final ShuffleMeter meter;
+  private final PlainFiles files;
 
-  /** Runs the statements in the file that {@code arguments[0]} names. */
+  /** Also made from Python, by {@code pyspark_runner.py}. */
+  public QueryRunner(SparkSession spark, String warehouse) throws IOException {
+    this.spark = spark;
+    meter = ShuffleMeter.attach(spark.sparkContext());
+    files = new PlainFiles(spark, Path.of(warehouse));
+    files.createViews();
+  }
+
+  /** Runs the statements in the file that {@code arguments[1]} names. */
   public static void main(String[] arguments) throws IOException, TimeoutException {
-    String[] statements = JSON.readValue(new File(arguments[0]), String[].class);
+    String[] statements = JSON.readValue(new File(arguments[1]), String[].class);
     try (SparkSession spark = SparkSession.builder().getOrCreate()) {
-      ShuffleMeter meter = ShuffleMeter.attach(spark.sparkContext());
+      QueryRunner runner = new QueryRunner(spark, arguments[0]);
       System.out.println("@ready");
       for (String statement : statements) {
-        Object outcome = run(spark, meter, statement);
-        if (spark.sparkContext().isStopped()) {
-          throw new IllegalStateException("Spark stopped while it ran: " + statement);
-        }
-        report(outcome);
+        System.out.println(runner.run(statement));
       }
     }
   }
 
-  private static Object run(SparkSession spark, ShuffleMeter meter, String statement)
-      throws TimeoutException {
-    long shuffledBefore = meter.bytesWritten();
+  /** Times a statement, and returns its {@code @run} line. */
+  public String run(String statement) throws IOException, TimeoutException {
+    long shuffledBefore = shuffledBytes();
     try {
       long start = System.nanoTime();
-      Dataset<Row> query = start(spark, statement);
+      Dataset<Row> query = start(statement);
       Row[] rows = (Row[]) query.collect();
       double seconds = (System.nanoTime() - start) / 1e9;
-      return new Success(
-          seconds,
-          meter.bytesWritten() - shuffledBefore,
-          Answer.of(query, List.of(rows)),
-          query.queryExecution().executedPlan().toString(),
-          peakResidentBytes());
+      return line(
+          new Success(
+              seconds,
+              shuffledBytes() - shuffledBefore,
+              Answer.of(query, List.of(rows)),
+              query.queryExecution().executedPlan().toString(),
+              peakResidentBytes()));
     } catch (Exception error) {
+      if (spark.sparkContext().isStopped()) {
+        throw new IllegalStateException("Spark stopped while it ran: " + statement, error);
+      }
       error.printStackTrace();
-      return new Failure(error.toString());
+      return line(new Failure(error.toString()));
     }
   }
 
-  private static Dataset<Row> start(SparkSession spark, String statement)
-      throws AnalysisException, IOException {
+  /** The bytes that tasks have shuffled so far. */
+  public long shuffledBytes() throws TimeoutException {
+    return meter.bytesWritten();
+  }
+
+  /** The {@code @run} line of work that the caller has timed, and that has no answer. */
+  public String finished(double seconds, long shuffledBefore) throws IOException, TimeoutException {
+    Answer none = new Answer(List.of(), List.of(), null);
+    long shuffled = shuffledBytes() - shuffledBefore;
+    return line(new Success(seconds, shuffled, none, "", peakResidentBytes()));
+  }
+
+  private Dataset<Row> start(String statement) throws AnalysisException, IOException {
     if (EqualityDeletes.matches(statement)) {
       return EqualityDeletes.run(spark, statement);
+    }
+    if (PlainFiles.matches(statement)) {
+      return files.copy(statement);
     }
     return Restore.matches(statement) ? Restore.run(spark, statement) : spark.sql(statement);
   }
@@ -79,7 +104,7 @@ public final class QueryRunner {
     return Long.parseLong(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1")) << 10;
   }
 
-  private static void report(Object outcome) throws JsonProcessingException {
-    System.out.println("@run " + JSON.writeValueAsString(outcome));
+  private static String line(Object outcome) throws JsonProcessingException {
+    return "@run " + JSON.writeValueAsString(outcome);
   }
 }
