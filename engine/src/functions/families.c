@@ -38,6 +38,11 @@ extern const Function radix_functions[];
 extern const Function similarity_functions[];
 extern const Function string_functions[];
 extern const Function url_functions[];
+extern const Function url_part_functions[];
+extern const Function pair_functions[];
+extern const Function number_picture_functions[];
+extern const Function printf_functions[];
+extern const Function styled_number_functions[];
 extern const Function clocks_functions[];
 extern const Function date_functions[];
 extern const Function dates_functions[];
@@ -47,6 +52,7 @@ extern const Function format_interval_functions[];
 extern const Function parse_cast_functions[];
 extern const Function parse_pattern_functions[];
 extern const Function units_functions[];
+extern const Function time_sequence_functions[];
 extern const Function variant_functions[];
 extern const Function host_functions[];
 
@@ -88,6 +94,11 @@ static const Function *const TABLES[] = {
     similarity_functions,
     string_functions,
     url_functions,
+    url_part_functions,
+    pair_functions,
+    number_picture_functions,
+    printf_functions,
+    styled_number_functions,
     clocks_functions,
     date_functions,
     dates_functions,
@@ -97,6 +108,7 @@ static const Function *const TABLES[] = {
     parse_cast_functions,
     parse_pattern_functions,
     units_functions,
+    time_sequence_functions,
     variant_functions,
     host_functions,
     NULL,

@@ -88,8 +88,8 @@ SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 4;
 SELECT k, r FROM totals WHERE n + rand() >= 1;
 -- @fallback not deterministic
 SELECT /*+ BROADCAST(every) */ share FROM shares JOIN every USING (k) WHERE tag + rand() >= 1;
--- @fallback format_number
-SELECT k, r FROM totals WHERE format_number(n, 0) != '0';
+-- @fallback sentences
+SELECT k, r FROM totals WHERE size(sentences(string(n))) = 1 AND n != 0;
 
 -- Without generated code, every column is computed where it is defined.
 SET spark.sql.codegen.wholeStage=false;

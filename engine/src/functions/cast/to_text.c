@@ -7,8 +7,7 @@
 #include "functions/number/integer.h"
 
 enum {
-  DECIMAL_TEXT_BYTES = 48,
-  HALF_DIGITS = 19
+  DECIMAL_TEXT_BYTES = 48
 };
 
 static Outcome print_boolean(Row *row, StringView *result) {
@@ -37,15 +36,6 @@ static uint8_t *insert_point(uint8_t *end, int places) {
   memmove(end - places + 1, end - places, (size_t)places);
   end[-places] = '.';
   return end + 1;
-}
-
-static uint8_t *write_wide_digits(uint8_t *text, UInt128 value, int width) {
-  if (value <= UINT64_MAX) {
-    return write_digits(text, (uint64_t)value, width);
-  }
-  UInt128 half = (UInt128)power_of_ten(HALF_DIGITS);
-  text = write_digits(text, (uint64_t)(value / half), width - HALF_DIGITS);
-  return write_digits(text, (uint64_t)(value % half), HALF_DIGITS);
 }
 
 static uint8_t *write_exponent(uint8_t *text, int exponent) {

@@ -37,22 +37,50 @@ static void prepare_entries(Call *call) {
   use_nested_kernel(call, entries_kernel);
 }
 
-/* Null and repeated keys are errors, or follow a setting, so Spark deals with them. */
-static void defer_odd_keys(Invocation *invocation, Elements keys) {
-  uint32_t total = keys.offsets[invocation->count];
-  defer_negative_zeros(invocation, &keys.values, total);
-  if (mask_any(mask_of_nulls(invocation->arena, &keys.values, total), total) ||
-      memchr(first_occurrences(invocation->arena, keys, invocation->count), 0, total) != NULL) {
+/* The variants: what becomes of repeated keys. Spark raises the errors, and that of a null key. */
+enum {
+  KEYS_ARE_KNOWN,
+  REPEATS_FAIL,
+  LAST_WINS
+};
+
+/* A repeated key keeps its first place, and takes its last value. */
+static void keep_last_values(Invocation *invocation, const uint8_t *firsts, Elements *keys,
+                             Vector *values) {
+  Arena *arena = invocation->arena;
+  uint32_t count = invocation->count;
+  const uint32_t *offsets = keys->offsets;
+  Vector arrays = arrays_of(arena, map_part_type(invocation->result.type, 0), *keys, NULL, count);
+  const uint32_t *places = search_arrays(arena, NULL, &arrays, count, *keys).indices;
+  uint32_t *lasts = arena_allocate_zeroed(arena, sizeof *lasts * offsets[count]);
+  for (uint32_t row = 0; row < count; row++) {
+    for (uint32_t i = offsets[row]; i < offsets[row + 1]; i++) {
+      lasts[offsets[row] + places[i]] = i;
+    }
+  }
+  Elements latest = {offsets, vector_take(arena, values, lasts, offsets[count])};
+  *values = elements_where(arena, latest, count, firsts).values;
+  *keys = elements_where(arena, *keys, count, firsts);
+}
+
+static void check_keys(Invocation *invocation, Elements *keys, Vector *values) {
+  uint32_t total = keys->offsets[invocation->count];
+  defer_negative_zeros(invocation, &keys->values, total);
+  const uint8_t *firsts = first_occurrences(invocation->arena, *keys, invocation->count);
+  bool has_repeats = memchr(firsts, 0, total) != NULL;
+  if (mask_any(mask_of_nulls(invocation->arena, &keys->values, total), total) ||
+      (has_repeats && invocation->call->variant == REPEATS_FAIL)) {
     invocation_defer(invocation);
+  } else if (has_repeats) {
+    keep_last_values(invocation, firsts, keys, values);
   }
 }
 
-/* The variant is whether the keys are new, and must be checked. */
-static void return_maps(Invocation *invocation, Elements keys, const Vector *values) {
-  if (invocation->call->variant) {
-    defer_odd_keys(invocation, keys);
+static void return_maps(Invocation *invocation, Elements keys, Vector values) {
+  if (invocation->call->variant != KEYS_ARE_KNOWN) {
+    check_keys(invocation, &keys, &values);
   }
-  invocation->result = maps_of(invocation->arena, invocation->result.type, keys, values,
+  invocation->result = maps_of(invocation->arena, invocation->result.type, keys, &values,
                                invocation->result.nulls, invocation->count);
 }
 
@@ -61,7 +89,7 @@ static void from_entries_kernel(Invocation *invocation) {
   uint32_t total = entries.offsets[invocation->count];
   Vector keys = struct_field(invocation->arena, &entries.values, total, 0);
   Vector values = struct_field(invocation->arena, &entries.values, total, 1);
-  return_maps(invocation, (Elements){entries.offsets, keys}, &values);
+  return_maps(invocation, (Elements){entries.offsets, keys}, values);
 }
 
 static void prepare_from_entries(Call *call) {
@@ -85,7 +113,7 @@ static void from_arrays_kernel(Invocation *invocation) {
     values.values =
         vector_constant(invocation->arena, invocation->result.type.children[1], (SeracBytes){0});
   }
-  return_maps(invocation, keys, &values.values);
+  return_maps(invocation, keys, values.values);
 }
 
 static void prepare_from_arrays(Call *call) {
@@ -101,8 +129,10 @@ const Function map_functions[] = {
     {"map_keys", 1, prepare_part},
     {"map_values", 1, prepare_part, 1},
     {"map_entries", 1, prepare_entries},
-    {"map_from_arrays", 2, prepare_from_arrays, true},
-    {"map_from_entries", 1, prepare_from_entries, true},
-    {"map_of_entries", 1, prepare_from_entries, false}, /* none null, with any keys */
+    {"map_from_arrays", 2, prepare_from_arrays, REPEATS_FAIL},
+    {"map_from_arrays_last_wins", 2, prepare_from_arrays, LAST_WINS},
+    {"map_from_entries", 1, prepare_from_entries, REPEATS_FAIL},
+    {"map_from_entries_last_wins", 1, prepare_from_entries, LAST_WINS},
+    {"map_of_entries", 1, prepare_from_entries, KEYS_ARE_KNOWN}, /* none null, with any keys */
     {0},
 };

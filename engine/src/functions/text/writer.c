@@ -20,10 +20,13 @@ void write_code_point(Writer *writer, uint32_t code) {
 }
 
 void write_hex(Writer *writer, SeracBytes bytes, bool upper_case) {
-  const char *digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
-  uint8_t *hex = writer_extend(writer, 2 * bytes.size);
-  for (size_t i = 0; i < bytes.size; i++) {
-    hex[2 * i] = (uint8_t)digits[bytes.data[i] >> 4];
-    hex[2 * i + 1] = (uint8_t)digits[bytes.data[i] & 15];
+  uint8_t to_letters = (uint8_t)((upper_case ? 'A' : 'a') - '0' - 10);
+  const uint8_t *restrict from = bytes.data;
+  uint8_t *restrict hex = writer_extend(writer, 2 * bytes.size);
+  for (size_t i = 0; i < bytes.size; i++) { /* with no table, so that it is vectorized */
+    uint8_t high = from[i] >> 4;
+    uint8_t low = from[i] & 15;
+    hex[2 * i] = (uint8_t)('0' + high + (high > 9 ? to_letters : 0));
+    hex[2 * i + 1] = (uint8_t)('0' + low + (low > 9 ? to_letters : 0));
   }
 }

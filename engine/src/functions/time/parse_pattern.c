@@ -1,5 +1,5 @@
 /* Parses timestamps by a pattern, as Java's DateTimeFormatter does when strict and blind to case.
- * No field comes twice, numbers touch only if their widths are fixed, and an offset comes last. */
+ * Numbers touch only if their widths are fixed, and an offset comes last. */
 #include "functions/time/parse.h"
 #include "functions/time/pattern.h"
 
@@ -19,7 +19,8 @@ typedef struct {
   bool afternoon;
   bool has_offset;
   int64_t offset;
-  bool odd; /* the text may be valid in a way that only Spark knows */
+  uint64_t seen; /* a bit for each letter */
+  bool odd;      /* the text may be valid in a way that only Spark knows */
 } Fields;
 
 /* Two letters mean two digits, and more mean that many at least. Only a year may have a sign. */
@@ -31,11 +32,27 @@ static bool read_number(Reader *reader, Field field, int64_t *result) {
   return valid;
 }
 
-static bool read_year(Reader *reader, Field field, Fields *fields) {
+/* The digits of the numbers that directly follow a field. */
+static int digits_after(const Field *field, const Field *end) {
+  int count = 0;
+  while (++field < end && field->letter != FIELD_BYTE && strchr("MdHhms", field->letter) != NULL &&
+         field->width == 2) {
+    count += field->width;
+  }
+  return count;
+}
+
+/* A year of four or more letters takes all the digits that the numbers after it do not need. */
+static bool read_year(Reader *reader, const Field *field, const Field *end, Fields *fields) {
   bool is_signed = read_character(reader, '+') || read_character(reader, '-');
-  bool valid = read_number(reader, field, &fields->year);
-  fields->year += field.width == 2 ? 2000 : 0;
-  fields->odd = is_signed || fields->year > 9999;
+  bool valid = read_number(reader, *field, &fields->year);
+  if (field->width >= 4 && reader_at_digit(reader)) {
+    Reader rest = *reader;
+    skip_digits(&rest);
+    valid &= rest.next - reader->next <= digits_after(field, end);
+  }
+  fields->year += field->width == 2 ? 2000 : 0;
+  fields->odd |= is_signed || fields->year > 9999;
   return valid && !fields->odd;
 }
 
@@ -51,21 +68,22 @@ static bool read_month_name(Reader *reader, Field field, int64_t *month) {
 
 static bool read_last_offset(Reader *reader, Field field, Fields *fields) {
   static const unsigned forms[] = {OFFSET_HOURS | OFFSET_COMPACT, OFFSET_COMPACT, OFFSET_COLON};
+  if (reader_done(reader)) {
+    return false;
+  }
   fields->has_offset = field.width >= 1 && field.width <= COUNT_OF(forms) &&
                        ((field.letter == 'X' && reader_is(*reader, "Z")) ||
                         read_offset(*reader, forms[field.width - 1], &fields->offset));
-  fields->odd = !fields->has_offset;
+  fields->odd |= !fields->has_offset;
   reader->next = reader->end;
   return fields->has_offset;
 }
 
-static bool read_field(Reader *reader, Field field, Fields *fields) {
+ALWAYS_INLINE bool read_field(Reader *reader, Field field, Fields *fields) {
   const uint8_t *start = reader->next;
   switch (field.letter) {
   case FIELD_BYTE:
     return read_any_case(reader, &field.width, 1);
-  case 'y':
-    return read_year(reader, field, fields);
   case 'M':
     return (field.width >= 3 ? read_month_name : read_number)(reader, field, &fields->month);
   case 'd':
@@ -75,8 +93,8 @@ static bool read_field(Reader *reader, Field field, Fields *fields) {
   case 'h': {
     int64_t hour;
     bool valid = read_number(reader, field, &hour);
-    fields->hour = hour % 12;
-    return valid && hour >= 1 && hour <= 12;
+    fields->hour = hour >= 1 && hour <= 12 ? hour % 12 : INT32_MAX;
+    return valid;
   }
   case 'a':
     fields->afternoon = read_any_case(reader, "PM", 2);
@@ -91,6 +109,35 @@ static bool read_field(Reader *reader, Field field, Fields *fields) {
   default:
     return read_last_offset(reader, field, fields);
   }
+}
+
+/* Reads the fields from `next` up to `end`. A section that does not match is as if it were absent.
+ * Java has further rules for a letter that is read twice, and for a sign within a section. */
+static bool read_fields(Reader *reader, const Field *next, const Field *end, bool in_section,
+                        Fields *fields) {
+  for (; next < end; next++) {
+    if (next->letter == FIELD_OPEN) {
+      Reader start = *reader;
+      Fields before = *fields;
+      if (!read_fields(reader, next + 1, MIN(next + 1 + next->width, end), true, fields)) {
+        before.odd = fields->odd;
+        *fields = before;
+        *reader = start;
+      }
+      next += MIN(next->width, end - next - 1);
+      continue;
+    }
+    if (!(next->letter == 'y' ? read_year(reader, next, end, fields)
+                              : read_field(reader, *next, fields))) {
+      fields->odd |= in_section && next->letter != FIELD_BYTE && next->width == 1 &&
+                     !reader_done(reader) && *reader->next == '-';
+      return false;
+    }
+    uint64_t bit = next->letter == FIELD_BYTE ? 0 : (uint64_t)1 << next->letter % 64;
+    fields->odd |= (fields->seen & bit) != 0;
+    fields->seen |= bit;
+  }
+  return true;
 }
 
 /* Java folds the case of more letters than ASCII has. */
@@ -108,13 +155,11 @@ static Outcome parse_by_pattern(Row *row, int64_t *result) {
   Pattern *pattern = (Pattern *)row->call->state;
   Reader reader = whole;
   Fields fields = {.year = 1970, .month = 1, .day = 1};
-  bool valid = true;
-  for (uint32_t i = 0; valid && i < pattern->count; i++) {
-    valid = read_field(&reader, pattern->fields[i], &fields);
-  }
+  bool valid =
+      read_fields(&reader, pattern->fields, pattern->fields + pattern->count, false, &fields);
   int64_t days;
   int64_t seconds;
-  if (!valid || !reader_done(&reader) ||
+  if (!valid || fields.odd || !reader_done(&reader) ||
       !days_from_fields(fields.year, fields.month, fields.day, &days) ||
       !seconds_from_fields(fields.hour + (fields.afternoon ? 12 : 0), fields.minute, fields.second,
                            &seconds)) {

@@ -10,6 +10,7 @@
 enum {
   FIELD_BYTE = '\'',  /* `width` is a byte of literal text */
   FIELD_MICROS = '.', /* the fraction of a second as a cast prints it */
+  FIELD_OPEN = '[',   /* in parsing, starts a section of `width` fields that may be absent */
 };
 
 typedef struct {

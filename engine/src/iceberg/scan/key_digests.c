@@ -1,6 +1,6 @@
 #include "iceberg/scan/key_digests.h"
 
-#include <sha2.h>
+#include "base/digest.h"
 
 /* Values this long or longer become digests, which are padded to this length. */
 enum {
@@ -19,10 +19,10 @@ size_t key_digests_saving(const Batch *keys) {
 
 static StringView digest_of(Arena *arena, const StringView *value) {
   uint8_t *digest = arena_allocate_zeroed(arena, DIGESTED_BYTES);
-  SHA2_CTX state;
-  SHA256Init(&state);
-  SHA256Update(&state, string_data(value), value->size);
-  SHA256Final(digest, &state);
+  SHA256_CTX state;
+  SHA256_Init(&state);
+  SHA256_Update(&state, string_data(value), value->size);
+  SHA256_Final(digest, &state);
   return string_view(digest, DIGESTED_BYTES);
 }
 

@@ -17,6 +17,7 @@ private object VersionFunctions {
         val arguments = Seq(Operand(e.arguments.head), constant(true))
         Deferred(Native("url_decode", e.dataType, arguments, EvalMode.ANSI))
       },
+      row[ParseUrl]("parse_url")(e => UrlFunctions.parse(e.children, e.failOnError)),
       row[LengthOfJsonArray]("json_array_length")(e => Deferred(partial("json_array_length", e))),
       row[JsonObjectKeys]("json_object_keys")(e => Deferred(partial("json_object_keys", e)))
     )

@@ -32,6 +32,10 @@ private object VersionFunctions {
       invoked(UrlCodec.getClass, "decode", "url_decode", "try_url_decode") { e =>
         Deferred(call("url_decode", EvalMode.ANSI)(e))
       },
+      invoked(classOf[url.ParseUrlEvaluator], "evaluate", "parse_url", "try_parse_url") { e =>
+        val evaluator = e.children.head.eval().asInstanceOf[url.ParseUrlEvaluator]
+        UrlFunctions.parse(e.arguments, evaluator.failOnError)
+      },
       invoked(Json, "lengthOfJsonArray", "json_array_length") { e =>
         Deferred(partial("json_array_length", e))
       },

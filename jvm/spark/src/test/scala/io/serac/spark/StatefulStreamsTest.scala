@@ -33,7 +33,7 @@ class StatefulStreamsTest {
   private def hourly(events: DataFrame) = events.groupBy(window(col("ts"), "1 hour"), col("k"))
 
   private val Operators = Seq[(String, DataFrame => DataFrame)](
-    "watermark alone" -> (_.selectExpr("id", "format_number(id, 1) text")),
+    "watermark alone" -> (_.selectExpr("id", "string(sentences(string(id))) text")),
     "window" -> (hourly(_).agg(sum("id").as("total"))),
     "session" -> (_.groupBy(session_window(col("ts"), "45 minutes"), col("k")).count()),
     "deduplication" -> (_.dropDuplicatesWithinWatermark("k").select("k")),

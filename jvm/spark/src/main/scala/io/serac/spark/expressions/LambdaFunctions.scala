@@ -20,6 +20,7 @@ private object LambdaFunctions extends Family {
     row[ArrayForAll]("forall")(e => anyOrder(overElements("array_forall")(e))),
     row[ArrayAggregate]("aggregate", "reduce")(aggregate),
     row[ArraySort]("array_sort")(sort),
+    row[SortByField]()(sortByField),
     row[ZipWith]("zip_with")(zipWith),
     row[MapFilter]("map_filter")(mapFilter),
     row[TransformKeys]("transform_keys") { e =>
@@ -130,16 +131,30 @@ private object LambdaFunctions extends Family {
     anyOrder(Native("element", e.dataType, Seq(finished, Operand(Literal(0)))))
   }
 
+  /** Sorts by each key in turn, from the last. Rows that break a condition are left to Spark. */
   private def sort(e: ArraySort): Term = {
     val order = Comparators.orderOf(e.function.asInstanceOf[LambdaFunction]).getOrElse {
-      throw new Unsupported("array_sort needs a comparator that orders by one key")
+      throw new Unsupported("array_sort needs a comparator that orders by keys of its elements")
     }
-    val function = "sort_by" + (if (order.descending) "_descending" else "") +
-      (if (order.nullIsGreatest.contains(true)) "_null_greatest" else "")
+    val checked = order.conditions(e.argument).reduceOption(And).fold(e.argument) { holds =>
+      If(Not(holds), AssertNotNull(Literal(null, e.argument.dataType)), e.argument)
+    }
     val columns = elementColumns(e.dataType)
-    val key = closure(order.key, columns, columns) { key =>
-      if (order.nullIsGreatest.isEmpty && order.key.nullable) AssertNotNull(key) else key
-    }
-    anyOrder(Native(function, e.dataType, Operand(e.argument) +: key))
+    anyOrder(order.keys.foldRight[Term](Operand(checked)) { (key, array) =>
+      val lambda = closure(key.of, columns, columns) { value =>
+        if (key.nullIsGreatest.isEmpty && key.of.nullable) AssertNotNull(value) else value
+      }
+      Native(sortBy(key.descending, key.nullIsGreatest.contains(true)), e.dataType, array +: lambda)
+    })
   }
+
+  private def sortByField(e: SortByField): Term = {
+    val columns = elementColumns(e.dataType)
+    val key = Lambda(columns.map(_.dataType), field(columns.head, e.ordinal))
+    Native(sortBy(e.descending, e.nullIsGreatest), e.dataType, Seq(Operand(e.child), key))
+  }
+
+  private def sortBy(descending: Boolean, nullIsGreatest: Boolean): String =
+    "sort_by" + (if (descending) "_descending" else "") +
+      (if (nullIsGreatest) "_null_greatest" else "")
 }

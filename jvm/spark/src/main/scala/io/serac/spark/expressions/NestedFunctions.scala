@@ -4,6 +4,7 @@ import io.serac.proto.EvalMode
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
 /** Structs, arrays and maps. */
@@ -39,6 +40,7 @@ private object NestedFunctions extends Family {
     row[MapFromEntries]("map_from_entries")(e =>
       checkedMap(e, "map_from_entries", Operand(e.child))),
     row[MapConcat]("map_concat")(mapConcat),
+    row[StringToMap]("str_to_map")(stringToMap),
     row[GetMapValue]()(call("map_value")),
     row[MapKeys]("map_keys")(call("map_keys")),
     row[MapValues]("map_values")(call("map_values")),
@@ -97,7 +99,7 @@ private object NestedFunctions extends Family {
 
   private def sequence(e: Sequence): Term = e.start.dataType match {
     case ByteType | ShortType | IntegerType | LongType => deferred("sequence")(e)
-    case other => throw new Unsupported(s"a sequence of ${other.simpleString} is not supported")
+    case _ => TimeSequences(e)
   }
 
   private def size(e: Size): Term = {
@@ -158,7 +160,7 @@ private object NestedFunctions extends Family {
     }
   }
 
-  private def each(array: Expression, result: DataType)(body: Expression => Expression): Term = {
+  def each(array: Expression, result: DataType)(body: Expression => Expression): Term = {
     val element = BoundReference(0, elementsOf(array), nullable = true)
     val lambda = Lambda(Seq(element.dataType, IntegerType), body(element))
     Native("array_transform", result, Seq(Operand(array), lambda))
@@ -173,11 +175,33 @@ private object NestedFunctions extends Family {
   private def arrayOf(items: Seq[Expression], map: Expression, part: Int): Term =
     Native("array", partType(map, part), items.map(Operand))
 
-  /** A call that makes maps with new keys, and leaves null and repeated ones to Spark. */
+  /** A call that makes maps with new keys, and leaves the errors in those to Spark. */
   def checkedMap(e: Expression, function: String, arguments: Term*): Term =
     if (Types.holdsFloats(partType(e, 0)) || !RowOrdering.isOrderable(partType(e, 0))) {
       throw new Unsupported("making a map with such keys is not supported")
-    } else Deferred(Native(function, e.dataType, arguments, EvalMode.ANSI))
+    } else {
+      val lastWins = SQLConf.get.getConf(SQLConf.MAP_KEY_DEDUP_POLICY).toString == "LAST_WIN"
+      val name = if (lastWins) s"${function}_last_wins" else function
+      Deferred(Native(name, e.dataType, arguments, EvalMode.ANSI))
+    }
+
+  /** The delimiters are regular expressions, though seldom more than a character. */
+  private def stringToMap(e: StringToMap): Term = {
+    val delimiters = Seq(e.pairDelim, e.keyValueDelim).flatMap { delimiter =>
+      JavaRegex(Terms.literalText(delimiter, "a delimiter of str_to_map")).plainText
+        .filter(_.nonEmpty).map(Terms.constant)
+    }
+    val entries =
+      if (delimiters.size == 2) {
+        Native("split_pairs", entriesOf(e.dataType), Operand(e.text) +: delimiters)
+      } else {
+        each(StringSplit(e.text, e.pairDelim, Literal(-1)), entriesOf(e.dataType)) { pair =>
+          val parts = StringSplit(pair, e.keyValueDelim, Literal(2))
+          CreateStruct.create(Seq(0, 1).map(i => GetArrayItem(parts, Literal(i), false)))
+        }
+      }
+    checkedMap(e, "map_from_entries", entries)
+  }
 
   private def map(e: Expression, keys: Term, values: Term): Term =
     checkedMap(e, "map_from_arrays", keys, values)

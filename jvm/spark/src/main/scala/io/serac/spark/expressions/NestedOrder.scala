@@ -24,3 +24,16 @@ private final case class OrderKey(child: Expression) extends UnaryExpression wit
 
   override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
 }
+
+/** An array of structs, sorted by one of their fields. Ties keep their order. */
+final case class SortByField(
+    child: Expression,
+    ordinal: Int,
+    descending: Boolean,
+    nullIsGreatest: Boolean)
+    extends UnaryExpression
+    with Unevaluable {
+  override def dataType: DataType = child.dataType
+
+  override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
+}

@@ -47,16 +47,16 @@ private object StringFunctions extends Family {
   private def bitLength(e: BitLength): Term =
     Native("multiply", IntegerType, Seq(call("octet_length")(e), Operand(Literal(8))))
 
-  private def concat(e: Concat): Term = {
-    def join(parts: Seq[Term]): Term =
-      if (parts.size <= KernelOperands) Native("concat", e.dataType, parts)
-      else join(parts.grouped(KernelOperands).map(join).toList)
-    e.dataType match {
-      case _: ArrayType => NestedFunctions.concat(e)
-      case _ if e.children.isEmpty => Operand(Literal(""))
-      case _ => join(e.children.map(Operand))
-    }
+  private def concat(e: Concat): Term = e.dataType match {
+    case _: ArrayType => NestedFunctions.concat(e)
+    case _ => join(e.children.map(Operand), e.dataType)
   }
+
+  /** Strings or binaries end to end; null if any is. */
+  def join(parts: Seq[Term], dataType: DataType = StringType): Term =
+    if (parts.isEmpty) Operand(Literal(""))
+    else if (parts.size <= KernelOperands) Native("concat", dataType, parts)
+    else join(parts.grouped(KernelOperands).map(join(_, dataType)).toList, dataType)
 
   private def reverse(e: Reverse): Term = e.dataType match {
     case _: ArrayType => NestedFunctions.reverse(e)

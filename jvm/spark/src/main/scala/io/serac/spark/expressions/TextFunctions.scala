@@ -8,6 +8,7 @@ private object TextFunctions extends Family {
     SearchFunctions,
     RegexFunctions,
     EncodingFunctions,
+    FormatFunctions,
     JsonFunctions,
     VersionFunctions.Text,
     HashFunctions,

@@ -82,7 +82,11 @@ object Types {
   }
 
   private[expressions] def holdsFloats(t: DataType): Boolean =
-    t == FloatType || t == DoubleType || children(t).exists(holdsFloats)
+    holds(t)(part => part == FloatType || part == DoubleType)
+
+  /** Whether the type, or one within it, meets a condition. */
+  def holds(t: DataType)(condition: DataType => Boolean): Boolean =
+    condition(t) || children(t).exists(holds(_)(condition))
 
   private def children(t: DataType): Seq[DataType] = t match {
     case StructType(fields) => fields.toSeq.map(_.dataType)

@@ -54,6 +54,15 @@ class DrawnValuesTest {
     ))
 
   @Test
+  def realsAreFormattedAsJavaDoes(): Unit = {
+    val ties =
+      Seq.fill(1000 * scale)(s"${random.nextInt(1000) * 10 + 5}e${between(-6, 2)}".toDouble)
+    val numbers = Seq(0, 2, 3, 9).map(places => s"format_number(x, $places)").mkString(", ")
+    val sql = s"struct($numbers, format_number(x, '#.#%'), printf('%.2f %<,.11f %<.3e', x))"
+    check(trial(sql, DoubleType, reals ++ ties))
+  }
+
+  @Test
   def mathsAgreesToTheLastBit(): Unit = {
     val functions =
       "exp expm1 ln log2 log10 log1p sinh cosh tanh atanh sin tan asin cbrt".split(' ')
@@ -100,6 +109,9 @@ class DrawnValuesTest {
     "try_to_timestamp(x, 'yyyy-MM-dd HH:mm:ss.SSXXX')" -> "2024-02-29 12:34:56.7+01:30",
     "try_to_timestamp(x, 'yyMMdd H:m')" -> "240229 2:34",
     "try_to_timestamp(x, 'd MMM y hh a')" -> "9 Dec 2024 12 AM",
+    "try_to_timestamp(x, 'yyyy-MM[-d][ H[:mm][.SS]][XXX]')" -> "2024-02-9 2:34.5+01:30",
+    "try_to_timestamp(x, '[yyyyMMdd][dd.MM.yy][HHmm][ h a]')" -> "29.02.241230",
+    "try_to_number(x, 'S9,990.99')" -> "-1,234.5",
     "try_cast(x AS DOUBLE)" -> "-12.50e-1",
     "try_cast(x AS DECIMAL(6, 2))" -> "-12.505e1",
     "try_cast(x AS SMALLINT)" -> "-32768"
@@ -125,7 +137,8 @@ class DrawnValuesTest {
       val inner = columns.trial(sql)
       check(inner.copy(expression = wrap(inner.expression)))
     }
-    Seq("s", "d", "wide", "ts", "span").foreach(wrapped(_)(ToPrettyString(_, Some("CET"))))
+    Seq("s", "d", "wide", "ts", "span", "struct(pair, lookup, words, ts, wide, NULL)")
+      .foreach(wrapped(_)(ToPrettyString(_, Some("CET"))))
     Seq("int(l)", "bigint(i)").foreach(wrapped(_)(CheckOverflowInTableInsert(_, "column")))
   }
 }

@@ -36,6 +36,28 @@ class RandomTextTest {
     }.take(1)
   }
 
+  @Test
+  def urlsAreTakenApartAsJavaDoes(): Unit = {
+    def noise = some(3) {
+      pick("a", "b1", "7", "255", "-", ".", ".", ":", "@", "/", "?", "#", "&", "k=", "_", "%41") +
+        (if (random.nextInt(12) > 0) "" else pick("%", "[", "]", "é", " ", "|", "~", "+", "\u2028"))
+    }.mkString
+    def part(usual: String*) = if (random.nextInt(4) == 0) noise else pick(usual: _*)
+    def url = part("http:", "a+b:", "") + part("//") + part("", "", "u:p@") +
+      part("a.b", "a-1.", "1.2.3.4", "[::1]", "[1:2::3.4.5.6]") + part("", ":80") + noise
+    val urls = Seq.fill(10 * rounds)(url)
+    val parts = "HOST PATH QUERY REF PROTOCOL FILE AUTHORITY USERINFO".split(' ').map(Seq(_))
+    (parts :+ Seq("QUERY", "k")).foreach { arguments =>
+      val call = new ParseUrl(text +: arguments.map(Literal(_)), false) match {
+        case e if classOf[RuntimeReplaceable].isInstance(e) =>
+          e.asInstanceOf[RuntimeReplaceable].replacement
+        case e => e
+      }
+      assertTrue(Functions.isNative(call))
+      assertEquals(Nil, differences(call, urls))
+    }
+  }
+
   private def pattern(depth: Int): String = (branch(depth) +: some(1)(branch(depth))).mkString("|")
 
   private def branch(depth: Int): String = (piece(depth) +: some(2)(piece(depth))).mkString
