@@ -36,7 +36,7 @@ bool java_host_load(JNIEnv *env) {
   methods.release = find_method(env, type, "release", "(J)V");
   methods.next_chunk = find_method(env, type, "nextChunk", "(I)[B");
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
-  methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)V");
+  methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)Z");
   methods.evaluate = find_method(env, type, "evaluate", "(I[B)[B");
   methods.maths = find_method(env, type, "maths", "(ILjava/nio/ByteBuffer;Ljava/nio/ByteBuffer;)V");
   methods.print_real = find_method(env, type, "printReal", "(DZ)Ljava/lang/String;");
@@ -144,7 +144,7 @@ static bool ask_size(JavaHost *host, jmethodID method, const char *location, uin
 }
 
 static bool file_size(void *state, const char *location, uint64_t *size) {
-  return ask_size(state, methods.file_size, location, size);
+  return ask_size(state, methods.file_size, location, size) && *size <= INT64_MAX;
 }
 
 static bool file_request_size(void *state, const char *location, uint64_t *size) {
@@ -156,16 +156,18 @@ static bool file_read(void *state, const char *location, uint64_t offset, size_t
   JavaHost *host = state;
   JNIEnv *env = host->env;
   jbyteArray name = java_location(host, location);
-  for (size_t done = 0; done < size && is_clear(host); done += LONGEST_READ) {
+  bool filled = true;
+  for (size_t done = 0; done < size && is_clear(host) && filled; done += LONGEST_READ) {
     size_t piece = size - done < LONGEST_READ ? size - done : LONGEST_READ;
     jobject buffer = (*env)->NewDirectByteBuffer(env, destination + done, (jlong)piece);
     if (buffer != NULL) {
-      (*env)->CallVoidMethod(env, host->object, methods.file_read, name, offset + done, buffer);
+      filled = (*env)->CallBooleanMethod(env, host->object, methods.file_read, name, offset + done,
+                                         buffer);
       (*env)->DeleteLocalRef(env, buffer);
     }
   }
   (*env)->DeleteLocalRef(env, name);
-  return is_clear(host);
+  return is_clear(host) && filled;
 }
 
 static bool file_fetch(void *state, const char *location, uint64_t offset, size_t size,

@@ -7,6 +7,7 @@ typedef struct {
   ParquetFile *file;
   const Split *split;
   FieldFinder *find;
+  ParquetDialect dialect;
 } Binder;
 
 /* A file's fields, and how a finder sees them. */
@@ -28,6 +29,9 @@ static Members members_of(ParquetFile *file, const ParquetField *group) {
 
 static const ParquetField *find_field(Binder binder, Members members, const ScanColumn *column) {
   uint32_t place = binder.find(column, members.stored);
+  if (place == FIELD_IN_DOUBT) {
+    source_raise(&binder.file->source, "which of its fields is %s is in doubt", column->name);
+  }
   return place < members.stored.count ? &members.fields[place] : NULL;
 }
 
@@ -112,9 +116,16 @@ static ParquetBinding bind_map(Binder binder, const ScanColumn *column,
   return group_binding(column, repeated, SHAPE_MAP, children);
 }
 
-/* Binds one value of a field, even if the field is repeated. */
-static ParquetBinding bind_value(Binder binder, const ScanColumn *column,
-                                 const ParquetField *field) {
+static ParquetBinding checked(Binder binder, const ScanColumn *column, const ParquetField *field,
+                              ParquetBinding binding) {
+  if (binder.dialect.check != NULL) {
+    binder.dialect.check(binder.file, field, column, &binding);
+  }
+  return binding;
+}
+
+static ParquetBinding bind_by_type(Binder binder, const ScanColumn *column,
+                                   const ParquetField *field) {
   TypeKind kind = column->type.kind;
   if (kind == TYPE_NULL || field->leaf_count == 0) {
     return bind_constant(binder, column->type, (SeracBytes){0});
@@ -131,9 +142,18 @@ static ParquetBinding bind_value(Binder binder, const ScanColumn *column,
     return kind == TYPE_MAP ? bind_map(binder, column, repeated)
                             : bind_list(binder, column, repeated, shape_list_element(field));
   }
-  Conversion conversion = conversion_choose(field, column->type, column->uuid);
+  ParquetDialect dialect = binder.dialect;
+  Conversion conversion = dialect.convert == NULL
+                              ? conversion_choose(field, column->type, column->uuid)
+                              : dialect.convert(dialect.state, binder.file, field, column->type);
   require_readable(binder, column, conversion.kind != CONVERT_IMPOSSIBLE);
   return (ParquetBinding){.field = field, .conversion = conversion};
+}
+
+/* Binds one value of a field, even if the field is repeated. */
+static ParquetBinding bind_value(Binder binder, const ScanColumn *column,
+                                 const ParquetField *field) {
+  return checked(binder, column, field, bind_by_type(binder, column, field));
 }
 
 /* The field may be NULL. One that is repeated with no list around it is a list of itself. */
@@ -151,7 +171,12 @@ static ParquetBinding bind_field(Binder binder, const ScanColumn *column,
 
 const ParquetBinding *parquet_bind(const Projection *projection, const Split *split,
                                    ParquetFile *file) {
-  Binder binder = {file, split, projection->find};
+  return parquet_bind_as((ParquetDialect){0}, projection, split, file);
+}
+
+const ParquetBinding *parquet_bind_as(ParquetDialect dialect, const Projection *projection,
+                                      const Split *split, ParquetFile *file) {
+  Binder binder = {file, split, projection->find, dialect};
   Members members = members_of(file, NULL);
   ParquetBinding *bindings = ARENA_NEW(&file->arena, ParquetBinding, projection->count);
   for (uint32_t i = 0; i < projection->count; i++) {

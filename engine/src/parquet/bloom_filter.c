@@ -21,6 +21,7 @@ BloomFilter *bloom_filter_open(ParquetFile *file, Arena *arena, const ParquetFie
                                Conversion conversion) {
   uint64_t offset = file->row_group.chunks[field->leaf].bloom_filter_offset;
   if (offset == 0 || offset >= file->source.size || field->physical == PHYSICAL_BOOLEAN ||
+      conversion.limits.applies ||
       (conversion.kind != CONVERT_NOTHING && conversion.kind != CONVERT_WIDEN_INT)) {
     return NULL;
   }

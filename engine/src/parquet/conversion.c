@@ -91,7 +91,8 @@ static ConversionKind choose_kind(const ParquetField *field, Type type, bool uui
 }
 
 Conversion conversion_choose(const ParquetField *field, Type type, bool uuid) {
-  return (Conversion){allow(field->primitive, choose_kind(field, type, uuid)), type, field};
+  ConversionKind kind = allow(field->primitive, choose_kind(field, type, uuid));
+  return (Conversion){.kind = kind, .type = type, .field = field};
 }
 
 /* Nanoseconds of the day, then the Julian day. Wraps as Java does, which undoes the wrapping of
@@ -224,9 +225,49 @@ static const StringView *to_uuid_texts(Arena *arena, const StringView *stored, u
   return views;
 }
 
+static const double *ints_to_doubles(Arena *arena, const int32_t *stored, uint32_t count) {
+  double *values = ARENA_NEW(arena, double, count);
+  for (uint32_t i = 0; i < count; i++) {
+    values[i] = stored[i];
+  }
+  return values;
+}
+
+static Vector from_unsigned_longs(Type type, Arena *arena, const uint64_t *stored, uint32_t count) {
+  Int128 *wide = ARENA_NEW(arena, Int128, count);
+  for (uint32_t i = 0; i < count; i++) {
+    wide[i] = stored[i];
+  }
+  return (Vector){.type = type, .storage = STORAGE_INT128, .values = wide};
+}
+
+static void check_limits(Conversion conversion, const Source *source, const void *stored,
+                         uint32_t count) {
+  const ParquetField *field = conversion.field;
+  bool outside = false;
+  for (uint32_t i = 0; i < count; i++) {
+    int64_t value = field->physical == PHYSICAL_INT32 ? ((const int32_t *)stored)[i]
+                    : field->physical == PHYSICAL_INT64
+                        ? ((const int64_t *)stored)[i]
+                        : int96_microseconds((const StringView *)stored + i);
+    outside |= (value < conversion.limits.lowest) | (value > conversion.limits.highest);
+  }
+  if (outside) {
+    source_raise(source, "column %.*s has a value out of range", (int)field->name.size,
+                 (const char *)field->name.data);
+  }
+}
+
 Vector conversion_apply(Conversion conversion, const Source *source, Arena *arena,
                         const void *stored, uint32_t count) {
+  if (conversion.limits.applies) {
+    check_limits(conversion, source, stored, count);
+  }
   switch (conversion.kind) {
+  case CONVERT_INT_TO_DOUBLE:
+    return vector_flat(conversion.type, ints_to_doubles(arena, stored, count), NULL);
+  case CONVERT_UNSIGNED_LONG:
+    return from_unsigned_longs(conversion.type, arena, stored, count);
   case CONVERT_NOTHING:
     return vector_flat(conversion.type, stored, NULL);
   case CONVERT_WIDEN_FLOAT:

@@ -215,10 +215,33 @@ static bool starts_with(SeracBytes text, const char *start) {
 /* Arrow's C++ writer changed its name in release 4, which fixed its order of decimals. Release 6
  * fixed its counts of nested nulls. */
 static void note_writer(ParquetFile *file, SeracBytes writer) {
+  file->writer = writer;
   file->misorders_decimals = starts_with(writer, "parquet-cpp version");
   file->miscounts_nulls = file->misorders_decimals ||
                           starts_with(writer, "parquet-cpp-arrow version 4.") ||
                           starts_with(writer, "parquet-cpp-arrow version 5.");
+}
+
+bool parquet_file_property(const ParquetFile *file, const char *key, SeracBytes *value) {
+  Thrift thrift = file->properties;
+  ThriftList list = thrift_list(&thrift, THRIFT_LIST);
+  bool found = false;
+  for (uint32_t i = 0; i < list.count; i++) {
+    SeracBytes pair[2] = {{0}};
+    for (ThriftField field = thrift_struct(&thrift, list.type);
+         thrift_next_field(&thrift, &field);) {
+      if (field.id == 1 || field.id == 2) {
+        pair[field.id - 1] = thrift_binary(&thrift, field.type);
+      } else {
+        thrift_skip(&thrift, field.type);
+      }
+    }
+    if (pair[0].size == strlen(key) && starts_with(pair[0], key)) {
+      *value = pair[1];
+      found = true;
+    }
+  }
+  return found;
 }
 
 void parquet_file_rewind(ParquetFile *file) {
@@ -235,6 +258,7 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
   Thrift schema = {footer.end, footer.end, true};
   Thrift orders = schema;
   file->row_group_list = schema;
+  file->properties = schema;
   note_writer(file, (SeracBytes){0});
   for (ThriftField field = {0}; thrift_next_field(&footer, &field);) {
     if (field.id == 6) {
@@ -246,6 +270,9 @@ void parquet_file_open(ParquetFile *file, const char *location, const char *loca
     }
     if (field.type == THRIFT_LIST && (field.id == 2 || field.id == 4 || field.id == 7)) {
       *(field.id == 2 ? &schema : field.id == 4 ? &file->row_group_list : &orders) = footer;
+    }
+    if (field.type == THRIFT_LIST && field.id == 5) {
+      file->properties = footer;
     }
     thrift_skip(&footer, field.type);
   }

@@ -40,6 +40,8 @@ typedef struct {
   Source source;
   Arena arena; /* lasts until the next file */
   ParquetSchema schema;
+  SeracBytes writer;
+  Thrift properties;       /* the footer's list of keys and values; failed if it has none */
   bool misorders_decimals; /* its writer compared decimals in byte arrays wrongly */
   bool miscounts_nulls;    /* its writer left out those of the groups above a leaf */
   Thrift row_groups;       /* those still to come */
@@ -53,6 +55,9 @@ ParquetFile *parquet_file_create(Context *context);
 
 /* Opens a file as source_open does, and reads its schema. A footer may have up to 256 MiB. */
 void parquet_file_open(ParquetFile *file, const char *location, const char *local_path);
+
+/* Whether the footer has a key. Its value's data is NULL if it has none. */
+bool parquet_file_property(const ParquetFile *file, const char *key, SeracBytes *value);
 
 /* Moves `row_group` to the next one, or returns false after the last. */
 bool parquet_file_next_row_group(ParquetFile *file);

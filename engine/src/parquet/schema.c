@@ -7,6 +7,7 @@ enum {
   REPETITION_OPTIONAL = 1,
   REPETITION_REPEATED = 2,
   TYPE_DEFINED_ORDER = 1,
+  CONVERTED_UINT8 = 11, /* then 16, 32 and 64 bits */
 };
 
 /* The members of the format's LogicalType union that matter here. */
@@ -103,6 +104,7 @@ static void parse_logical_member(Thrift *thrift, ThriftField member, ParquetFiel
       result->annotation = unit_annotation(member.id, thrift_union(thrift, field.type));
     } else if (member.id == LOGICAL_INTEGER && field.id == 1) {
       int64_t bits = thrift_integer(thrift, field.type);
+      result->bits = (uint32_t)bits;
       result->annotation = bits == 8    ? ANNOTATION_INT8
                            : bits == 16 ? ANNOTATION_INT16
                                         : ANNOTATION_NONE;
@@ -135,9 +137,13 @@ static void parse_element_field(Thrift *thrift, ThriftField field, ParquetField 
   case 5:
     result->child_count = thrift_count(thrift, field.type);
     break;
-  case 6:
-    result->annotation = converted_annotation(thrift_count(thrift, field.type));
+  case 6: {
+    uint32_t converted = thrift_count(thrift, field.type);
+    result->annotation = converted_annotation(converted);
+    result->bits =
+        result->annotation == ANNOTATION_UNSIGNED ? 8U << (converted - CONVERTED_UINT8) : 0;
     break;
+  }
   case 7:
     result->scale = (uint32_t)thrift_integer(thrift, field.type);
     break;

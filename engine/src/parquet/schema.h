@@ -55,6 +55,7 @@ typedef struct ParquetField {
   bool primitive; /* the rest is set only if so */
   PhysicalType physical;
   uint32_t width; /* bytes per value; zero for booleans and byte arrays */
+  uint32_t bits;  /* of an integer that is annotated as unsigned */
   uint32_t precision;
   uint32_t scale;
   bool utc;     /* a time or timestamp is an instant */

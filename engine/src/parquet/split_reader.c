@@ -1,12 +1,11 @@
 #include "parquet/split_reader.h"
 
-#include "parquet/binding.h"
 #include "vector/batch_bytes.h"
 
 static void open_split(FileReader *base, const Split *split) {
   ParquetSplitReader *self = (ParquetSplitReader *)base;
   parquet_file_open(self->file, split->location, split->local_path);
-  self->bindings = parquet_bind(&self->projection, split, self->file);
+  self->bindings = parquet_bind_as(self->dialect, &self->projection, split, self->file);
   parquet_reader_start(self->rows, self->file, self->bindings, split->range);
 }
 

@@ -2,12 +2,13 @@
 #ifndef SERAC_PARQUET_SPLIT_READER_H
 #define SERAC_PARQUET_SPLIT_READER_H
 
-#include "parquet/reader.h"
+#include "parquet/binding.h"
 
 /* The fields are for those who take whole row groups, as the GPU does. */
 typedef struct {
   FileReader base;
   Projection projection;
+  ParquetDialect dialect; /* may be set before the first split */
   ParquetFile *file;
   const ParquetBinding *bindings; /* in `file` */
   ParquetReader *rows;

@@ -29,6 +29,7 @@ static bool order_is_usable(const ParquetFile *file, const ColumnReader *reader)
   case CONVERT_DECIMAL_BYTES:
     return !file->misorders_decimals;
   case CONVERT_WIDEN_UNSIGNED:
+  case CONVERT_UNSIGNED_LONG:
     return true;
   default:
     return annotation != ANNOTATION_UNSIGNED && annotation != ANNOTATION_UNORDERED &&

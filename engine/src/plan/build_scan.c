@@ -1,5 +1,7 @@
 /* Puts a scan together. Each format of file and of table is named here, and nowhere else. */
 #include "exec/scan.h"
+#include "files/file_table.h"
+#include "files/spark_parquet.h"
 #include "iceberg/scan/iceberg_table.h"
 #include "parquet/split_reader.h"
 #include "plan/build_projection.h"
@@ -26,24 +28,45 @@ static RowConditions build_conditions(const Builder *builder, const Serac__Scan 
   return (RowConditions){conditions, key_filters, count};
 }
 
-static TablePlan build_table(const Builder *builder, const Serac__Scan *message,
-                             ReadRequest *request) {
-  builder_require(builder, message->table_format_case == SERAC__SCAN__TABLE_FORMAT_ICEBERG,
-                  "a scan's table format");
-  return iceberg_table_plan(builder, message, request);
-}
-
-static FileReader *build_reader(const Builder *builder, const Serac__Scan *message,
-                                const ReadRequest *request) {
-  builder_require(builder, message->file_format_case == SERAC__SCAN__FILE_FORMAT_PARQUET,
-                  "a scan's file format");
+static FileReader *build_parquet(const Builder *builder, const Serac__Scan *message,
+                                 const ReadRequest *request) {
   const Serac__ParquetFiles *parquet = message->parquet;
   ParquetReadOptions options = {.prune_pages = parquet->prune_pages,
                                 .prune_by_dictionary = parquet->prune_by_dictionary,
                                 .prune_by_bloom_filter = parquet->prune_by_bloom_filter,
                                 .late_decoding = parquet->late_decoding};
-  return parquet_split_reader_create(builder->context, request, options,
-                                     builder->execution->batch_rows);
+  FileReader *reader = parquet_split_reader_create(builder->context, request, options,
+                                                   builder->execution->batch_rows);
+  if (parquet->spark != NULL) {
+    parquet_split_reader_of(reader)->dialect = spark_parquet_dialect(parquet->spark);
+  }
+  return reader;
+}
+
+static FileReader *build_reader(const Builder *builder, const Serac__Scan *message,
+                                const ReadRequest *request) {
+  switch (message->file_format_case) {
+  case SERAC__SCAN__FILE_FORMAT_PARQUET:
+    return build_parquet(builder, message, request);
+  default:
+    context_raise(builder->context, SERAC_ERROR_PLAN, "a scan has no file format");
+  }
+}
+
+static ScanParts build_iceberg(const Builder *builder, const Serac__Scan *message,
+                               ReadRequest request) {
+  TablePlan table = iceberg_table_plan(builder, message, &request);
+  SplitSource splits = split_input_create(builder, message, table);
+  return (ScanParts){splits, request, build_reader(builder, message, &request), table.format};
+}
+
+static ScanParts build_files(const Builder *builder, const Serac__Scan *message,
+                             ReadRequest request) {
+  ReadRequest *stored = CONTEXT_NEW(builder->context, ReadRequest, 1);
+  *stored = file_table_request(builder, message->files, &request);
+  FileReader *reader = file_table_reader(builder->execution, message->files, &request,
+                                         build_reader(builder, message, stored));
+  return (ScanParts){split_input_create(builder, message, (TablePlan){0}), request, reader, NULL};
 }
 
 Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
@@ -58,8 +81,10 @@ Operator *build_scan(const Builder *builder, const Serac__Scan *message) {
                          .conditions = build_conditions(builder, message, schema),
                          .output = message->output,
                          .output_count = (uint32_t)message->n_output};
-  TablePlan table = build_table(builder, message, &request);
-  SplitSource splits = split_input_create(builder, message, table);
-  FileReader *reader = build_reader(builder, message, &request);
-  return scan_create(builder->execution, (ScanParts){splits, request, reader, table.format});
+  if (message->table_format_case == SERAC__SCAN__TABLE_FORMAT_FILES) {
+    return scan_create(builder->execution, build_files(builder, message, request));
+  }
+  builder_require(builder, message->table_format_case == SERAC__SCAN__TABLE_FORMAT_ICEBERG,
+                  "a scan's table format");
+  return scan_create(builder->execution, build_iceberg(builder, message, request));
 }

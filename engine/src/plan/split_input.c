@@ -46,7 +46,9 @@ static bool next_split(void *state, Split *split) {
                    .range = {message->start, message->length},
                    .constants = build_constants(input, message),
                    .constant_count = (uint32_t)message->n_constants};
-  input->table.describe(input->table.state, message, &input->arena, split);
+  if (input->table.describe != NULL) {
+    input->table.describe(input->table.state, message, &input->arena, split);
+  }
   return true;
 }
 

@@ -5,7 +5,7 @@
 #include "plan/builder.h"
 #include "scan/table_format.h"
 
-/* What a table format makes of a Scan message. */
+/* What a table format makes of a Scan message. All is NULL for one that adds nothing. */
 typedef struct {
   TableFormat *format;
   /* Reads the format's own part of a task, and may add to the split. The arena holds both. */

@@ -34,6 +34,9 @@ typedef struct {
   bool file_has_ids;
 } StoredGroup;
 
+/* What a finder returns if it cannot tell. */
+static const uint32_t FIELD_IN_DOUBT = UINT32_MAX;
+
 /* A table format's rule for which field holds a column. Returns the group's count if none does. */
 typedef uint32_t FieldFinder(const ScanColumn *column, StoredGroup group);
 

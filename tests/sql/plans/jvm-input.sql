@@ -2,6 +2,7 @@
 CREATE TABLE orc USING iceberg TBLPROPERTIES ('write.format.default' = 'orc')
   AS SELECT id, id % 5 k, string(id % 7) text FROM range(0, 200, 1, 2);
 CREATE TABLE spark_catalog.default.jvm_input USING parquet AS SELECT * FROM orc;
+SET spark.serac.disabledOperators=FileScan;
 CREATE TEMPORARY VIEW plain AS SELECT * FROM spark_catalog.default.jvm_input;
 
 -- @rerun aqe spark.serac.jvmInput=always
@@ -10,7 +11,7 @@ CREATE TEMPORARY VIEW plain AS SELECT * FROM spark_catalog.default.jvm_input;
 -- @plan SeracHashAggregate
 -- @plan SeracSort
 SELECT text, sum(id), count(*) FROM orc WHERE k > 0 GROUP BY text ORDER BY text;
--- @fallback not an Iceberg table
+-- @fallback turned off
 -- @mixed
 -- @plan SeracShuffledHashJoin
 SELECT /*+ MERGE(a) */ a.id, b.text FROM plain a JOIN orc b ON a.id = b.k WHERE a.k < 3;
@@ -51,7 +52,7 @@ SET spark.serac.disabledOperators=Filter;
 -- @mixed
 -- @plan SeracHashAggregate
 SELECT k, max(text) FROM t WHERE id % 2 = 0 GROUP BY k;
-RESET spark.serac.disabledOperators;
+SET spark.serac.disabledOperators=FileScan;
 
 SET spark.serac.jvmInput=never;
 -- @fallback orc

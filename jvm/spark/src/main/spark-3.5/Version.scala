@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeRows.Instruction
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.connector.write.{BatchWrite, WriterCommitMessage}
 import org.apache.spark.sql.execution.{
+  FileSourceScanExec,
   QueryExecution, RDDScanExec, SparkPlan, SparkPlanner, streaming
 }
 import org.apache.spark.sql.execution.datasources.v2
@@ -60,6 +61,11 @@ object Version {
   def isRecursion(leaf: SparkPlan): Boolean = false
 
   def isRealTime(leaf: SparkPlan): Boolean = false
+
+  def streamOf(node: FileSourceScanExec): Option[SparkDataStream] = None
+
+  /** Whether Spark reads a Parquet column as a wider type than is stored. */
+  val widensParquetTypes: Boolean = false
 
   def readsStream(node: SparkPlan): Boolean = node.isInstanceOf[v2.MicroBatchScanExec]
 

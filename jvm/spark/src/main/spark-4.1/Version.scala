@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.plans.{JoinType, LeftSingle}
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows._
 import org.apache.spark.sql.catalyst.trees.SQLQueryContext
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.connector.write.{BatchWrite, MergeSummaryImpl, WriterCommitMessage}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution._
@@ -55,6 +56,11 @@ object Version extends AdaptiveSparkPlanHelper {
   def isRecursion(leaf: SparkPlan): Boolean = leaf.isInstanceOf[UnionLoopExec]
 
   def isRealTime(leaf: SparkPlan): Boolean = leaf.isInstanceOf[RealTimeStreamScanExec]
+
+  def streamOf(node: FileSourceScanExec): Option[SparkDataStream] = node.stream
+
+  /** Whether Spark reads a Parquet column as a wider type than is stored. */
+  val widensParquetTypes: Boolean = true
 
   def readsStream(node: SparkPlan): Boolean = node match {
     case source: StreamSource => source.getStream.isDefined

@@ -14,11 +14,11 @@ public interface Host {
   /** Returns an input's next chunk, or null at its end. */
   byte[] nextChunk(int input);
 
-  /** Opens a file, whose location is in UTF-8, and returns its size. */
+  /** Opens a file, whose location is in UTF-8, and returns its size, or -1 if it cannot. */
   long fileSize(byte[] location) throws IOException;
 
-  /** Fills the buffer from a file. */
-  void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
+  /** Fills the buffer from a file, and returns whether it could. */
+  boolean fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException;
 
   /** Returns the longest range of an open file that {@link #fileFetch} should be given. */
   long fileRequestSize(byte[] location);

@@ -7,6 +7,7 @@ import io.serac.core.Output;
 import io.serac.core.SpillFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.slf4j.LoggerFactory;
 
 /** The part of a host that passes calls on to a task's table files and spill files. */
 public abstract class FileHost implements Host {
@@ -16,16 +17,39 @@ public abstract class FileHost implements Host {
 
   protected abstract Output output();
 
-  @Override
-  public long fileSize(byte[] location) throws IOException {
-    String name = new String(location, UTF_8);
-    return reader(name).open(name);
+  /** Whether the engine can do without a file, so that it is told of a failure and goes on. */
+  protected boolean isExpendable(String location) {
+    return false;
+  }
+
+  private void forgive(String location, IOException failure) throws IOException {
+    if (!isExpendable(location)) {
+      throw failure;
+    }
+    LoggerFactory.getLogger(FileHost.class).debug("The engine gives up on a file", failure);
   }
 
   @Override
-  public void fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException {
+  public long fileSize(byte[] location) throws IOException {
     String name = new String(location, UTF_8);
-    reader(name).read(name, offset, destination);
+    try {
+      return reader(name).open(name);
+    } catch (IOException e) {
+      forgive(name, e);
+      return -1;
+    }
+  }
+
+  @Override
+  public boolean fileRead(byte[] location, long offset, ByteBuffer destination) throws IOException {
+    String name = new String(location, UTF_8);
+    try {
+      reader(name).read(name, offset, destination);
+      return true;
+    } catch (IOException e) {
+      forgive(name, e);
+      return false;
+    }
   }
 
   @Override

@@ -6,14 +6,16 @@ import io.serac.spark.planner.adapt.{
   BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds,
   RemoveMarkers, ShareFinishedSides, SortSmallResultsInOneTask
 }
-import io.serac.spark.planner.convert.{ConvertStage, PrepareConversion, ScanStrategy}
+import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.Advice
+import io.serac.spark.source.files.FileEstimates
 
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(_ => BloomFilters)
+    extensions.injectPreCBORule(_ => FileEstimates)
     extensions.injectPreCBORule(new JoinReorder(_))
     extensions.injectPlannerStrategy(new Advice(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))
@@ -21,6 +23,7 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
 
     // Under adaptive execution only, and again whenever a stage finishes.
     extensions.injectQueryPostPlannerStrategyRule(_ => RemoveMarkers)
+    extensions.injectQueryPostPlannerStrategyRule(_ => new FileScans(isAdaptive = true))
     extensions.injectQueryPostPlannerStrategyRule(new ShareFinishedSides(_))
     extensions.injectQueryPostPlannerStrategyRule(_ => SortSmallResultsInOneTask)
     extensions.injectQueryStagePrepRule(new ChoosePartitionCounts(_))

@@ -6,7 +6,6 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.truncatedString
-import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.adaptive.ExchangeQueryStageExec
@@ -50,13 +49,15 @@ case class SeracScanExec(
   /** Kept, because a second listing would not know the partitions that pruning had emptied. */
   @transient private lazy val plannedTasks = planned.map(_.list(pruning))
 
-  override def getStream: Option[SparkDataStream] = planned.flatMap(_.stream)
+  override def getStream: Option[SparkDataStream] = planned.flatMap(_.stream).orElse(scan.stream)
 
   override def outputPartitioning: Partitioning =
-    planned.fold(super.outputPartitioning)(_.partitioning)
+    planned.map(_.partitioning).orElse(scan.buckets.map(_._1)).getOrElse(super.outputPartitioning)
+
+  override def outputOrdering: Seq[SortOrder] = scan.buckets.toSeq.flatMap(_._2)
 
   /** A stream reports this node's output rows as its input rows. */
-  def mayFilter: Boolean = getStream.isEmpty
+  def mayFilter: Boolean = getStream.isEmpty && !scan.isStreaming
 
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++
     scan.metrics(sparkContext) ++
@@ -75,8 +76,9 @@ case class SeracScanExec(
   ): Pipeline = {
     awaitSubqueries()
     val input = stage.newInput()
+    val types = output.map(_.dataType)
     val work = scan.read(
-      TableScan.Request(session, input, output.map(_.dataType), predicates, plannedTasks))
+      TableScan.Request(session, stage, input, types, metrics, pruning, plannedTasks))
     work.remote.foreach(stage.useFiles(input, _))
     report(work.metrics)
     val message = work.message
@@ -87,12 +89,6 @@ case class SeracScanExec(
     Pipeline(
       proto.Node.newBuilder().setScan(message).build(),
       work.tasks).metered(stage.newSlot(metrics))
-  }
-
-  private def predicates: Seq[Predicate] = pruning.flatMap {
-    case DynamicPruningExpression(filter) if filter != Literal.TrueLiteral =>
-      Internals.pruningPredicate(filter)
-    case _ => None
   }
 
   private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {

@@ -2,13 +2,15 @@ package io.serac.spark.source
 
 import org.apache.spark.SparkContext
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.connector.expressions.filter.Predicate
+import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.connector.read.InputPartition
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.DataType
 
 import io.serac.proto
-import io.serac.spark.stage.Feed
+import io.serac.spark.stage.{Feed, StageBuilder}
 
 /**
  * What a table format gives the planner for a scan that the engine can read. Spark reuses one
@@ -31,6 +33,13 @@ trait TableScan {
   /** The same scan with other columns, which are given in terms of this one's. */
   def select(columns: Seq[ScanColumn]): TableScan
 
+  /** How the rows are partitioned and sorted, if the tasks are a table's buckets. */
+  def buckets: Option[(Partitioning, Seq[SortOrder])] = None
+
+  /** Whether these are a stream's new rows, and which stream's if Spark says. */
+  def isStreaming: Boolean = false
+  def stream: Option[SparkDataStream] = None
+
   /** The format's own metrics, by name. */
   def metrics(spark: SparkContext): Map[String, SQLMetric]
 
@@ -44,13 +53,16 @@ object TableScan {
    * @param types
    *   what each column is read as
    * @param planned
-   *   each task's partitions if Spark has decided them; else the scan prunes by `predicates`
+   *   each task's partitions if Spark has decided them; else the scan prunes by `pruning`, whose
+   *   subqueries have run
    */
   final case class Request(
       session: SparkSession,
+      stage: StageBuilder,
       input: Int,
       types: Seq[DataType],
-      predicates: Seq[Predicate],
+      metrics: Map[String, SQLMetric],
+      pruning: Seq[Expression],
       planned: Option[IndexedSeq[Seq[InputPartition]]])
 
   /**

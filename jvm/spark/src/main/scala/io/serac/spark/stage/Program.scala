@@ -6,10 +6,12 @@ import java.util.UUID
 import scala.collection.compat._
 
 import org.apache.spark.Partition
+import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 import io.serac.spark.expressions.HostExpressions
 import io.serac.spark.source.RemoteFiles
+import io.serac.spark.source.files.SparkReaders
 
 /** What all the tasks of one native pipeline have in common. */
 final class Program(
@@ -19,6 +21,7 @@ final class Program(
     val shared: Array[SharedObject],
     val sharesObjects: Boolean,
     val files: Map[Int, RemoteFiles],
+    val readers: Map[Int, SparkReaders],
     val gpu: Option[GpuUse]
 ) extends Serializable {
   val id: UUID = UUID.randomUUID()
@@ -51,14 +54,15 @@ object Feed {
 
   /**
    * A FileTask message, those of its own files that are read through the scan's FileIO, in reading
-   * order, and the hosts where it is best read.
+   * order, and the hosts where it is best read. `split` is the same for Spark's own reader.
    */
   final case class File(
       input: Int,
       task: Array[Byte],
       remote: Seq[Remote],
       hosts: Seq[String] = Nil,
-      deletes: Seq[SharedDeletes] = Nil
+      deletes: Seq[SharedDeletes] = Nil,
+      split: Option[PartitionedFile] = None
   ) extends Feed {
     def isRemote: Boolean = remote.nonEmpty || deletes.exists(_.isRemote)
   }

@@ -44,6 +44,8 @@ private final class SparkHost(
 
   override protected def reader(location: String): FileReader = taskFiles.reader(location)
 
+  override protected def isExpendable(location: String): Boolean = taskFiles.isExpendable(location)
+
   override protected def output(): Output = destination.get
 
   override def close(): Unit = {

@@ -19,6 +19,7 @@ import io.serac.proto.Node
 import io.serac.spark.Settings
 import io.serac.spark.expressions.{ExpressionSerializer, Types}
 import io.serac.spark.source.RemoteFiles
+import io.serac.spark.source.files.SparkReaders
 
 /** A tree of native operators, and for each of its tasks what that task feeds it. */
 final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
@@ -40,6 +41,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   private val shared = mutable.ArrayBuffer.empty[SharedObject]
   private val upstream = mutable.Map.empty[Int, RDD[Array[Byte]]]
   private val files = mutable.Map.empty[Int, RemoteFiles]
+  private val readers = mutable.Map.empty[Int, SparkReaders]
   private var inputCount = 0
 
   val serializer: ExpressionSerializer = new ExpressionSerializer(conf, resolveSubqueries = !isDry)
@@ -59,6 +61,8 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   }
 
   def useFiles(input: Int, remote: RemoteFiles): Unit = files(input) = remote
+
+  def useReaders(input: Int, spark: SparkReaders): Unit = readers(input) = spark
 
   def readBlocks(blocks: RDD[Array[Byte]], output: Seq[Attribute]): Pipeline =
     read(blocks, StageBuilder.blockSource(_, output))
@@ -144,6 +148,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       shared.toArray,
       Settings.SharedTables(conf),
       files.toMap,
+      readers.toMap,
       gpu
     )
   }

@@ -35,10 +35,13 @@ private final class StageRDD[T: ClassTag](
 
   override def compute(partition: Partition, task: TaskContext): Iterator[T] = {
     val feeds = partition.asInstanceOf[Task].feeds
+    val readers = program.readers.map { case (input, spark) => input -> new spark.InTask(task) }
     val inputs = feeds.groupBy(_.input).map { case (input, parts) =>
       input -> parts.iterator.flatMap {
         case Feed.Chunk(_, bytes) => Iterator.single(bytes)
-        case file: Feed.File => Iterator.single(file.task)
+        case file: Feed.File =>
+          file.split.foreach(readers(input).moveTo(_))
+          Iterator.single(file.task)
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
     }
@@ -46,7 +49,8 @@ private final class StageRDD[T: ClassTag](
       shared.input.map(_ -> Iterator.single(shared.source).flatMap(_.readAll(task)))
     }
     results { destination =>
-      val all = inputs ++ tables ++ destination.iterator.flatMap(_.inputs)
+      val all = inputs ++ tables ++ readers.values.flatMap(_.inputs) ++
+        destination.iterator.flatMap(_.inputs)
       TaskRun.inTask(program, all, filesOf(partition), task, destination.map(_.output))
     }
   }

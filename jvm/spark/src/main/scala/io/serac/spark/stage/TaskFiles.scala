@@ -25,6 +25,8 @@ private final class TaskFiles(budget: Budget, private var files: Seq[(Feed.Remot
 
   override def checkKilled(): Unit = Option(TaskContext.get()).foreach(Internals.killIfInterrupted)
 
+  def isExpendable(location: String): Boolean = stores(location).isExpendable
+
   def reader(location: String): FileReader = {
     val store = stores(location)
     def parts = files.collect {

@@ -26,7 +26,7 @@ object BloomFilters extends Rule[LogicalPlan] {
   /** Whether a condition is a filter of Spark's, on a column that a key filter can test. */
   def isReplaceable(condition: Expression): Boolean = condition match {
     case BloomFilterMightContain(source, XxHash64(Seq(key), _)) =>
-      SubqueryExpression.hasSubquery(source) && BuildFirst.isFilterable(key)
+      source.exists(_.isInstanceOf[PlanExpression[_]]) && BuildFirst.isFilterable(key)
     case _ => false
   }
 }

@@ -11,11 +11,11 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 
 import io.serac.spark.Settings
 import io.serac.spark.planner.adapt.JoinGraph.InnerJoin
-import io.serac.spark.planner.estimate.{JoinSizes, PlanEstimator, TableStatistics}
+import io.serac.spark.planner.estimate.{FileStatistics, JoinSizes, PlanEstimator, TableStatistics}
 
 /**
- * Reorders trees of inner equi-joins from Iceberg's row counts and column bounds, where the
- * estimated gain is clear. It runs before scan pushdown, so filters still sit above their tables.
+ * Reorders trees of inner equi-joins from tables' row counts and column bounds, where the estimated
+ * gain is clear. It runs before scan pushdown, so filters still sit above their tables.
  */
 final class JoinReorder(session: SparkSession) extends Optimization[LogicalPlan] {
   import JoinReorder._
@@ -78,6 +78,9 @@ private object JoinReorder {
   /** Below this, no order saves the time that reading manifests takes. */
   private val LargeTableRows: Double = 5e5
 
+  /** Files are judged by their size, so that no footer is read for small ones. */
+  private val LeastRowBytes: Double = 4
+
   /** Takes any gain, so that the small tables of tests are reordered too. */
   private val EagerInTests: String = "serac.test.eagerJoinReorder"
 
@@ -101,6 +104,7 @@ private object JoinReorder {
   private def readsLargeTable(plan: LogicalPlan, statistics: TableStatistics): Boolean =
     plan.exists {
       case relation: DataSourceV2Relation => statistics.rows(relation).exists(_ >= LargeTableRows)
+      case FileStatistics(files) => files.sizeInBytes >= LargeTableRows * LeastRowBytes
       case _ => false
     }
 }

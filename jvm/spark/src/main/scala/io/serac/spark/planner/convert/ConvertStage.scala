@@ -28,7 +28,11 @@ import io.serac.spark.planner.explain.{Fallbacks, Notes}
  */
 object ConvertStage extends ColumnarRule {
 
-  override def preColumnarTransitions: Rule[SparkPlan] = RemoveMarkers
+  override val preColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
+    private val fileScans = new FileScans(isAdaptive = false)
+
+    override def apply(plan: SparkPlan): SparkPlan = fileScans(RemoveMarkers(plan))
+  }
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = Notes.onStage(convertAll(plan))

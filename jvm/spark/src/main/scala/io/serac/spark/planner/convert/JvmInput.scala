@@ -6,7 +6,9 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
-import org.apache.spark.sql.execution.datasources.WriteFilesExec
+import org.apache.spark.sql.execution.datasources.{
+  HadoopFsRelation, LogicalRelation, WriteFilesExec
+}
 import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.BaseJoinExec
@@ -17,6 +19,7 @@ import org.apache.spark.sql.serac.Version
 import io.serac.spark.{Settings, When}
 import io.serac.spark.nodes.{NativeExchange, SeracExec}
 import io.serac.spark.planner.{Availability, Plans, Requirements}
+import io.serac.spark.source.files.NativeFormat
 
 /** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
 private[planner] object JvmInput {
@@ -77,6 +80,9 @@ private[planner] object JvmInput {
 
   private def readsNativeData(plan: LogicalPlan): Boolean = plan.exists {
     case relation: DataSourceV2ScanRelation => ScanStrategy.isNative(relation)
+    case leaf: LogicalRelation =>
+      Some(leaf.relation).collect { case files: HadoopFsRelation => files.fileFormat }
+        .exists(NativeFormat.of(_).isDefined)
     case stage: LogicalQueryStage => Plans.hasNativeScan(stage.physicalPlan)
     case _ => false
   }

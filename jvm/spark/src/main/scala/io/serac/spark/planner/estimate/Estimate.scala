@@ -24,6 +24,28 @@ private[planner] final case class ColumnEstimate(
   def span: Option[Double] = bounds.filter(_.integral).map(_.width)
 }
 
+private[planner] object ColumnEstimate {
+
+  /** A table that defines an integer key is taken to use at least one value in so many. */
+  val MaxSparseness: Double = 16
+
+  /** Values that all differ take more room than this, even if they ascend. */
+  private val LeastBytesPerKey: Double = 0.5
+
+  /** For a stored column of so many rows and bytes, whose distinct values may have been counted. */
+  def of(
+      rows: Double,
+      bounds: Option[Bounds],
+      bytes: Double,
+      counted: Option[Double]): ColumnEstimate = {
+    val span = bounds.filter(_.integral).map(_.width)
+    val fillsSpan = span.exists { width =>
+      width <= rows * MaxSparseness && bytes >= math.min(width, rows) * LeastBytesPerKey
+    }
+    ColumnEstimate((rows +: (span ++ counted).toSeq).min, bounds, counted.isDefined || fillsSpan)
+  }
+}
+
 /** What a plan is expected to produce. */
 private[planner] final case class Estimate(
     rows: Double,

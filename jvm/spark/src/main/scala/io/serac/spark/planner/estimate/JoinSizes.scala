@@ -50,7 +50,7 @@ private[planner] final class JoinSizes(graph: JoinGraph, inputs: IndexedSeq[Esti
     val limits = columns.map(_.distinct)
     val values =
       limits.filter(
-        _ * TableStatistics.MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
+        _ * ColumnEstimate.MaxSparseness >= span.getOrElse(0.0)).minOption.getOrElse(limits.min)
     val isHarmless = keyClass.keys.count(key => inputs(key.input).unfilteredRows > HarmlessRows) < 2
     Domain(keyClass.inputs, values, !isHarmless && !columns.exists(_.isKnown))
   }

@@ -13,6 +13,9 @@ private[planner] final class PlanEstimator(statistics: TableStatistics) {
 
   def estimate(plan: LogicalPlan): Option[Estimate] = plan match {
     case relation: DataSourceV2Relation => statistics.estimate(relation)
+    case FileStatistics(files) => Some(FileStatistics.estimate(plan, files, None))
+    case Filter(condition, leaf @ FileStatistics(files)) =>
+      Some(FileStatistics.estimate(leaf, files, Some(condition)))
     case local: LocalRelation => Some(Estimate.ofRows(local.data.size.toDouble))
     case range: Range => Some(Estimate.ofRows(range.numElements.toDouble))
     case Filter(condition, child) => estimate(child).map(Selectivity.filter(_, condition))

@@ -48,12 +48,6 @@ private[planner] object TableStatistics {
   /** Bounds would say too little about a table this small to pay for reading its manifests. */
   private val TinyTableRows: Int = 1000
 
-  /** A table that defines an integer key is taken to use at least one value in so many. */
-  val MaxSparseness: Double = 16
-
-  /** Values that all differ take more room than this, even if they ascend. */
-  private val LeastBytesPerKey: Double = 0.5
-
   /** Past either limit a table gets no bounds. A sample would miss the ends of a sorted column. */
   private val MaxManifests: Int = 16
   private val MaxFiles: Int = 2000
@@ -69,14 +63,9 @@ private[planner] object TableStatistics {
       rows: Double,
       files: Seq[DataFile],
       counted: Option[Double]): ColumnEstimate = {
-    val bounds = boundsOf(field, files)
-    val span = bounds.filter(_.integral).map(_.width)
-    def bytes = files.flatMap(file => Option(file.columnSizes))
+    val bytes = files.flatMap(file => Option(file.columnSizes))
       .flatMap(sizes => Option(sizes.get(field.fieldId))).map(_.doubleValue).sum
-    val fillsSpan = span.exists { width =>
-      width <= rows * MaxSparseness && bytes >= math.min(width, rows) * LeastBytesPerKey
-    }
-    ColumnEstimate((rows +: (span ++ counted).toSeq).min, bounds, counted.isDefined || fillsSpan)
+    ColumnEstimate.of(rows, boundsOf(field, files), bytes, counted)
   }
 
   /** From the latest Puffin file, by field id. Later appends only make them cautious. */

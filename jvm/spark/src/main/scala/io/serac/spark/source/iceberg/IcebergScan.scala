@@ -6,11 +6,14 @@ import scala.jdk.OptionConverters._
 
 import org.apache.iceberg.{BaseMetadataTable, MetadataColumns, ScanTask}
 import org.apache.spark.SparkContext
-import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute, DynamicPruningExpression, Expression, Literal
+}
+import org.apache.spark.sql.connector.expressions.filter.Predicate
 import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.serac.ClusterSize
+import org.apache.spark.sql.serac.{ClusterSize, Internals}
 import org.apache.spark.sql.types.DataType
 
 import io.serac.iceberg.{EqualityKey, FieldMessages, Promotions, ScanMessages}
@@ -59,7 +62,7 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
     import request.session
     val conf = session.sessionState.conf
     val tasks = request.planned.map(_.map(_.flatMap(ScanInternals.splitsOf)))
-      .getOrElse(files.tasks(ClusterSize.cores(session.sparkContext), request.predicates))
+      .getOrElse(files.tasks(ClusterSize.cores(session.sparkContext), predicates(request.pruning)))
     val directIo = Option.when(Settings.DirectLocalRead(conf))(internals.io)
     val feeds = new SplitFeeds(table, fields, directIo, request.input).of(session, tasks)
     TableScan.Work(
@@ -69,6 +72,12 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
         RemoteFiles(session.sparkContext, new PackedFileIO(internals.io))),
       driverMetrics(tasks)
     )
+  }
+
+  private def predicates(pruning: Seq[Expression]): Seq[Predicate] = pruning.flatMap {
+    case DynamicPruningExpression(filter) if filter != Literal.TrueLiteral =>
+      Internals.pruningPredicate(filter)
+    case _ => None
   }
 
   private def message(types: Seq[DataType]): proto.Scan.Builder = {

@@ -1,0 +1,80 @@
+package io.serac.spark.source.files
+
+import scala.collection.compat._
+
+import org.apache.spark.sql.catalyst.expressions.FileSourceGeneratedMetadataStructField
+import org.apache.spark.sql.catalyst.util.RebaseDateTime
+import org.apache.spark.sql.execution.FileSourceScanExec
+import org.apache.spark.sql.execution.datasources.FileFormat
+import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetOptions}
+import org.apache.spark.sql.serac.Version
+import org.apache.spark.sql.types._
+
+import io.serac.proto
+import io.serac.spark.source.ParquetFiles
+
+/** Parquet files, and the Delta tables that are nothing more. */
+private[spark] object ParquetFormat extends NativeFormat {
+  private val Delta = "org.apache.spark.sql.delta.DeltaParquetFileFormat"
+  private val DeltaColumns = "__delta_internal_"
+
+  /** Marks the fields of the struct that Spark reads a variant as. */
+  private val VariantField = "__VARIANT_METADATA_KEY"
+
+  override def reads(format: FileFormat): Boolean =
+    format.getClass == classOf[ParquetFileFormat] || format.getClass.getName == Delta
+
+  override def isColumnar: Boolean = true
+
+  override def whyNot(node: FileSourceScanExec): Option[String] =
+    whyNotDelta(node).orElse(node.requiredSchema.flatMap(whyNotColumn(_)).headOption).orElse {
+      Option.when(node.relation.dataSchema.exists(_.name.equalsIgnoreCase(FileColumns.RowIndex)))(
+        s"a column has the name ${FileColumns.RowIndex}, which Spark reserves")
+    }
+
+  private def whyNotDelta(node: FileSourceScanExec): Option[String] = {
+    def member(owner: AnyRef, name: String) = owner.getClass.getMethod(name).invoke(owner)
+    val format = node.relation.fileFormat
+    if (format.getClass.getName != Delta) None
+    else if (node.requiredSchema.exists(_.name.startsWith(DeltaColumns))) {
+      Some("the Delta table has deletion vectors")
+    } else {
+      Option.when(member(member(format, "columnMappingMode"), "name") != "none")(
+        "the Delta table maps its columns")
+    }
+  }
+
+  private def whyNotColumn(column: StructField): Option[String] =
+    if (holdsVariant(column.dataType)) Some(s"column ${column.name} holds a variant")
+    else {
+      Option.when(
+        FileSourceGeneratedMetadataStructField.unapply(column).isDefined &&
+          column.name != FileColumns.RowIndex)(s"Spark generates column ${column.name}")
+    }
+
+  private def holdsVariant(dataType: DataType): Boolean = dataType match {
+    case StructType(fields) =>
+      fields.exists(field => field.metadata.contains(VariantField) || holdsVariant(field.dataType))
+    case ArrayType(element, _) => holdsVariant(element)
+    case MapType(key, value, _) => holdsVariant(key) || holdsVariant(value)
+    case other => other == Version.Variant
+  }
+
+  override def describe(reading: Reading, message: proto.Scan.Builder): Unit = {
+    import reading.conf
+    val options = new ParquetOptions(reading.node.relation.options, conf)
+    val spark = proto.SparkParquet.newBuilder()
+      .setCorrectedDates(options.datetimeRebaseModeInRead.toString == "CORRECTED")
+      .setCorrectedInt96(options.int96RebaseModeInRead.toString == "CORRECTED")
+      .setFirstCommonDay(RebaseDateTime.lastSwitchJulianDay)
+      .setFirstCommonInstant(RebaseDateTime.lastSwitchJulianTs)
+      .setReadsInt96(conf.isParquetINT96AsTimestamp)
+      .setShiftsInt96(conf.isParquetINT96TimestampConversion)
+      .setNanosAsLong(conf.legacyParquetNanosAsLong)
+      .setWidens(Version.widensParquetTypes)
+    val files = ParquetFiles.message(conf).setSpark(spark)
+    // A rehearsal must meet every page that Spark's reader would.
+    if (message.getFiles.getRehearses) files.setLateDecoding(false)
+    message.setParquet(files): Unit
+  }
+}
