@@ -36,7 +36,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED libzstd liblz4 snappy libdeflate libxxhash libprotobuf-c
-                  libbrotlidec libbrotlicommon libpcre2-8 libutf8proc libcrypto)
+                  libbrotlidec libbrotlicommon libpcre2-8 libutf8proc libcrypto zlib)
 # Linked statically, since the JVM may already hold other copies of them.
 list(REMOVE_DUPLICATES LIBRARIES_LIBRARIES)
 foreach(NAME ${LIBRARIES_LIBRARIES})

@@ -5,7 +5,7 @@ set -euo pipefail
 
 libraries=(
   libzstd-dev liblz4-dev libsnappy-dev libdeflate-dev libxxhash-dev libprotobuf-c-dev libcmocka-dev
-  libbrotli-dev libpcre2-dev libutf8proc-dev libssl-dev
+  libbrotli-dev libpcre2-dev libutf8proc-dev libssl-dev zlib1g-dev
 )
 
 case "${1:-}" in

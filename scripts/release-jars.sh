@@ -11,7 +11,7 @@ mkdir -p "$release" build/licenses
 
 # Of all that is linked or shaded in. GCC's covers its runtime, and protobuf's the Java library.
 for package in libzstd-dev liblz4-dev libsnappy-dev libdeflate-dev libxxhash-dev libprotobuf-c-dev \
-  libbrotli-dev libpcre2-dev libutf8proc-dev libssl-dev protobuf-compiler libgcc-s1; do
+  libbrotli-dev libpcre2-dev libutf8proc-dev libssl-dev zlib1g-dev protobuf-compiler libgcc-s1; do
   cp "/usr/share/doc/$package/copyright" "build/licenses/${package%-dev}.txt"
 done
 echo "scala-collection-compat: Copyright EPFL and Lightbend, Inc., under the Apache License 2.0." \

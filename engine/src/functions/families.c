@@ -4,6 +4,7 @@
 extern const Function cast_functions[];
 extern const Function from_text_functions[];
 extern const Function to_text_functions[];
+extern const Function csv_functions[];
 extern const Function digest_functions[];
 extern const Function hash_functions[];
 extern const Function transform_functions[];
@@ -60,6 +61,7 @@ static const Function *const TABLES[] = {
     cast_functions,
     from_text_functions,
     to_text_functions,
+    csv_functions,
     digest_functions,
     hash_functions,
     transform_functions,
