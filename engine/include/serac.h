@@ -92,6 +92,9 @@ typedef struct {
   int64_t (*reserve)(void *state, int64_t bytes);
   /* Gives back bytes that were granted. */
   void (*release)(void *state, int64_t bytes);
+  /* The last resort for what cannot spill: asks for `bytes` outside the budget, and returns whether
+   * it has them all. Negative bytes give them back. NULL in a host that has none. */
+  bool (*borrow)(void *state, int64_t bytes);
   /* Moves to an input's next chunk and sets its size, or -1 at the end. */
   bool (*next_chunk)(void *state, uint32_t input, int64_t *size);
   /* Copies the chunk that next_chunk or evaluate has just announced. */

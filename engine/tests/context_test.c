@@ -20,6 +20,40 @@ static void passing_the_budget_is_a_clear_error(void **state) {
   assert_non_null(strstr(context_error(fixture->context)->message, "memory budget exceeded"));
 }
 
+static int64_t lent_bytes;
+
+static bool lend_up_to_100_mebibytes(void *state, int64_t bytes) {
+  (void)state;
+  bool has_them = lent_bytes + bytes <= 100 << 20;
+  lent_bytes += has_them ? bytes : 0;
+  return has_them;
+}
+
+static void allocate_50_mebibytes(void *context) {
+  context_allocate(context, 50 << 20);
+}
+
+static void only_what_passes_the_overcommit_is_borrowed(void **state) {
+  (void)state;
+  Fixture *fixture = fixture_create();
+  Context *context = fixture->context;
+  fixture->budget_bytes = 20 << 20;
+  fixture->host.borrow = lend_up_to_100_mebibytes;
+  assert_false(context_try(context, allocate_50_mebibytes, context));
+  context_allow_overcommit(context, 10 << 20);
+  context_allocate(context, 34 << 20);
+  assert_int_equal(lent_bytes, 0);
+  void *large = context_allocate(context, 80 << 20);
+  assert_in_range(lent_bytes, 74 << 20, 80 << 20);
+  assert_false(context_reserve_ahead(context, 0)); /* so whatever can spill still does */
+  assert_false(context_try(context, allocate_50_mebibytes, context));
+  context_free(context, large);
+  assert_in_range(lent_bytes, 0, 4 << 20);
+  assert_true(context_try(context, allocate_50_mebibytes, context));
+  fixture_destroy(fixture);
+  assert_int_equal(lent_bytes, 0);
+}
+
 static void freed_memory_returns_to_the_host(void **state) {
   Fixture *fixture = *state;
   void *large = context_allocate(fixture->context, 100 << 20);
@@ -128,6 +162,7 @@ static void a_store_widens_decimals_and_starts_nulls_when_it_must(void **state) 
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(passing_the_budget_is_a_clear_error),
+      cmocka_unit_test(only_what_passes_the_overcommit_is_borrowed),
       FIXTURE_TEST(freed_memory_returns_to_the_host),
       FIXTURE_TEST(freed_small_blocks_return_to_the_system),
       FIXTURE_TEST(reallocation_keeps_contents_across_sizes),

@@ -133,9 +133,37 @@ static void many_small_groups(void **state) {
   check_results(*state, 20000, 3, 5);
 }
 
+static void a_long_list_leaves_a_partial_aggregate_in_pieces(void **state) {
+  Fixture *fixture = *state;
+  const int64_t count = 5000000;
+  const Type array = {.kind = TYPE_ARRAY, .child_count = 1, .children = &LONG};
+  int64_t *values = ARENA_NEW(&fixture->arena, int64_t, count);
+  for (int64_t i = 0; i < count; i++) {
+    values[i] = i;
+  }
+  AggregateCall partial = {.function = AGGREGATE_LIST,
+                           .type.kind = TYPE_BINARY,
+                           .argument = expr_column(fixture->context, LONG, 0),
+                           .value_type = LONG};
+  AggregateCall final = partial;
+  final.type = array;
+  final.argument = expr_column(fixture->context, partial.type, 0);
+  final.merges = final.finishes = true;
+  Vector column = vector_flat(LONG, values, NULL);
+  Operator *source = varied_source(fixture, (Batch){&column, 1, (uint32_t)count, NULL});
+  Batch buffers = varied_collect(aggregate_create(
+      source, (AggregateSpec){.aggregates = &partial, .aggregate_count = 1, .partial = true}));
+  assert_int_equal(buffers.row_count, 3);
+  Batch list =
+      varied_collect(aggregate_create(varied_source(fixture, buffers),
+                                      (AggregateSpec){.aggregates = &final, .aggregate_count = 1}));
+  assert_array(&fixture->arena, list.columns[0], values, (uint32_t)count);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(one_large_group), FIXTURE_TEST(one_group_of_many_distinct_values),
-      FIXTURE_TEST(groups_of_few_values), FIXTURE_TEST(many_small_groups)};
+      FIXTURE_TEST(groups_of_few_values), FIXTURE_TEST(many_small_groups),
+      FIXTURE_TEST(a_long_list_leaves_a_partial_aggregate_in_pieces)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

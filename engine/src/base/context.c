@@ -40,6 +40,7 @@ struct Context {
   int64_t kept_bytes;        /* a grant up to this is not given back unasked */
   int64_t overcommit_bytes;  /* zero allows none */
   int64_t surrendered_bytes; /* since the context last owed nothing */
+  int64_t borrowed_bytes;    /* beyond the overcommit's limit */
   int64_t peak_bytes;
   int64_t retained_bytes;             /* given to free, and not taken from malloc again */
   uint64_t allocations_until_failure; /* zero for never */
@@ -77,6 +78,13 @@ static void release(Context *context, int64_t bytes) {
   }
 }
 
+static void repay(Context *context, int64_t bytes) {
+  if (bytes > 0) {
+    context->borrowed_bytes -= bytes;
+    context->host->borrow(context->host->state, -bytes);
+  }
+}
+
 void context_destroy(Context *context) {
   if (context == NULL) {
     return;
@@ -91,6 +99,7 @@ void context_destroy(Context *context) {
     header = next;
   }
   release(context, context->reserved_bytes);
+  repay(context, context->borrowed_bytes);
   free(context);
 }
 
@@ -118,14 +127,29 @@ static int64_t overcommit_limit(const Context *context) {
              : context->overcommit_bytes + context->surrendered_bytes + context->reserved_bytes / 2;
 }
 
+/* What may still be allocated without asking the host. */
+static int64_t headroom(const Context *context) {
+  return context->reserved_bytes + overcommit_limit(context) + context->borrowed_bytes -
+         context->used_bytes;
+}
+
+static bool borrow(Context *context, int64_t bytes) {
+  const SeracHost *host = context->host;
+  bool is_lent =
+      context->overcommit_bytes > 0 && host->borrow != NULL && host->borrow(host->state, bytes);
+  context->borrowed_bytes += is_lent ? bytes : 0;
+  return is_lent;
+}
+
 /* The host has just refused a context that is overcommitted, so it is asked again only at the
  * limit. */
 static void cover(Context *context, int64_t bytes) {
-  int64_t excess = context->used_bytes - context->reserved_bytes;
-  if ((excess > 0 && excess + bytes <= overcommit_limit(context)) || reserve(context, bytes)) {
+  bool is_overcommitted = context->used_bytes > context->reserved_bytes;
+  if ((is_overcommitted && bytes <= headroom(context)) || reserve(context, bytes)) {
     return;
   }
-  if (context->used_bytes + bytes - context->reserved_bytes > overcommit_limit(context)) {
+  int64_t missing = bytes - headroom(context);
+  if (missing > 0 && !borrow(context, MAX(missing, RESERVE_STEP))) {
     context_raise(context, SERAC_ERROR_MEMORY,
                   "memory budget exceeded: %" PRId64 " more bytes are needed beside the %" PRId64
                   " in use, and only %" PRId64 " in all were granted",
@@ -142,6 +166,9 @@ void context_charge(Context *context, int64_t bytes) {
   int64_t spare = context->reserved_bytes - MAX(context->used_bytes, context->kept_bytes);
   if (spare > 4 * RESERVE_STEP) {
     release(context, spare - RESERVE_STEP);
+  }
+  if (context->borrowed_bytes > 0 && headroom(context) > 4 * RESERVE_STEP) {
+    repay(context, MIN(headroom(context) - RESERVE_STEP, context->borrowed_bytes));
   }
 }
 

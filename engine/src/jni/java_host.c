@@ -8,6 +8,8 @@ static const size_t LONGEST_READ = 1 << 30;
 static struct {
   jmethodID reserve;
   jmethodID release;
+  jmethodID borrow;
+  jmethodID repay;
   jmethodID next_chunk;
   jmethodID file_size;
   jmethodID file_read;
@@ -34,6 +36,8 @@ bool java_host_load(JNIEnv *env) {
   jclass type = (*env)->FindClass(env, "io/serac/core/Host");
   methods.reserve = find_method(env, type, "reserve", "(J)J");
   methods.release = find_method(env, type, "release", "(J)V");
+  methods.borrow = find_method(env, type, "borrow", "(J)Z");
+  methods.repay = find_method(env, type, "repay", "(J)V");
   methods.next_chunk = find_method(env, type, "nextChunk", "(I)[B");
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)Z");
@@ -74,16 +78,30 @@ static int64_t reserve(void *state, int64_t bytes) {
   return is_clear(host) ? granted : -1;
 }
 
-/* This one must happen even while an exception is pending. */
-static void release(void *state, int64_t bytes) {
-  JavaHost *host = state;
+/* This must happen even while an exception is pending. */
+static void give_back(const JavaHost *host, jmethodID method, int64_t bytes) {
   JNIEnv *env = host->env;
   jthrowable pending = (*env)->ExceptionOccurred(env);
   (*env)->ExceptionClear(env);
-  (*env)->CallVoidMethod(env, host->object, methods.release, bytes);
+  (*env)->CallVoidMethod(env, host->object, method, bytes);
   if (is_clear(host) && pending != NULL) {
     (*env)->Throw(env, pending);
   }
+}
+
+static void release(void *state, int64_t bytes) {
+  give_back(state, methods.release, bytes);
+}
+
+static bool borrow(void *state, int64_t bytes) {
+  JavaHost *host = state;
+  if (bytes < 0) {
+    give_back(host, methods.repay, -bytes);
+    return true;
+  }
+  return is_clear(host) &&
+         (*host->env)->CallBooleanMethod(host->env, host->object, methods.borrow, bytes) &&
+         is_clear(host);
 }
 
 static bool announce_chunk(const JavaHost *host, int64_t *size) {
@@ -292,10 +310,11 @@ static bool output_close(void *state, uint32_t file, SeracBytes message) {
 }
 
 void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
-  *host = (JavaHost){{host,         reserve,           release,      next_chunk,  copy_chunk,
-                      file_size,    file_read,         evaluate,     maths,       print_real,
-                      spill_write,  spill_read,        spill_remove, output_open, output_write,
-                      output_close, file_request_size, file_fetch,   file_drop,   file_close},
+  *host = (JavaHost){{host,         reserve,      release,           borrow,       next_chunk,
+                      copy_chunk,   file_size,    file_read,         evaluate,     maths,
+                      print_real,   spill_write,  spill_read,        spill_remove, output_open,
+                      output_write, output_close, file_request_size, file_fetch,   file_drop,
+                      file_close},
                      env,
                      (*env)->NewGlobalRef(env, object),
                      NULL};

@@ -104,6 +104,7 @@ void accumulator_clear(Accumulator *self) {
   }
   self->large_lists.size = 0;
   self->large_bytes = 0;
+  self->longest_list_bytes = 0;
   self->total_bound = 0;
   self->recent_bound = 0;
   arena_reset(&self->strings);
@@ -136,6 +137,7 @@ void accumulator_own_string(Accumulator *self, GroupArray *rooms, uint32_t group
 
 void *accumulator_grow_list(Accumulator *self, void *items, size_t old_size, size_t new_size) {
   Context *context = self->strings.context;
+  self->longest_list_bytes = MAX(self->longest_list_bytes, new_size);
   void **large = (void **)self->large_lists.data;
   size_t large_count = old_size < LARGE_LIST_BYTES ? 0 : self->large_lists.size / sizeof *large;
   for (size_t i = 0; i < large_count; i++) {

@@ -53,8 +53,9 @@ struct Accumulator {
   Arena strings;                         /* and small lists */
   Buffer large_lists;                    /* the address of each, an allocation of its own */
   size_t large_bytes;                    /* of them all */
-  UInt128 total_bound;                   /* no sum has ever been larger in magnitude */
-  uint64_t recent_bound;                 /* nor is any 64-bit part of one now */
+  size_t longest_list_bytes;
+  UInt128 total_bound;   /* no sum has ever been larger in magnitude */
+  uint64_t recent_bound; /* nor is any 64-bit part of one now */
 };
 
 extern const AccumulatorFunctions COUNT_FUNCTIONS;

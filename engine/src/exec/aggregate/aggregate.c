@@ -7,7 +7,8 @@
  * rest of its input. Partitioning a smaller table, whose groups have several rows each, was no
  * faster than prefetching: fresh memory for the rows costs as much as the cache misses.
  *
- * When memory is short, a partial aggregate flushes too, and any other spills. */
+ * When memory is short, a partial aggregate flushes too, and any other spills. A partial one also
+ * flushes when one group has grown large. */
 #include "exec/aggregate/aggregate.h"
 
 #include "exec/aggregate/group_store.h"
@@ -17,6 +18,7 @@ enum {
   CACHED_BYTES = 1 << 20,
   MOST_MOVED_BYTES = 4 << 20, /* moving a larger table into partitions may never be repaid */
   LARGE_BYTES = 96 << 20,
+  LONG_LIST_BYTES = 32 << 20, /* one group's buffer is copied several times on its way */
   MOST_PARTITIONED_GROUP_BYTES = 1 << 10, /* small rows for larger groups hide what they need */
   MOST_TRIAL_DOUBLINGS = 4,
   PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
@@ -190,6 +192,14 @@ static bool next_rows(Aggregate *self, Evaluation *evaluation) {
   return true;
 }
 
+static bool has_long_list(const GroupTable *table) {
+  bool found = false;
+  for (uint32_t i = 0; i < table->spec->aggregate_count; i++) {
+    found |= table->accumulators[i].longest_list_bytes >= LONG_LIST_BYTES;
+  }
+  return found;
+}
+
 static void group_rows(Aggregate *self) {
   Evaluation evaluation;
   if (!next_rows(self, &evaluation)) {
@@ -214,6 +224,10 @@ static void group_rows(Aggregate *self) {
   self->used_rows += rows.row_count;
   if (self->spec.keys.count > 0) {
     note_progress(self, ids, rows.row_count, earlier_groups);
+  }
+  if (self->state == AGGREGATE_GROUPING && self->flushes_for_memory && !self->has_lazy_arguments &&
+      has_long_list(table)) {
+    close_groups(self, AGGREGATE_FLUSHING);
   }
 }
 

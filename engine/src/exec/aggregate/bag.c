@@ -181,6 +181,11 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
                   "one batch of groups cannot return %zu values", total);
   }
   size_t width = storage_width(layout.storage);
+  Vector flat = {.type = self->aggregate->value_type, .storage = layout.storage};
+  if (groups.count == 1 && total > 0 && !layout.is_counted) {
+    flat.values = bags->entries.items; /* a large group comes alone */
+    return (BagContents){{offsets, flat}, NULL};
+  }
   uint8_t *values = arena_allocate(groups.arena, width * total);
   int64_t *counts = layout.is_counted ? ARENA_NEW(groups.arena, int64_t, total) : NULL;
   for (size_t i = 0; i < groups.count; i++) {
@@ -192,7 +197,7 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
       }
     }
   }
-  Vector flat = {.type = self->aggregate->value_type, .storage = layout.storage, .values = values};
+  flat.values = values;
   return (BagContents){{offsets, flat}, counts};
 }
 

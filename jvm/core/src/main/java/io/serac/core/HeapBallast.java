@@ -53,6 +53,12 @@ public final class HeapBallast {
     return fits;
   }
 
+  /** The same, for a task that fails otherwise. It is never too soon to collect garbage for it. */
+  public synchronized boolean insist(long bytes) {
+    nextCollectionNanos = System.nanoTime();
+    return nativeBytes + bytes < RUNTIME.maxMemory() && add(bytes);
+  }
+
   /** Takes native bytes off. Their ballast stays a while, for the next task. */
   public synchronized void remove(long bytes) {
     nativeBytes -= bytes;

@@ -11,6 +11,14 @@ public interface Host {
   /** Gives back bytes that were granted. */
   void release(long bytes);
 
+  /** Lends bytes outside the budget for what cannot spill, and returns whether it had them. */
+  default boolean borrow(long bytes) {
+    return false;
+  }
+
+  /** Gives back bytes that were lent. */
+  default void repay(long bytes) {}
+
   /** Returns an input's next chunk, or null at its end. */
   byte[] nextChunk(int input);
 

@@ -11,8 +11,8 @@ import io.serac.spark.expressions.HostEvaluator
 
 /** Finds memory for one run of the engine, whose budget also pays for what `files` fetch ahead. */
 private final class EngineMemory(budget: Budget, files: TaskFiles, evaluator: HostEvaluator) {
-  private val ballast =
-    Option.when(Budget.isHeap && Settings.Ballast(SQLConf.get))(ExecutorState.ballast)
+  private val usesBallast = Settings.Ballast(SQLConf.get)
+  private val ballast = Option.when(Budget.isHeap && usesBallast)(ExecutorState.ballast)
   private var isGivingBack = false
 
   /** While it gives back, the engine overcommits, or it would take the same bytes. */
@@ -39,6 +39,15 @@ private final class EngineMemory(budget: Budget, files: TaskFiles, evaluator: Ho
     ballast.foreach(_.remove(bytes))
     budget.release(bytes)
   }
+
+  /**
+   * Stock keeps what cannot spill on its heap, unbooked. So a task may take that room, whichever
+   * kind of memory its budget is. A shared object has other ways out.
+   */
+  def borrow(bytes: Long): Boolean =
+    usesBallast && budget.isInstanceOf[TaskBudget] && ExecutorState.ballast.insist(bytes)
+
+  def repay(bytes: Long): Unit = ExecutorState.ballast.remove(bytes)
 
   /** Has the task give memory back when Spark asks, unless it is running on another thread. */
   def lend(task: NativeTask): Unit = budget match {

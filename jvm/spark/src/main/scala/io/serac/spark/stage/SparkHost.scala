@@ -37,6 +37,10 @@ private final class SparkHost(
 
   override def release(bytes: Long): Unit = memory.release(bytes)
 
+  override def borrow(bytes: Long): Boolean = memory.borrow(bytes)
+
+  override def repay(bytes: Long): Unit = memory.repay(bytes)
+
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 
   override def evaluate(hostExpression: Int, rows: Array[Byte]): Array[Byte] =
