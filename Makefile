@@ -13,6 +13,8 @@
 #   make host-suites runs Spark's and Iceberg's own tests with Serac on
 #   make docs     rewrites the manual's tables of settings and of what is native
 #   make fuzz     fuzzes the parsers of files, under sanitizers
+#   make fuzz-queries compares random queries over hostile tables with stock, costs too
+#   make limits   finds where stock and Serac run out of memory on what cannot spill
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
 #   make gpu-check tests and times a real GPU; see docs/gpu.md
@@ -54,7 +56,7 @@ CMAKE_OPTIONS := -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_WERROR=$(WERROR) $(
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
 .PHONY: all spark-jars setup s3-server test test-c test-sanitized test-jvm test-tpcds
-.PHONY: test-threads stress matrix conformance docs clean FORCE
+.PHONY: test-threads stress limits matrix conformance docs clean FORCE
 
 all: spark-jars $(FLINK_JAR)
 
@@ -143,6 +145,9 @@ test-tpcds: setup $(JAR) build/tpcds/web_site.parquet
 stress: setup test-threads $(JAR) $(SPARK_CLASSPATH)
 	$(SPARK_TEST) \
 	  '-Dtest=$(STRESS_TESTS)' -DexcludedGroups=none
+
+limits: setup $(JAR)
+	$(SPARK_TEST) -Dtest=LimitsTest -DexcludedGroups=none '-Dtest.jvm=-Xms512m -Xmx512m -XX:+UseG1GC'
 
 # FILES is a regular expression for the files' names, such as 'subquery/.*'.
 conformance: setup $(JAR) build/golden/sql-tests

@@ -1,13 +1,14 @@
-# libFuzzer under AddressSanitizer and UBSan, included by the Makefile.
+# Fuzzers, included by the Makefile.
 #
-# `make fuzz` runs each engine/fuzz/*_fuzzer.c for FUZZ_SECONDS; FUZZERS=page_fuzzer runs one. A
-# corpus grows in build/fuzz from run to run. An input that fails is saved beside it, and running
-# the fuzzer with that file repeats the failure.
+# `make fuzz` runs each engine/fuzz/*_fuzzer.c for FUZZ_SECONDS, under AddressSanitizer and UBSan;
+# FUZZERS=page_fuzzer runs one. A corpus grows in build/fuzz from run to run. An input that fails is
+# saved beside it, and running the fuzzer with that file repeats the failure.
 
 FUZZERS ?= $(basename $(notdir $(wildcard engine/fuzz/*_fuzzer.c)))
 FUZZ_SECONDS ?= 60
+SEEDS ?= 1-200
 
-.PHONY: fuzz
+.PHONY: fuzz fuzz-queries
 
 fuzz: setup
 	@scripts/install-packages.sh fuzz
@@ -20,3 +21,8 @@ fuzz: setup
 	  SERAC_FUZZ_SEEDS=$$corpus build/fuzz/$$name $$corpus -max_total_time=$(FUZZ_SECONDS) \
 	    -timeout=30 -verbosity=0 -print_final_stats=1 -artifact_prefix=build/fuzz/$$name.; \
 	done
+
+# SEEDS is a list of numbers and ranges, such as 7,100-300. The heap is Spark's default.
+fuzz-queries: setup $(JAR)
+	$(SPARK_TEST) -Dtest=HostileCostsTest -DexcludedGroups=none -Dserac.seeds=$(SEEDS) \
+	  '-Dtest.jvm=-Xms1g -Xmx1g -XX:+UseParallelGC'

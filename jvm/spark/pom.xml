@@ -16,6 +16,8 @@
   <properties>
     <!-- Tests with this tag have targets of their own in the Makefile. -->
     <excludedGroups>long</excludedGroups>
+    <!-- Most tests are too short to repay the optimizing compiler. -->
+    <test.jvm>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1</test.jvm>
     <javac.warnings>-deprecation</javac.warnings>
     <!-- Only Scala 2.12 uses the imports of collection.compat. -->
     <scalac.warnings>-deprecation|-feature|-unchecked|-Xlint|-Werror:${serac.werror}|-Wconf:origin=scala\.collection\.compat.*:s</scalac.warnings>
@@ -222,9 +224,8 @@
           <additionalClasspathElements>
             <element>${serac.root}/dist/serac-spark-${spark.line}.jar</element>
           </additionalClasspathElements>
-          <!-- Tests are too short to repay the optimizing compiler. Hadoop runs chmod for each
-               local file, which vfork makes cheaper. -->
-          <argLine>-Xms2g -Xmx3g -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/spark-jvm.options"</argLine>
+          <!-- Hadoop runs chmod for each local file, which vfork makes cheaper. -->
+          <argLine>${test.jvm} -XX:ReservedCodeCacheSize=256m -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/spark-jvm.options"</argLine>
           <!-- Small queries keep only one core busy. This order starts the longest test early. -->
           <forkCount>2</forkCount>
           <runOrder>reversealphabetical</runOrder>
