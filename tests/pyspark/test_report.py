@@ -10,7 +10,7 @@ import serac
 HOSTILE = "</pre></code><img src=x onerror=alert(1)><script>document.title='run'</script> $name"
 QUERIES = f"""
 SELECT k, count(*) FROM ice.db.t GROUP BY k;
-SELECT max(string(sentences(string(id)))) FROM ice.db.t WHERE s != "{HOSTILE}"
+SELECT max(format_number(id, int(id % 2))) FROM ice.db.t WHERE s != "{HOSTILE}"
 """
 JOB = f"""
 from pyspark.sql import SparkSession
@@ -63,8 +63,8 @@ def test_the_page_marks_fallbacks_and_keeps_text_as_text(run, write_log, tmp_pat
         page.goto((tmp_path / "serac-report.html").as_uri())
         assert page.title() == "Serac report: <b>nightly</b>"
         assert not page.locator("mark").first.is_visible()
-        page.locator("#fallbacks tr", has_text="sentences").get_by_role("link").click()
-        assert "sentences is not supported" in page.locator("mark:visible").first.inner_text()
+        page.locator("#fallbacks tr", has_text="format_number").get_by_role("link").click()
+        assert "format_number is not supported" in page.locator("mark:visible").first.inner_text()
         assert HOSTILE in page.locator("pre:visible").inner_text()
         assert page.locator("img, script").count() == 0
         assert len(requests) == 1

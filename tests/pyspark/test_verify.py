@@ -24,10 +24,10 @@ def test_equal_answers_pass(verify):
         "SELECT k, sum(id / 3), map(k, array(1.5d)), DATE'99999-01-01' FROM t GROUP BY k;\n"
         "CREATE TEMPORARY VIEW v AS SELECT * FROM t WHERE s != ';';\n"
         "WITH w AS (SELECT * FROM v) SELECT k, id, id FROM w ORDER BY k LIMIT 5;\n"
-        "SELECT string(sentences(string(id))) FROM t LIMIT 3"
+        "SELECT format_number(id, int(id % 2)) FROM t LIMIT 3"
     )
     assert verdicts(done) == {"2": "same, native", "4": "same, native", "5": "same, partly native"}
-    assert "sentences is not supported" in done.stdout
+    assert "format_number is not supported" in done.stdout
     assert done.returncode == 0
 
 

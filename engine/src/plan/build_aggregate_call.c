@@ -82,6 +82,15 @@ static bool is_sketch(const AggregateCall *aggregate) {
          (has_tables || !aggregate->finishes);
 }
 
+static bool is_pivot(const AggregateCall *aggregate) {
+  if (!returns_its_argument(aggregate) || type_storage(aggregate->type) == STORAGE_STRING) {
+    return false;
+  }
+  return aggregate->merges
+             ? takes(aggregate, aggregate_columns(aggregate), aggregate->type.kind)
+             : aggregate->others.count == 1 && aggregate->others.items[0]->type.kind == TYPE_LONG;
+}
+
 static bool is_well_typed(const AggregateCall *aggregate) {
   uint32_t others = aggregate->others.count;
   if (aggregate->function < AGGREGATE_MOMENTS && aggregate->extra_columns != 0) {
@@ -111,6 +120,8 @@ static bool is_well_typed(const AggregateCall *aggregate) {
     return are_moments(aggregate);
   case AGGREGATE_CARDINALITY:
     return is_sketch(aggregate);
+  case AGGREGATE_PIVOT:
+    return is_pivot(aggregate);
   default:
     return aggregate->function < AGGREGATE_CARDINALITY && is_holistic(aggregate);
   }

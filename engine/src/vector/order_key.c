@@ -84,12 +84,13 @@ static StringView *keys_of_numbers(Arena *arena, const Vector *flat, uint32_t co
 /* Two zeros end it, so a zero inside is followed by a one. */
 static void put_string(KeyWriter *writer, const StringView *string) {
   const uint8_t *bytes = string_data(string);
-  for (uint32_t i = 0; i < string->size; i++) {
-    put_byte(writer, bytes[i]);
-    if (bytes[i] == 0) {
-      put_byte(writer, 1);
-    }
+  const uint8_t *end = bytes + string->size;
+  for (const uint8_t *zero; (zero = memchr(bytes, 0, (size_t)(end - bytes))) != NULL;) {
+    put(writer, bytes, (size_t)(zero + 1 - bytes));
+    put_byte(writer, 1);
+    bytes = zero + 1;
   }
+  put(writer, bytes, (size_t)(end - bytes));
   put(writer, (uint8_t[2]){0}, 2);
 }
 
@@ -158,4 +159,36 @@ StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count) {
     keys[row] = string_view(writer.key + start, (uint32_t)(writer.size - start));
   }
   return keys;
+}
+
+static uint64_t *words_of_values(Arena *arena, const Vector *flat, uint32_t count) {
+  uint64_t *words = arena_allocate_zeroed(arena, sizeof *words * count);
+  size_t width = storage_width(flat->storage);
+  if (type_is_packed(flat->type) || flat->storage == STORAGE_INT128) {
+    return words;
+  }
+  for (size_t i = 0; i < count; i++) {
+    const void *value = (const uint8_t *)flat->values + width * i;
+    words[i] = flat->storage == STORAGE_STRING ? __builtin_bswap64(load64(string_data(value)))
+                                               : ordered_word(flat->storage, value);
+  }
+  return words;
+}
+
+uint64_t *order_words(Arena *arena, const Vector *vector, uint32_t count, uint64_t null_word,
+                      bool *are_whole) {
+  Vector flat = vector_flatten(arena, vector, count);
+  uint64_t *words = NULL;
+  if (flat.type.kind == TYPE_STRUCT && flat.type.child_count > 0) {
+    Vector first = struct_field(arena, &flat, count, 0);
+    words = order_words(arena, &first, count, 0, are_whole);
+  } else {
+    words = words_of_values(arena, &flat, count);
+  }
+  *are_whole = !type_is_packed(flat.type) && storage_width(flat.storage) <= sizeof *words;
+  for (size_t i = 0; flat.nulls != NULL && i < count; i++) {
+    words[i] = flat.nulls[i] ? null_word : words[i];
+    *are_whole &= !flat.nulls[i];
+  }
+  return words;
 }

@@ -9,6 +9,11 @@
  * start of another. Maps and variants have no order, and raise SERAC_ERROR_PLAN. */
 StringView *order_keys(Arena *arena, const Vector *vector, uint32_t count);
 
+/* A word for each such row that never contradicts its key, and is `null_word` for a null. Sets
+ * whether rows with one word are sure to have one key. */
+uint64_t *order_words(Arena *arena, const Vector *vector, uint32_t count, uint64_t null_word,
+                      bool *are_whole);
+
 /* Orders two keys as string_compare does, but sooner if they are short. */
 ALWAYS_INLINE int order_key_compare(const StringView *left, const StringView *right) {
   if ((left->size > STRING_INLINE_BYTES) | (right->size > STRING_INLINE_BYTES)) {

@@ -50,3 +50,13 @@ SELECT size, mode(id), mode(id - 99), mode(int(id)), mode(id / 4), mode(float(id
   mode(CAST(id / 4 AS DECIMAL(9,2))), mode(id % 2 = 0)
 FROM t JOIN (SELECT explode(array(2, 4, 6, 46)) size) ON id < size
 GROUP BY size;
+
+-- Percentiles of one column share their values, unless they have other filters or orders.
+CREATE TABLE spread USING iceberg AS SELECT id % 3 k, if(id % 3 = 2, NULL, sin(id) * id) x, id * id % 1009 n
+FROM range(0, 6000, 1, 2);
+-- @plan [0.5,0.99,0.25]
+SELECT k, median(x), percentile(x, 0.99) - percentile(x, 0.25), percentile(x, 0.5), percentile(x, 0.1) FILTER (WHERE n > 9),
+  percentile_cont(0.2) WITHIN GROUP (ORDER BY x DESC), percentile(DISTINCT n, 0.3), percentile(DISTINCT n, 0.6), median(n),
+  percentile_disc(0.1) WITHIN GROUP (ORDER BY n), percentile_disc(0.7) WITHIN GROUP (ORDER BY n),
+  collect_set(n), collect_set(repeat(string(n), 4))
+FROM spread GROUP BY k;

@@ -8,7 +8,7 @@ SELECT id, json_tuple(concat('{"k":', k, '}'), 'k') FROM t;
 -- @rerun
 -- @fallback sentences
 SELECT sentences(text) FROM t;
--- @fallback listagg
-SELECT k, listagg(string(k)) FROM t GROUP BY k;
+-- @fallback histogram_numeric
+SELECT k, histogram_numeric(k, 3)[0].x FROM t GROUP BY k;
 -- @fallback collat
 SELECT count(*) FROM t GROUP BY text COLLATE UTF8_LCASE;

@@ -47,6 +47,8 @@ static const AccumulatorFunctions *functions_of(const AggregateCall *aggregate) 
     return &QUANTILE_FUNCTIONS;
   case AGGREGATE_CARDINALITY:
     return &CARDINALITY_FUNCTIONS;
+  case AGGREGATE_PIVOT:
+    return &PIVOT_FUNCTIONS;
   default:
     return &PICK_FUNCTIONS;
   }

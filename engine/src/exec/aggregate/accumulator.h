@@ -71,6 +71,7 @@ extern const AccumulatorFunctions COLLECT_FUNCTIONS;
 extern const AccumulatorFunctions FREQUENCY_FUNCTIONS;
 extern const AccumulatorFunctions QUANTILE_FUNCTIONS;
 extern const AccumulatorFunctions CARDINALITY_FUNCTIONS;
+extern const AccumulatorFunctions PIVOT_FUNCTIONS;
 
 /* Starts with no groups. The aggregate function is not copied. */
 void accumulator_init(Accumulator *self, Context *context, const AggregateCall *aggregate,

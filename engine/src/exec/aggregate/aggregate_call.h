@@ -26,6 +26,7 @@ typedef enum {
   AGGREGATE_PERCENTILE_DISC,
   AGGREGATE_QUANTILES,
   AGGREGATE_CARDINALITY,
+  AGGREGATE_PIVOT,
 } AggregateFunction;
 
 /* The fields are those of the message. */

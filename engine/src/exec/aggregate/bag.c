@@ -1,144 +1,119 @@
 #include "exec/aggregate/bag.h"
 
-#include <stdlib.h>
+#include <xxhash.h>
 
-#include "base/gnu.h"
+#include "exec/aggregate/bag_entries.h"
 #include "exec/aggregate/value_order.h"
 
 enum {
-  BAGS, /* Bag */
-  UNCANCELLABLE_ENTRIES = 1 << 17
+  BAGS,                   /* Bag */
+  ROWS_AT_ONCE = 1 << 16, /* between checks for cancellation */
+  ROWS_AHEAD = 8,
+  FEWEST_COMPACTED = 16
 };
 
-typedef struct {
-  List entries;
-  uint32_t sorted; /* this many of the first are distinct and ascending */
-} Bag;
+static const uint64_t SIGN = (uint64_t)1 << 63;
 
-/* An entry is a value in its type's widest storage. If it is counted, its last 8 bytes say how
- * often it came. */
-typedef struct {
-  Storage storage;
-  size_t width;
-  bool is_counted;
-  bool is_list;
-  bool is_set; /* as in Spark, a set takes the two zeros for one value, and no NaN for another */
-} Layout;
-
-static Layout layout_of(const AggregateCall *aggregate) {
-  Storage storage = widest_storage(aggregate->value_type);
-  bool is_counted = aggregate->function > AGGREGATE_SET;
-  size_t width = storage_width(storage);
-  return (Layout){storage, is_counted ? round_up(width, sizeof(int64_t)) + sizeof(int64_t) : width,
-                  is_counted, aggregate->function == AGGREGATE_LIST,
-                  aggregate->function == AGGREGATE_SET};
+/* A number as a word in the order of Java's `compare`: -0.0 before 0.0, and all NaNs last. */
+ALWAYS_INLINE uint64_t word_of(const Vector *flat, size_t row) {
+  if (flat->storage == STORAGE_BOOL) {
+    return ((const uint8_t *)flat->values)[row];
+  }
+  if (flat->storage == STORAGE_INT32 || flat->storage == STORAGE_INT64) {
+    return (uint64_t)integer_at(flat, row) ^ SIGN;
+  }
+  double value = flat->storage == STORAGE_FLOAT ? ((const float *)flat->values)[row]
+                                                : ((const double *)flat->values)[row];
+  value = isnan(value) ? NAN : value;
+  uint64_t bits = load64(&value);
+  return bits ^ (-(bits >> 63) | SIGN);
 }
 
-static uint8_t *entry_at(const Bag *bag, const Layout *layout, size_t index) {
-  return (uint8_t *)bag->entries.items + index * layout->width;
+/* The reverse. */
+ALWAYS_INLINE void store_word(Storage storage, uint64_t word, void *values, size_t row) {
+  uint64_t bits = word ^ (((word >> 63) - 1) | SIGN);
+  double real;
+  memcpy(&real, &bits, sizeof real);
+  switch (storage) {
+  case STORAGE_BOOL:
+    ((uint8_t *)values)[row] = (uint8_t)word;
+    break;
+  case STORAGE_INT32:
+    ((uint32_t *)values)[row] = (uint32_t)word;
+    break;
+  case STORAGE_INT64:
+    ((uint64_t *)values)[row] = word ^ SIGN;
+    break;
+  case STORAGE_FLOAT:
+    ((float *)values)[row] = (float)real;
+    break;
+  default:
+    ((double *)values)[row] = real;
+  }
 }
 
-static int64_t *count_of(const Layout *layout, uint8_t *entry) {
-  return (int64_t *)(entry + layout->width) - 1;
+static void make_room(Accumulator *self, Bag *bag, Layout *layout) {
+  if (bag->entries.count >= FEWEST_COMPACTED || layout->kind == ENTRY_COMPARED) {
+    bag_compact(self->strings.context, bag, layout);
+  }
+  list_reserve(&bag->entries, self, layout->width, MAX((size_t)bag->entries.count * 2, 1));
 }
 
-static bool is_real(Storage storage) {
-  return storage == STORAGE_FLOAT || storage == STORAGE_DOUBLE;
+/* Adds an uninitialized entry of `width` bytes, which is the layout's. */
+ALWAYS_INLINE void *new_entry(Accumulator *self, Bag *bag, Layout *layout, size_t width) {
+  if (UNLIKELY(bag->entries.count == bag->entries.capacity)) {
+    make_room(self, bag, layout);
+  }
+  return (uint8_t *)bag->entries.items + width * bag->entries.count++;
 }
 
-static double real_of(Storage storage, const void *value) {
-  return storage == STORAGE_FLOAT ? *(const float *)value : *(const double *)value;
-}
-
-static int compare_values(const void *left, const void *right, void *argument) {
-  const Layout *layout = argument;
-  Storage storage = layout->storage;
-  if (storage == STORAGE_STRING) {
-    return string_compare(left, right);
-  }
-  if (is_real(storage) && !layout->is_set) {
-    return java_compare(real_of(storage, left), real_of(storage, right));
-  }
-  return value_is_less(storage, right, left) - value_is_less(storage, left, right);
-}
-
-/* Returns whether two entries have one value, and if so adds the second's count to the first. */
-static bool absorb(Layout *layout, uint8_t *kept, uint8_t *other) {
-  if (compare_values(kept, other, layout) != 0 ||
-      (layout->is_set && is_real(layout->storage) && isnan(real_of(layout->storage, kept)))) {
-    return false;
-  }
-  if (layout->is_counted) {
-    *count_of(layout, kept) += *count_of(layout, other);
-  }
-  return true;
-}
-
-/* The library's sort can be neither cancelled nor made to book its scratch, so it gets parts. */
-static void sort_entries(Context *context, Layout *layout, uint8_t *entries, size_t count) {
-  size_t width = layout->width;
-  if (count <= UNCANCELLABLE_ENTRIES) {
-    qsort_r(entries, count, width, compare_values, layout);
-    return;
-  }
-  size_t half = count / 2;
-  uint8_t *right = entries + half * width;
-  sort_entries(context, layout, entries, half);
-  sort_entries(context, layout, right, count - half);
-  uint8_t *copy = memcpy(context_allocate(context, half * width), entries, half * width);
-  uint8_t *left = copy;
-  for (size_t done = 0; left < copy + half * width; done++) {
-    if (done % UNCANCELLABLE_ENTRIES == 0) {
-      context_check_cancelled(context);
-    }
-    bool takes_right = right < entries + count * width && compare_values(right, left, layout) < 0;
-    memcpy(entries + done * width, takes_right ? right : left, width);
-    *(takes_right ? &right : &left) += width;
-  }
-  context_free(context, copy);
-}
-
-static void compact(const Accumulator *self, Bag *bag, Layout *layout) {
-  if (layout->is_list || bag->sorted == bag->entries.count) {
-    return;
-  }
-  context_check_cancelled(self->strings.context);
-  sort_entries(self->strings.context, layout, bag->entries.items, bag->entries.count);
-  uint32_t last = 0;
-  for (uint32_t i = 1; i < bag->entries.count; i++) {
-    uint8_t *entry = entry_at(bag, layout, i);
-    if (!absorb(layout, entry_at(bag, layout, last), entry) && ++last != i) {
-      memcpy(entry_at(bag, layout, last), entry, layout->width);
-    }
-  }
-  bag->entries.count = last + 1;
-  bag->sorted = last + 1;
-}
-
-static bool absorb_if_known(Bag *bag, Layout *layout, uint8_t *entry) {
-  uint32_t low = 0;
-  for (uint32_t high = bag->sorted; low < high;) {
-    uint32_t middle = low + (high - low) / 2;
-    if (compare_values(entry_at(bag, layout, middle), entry, layout) < 0) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low < bag->sorted && absorb(layout, entry_at(bag, layout, low), entry);
-}
-
-static void append(Accumulator *self, Bag *bag, Layout *layout, const uint8_t *entry) {
-  List *entries = &bag->entries;
-  if (entries->count == entries->capacity) {
-    compact(self, bag, layout);
-    list_reserve(entries, self, layout->width, MAX((size_t)entries->count * 2, 1));
-  }
-  void *place = memcpy(entry_at(bag, layout, entries->count++), entry, layout->width);
-  if (layout->storage == STORAGE_STRING && ((StringView *)place)->size > STRING_INLINE_BYTES) {
-    StringView *string = place;
+/* Adds a copy of an entry, and of the string that it may start with. */
+ALWAYS_INLINE void append(Accumulator *self, Bag *bag, Layout *layout, const void *entry,
+                          size_t width) {
+  StringView *string = memcpy(new_entry(self, bag, layout, width), entry, width);
+  if (width >= sizeof *string && layout->storage == STORAGE_STRING &&
+      string->size > STRING_INLINE_BYTES) {
     string->pointer =
         memcpy(arena_allocate(&self->strings, string->size), string->pointer, string->size);
+  }
+}
+
+ALWAYS_INLINE void add_listed(Accumulator *self, Bag *bag, Layout *layout, const void *value) {
+  if (layout->width == sizeof(StringView)) {
+    append(self, bag, layout, value, sizeof(StringView));
+  } else if (layout->width == sizeof(int64_t)) {
+    append(self, bag, layout, value, sizeof(int64_t));
+  } else {
+    append(self, bag, layout, value, layout->width);
+  }
+}
+
+static void add_hashed(Accumulator *self, Bag *bag, Layout *layout, const StringView *value) {
+  Hashed entry = {*value, XXH3_64bits(string_data(value), value->size)};
+  if (!bag_has_hashed(bag, &entry)) {
+    append(self, bag, layout, &entry, sizeof entry);
+  }
+}
+
+static void add_compared(Accumulator *self, Bag *bag, Layout *layout, const void *value,
+                         int64_t count) {
+  _Alignas(16) uint8_t entry[sizeof(StringView) + sizeof(int64_t)] = {0};
+  memcpy(entry, value, storage_width(layout->storage));
+  if (!layout->is_set) {
+    *count_of(layout, entry) = count;
+  }
+  if (!bag_absorb(bag, layout, entry)) {
+    append(self, bag, layout, entry, layout->width);
+  }
+}
+
+/* Groups come in any order, so their bags are fetched ahead, and then the ends of those. */
+ALWAYS_INLINE void fetch_ahead(const Bag *bags, const Layout *layout, const uint32_t *ids) {
+  __builtin_prefetch(&bags[ids[2 * (size_t)ROWS_AHEAD]]);
+  const List *entries = &bags[ids[ROWS_AHEAD]].entries;
+  size_t offset = layout->kind == ENTRY_HASHED ? 0 : layout->width * entries->count;
+  if (entries->items != NULL) {
+    __builtin_prefetch((const uint8_t *)entries->items + offset);
   }
 }
 
@@ -146,22 +121,51 @@ void bags_add(Accumulator *self, const Grouping *rows, const Vector *values,
               const int64_t *counts) {
   Layout layout = layout_of(self->aggregate);
   Bag *bags = GROUP_ARRAY(&self->arrays[BAGS], Bag, rows->group_count);
-  Vector flat = widest_vector(rows->arena, values, rows->count);
-  _Alignas(16) uint8_t entry[sizeof(StringView) + sizeof(int64_t)] = {0};
-  for (uint32_t i = 0; i < rows->count; i++) {
-    if (UNLIKELY((i + 1) % UNCANCELLABLE_ENTRIES == 0)) {
+  const Vector flat = widest_vector(rows->arena, values, rows->count);
+  size_t width = storage_width(flat.storage);
+  for (size_t i = 0; i < rows->count; i++) {
+    if (UNLIKELY((i + 1) % ROWS_AT_ONCE == 0)) {
       context_check_cancelled(self->strings.context);
     }
-    if (vector_is_null(&flat, i)) {
+    if (rows->group_count > FEW_GROUPS && i + 2 * (size_t)ROWS_AHEAD < rows->count) {
+      fetch_ahead(bags, &layout, rows->ids + i);
+    }
+    if (flat.nulls != NULL && flat.nulls[i]) {
       continue;
     }
-    memcpy(entry, vector_value(&flat, i), storage_width(layout.storage));
-    if (layout.is_counted) {
-      *count_of(&layout, entry) = counts == NULL ? 1 : counts[i];
+    Bag *bag = &bags[rows->ids[i]];
+    const void *value = (const uint8_t *)flat.values + width * i;
+    int64_t count = counts == NULL ? 1 : counts[i];
+    if (layout.kind == ENTRY_WORD) {
+      *(Worded *)new_entry(self, bag, &layout, sizeof(Worded)) =
+          (Worded){word_of(&flat, i), (uint64_t)count};
+    } else if (layout.kind == ENTRY_LISTED) {
+      add_listed(self, bag, &layout, value);
+    } else if (layout.kind == ENTRY_HASHED) {
+      add_hashed(self, bag, &layout, value);
+    } else {
+      add_compared(self, bag, &layout, value, count);
     }
-    if (!absorb_if_known(&bags[rows->ids[i]], &layout, entry)) {
-      append(self, &bags[rows->ids[i]], &layout, entry);
+  }
+}
+
+/* Copies out a bag's values, and their counts unless that is NULL. */
+static void copy_entries(const Bag *bag, const Layout *layout, uint8_t *values, int64_t *counts) {
+  size_t width = storage_width(layout->storage);
+  size_t count = bag->entries.count;
+  if (layout->kind == ENTRY_WORD) {
+    for (size_t i = 0; i < count; i++) {
+      store_word(layout->storage, ((const Worded *)bag->entries.items)[i].word, values, i);
     }
+  } else if (layout->width == width && count > 0) {
+    memcpy(values, bag->entries.items, width * count);
+  } else {
+    for (size_t i = 0; i < count; i++) {
+      memcpy(values + sizeof(StringView) * i, entry_at(bag, layout, i), sizeof(StringView));
+    }
+  }
+  for (size_t i = 0; counts != NULL && i < count; i++) {
+    counts[i] = *count_of(layout, entry_at(bag, layout, i));
   }
 }
 
@@ -171,7 +175,7 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
   uint32_t *offsets = ARENA_NEW(groups.arena, uint32_t, groups.count + 1);
   size_t total = 0;
   for (size_t i = 0; i < groups.count; i++) {
-    compact(self, &bags[i], &layout);
+    bag_compact(self->strings.context, &bags[i], &layout);
     offsets[i] = (uint32_t)total;
     total += bags[i].entries.count;
   }
@@ -187,15 +191,11 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
     return (BagContents){{offsets, flat}, NULL};
   }
   uint8_t *values = arena_allocate(groups.arena, width * total);
-  int64_t *counts = layout.is_counted ? ARENA_NEW(groups.arena, int64_t, total) : NULL;
+  bool is_counted = layout.kind != ENTRY_LISTED && !layout.is_set;
+  int64_t *counts = is_counted ? ARENA_NEW(groups.arena, int64_t, total) : NULL;
   for (size_t i = 0; i < groups.count; i++) {
-    for (size_t place = offsets[i]; place < offsets[i + 1]; place++) {
-      uint8_t *entry = entry_at(&bags[i], &layout, place - offsets[i]);
-      memcpy(values + width * place, entry, width);
-      if (counts != NULL) {
-        counts[place] = *count_of(&layout, entry);
-      }
-    }
+    copy_entries(&bags[i], &layout, values + width * offsets[i],
+                 is_counted ? counts + offsets[i] : NULL);
   }
   flat.values = values;
   return (BagContents){{offsets, flat}, counts};

@@ -3,8 +3,8 @@
 #include "exec/aggregate/set_order.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "base/word_sort.h"
 #include "vector/murmur3.h"
 
 enum {
@@ -15,11 +15,6 @@ enum {
   HASH_OF_NAN = 0x7FF80000,
   HASH_OF_FLOAT_NAN = 0x7FC00000
 };
-
-typedef struct {
-  uint64_t place; /* the bucket, then the hash */
-  uint32_t element;
-} Member;
 
 static uint32_t fold_halves(uint64_t bits) {
   return (uint32_t)(bits ^ bits >> 32);
@@ -85,19 +80,10 @@ static const uint32_t *hash_all(Arena *arena, Vector values, uint32_t total,
   return hashes;
 }
 
-static int compare_members(const void *left, const void *right) {
-  const Member *one = left;
-  const Member *other = right;
-  if (one->place != other->place) {
-    return one->place < other->place ? -1 : 1;
-  }
-  return one->element < other->element ? -1 : 1;
-}
-
 Elements in_set_order(Arena *arena, Elements sets, uint32_t count) {
   uint32_t total = sets.offsets[count];
   const uint32_t *hashes = hash_all(arena, sets.values, total, hash_primitive);
-  Member *members = ARENA_NEW(arena, Member, total);
+  Worded *members = ARENA_NEW(arena, Worded, 2 * (size_t)total); /* and scratch */
   for (size_t set = 0; set < count; set++) {
     uint32_t size = sets.offsets[set + 1] - sets.offsets[set];
     uint64_t buckets = FEWEST_BUCKETS;
@@ -106,13 +92,13 @@ Elements in_set_order(Arena *arena, Elements sets, uint32_t count) {
     }
     for (uint32_t i = sets.offsets[set]; i < sets.offsets[set + 1]; i++) {
       uint32_t hash = hashes[i] ^ hashes[i] >> 16;
-      members[i] = (Member){(hash & (buckets - 1)) << 32 | (hash ^ (uint32_t)INT32_MIN), i};
+      members[i] = (Worded){(hash & (buckets - 1)) << 32 | (hash ^ (uint32_t)INT32_MIN), i};
     }
-    qsort(members + sets.offsets[set], size, sizeof *members, compare_members);
+    word_sort(arena->context, members + sets.offsets[set], members + total, size);
   }
   uint32_t *order = ARENA_NEW(arena, uint32_t, total);
   for (size_t i = 0; i < total; i++) {
-    order[i] = members[i].element;
+    order[i] = (uint32_t)members[i].payload;
   }
   return (Elements){sets.offsets, vector_take(arena, &sets.values, order, total)};
 }

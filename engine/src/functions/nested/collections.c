@@ -1,11 +1,8 @@
 #include "functions/nested/collections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/gnu.h"
 #include "expr/mask.h"
-#include "vector/order_key.h"
 
 Choice choice_start(Arena *arena, uint32_t rows, uint64_t most) {
   check_element_count(arena, most);
@@ -20,8 +17,7 @@ Elements choice_take(Arena *arena, const Choice *choice, const Vector *values) {
 }
 
 enum {
-  ROWS_AT_ONCE = 8, /* written into the padding, wanted or not, so that short rows need no loop */
-  LONGEST_INSERTED = 24 /* elements in a row that is sorted by insertion */
+  ROWS_AT_ONCE = 8 /* written into the padding, wanted or not, so that short rows need no loop */
 };
 
 const uint32_t *element_rows(Arena *arena, const uint32_t *offsets, uint32_t count) {
@@ -105,53 +101,6 @@ Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_coun
   }
   Vector all = vectors_concatenate(arena, values[0].type, values, counts, array_count);
   return choice_take(arena, &choice, &all);
-}
-
-/* How the positions of elements are ordered. */
-typedef struct {
-  const StringView *keys;
-  bool descending;
-} Ordering;
-
-ALWAYS_INLINE int compare_keys(const Ordering *ordering, uint32_t first, uint32_t second) {
-  return order_key_compare(&ordering->keys[ordering->descending ? second : first],
-                           &ordering->keys[ordering->descending ? first : second]);
-}
-
-static int compare_positions(const void *left, const void *right, void *ordering) {
-  uint32_t first = load32(left);
-  uint32_t second = load32(right);
-  int order = compare_keys(ordering, first, second);
-  return order != 0 ? order : (first > second) - (first < second);
-}
-
-static void sort_by_insertion(uint32_t *order, uint32_t count, const Ordering *ordering) {
-  for (uint32_t i = 1; i < count; i++) {
-    uint32_t moved = order[i];
-    uint32_t place = i;
-    for (; place > 0 && compare_keys(ordering, order[place - 1], moved) > 0; place--) {
-      order[place] = order[place - 1];
-    }
-    order[place] = moved;
-  }
-}
-
-const uint32_t *elements_sort(Arena *arena, const uint32_t *offsets, const StringView *keys,
-                              bool descending, uint32_t count) {
-  Ordering ordering = {keys, descending};
-  uint32_t *order = ARENA_NEW(arena, uint32_t, offsets[count]);
-  for (uint32_t i = 0; i < offsets[count]; i++) {
-    order[i] = i;
-  }
-  for (uint32_t row = 0; row < count; row++) {
-    uint32_t length = offsets[row + 1] - offsets[row];
-    if (length <= LONGEST_INSERTED) {
-      sort_by_insertion(order + offsets[row], length, &ordering);
-    } else {
-      qsort_r(order + offsets[row], length, sizeof *order, compare_positions, &ordering);
-    }
-  }
-  return order;
 }
 
 void invocation_return(Invocation *invocation, Vector values) {

@@ -71,9 +71,16 @@ static inline void use_nested_kernel(Call *call, Kernel kernel) {
 /* The elements of several vectors of arrays, gathered row by row. */
 Elements elements_of_all(Arena *arena, const Vector *arrays, uint32_t array_count, uint32_t count);
 
+/* How a sort differs from an ascending one with nulls first, as bits. */
+typedef enum {
+  ASCENDING = 0,
+  DESCENDING = 1,
+  NULL_GREATEST = 2,
+  DESCENDING_NULL_GREATEST = DESCENDING | NULL_GREATEST
+} SortManner;
+
 /* The positions of each row's elements in the order of their keys. Ties keep their order. */
-const uint32_t *elements_sort(Arena *arena, const uint32_t *offsets, const StringView *keys,
-                              bool descending, uint32_t count);
+const uint32_t *elements_sort(Arena *arena, Elements keys, SortManner manner, uint32_t count);
 
 /* The elements of an operand that is an array. */
 static inline Elements operand_elements(Invocation *invocation, uint32_t operand) {

@@ -2,7 +2,6 @@
  * captures, and the lambda, whose columns are an element, its index, then those values. */
 #include "expr/mask.h"
 #include "functions/nested/collections.h"
-#include "vector/order_key.h"
 
 /* The arrays of a batch, and what the lambda makes of their elements. */
 typedef struct {
@@ -79,23 +78,14 @@ static Vector quantify(Call *call, Arena *arena, const Batch *batch) {
       vector_flat(call->expr.type, answers, mask_or(arena, nulls, applied.nulls, count)));
 }
 
-/* The variants of a sort by the lambda's values. */
-enum {
-  DESCENDING = 1,
-  NULL_GREATEST = 2
-};
-
+/* Sorts by the lambda's values. The variant is a SortManner. */
 static Vector sort_by(Call *call, Arena *arena, const Batch *batch) {
   Applied applied = apply(call, arena, batch);
   Elements elements = applied.elements;
   uint32_t count = applied.arguments.row_count;
   uint32_t total = elements.offsets[count];
-  StringView *keys = order_keys(arena, &applied.results, total);
-  for (uint32_t i = 0; call->variant & NULL_GREATEST && i < total; i++) {
-    keys[i] = vector_is_null(&applied.results, i) ? GREATEST_ORDER_KEY : keys[i];
-  }
-  const uint32_t *order =
-      elements_sort(arena, elements.offsets, keys, call->variant & DESCENDING, count);
+  const uint32_t *order = elements_sort(arena, (Elements){elements.offsets, applied.results},
+                                        (SortManner)call->variant, count);
   elements.values = vector_take(arena, &elements.values, order, total);
   return applied_arrays(call, arena, &applied, elements);
 }
@@ -138,6 +128,6 @@ const Function higher_order_functions[] = {
     {"sort_by", 0, prepare_sort_by},
     {"sort_by_descending", 0, prepare_sort_by, DESCENDING},
     {"sort_by_null_greatest", 0, prepare_sort_by, NULL_GREATEST},
-    {"sort_by_descending_null_greatest", 0, prepare_sort_by, DESCENDING | NULL_GREATEST},
+    {"sort_by_descending_null_greatest", 0, prepare_sort_by, DESCENDING_NULL_GREATEST},
     {0},
 };

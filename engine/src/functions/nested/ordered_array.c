@@ -7,8 +7,7 @@ static void sort_kernel(Invocation *invocation) {
   Elements elements = operand_elements(invocation, 0);
   uint32_t total = elements.offsets[invocation->count];
   defer_negative_zeros(invocation, &elements.values, total);
-  const StringView *keys = order_keys(arena, &elements.values, total);
-  const uint32_t *order = elements_sort(arena, elements.offsets, keys, false, invocation->count);
+  const uint32_t *order = elements_sort(arena, elements, ASCENDING, invocation->count);
   elements.values = vector_take(arena, &elements.values, order, total);
   invocation_return_arrays(invocation, elements);
 }

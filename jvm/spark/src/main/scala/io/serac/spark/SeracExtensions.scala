@@ -4,7 +4,7 @@ import org.apache.spark.sql.SparkSessionExtensions
 
 import io.serac.spark.planner.adapt.{
   BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds,
-  RemoveMarkers, ShareFinishedSides, SortSmallResultsInOneTask
+  RemoveMarkers, ShareFinishedSides, SharePercentiles, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.Advice
@@ -16,6 +16,7 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
     extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(_ => BloomFilters)
     extensions.injectPreCBORule(_ => FileEstimates)
+    extensions.injectPreCBORule(_ => SharePercentiles)
     extensions.injectPreCBORule(new JoinReorder(_))
     extensions.injectPlannerStrategy(new Advice(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))

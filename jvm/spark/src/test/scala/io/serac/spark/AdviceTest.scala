@@ -25,7 +25,7 @@ class AdviceTest {
 
   @Test
   def explainModeRunsOnStockAndLogsTheNativePlanWithItsFallbacks(): Unit = {
-    val sql = """SELECT string(sentences(string(a.k))), count(*) FROM t a JOIN t b USING (id)
+    val sql = """SELECT format_number(a.k, int(id % 2)), count(*) FROM t a JOIN t b USING (id)
       WHERE a.id > (SELECT min(id) FROM t WHERE k = 1) GROUP BY 1"""
     val (answer, log) = logged(sql, Explaining)
     Checks.sameAnswer(sql, logged(sql, TestSession.Stock)._1, answer)
@@ -35,7 +35,7 @@ class AdviceTest {
         "SeracHashAggregate",
         "HashJoin",
         "Serac fallback:",
-        "sentences is not")) {
+        "format_number is not")) {
       assertTrue(log.contains(text), log)
     }
   }

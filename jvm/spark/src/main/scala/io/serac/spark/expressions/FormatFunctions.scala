@@ -6,6 +6,7 @@ import java.util.Locale
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
 import org.apache.spark.sql.catalyst.util.ToNumberParser
 import org.apache.spark.sql.types._
+import org.apache.spark.unsafe.types.UTF8String
 
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.Terms.{constant, literalText}
@@ -23,9 +24,9 @@ private object FormatFunctions extends Family {
   private def formatNumber(e: FormatNumber): Term = {
     val style = e.d match {
       case IntegerLiteral(places) if places >= 0 => grouped(places)
-      case other =>
-        val pattern = literalText(other, "the format of format_number")
-        if (pattern.isEmpty) grouped(0) else styleOf(pattern)
+      case Literal(UTF8String.EMPTY_UTF8, _) => grouped(0)
+      case Literal(pattern: UTF8String, _) => styleOf(pattern.toString)
+      case _ => throw new Unsupported("format_number is not supported without a literal format")
     }
     val native = Native("decimal_format", StringType, Operand(e.x) +: style.terms)
     if (Types.holdsFloats(e.x.dataType)) Deferred(native.copy(mode = EvalMode.ANSI)) else native

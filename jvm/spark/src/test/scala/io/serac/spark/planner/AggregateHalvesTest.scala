@@ -12,10 +12,13 @@ import io.serac.spark.support.{OlderHost, Rows, TestSession}
 /** Each engine reads the other's partial buffers, those of no rows and of nulls included. */
 class AggregateHalvesTest {
 
-  /** Spark 3.5 has no mode that breaks ties, and its sets stay in Spark. */
+  /** Spark 3.5 has no listagg or mode that breaks ties, and its sets stay in Spark. */
   private val Newest =
     if (OlderHost.hasOlderSpark) ""
-    else "sort_array(collect_set(n)), sort_array(collect_set(s)), mode(s, true),"
+    else {
+      """sort_array(collect_set(n)), sort_array(collect_set(s)), mode(s, true), listagg(s, ','),
+        listagg(s) WITHIN GROUP (ORDER BY s DESC), listagg(s) WITHIN GROUP (ORDER BY wide, x),"""
+    }
 
   private val Query =
     s"""
@@ -39,16 +42,25 @@ class AggregateHalvesTest {
     Map("spark.sql.adaptive.enabled" -> "false", "spark.sql.codegen.wholeStage" -> "false")
 
   @Test
-  def eitherHalfRunsOnEitherEngine(): Unit = {
+  def eitherHalfRunsOnEitherEngine(): Unit = check(Query, halves = 1)
+
+  @Test
+  def soDoesEitherHalfOfAPivot(): Unit = check(
+    """SELECT * FROM (SELECT id % 5 k, id % 7 n, id * 1e20BD wide FROM range(0, 30, 1, 2))
+      PIVOT (sum(wide) total, count(*) size FOR n IN (6, 1, 9))""",
+    halves = 2
+  )
+
+  private def check(query: String, halves: Int): Unit = {
     val spark = TestSession.fresh()
     TestSession.withSettings(spark, settings) {
-      val stock = spark.sql(Query).collect().toSeq
+      val stock = spark.sql(query).collect().toSeq
       Seq[AggregateMode](Partial, Final).foreach { mode =>
-        val plan = spark.sql(Query).queryExecution.executedPlan.transformUp {
+        val plan = spark.sql(query).queryExecution.executedPlan.transformUp {
           case half: BaseAggregateExec if half.aggregateExpressions.head.mode == mode =>
             Aggregates.convert(half)
         }
-        assertEquals(1, plan.collect { case native: SeracHashAggregateExec => native }.size)
+        assertEquals(halves, plan.collect { case native: SeracHashAggregateExec => native }.size)
         val rows = plan.executeCollectPublic().toSeq
         assertEquals(None, Rows.difference(stock, rows, false, false), s"with $mode native")
       }

@@ -5,6 +5,7 @@ import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.catalyst.util.GenericArrayData
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
@@ -35,9 +36,9 @@ private[planner] final class NamedRow[A, B](val sqlNames: Seq[String], kind: Cla
  * too.
  */
 private[planner] object AggregateFunctions {
-  private type Buffer = Seq[Expression]
+  type Buffer = Seq[Expression]
 
-  private val rows: Seq[NamedRow[AggregateCall, Buffer]] = Seq(
+  private lazy val rows: Seq[NamedRow[AggregateCall, Buffer]] = Seq(
     row[Count]("count", "count_if", "regr_count")((_, call) => count(call)),
     row[Sum]("sum", "try_sum")(total),
     row[Average]("avg", "mean", "try_avg", "regr_avgx", "regr_avgy")(average),
@@ -73,10 +74,11 @@ private[planner] object AggregateFunctions {
     row[ApproximatePercentile](
       "percentile_approx",
       "approx_percentile")(HolisticFunctions.quantiles),
-    row[HyperLogLogPlusPlus]("approx_count_distinct")(HolisticFunctions.cardinality)
-  )
+    row[HyperLogLogPlusPlus]("approx_count_distinct")(HolisticFunctions.cardinality),
+    row[PivotFirst]("pivot")(pivot)
+  ) ++ VersionAggregates.rows
 
-  val names: Seq[String] = rows.flatMap(_.sqlNames)
+  lazy val names: Seq[String] = rows.flatMap(_.sqlNames)
 
   /** The call's buffer once all rows of a group are in it. */
   def buffers(call: AggregateExpression, aggregates: NativeAggregates): Seq[Expression] =
@@ -96,7 +98,7 @@ private[planner] object AggregateFunctions {
     case None => throw new Unsupported(s"the aggregate ${call.function.prettyName} is not native")
   }
 
-  private def row[F <: AggregateFunction](sqlNames: String*)(buffer: (F, AggregateCall) => Buffer)(
+  def row[F <: AggregateFunction](sqlNames: String*)(buffer: (F, AggregateCall) => Buffer)(
       implicit tag: ClassTag[F]) =
     new NamedRow[AggregateCall, Buffer](sqlNames, tag.runtimeClass)((function, call) =>
       buffer(function.asInstanceOf[F], call))
@@ -189,6 +191,28 @@ private[planner] object AggregateFunctions {
     Seq(nullUnless(
       call.aggregates.any(value),
       call.aggregates.column(function, value.dataType, value)))
+  }
+
+  /** Spark looks a pivot value up in a Scala map, where floats and binaries equal in other ways. */
+  private def pivot(function: PivotFirst, call: AggregateCall): Buffer = {
+    val keyType = function.pivotColumn.dataType
+    val count = function.pivotColumnValues.size
+    if (Types.holds(keyType)(Set[DataType](FloatType, DoubleType, BinaryType))) {
+      throw new Unsupported(s"a pivot on ${keyType.simpleString} is not native")
+    }
+    if (count == 0 || function.aggBufferAttributes.size != count) {
+      throw new Unsupported("a pivot needs distinct values")
+    }
+    def place = {
+      val keys = Literal(new GenericArrayData(function.pivotColumnValues), ArrayType(keyType))
+      val ofNull = function.pivotColumnValues.indexWhere(_ == null) + 1L
+      Coalesce(Seq(ArrayPosition(keys, function.pivotColumn), Literal(ofNull)))
+    }
+    val arguments = if (call.merges) call.values else Seq(call.values(1), place)
+    val valueType = function.valueColumn.dataType
+    val columns = call.aggregates.columns(
+      NativeAggregate(Function.PIVOT, arguments, valueType, columns = count, merges = call.merges))
+    if (call.finishes) Seq(CreateArray(columns)) else columns
   }
 
   private def moments(function: AggregateFunction, call: AggregateCall): Buffer = {

@@ -22,6 +22,12 @@ private[planner] object HolisticFunctions {
   def list(function: CollectList, call: AggregateCall): Seq[Expression] =
     columns(Function.LIST, call, function.dataType, HolisticOptions(function.child.dataType))
 
+  /** A list of something other than the function's first argument. */
+  def listOf(item: Expression, call: AggregateCall): Expression = {
+    val options = HolisticOptions(item.dataType)
+    columns(Function.LIST, call, ArrayType(item.dataType, false), options, Some(item)).head
+  }
+
   def set(function: CollectSet, call: AggregateCall): Seq[Expression] = {
     Version.whyNotSets.foreach(reason => throw new Unsupported(reason))
     function.child.dataType match {
@@ -116,15 +122,17 @@ private[planner] object HolisticFunctions {
       function: Function,
       call: AggregateCall,
       result: DataType,
-      of: HolisticOptions) = {
+      of: HolisticOptions,
+      item: Option[Expression] = None) = {
     Types.toProto(of.valueType): Unit // so that the merging half is refused when the other is
     call.aggregates.columns(
       NativeAggregate(
         function,
-        call.values.take(1),
+        item.filter(_ => !call.merges).fold(call.values.take(1))(one => Seq(call.filtered(one))),
         if (call.finishes) result else BinaryType,
         merges = call.merges,
         finishes = call.finishes,
-        options = Some(of)))
+        options = Some(of)
+      ))
   }
 }
