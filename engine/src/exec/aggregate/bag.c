@@ -186,7 +186,7 @@ BagContents bags_contents(Accumulator *self, GroupRange groups) {
   }
   size_t width = storage_width(layout.storage);
   Vector flat = {.type = self->aggregate->value_type, .storage = layout.storage};
-  if (groups.count == 1 && total > 0 && !layout.is_counted) {
+  if (groups.count == 1 && total > 0 && layout.kind == ENTRY_LISTED) {
     flat.values = bags->entries.items; /* a large group comes alone */
     return (BagContents){{offsets, flat}, NULL};
   }
