@@ -1,4 +1,5 @@
 /* The walk over a plan's nodes, and the operators too small for a file of their own. */
+#include "exec/column_source.h"
 #include "exec/cut.h"
 #include "exec/limit.h"
 #include "exec/merge/row_ids.h"
@@ -8,6 +9,8 @@
 #include "exec/row_wise.h"
 #include "exec/sample.h"
 #include "exec/union.h"
+#include "plan/build_cache.h"
+#include "plan/build_file_write.h"
 #include "plan/builder.h"
 
 static Operator *build_child(const Builder *builder, const Serac__Node *node, size_t index) {
@@ -18,6 +21,11 @@ static Operator *build_child(const Builder *builder, const Serac__Node *node, si
 static Operator *build_row_source(const Builder *builder, const Serac__Source *message) {
   Schema schema = build_schema(builder, message->types, message->n_types);
   return row_source_create(builder->execution, schema, message->input);
+}
+
+static Operator *build_column_source(const Builder *builder, const Serac__Source *message) {
+  Schema schema = build_schema(builder, message->types, message->n_types);
+  return column_source_create(builder->execution, schema, message->input);
 }
 
 static Operator *build_filter(const Builder *builder, const Serac__Filter *message,
@@ -77,6 +85,14 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_block_source(builder, node->block_source);
   case SERAC__NODE__KIND_ROW_SOURCE:
     return build_row_source(builder, node->row_source);
+  case SERAC__NODE__KIND_COLUMN_SOURCE:
+    return build_column_source(builder, node->column_source);
+  case SERAC__NODE__KIND_CACHE_SCAN:
+    return build_cache_scan(builder, node->cache_scan);
+  case SERAC__NODE__KIND_CACHE_ENCODE:
+    return build_cache_encode(builder, node->cache_encode, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_FILE_WRITE:
+    return build_file_write(builder, node->file_write, build_child(builder, node, 0));
   case SERAC__NODE__KIND_FILTER:
     return build_filter(builder, node->filter, build_child(builder, node, 0));
   case SERAC__NODE__KIND_PROJECT:
@@ -130,6 +146,7 @@ static bool adds_strings(const Serac__Project *message, Schema schema) {
 static bool may_swell(const Serac__Node *node, Schema schema) {
   switch (node->kind_case) {
   case SERAC__NODE__KIND_SCAN:
+  case SERAC__NODE__KIND_COLUMN_SOURCE:
   case SERAC__NODE__KIND_WINDOW:
   case SERAC__NODE__KIND_SAMPLE:
   case SERAC__NODE__KIND_EXPAND:

@@ -1,80 +1,7 @@
-/* The write operator, with the layouts of its files. */
+/* The operator that writes to an Iceberg table. */
 #include "exec/write/write.h"
 #include "iceberg/reserved_ids.h"
-#include "plan/builder.h"
-
-static const ParquetColumn *build_columns(const Builder *builder,
-                                          Serac__LayoutColumn *const *messages, size_t count,
-                                          Schema schema);
-
-/* A file whose types were not the table's could not be read. */
-static bool has_type(const Serac__Type *expected, Type type) {
-  TypeKind kind = type.kind == TYPE_BYTE || type.kind == TYPE_SHORT ? TYPE_INT : type.kind;
-  return (TypeKind)expected->kind == kind && expected->precision == type.precision &&
-         expected->scale == type.scale;
-}
-
-static ParquetColumn build_column(const Builder *builder, const Serac__LayoutColumn *message,
-                                  Type type) {
-  builder_require(builder, has_type(message->type, type), "rows with the types of their table");
-  StoreAs store_as = message->has_fixed_bytes ? STORE_AS_FIXED : STORE_AS_TYPE;
-  return (ParquetColumn){.name = message->name,
-                         .id = message->field_id,
-                         .required = message->required,
-                         .type = type,
-                         .children = build_columns(builder, message->children, message->n_children,
-                                                   (Schema){type.children, type.child_count}),
-                         .child_count = type.child_count,
-                         .store_as = message->uuid ? STORE_AS_UUID : store_as,
-                         .fixed_bytes = message->fixed_bytes,
-                         .no_dictionary = message->no_dictionary,
-                         .no_statistics = message->no_statistics,
-                         .bloom_filter = message->bloom_filter,
-                         .bloom_fpp = message->bloom_fpp,
-                         .bloom_ndv = message->bloom_ndv};
-}
-
-static const ParquetColumn *build_columns(const Builder *builder,
-                                          Serac__LayoutColumn *const *messages, size_t count,
-                                          Schema schema) {
-  builder_require(builder, count == schema.count, "rows with the fields of their table");
-  ParquetColumn *columns = CONTEXT_NEW(builder->context, ParquetColumn, count);
-  for (size_t i = 0; i < count; i++) {
-    columns[i] = build_column(builder, messages[i], schema.types[i]);
-  }
-  return columns;
-}
-
-static const ParquetOptions *build_options(const Builder *builder, const Serac__FileLayout *message,
-                                           Schema schema) {
-  builder_require(builder,
-                  message->page_bytes > 0 && message->page_rows > 0 &&
-                      message->dictionary_bytes > 0 && message->row_group_bytes > 0,
-                  "positive sizes of pages and row groups");
-  ParquetProperty *properties =
-      CONTEXT_NEW(builder->context, ParquetProperty, message->n_properties);
-  for (size_t i = 0; i < message->n_properties; i++) {
-    properties[i] = (ParquetProperty){message->properties[i]->key, message->properties[i]->value};
-  }
-  ParquetOptions *options = CONTEXT_NEW(builder->context, ParquetOptions, 1);
-  *options = (ParquetOptions){
-      .name = "table",
-      .columns = build_columns(builder, message->columns, message->n_columns, schema),
-      .column_count = schema.count,
-      .properties = properties,
-      .property_count = (uint32_t)message->n_properties,
-      .codec = message->codec,
-      .level = message->has_level ? message->level : PARQUET_DEFAULT_LEVEL,
-      .pages_v2 = message->pages_v2,
-      .page_bytes = message->page_bytes,
-      .page_rows = message->page_rows,
-      .dictionary_bytes = message->dictionary_bytes,
-      .row_group_bytes = message->row_group_bytes,
-      .row_group_uncompressed = message->row_group_uncompressed,
-      .bloom_max_bytes = message->bloom_max_bytes,
-      .bloom_adaptive = message->bloom_adaptive};
-  return options;
-}
+#include "plan/build_layout.h"
 
 static Schema pick_types(const Builder *builder, Schema input, const uint32_t *columns,
                          size_t count) {
@@ -115,7 +42,7 @@ static DataSpec build_files(const Builder *builder, const Serac__DataWrite *mess
   Context *context = builder->context;
   builder_require(builder, message->n_columns > 0, "columns to write");
   Schema schema = pick_types(builder, input, message->columns, message->n_columns);
-  const ParquetOptions *options = build_options(builder, message->layout, schema);
+  const ParquetOptions *options = build_layout(builder, message->layout, schema);
   PartitionField *fields = CONTEXT_NEW(context, PartitionField, message->n_partition);
   for (size_t i = 0; i < message->n_partition; i++) {
     fields[i] = build_partition_field(builder, message->partition[i], options);
@@ -144,7 +71,7 @@ static FileSeries build_position_files(const Builder *builder, const Serac__File
   FileSeries series = {.outputs = outputs, .target_bytes = target_bytes};
   if (layout != NULL) {
     const ParquetOptions *options =
-        build_options(builder, layout, (Schema){stored, COUNT_OF(stored)});
+        build_layout(builder, layout, (Schema){stored, COUNT_OF(stored)});
     series.layout = parquet_layout_create(builder->context, options);
   }
   return series;

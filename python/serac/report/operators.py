@@ -53,6 +53,8 @@ def operators_of(plan: Json) -> list[Operator]:
     if _WRAPPER.fullmatch(plan["nodeName"]):
         return children
     name = plan["nodeName"].strip()
+    if name == "SeracCacheScan":  # Spark's scan beneath it does not run.
+        children = [operator for scan in children for operator in scan.children]
     metrics = {metric["name"]: metric["accumulatorId"] for metric in plan["metrics"]}
     return [Operator(name, plan["simpleString"].removeprefix(name).strip(), children, metrics)]
 

@@ -1,4 +1,5 @@
-/* Blocks: rows in columnar form, for shuffles and broadcasts. The reader must know the schema.
+/* Blocks: rows in columnar form, for shuffles, broadcasts and cached tables. The reader must know
+ * the schema. BlockColumn.scala reads this format too.
  *
  *   uint32   the whole size
  *   uint32   the number of rows

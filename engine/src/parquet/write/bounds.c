@@ -8,7 +8,7 @@ static bool is_real(const Leaf *leaf) {
 }
 
 static bool is_bytes(const Leaf *leaf) {
-  return leaf->physical == PHYSICAL_BYTES || leaf->physical == PHYSICAL_FIXED;
+  return physical_is_bytes(leaf->physical);
 }
 
 ALWAYS_INLINE int64_t load_signed(const uint8_t *value, size_t width) {
@@ -103,7 +103,7 @@ static Bounds bounds_of_bytes(const Leaf *leaf, PlainValues values) {
 }
 
 Bounds bounds_of(const Leaf *leaf, Arena *arena, PlainValues values) {
-  if (values.count == 0) {
+  if (values.count == 0 || leaf->physical == PHYSICAL_INT96) {
     return (Bounds){0};
   }
   return is_bytes(leaf) ? bounds_of_bytes(leaf, values)
@@ -174,7 +174,7 @@ static size_t usable_bytes(SeracBytes value, size_t most_bytes, bool text) {
 }
 
 bool bounds_publish(const Leaf *leaf, Arena *arena, size_t most_bytes, Bounds *bounds) {
-  if (bounds->nan_count > 0 || leaf->width > most_bytes ||
+  if (bounds->nan_count > 0 || leaf->width > most_bytes || leaf->physical == PHYSICAL_INT96 ||
       leaf->column->store_as == STORE_AS_UUID) {
     return false;
   }

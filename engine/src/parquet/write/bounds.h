@@ -18,7 +18,7 @@ typedef struct {
   uint64_t nan_count;
 } KeptBounds;
 
-/* The bounds of some values, which lie among them or in the arena. */
+/* The bounds of some values, which lie among them or in the arena. INT96 has no order, and none. */
 Bounds bounds_of(const Leaf *leaf, Arena *arena, PlainValues values);
 
 /* Orders two values that are not NaN: negative, zero or positive. -0.0 is below 0.0. */

@@ -12,6 +12,9 @@ enum {
 /* parquet-java trusts the bounds of byte arrays only if it can parse this. */
 static const char CREATED_BY[] = "serac version " SERAC_RELEASE;
 
+/* Spark, Hive and Impala take INT96 for UTC, and not for local time, by this beginning. */
+static const char CREATED_WITH_INT96_BY[] = "parquet-mr compatible serac version " SERAC_RELEASE;
+
 typedef struct {
   size_t description_bytes;
   size_t column_index_bytes; /* zero if it has none */
@@ -222,7 +225,7 @@ void footer_write(const Footer *footer, uint64_t offset, Buffer *out) {
   thrift_field_int64(&file, 3, footer->row_count);
   write_groups(&file, footer, offset);
   write_properties(&file, &layout->options);
-  thrift_field_text(&file, 6, CREATED_BY);
+  thrift_field_text(&file, 6, layout->has_int96 ? CREATED_WITH_INT96_BY : CREATED_BY);
   write_orders(&file, layout->leaf_count);
   thrift_end(&file);
   size_t size = out->size - start;

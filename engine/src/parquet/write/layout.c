@@ -24,6 +24,7 @@ typedef enum {
   LOGICAL_DATE = 6,
   LOGICAL_TIME = 7,
   LOGICAL_TIMESTAMP = 8,
+  LOGICAL_INTEGER = 10,
   LOGICAL_UUID = 14,
   LOGICAL_VARIANT = 16,
 } Logical;
@@ -32,6 +33,13 @@ typedef enum {
 static const int8_t CONVERTED[LOGICAL_TIMESTAMP + 1] = {
     [LOGICAL_STRING] = 0, [LOGICAL_MAP] = 1,  [LOGICAL_LIST] = 3,      [LOGICAL_DECIMAL] = 5,
     [LOGICAL_DATE] = 6,   [LOGICAL_TIME] = 8, [LOGICAL_TIMESTAMP] = 10};
+
+/* Those that depend on more than the logical type. */
+enum {
+  CONVERTED_TIMESTAMP_MILLIS = 9,
+  CONVERTED_INT_8 = 15,
+  CONVERTED_INT_16 = 16
+};
 
 /* A schema element. One without children is a leaf. */
 typedef struct {
@@ -104,11 +112,32 @@ static Element stored_form(const ParquetColumn *column) {
   if (column->store_as == STORE_AS_TIME && kind == TYPE_LONG) {
     return (Element){.logical = LOGICAL_TIME, .physical = PHYSICAL_INT64, .width = 8};
   }
+  if (column->store_as == STORE_AS_SMALL_INTEGER && (kind == TYPE_BYTE || kind == TYPE_SHORT)) {
+    return (Element){.logical = LOGICAL_INTEGER, .physical = PHYSICAL_INT32, .width = 4};
+  }
+  if (column->store_as == STORE_AS_MILLISECONDS && kind == TYPE_TIMESTAMP) {
+    return by_kind[kind];
+  }
+  if (column->store_as == STORE_AS_INT96 && kind == TYPE_TIMESTAMP) {
+    return (Element){.physical = PHYSICAL_INT96, .width = INT96_BYTES};
+  }
   bool fixed = column->store_as == STORE_AS_FIXED && kind == TYPE_BINARY;
   return (Element){.physical = PHYSICAL_FIXED, .width = fixed ? column->fixed_bytes : 0};
 }
 
-static void write_logical(ThriftWriter *element, Logical logical, Type type) {
+static void write_converted(ThriftWriter *element, Logical logical, const ParquetColumn *column) {
+  if (logical == LOGICAL_INTEGER) {
+    thrift_field_int32(element, 6,
+                       column->type.kind == TYPE_BYTE ? CONVERTED_INT_8 : CONVERTED_INT_16);
+  } else if (column->store_as == STORE_AS_MILLISECONDS) {
+    thrift_field_int32(element, 6, CONVERTED_TIMESTAMP_MILLIS);
+  } else if (logical != LOGICAL_NONE && logical < COUNT_OF(CONVERTED)) {
+    thrift_field_int32(element, 6, CONVERTED[logical]);
+  }
+}
+
+static void write_logical(ThriftWriter *element, Logical logical, const ParquetColumn *column) {
+  Type type = column->type;
   ThriftWriter choice = thrift_field_struct(element, 10);
   ThriftWriter member = thrift_field_struct(&choice, (int)logical);
   if (logical == LOGICAL_DECIMAL) {
@@ -116,7 +145,11 @@ static void write_logical(ThriftWriter *element, Logical logical, Type type) {
     thrift_field_int32(&member, 2, type.precision);
   } else if (logical == LOGICAL_TIME || logical == LOGICAL_TIMESTAMP) {
     thrift_field_boolean(&member, 1, type.kind == TYPE_TIMESTAMP); /* an instant */
-    thrift_field_choice(&member, 2, 2);                            /* in microseconds */
+    thrift_field_choice(&member, 2, column->store_as == STORE_AS_MILLISECONDS ? 1 : 2);
+  } else if (logical == LOGICAL_INTEGER) {
+    thrift_field(&member, 1, THRIFT_BYTE);
+    thrift_write_varint(member.out, type.kind == TYPE_BYTE ? 8 : 16);
+    thrift_field_boolean(&member, 2, true); /* signed */
   } else if (logical == LOGICAL_VARIANT) {
     thrift_field(&member, 1, THRIFT_BYTE); /* the version of its specification */
     thrift_write_varint(member.out, 1);
@@ -139,16 +172,16 @@ static void write_element(ParquetLayout *layout, Element element) {
     thrift_field_int32(&writer, 5, element.child_count);
   }
   if (element.column != NULL) {
-    if (element.logical != LOGICAL_NONE && element.logical < COUNT_OF(CONVERTED)) {
-      thrift_field_int32(&writer, 6, CONVERTED[element.logical]);
-    }
+    write_converted(&writer, element.logical, element.column);
     if (element.logical == LOGICAL_DECIMAL) {
       thrift_field_int32(&writer, 7, element.column->type.scale);
       thrift_field_int32(&writer, 8, element.column->type.precision);
     }
-    thrift_field_int32(&writer, 9, element.column->id);
+    if (!element.column->no_id) {
+      thrift_field_int32(&writer, 9, element.column->id);
+    }
     if (element.logical != LOGICAL_NONE) {
-      write_logical(&writer, element.logical, element.column->type);
+      write_logical(&writer, element.logical, element.column);
     }
   }
   thrift_end(&writer);
@@ -175,7 +208,8 @@ static Place enter(Walk *walk, Place place, Element element) {
 static void add_leaf(Walk *walk, Place parent, const ParquetColumn *column, Element element) {
   Place place = enter(walk, parent, element);
   uint8_t *path = arena_allocate(&walk->paths, place.path_bytes);
-  bool views = element.physical == PHYSICAL_BYTES || element.physical == PHYSICAL_FIXED;
+  bool views = physical_is_bytes(element.physical);
+  walk->layout->has_int96 |= element.physical == PHYSICAL_INT96;
   *(Leaf *)buffer_extend(&walk->leaves, sizeof(Leaf)) =
       (Leaf){.column = column,
              .physical = element.physical,

@@ -7,6 +7,10 @@
 #include "parquet/write/compressor.h"
 #include "parquet/write/writer.h"
 
+enum {
+  INT96_BYTES = 12
+};
+
 /* The codes that one output dictionary has given to the entries of one input dictionary. */
 typedef struct {
   uint64_t input_id;
@@ -42,6 +46,7 @@ struct ParquetLayout {
   Leaf *leaves;
   uint32_t leaf_count;
   bool nested;
+  bool has_int96;
   Buffer elements; /* the footer's list of schema elements */
   uint32_t element_count;
   size_t footer_bytes; /* about what a file without rows takes */
@@ -54,6 +59,11 @@ struct ParquetLayout {
   Buffer header;
   Buffer outgoing; /* small pieces on their way to a sink; empty between calls */
 };
+
+/* Whether a leaf's values are runs of bytes. */
+static inline bool physical_is_bytes(PhysicalType physical) {
+  return physical == PHYSICAL_BYTES || physical == PHYSICAL_FIXED || physical == PHYSICAL_INT96;
+}
 
 /* Whether a column, or a struct's field, is in the file. */
 static inline bool column_is_stored(const ParquetColumn *column) {

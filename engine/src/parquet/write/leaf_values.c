@@ -1,6 +1,7 @@
 #include "parquet/write/leaf_values.h"
 
 #include "base/refusal.h"
+#include "parquet/write/times.h"
 #include "parquet/write/uuid.h"
 
 static const uint8_t *narrow_decimals(Arena *arena, const LeafValues *values) {
@@ -67,6 +68,15 @@ static LeafValues in_place(Arena *arena, const Vector *vector, const uint32_t *r
 LeafValues leaf_values_of(const Leaf *leaf, Arena *arena, const Vector *vector,
                           const uint32_t *rows, uint32_t count) {
   LeafValues values = in_place(arena, vector, rows, count);
+  if (leaf->column->has_earliest) {
+    times_check(leaf, arena->context, &values);
+  }
+  if (leaf->column->store_as == STORE_AS_INT96) {
+    return (LeafValues){.values = times_as_int96(arena, &values), .count = count};
+  }
+  if (leaf->column->store_as == STORE_AS_MILLISECONDS) {
+    return (LeafValues){.values = times_as_milliseconds(arena, &values), .count = count};
+  }
   bool decimal = leaf->column->type.kind == TYPE_DECIMAL;
   if (decimal && leaf->physical == PHYSICAL_INT32) {
     return (LeafValues){.values = narrow_decimals(arena, &values), .count = count};
@@ -126,7 +136,7 @@ ALWAYS_INLINE void write_strings(const LeafValues *values, size_t size_bytes, ui
 void leaf_values_write(const Leaf *leaf, LeafValues values, uint8_t *destination) {
   if (leaf->physical == PHYSICAL_BYTES) {
     write_strings(&values, sizeof(uint32_t), destination);
-  } else if (leaf->physical == PHYSICAL_FIXED) {
+  } else if (physical_is_bytes(leaf->physical)) {
     write_strings(&values, 0, destination);
   } else if (values.positions != NULL) {
     values_gather(leaf->width, values.values, values.positions, values.count, destination);

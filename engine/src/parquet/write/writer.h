@@ -16,9 +16,12 @@
 /* How a column is stored, where its type does not settle that. */
 typedef enum {
   STORE_AS_TYPE,
-  STORE_AS_UUID,  /* a string, parsed as Java's UUID.fromString does */
-  STORE_AS_FIXED, /* binary values of exactly `fixed_bytes` */
-  STORE_AS_TIME,  /* longs that count microseconds from midnight */
+  STORE_AS_UUID,          /* a string, parsed as Java's UUID.fromString does */
+  STORE_AS_FIXED,         /* binary values of exactly `fixed_bytes` */
+  STORE_AS_TIME,          /* longs that count microseconds from midnight */
+  STORE_AS_SMALL_INTEGER, /* bytes or shorts, marked as such */
+  STORE_AS_MILLISECONDS,  /* timestamps, rounded down */
+  STORE_AS_INT96,         /* timestamps, as the nanoseconds of their day and its Julian number */
 } StoreAs;
 
 /* A column, or a part of one. Bytes and shorts are stored as ints, and decimals as ints, longs or
@@ -27,6 +30,7 @@ typedef enum {
 typedef struct ParquetColumn {
   const char *name; /* an element's is "element"; a map's parts are "key" and "value" */
   int32_t id;
+  bool no_id;    /* the file leaves it out */
   bool required; /* a null then raises SERAC_ERROR_FILE */
   Type type;     /* only its kind and, of a decimal, its precision and scale are read */
   const struct ParquetColumn *children; /* one for each child of the vectors' type */
@@ -35,6 +39,8 @@ typedef struct ParquetColumn {
   /* The rest is for leaves. A variant's switches hold for both of its leaves. */
   StoreAs store_as;
   uint32_t fixed_bytes;
+  bool has_earliest; /* a date or timestamp before `earliest` raises SERAC_ERROR_ARGUMENT */
+  int64_t earliest;
   bool no_dictionary;
   bool no_statistics; /* none in the file; the metrics have them all the same */
   bool bloom_filter;

@@ -7,10 +7,13 @@ import scala.jdk.OptionConverters._
 
 import org.apache.spark.{SparkConf, SparkContext}
 import org.apache.spark.api.plugin.{DriverPlugin, ExecutorPlugin, PluginContext, SparkPlugin}
+import org.apache.spark.sql.execution.columnar.SeracCacheChoice
+import org.apache.spark.sql.internal.StaticSQLConf
 import org.apache.spark.sql.serac.{ClusterSize, Internals, Linkage}
 import org.slf4j.LoggerFactory
 
 import io.serac.core.Library
+import io.serac.spark.cache.CacheSerializer
 import io.serac.spark.stage.ExecutorState
 
 /** Installs [[SeracExtensions]] beside the user's own, once SeracPlugin has checked versions. */
@@ -33,6 +36,8 @@ final class Installer extends SparkPlugin {
       ExecutorReports.current.add(failure)
       failure
     }
+
+    override def shutdown(): Unit = SeracCacheChoice.forget()
   }
 
   override def executorPlugin(): ExecutorPlugin = new ExecutorPlugin {
@@ -48,6 +53,8 @@ final class Installer extends SparkPlugin {
     val key = "spark.sql.extensions"
     val extensions = conf.get(key, "").split(',').map(_.trim).filter(_.nonEmpty)
     conf.set(key, (extensions :+ classOf[SeracExtensions].getName).distinct.mkString(","))
+    conf.setIfMissing(StaticSQLConf.SPARK_CACHE_SERIALIZER.key, classOf[CacheSerializer].getName)
+    SeracCacheChoice.forget()
     loadEngine(conf): Unit
   }
 

@@ -37,7 +37,7 @@ object Settings {
     general.names("disabledFunctions", "Functions to leave to Spark, by SQL name: `like,avg`")
   val Writes: Setting[Boolean] = general.switch(
     "write",
-    "`false` leaves the files of every [write](writes.md) to Iceberg's own writers. Its query stays native")
+    "`false` leaves the files of every [write](writes.md) to Iceberg's or Spark's own writers. Its query stays native")
   val JvmInput: Setting[When] = general(
     "jvmInput",
     "auto",

@@ -6,6 +6,17 @@ import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import io.serac.spark.expressions.{ExpressionSerializer, Functions}
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
+/** A source that can test conditions before it decodes the other columns. */
+trait FilteringScan extends SeracExec {
+  def mayFilter: Boolean
+
+  /** Returns `columns` of the rows that meet bound conditions, none of which can fail. */
+  private[nodes] def emitFiltered(
+      stage: StageBuilder,
+      columns: Seq[Int],
+      conditions: Seq[Expression]): Pipeline
+}
+
 /** Keeps rows that meet every bound condition, in order. */
 case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val original: Original)
     extends UnaryExecNode
@@ -14,12 +25,12 @@ case class SeracFilterExec(conditions: Seq[Expression], child: SparkPlan)(val or
   /** A scan tests conditions in any order, so it gets only those before the first that can fail. */
   override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val (pushed, kept) = child match {
-      case scan: SeracScanExec if scan.mayFilter => conditions.span(!Functions.canFail(_))
+      case scan: FilteringScan if scan.mayFilter => conditions.span(!Functions.canFail(_))
       case _ => (Nil, conditions)
     }
     val needed = (columns ++ SeracExec.columnsOf(kept)).distinct
     val input = child match {
-      case scan: SeracScanExec =>
+      case scan: FilteringScan =>
         LazyRows.of(stage, scan.emitFiltered(stage, needed, pushed), needed.map(output))
       case _ => readLazily(stage, child, needed)
     }

@@ -43,7 +43,7 @@ case class SeracScanExec(
     @transient keyFilters: Seq[KeyFilter] = Nil,
     @transient planned: Option[SparkTasks] = None
 ) extends LeafExecNode
-    with SeracExec
+    with FilteringScan
     with Version.StreamSource {
 
   /** Kept, because a second listing would not know the partitions that pruning had emptied. */
@@ -57,7 +57,7 @@ case class SeracScanExec(
   override def outputOrdering: Seq[SortOrder] = scan.buckets.toSeq.flatMap(_._2)
 
   /** A stream reports this node's output rows as its input rows. */
-  def mayFilter: Boolean = getStream.isEmpty && !scan.isStreaming
+  override def mayFilter: Boolean = getStream.isEmpty && !scan.isStreaming
 
   override lazy val metrics: Map[String, SQLMetric] = NodeMetrics.createForScan(sparkContext) ++
     scan.metrics(sparkContext) ++
@@ -68,8 +68,7 @@ case class SeracScanExec(
   override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
     emitFiltered(stage, columns, Nil)
 
-  /** Returns `columns` of the rows that meet bound conditions, none of which can fail. */
-  private[nodes] def emitFiltered(
+  override private[nodes] def emitFiltered(
       stage: StageBuilder,
       columns: Seq[Int],
       conditions: Seq[Expression]

@@ -5,10 +5,10 @@ import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, PartitioningC
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
-import org.apache.spark.sql.serac.NativeWrite
+import org.apache.spark.sql.serac.{NativeWrite, SeracWriteFilesExec}
 
 import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracScanExec}
-import io.serac.spark.planner.convert.LateScans
+import io.serac.spark.planner.convert.{Caches, LateScans}
 import io.serac.spark.planner.explain.Fallbacks
 
 /** Questions that several rules ask about physical plans. */
@@ -29,11 +29,12 @@ private[planner] object Plans {
 
   /** Whether a node is a native scan, or will become one when its stage is converted. */
   def isNativeScan(plan: SparkPlan): Boolean =
-    plan.isInstanceOf[SeracScanExec] || LateScans.verdict(plan).exists(_.isRight)
+    plan.isInstanceOf[SeracScanExec] || LateScans.verdict(plan).exists(_.isRight) ||
+      Caches.isNative(plan)
 
   /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
   def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
-    case _: SeracExec | _: NativeExchange | _: NativeWrite => true
+    case _: SeracExec | _: NativeExchange | _: NativeWrite | _: SeracWriteFilesExec => true
     case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
 

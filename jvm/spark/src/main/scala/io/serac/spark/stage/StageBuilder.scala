@@ -75,7 +75,19 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
     )
   }
 
-  private def read(chunks: RDD[Array[Byte]], node: Int => Node): Pipeline = {
+  def readColumns(batches: RDD[ColumnarBatch], output: Seq[Attribute]): Pipeline = {
+    val types = output.map(_.dataType).toArray
+    read(
+      batches.mapPartitions { partition =>
+        val chunks = new ColumnChunks(types)
+        partition.flatMap(chunks.of)
+      },
+      input => Node.newBuilder().setColumnSource(StageBuilder.source(input, output)).build()
+    )
+  }
+
+  /** Starts a pipeline with a node, which is given the number of the chunks' input. */
+  def read(chunks: RDD[Array[Byte]], node: Int => Node): Pipeline = {
     val input = newInput()
     upstream(input) = chunks
     Pipeline(node(input), chunks.partitions.toIndexedSeq.map(p => Seq(Feed.Upstream(input, p))))
@@ -157,7 +169,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       results: (Option[Destination] => TaskRun) => Iterator[T]
   ): RDD[T] = {
     val whole = program(pipeline.root, partitioning)
-    new StageRDD(session.sparkContext, whole, upstream.toMap, pipeline.tasks, results)
+    new StageRDD(session.sparkContext, whole, upstream.toMap, this, pipeline, results)
   }
 
   def batches(pipeline: Pipeline, types: Seq[DataType]): RDD[ColumnarBatch] = {
@@ -183,6 +195,12 @@ object StageBuilder {
 
   /** So many key filters of the largest size would fill an executor's memory. */
   private val FiltersPerExecutor = 32
+
+  /** The pipeline whose batches these are, if it is native, for more operators to be put on. */
+  def behind(batches: RDD[ColumnarBatch]): Option[(StageBuilder, Pipeline)] = batches match {
+    case native: StageRDD[_] => Some((native.stage, native.pipeline))
+    case _ => None
+  }
 
   private def source(input: Int, output: Seq[Attribute]): proto.Source.Builder =
     proto.Source.newBuilder().setInput(input).addAllTypes(output.map(a =>

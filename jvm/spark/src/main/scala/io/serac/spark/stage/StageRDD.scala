@@ -18,10 +18,13 @@ private final class StageRDD[T: ClassTag](
     spark: SparkContext,
     program: Program,
     upstream: Map[Int, RDD[Array[Byte]]],
-    @transient private val tasks: IndexedSeq[Seq[Feed]],
+    @transient val stage: StageBuilder,
+    @transient val pipeline: Pipeline,
     results: (Option[Destination] => TaskRun) => Iterator[T]
 ) extends RDD[T](spark, Nil) {
   import StageRDD._
+
+  private def tasks = pipeline.tasks
 
   override protected def getPartitions: Array[Partition] =
     Array.tabulate(tasks.size)(index => Task(index, tasks(index).toArray))

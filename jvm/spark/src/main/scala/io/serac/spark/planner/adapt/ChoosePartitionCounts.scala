@@ -15,6 +15,7 @@ import org.apache.spark.sql.serac.ClusterSize
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{NativeExchange, SeracScanExec}
 import io.serac.spark.planner.Plans
+import io.serac.spark.planner.convert.Caches
 import io.serac.spark.planner.estimate.Size
 
 /**
@@ -63,8 +64,10 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
             NativeExchange.behind(stage).isDefined =>
         stage.shuffle.numPartitions
     }
-    val bytes = leaves.collect { case node: SeracScanExec =>
-      math.max(node.scan.bytes, node.scan.rows * ChoosePartitionCounts.LeastRowBytes)
+    val bytes = leaves.flatMap {
+      case node: SeracScanExec =>
+        Some(math.max(node.scan.bytes, node.scan.rows * ChoosePartitionCounts.LeastRowBytes))
+      case other => Caches.bytes(other)
     }
     started.orElse(Option.when(bytes.nonEmpty && bytes.size == leaves.size) {
       val count = ChoosePartitionCounts.suiting(bytes.sum, ClusterSize.cores(session.sparkContext))

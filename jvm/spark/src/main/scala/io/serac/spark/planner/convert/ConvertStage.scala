@@ -8,11 +8,12 @@ import org.apache.spark.sql.catalyst.expressions.{
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
 
-import io.serac.spark.When
+import io.serac.spark.{Settings, When}
 import io.serac.spark.nodes._
 import io.serac.spark.planner.{Availability, Requirements}
 import io.serac.spark.planner.adapt.{MergeJoins, RemoveMarkers}
@@ -35,7 +36,10 @@ object ConvertStage extends ColumnarRule {
   }
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
-    override def apply(plan: SparkPlan): SparkPlan = Notes.onStage(convertAll(plan))
+    override def apply(plan: SparkPlan): SparkPlan = {
+      val converted = Notes.onStage(convertAll(plan))
+      if (Settings.isOn(plan.conf)) RowsAsColumnsExec.atRoot(converted) else converted
+    }
   }
 
   private[planner] def convertAll(plan: SparkPlan): SparkPlan = MergeJoins.restore {
@@ -105,10 +109,16 @@ object ConvertStage extends ColumnarRule {
   private def convertLeaf(leaf: SparkPlan): SparkPlan =
     if (JvmInput.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
     else {
-      LateScans.convert(leaf).fold(leaf) { scan =>
-        Requirements.whyStock(leaf).fold(adopt(scan, leaf))(declined(leaf, _))
-      }
+      LateScans.convert(leaf).orElse(Caches.verdict(leaf).flatMap(_.toOption))
+        .fold(asColumns(leaf)) { scan =>
+          Requirements.whyStock(leaf).fold(adopt(scan, leaf))(declined(leaf, _))
+        }
     }
+
+  private def asColumns(leaf: SparkPlan): SparkPlan = {
+    val isWanted = JvmInput.isWorthwhile(leaf) && JvmInput.givesColumns(leaf)
+    if (isWanted && Requirements.whyStock(leaf).isEmpty) SeracColumnInputExec(leaf) else leaf
+  }
 
   private def attempt(plan: SparkPlan): Either[String, SparkPlan] =
     Requirements.whyStock(plan).toLeft(()).flatMap(_ =>
@@ -135,6 +145,7 @@ object ConvertStage extends ColumnarRule {
   private def isCandidate(plan: SparkPlan): Boolean = plan match {
     case _: RowToColumnarTransition => false
     case _: V2TableWriteExec => JvmInput.isWorthwhile(plan)
+    case write: WriteFilesExec if !FileWrites.isParquet(write) => false
     case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false

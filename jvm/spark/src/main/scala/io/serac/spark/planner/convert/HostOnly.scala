@@ -6,24 +6,27 @@ import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, Is
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 
 import io.serac.spark.expressions.Functions
-import io.serac.spark.nodes.{Replacement, SeracExec, SeracFilterExec, SeracProjectExec}
+import io.serac.spark.nodes._
 import io.serac.spark.planner.explain.Fallbacks
 
 /**
  * A filter or projection in which Spark must evaluate every expression gains nothing from the
- * engine. If its rows go to the JVM next, it goes back into Spark's generated code.
+ * engine. If its rows go to the JVM next, it goes back into Spark's generated code. So does one
+ * that only passes on the columns of Spark's own scan.
  */
 private[planner] object HostOnly {
 
   /** Takes a converted plan whose reader is not native. */
   def release(plan: SparkPlan): SparkPlan = plan match {
     case ColumnarToRowExec(native) => released(native).getOrElse(plan)
+    case SeracColumnInputExec(scan) => scan
     case _ => plan
   }
 
   private def released(plan: SparkPlan): Option[SparkPlan] = plan match {
     case filter: SeracFilterExec => released(filter, filter.conditions)
     case project: SeracProjectExec => released(project, project.results)
+    case SeracColumnInputExec(scan) => Some(ColumnarToRowExec(scan))
     case _ => None
   }
 

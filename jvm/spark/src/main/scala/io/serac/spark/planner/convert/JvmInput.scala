@@ -17,6 +17,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
+import io.serac.spark.expressions.Types
 import io.serac.spark.nodes.{NativeExchange, SeracExec}
 import io.serac.spark.planner.{Availability, Plans, Requirements}
 import io.serac.spark.source.files.NativeFormat
@@ -31,6 +32,8 @@ private[planner] object JvmInput {
     case (write: V2TableWriteExec, when) =>
       Settings.isOn(plan.conf) && Writes.isIceberg(write) &&
       (when != When.Never || reachesEngine(Writes.source(write)))
+    case (write: WriteFilesExec, when) => when != When.Never && FileWrites.isParquet(write)
+    case (_, when) if when != When.Never && givesColumns(plan) => true
     case (_, When.Auto) => gains(plan)
     case (_, When.Always) => computes(plan)
     case (_, When.Never) => false
@@ -50,9 +53,19 @@ private[planner] object JvmInput {
     case _ => false
   }
 
+  /**
+   * Whether a node is one of Spark's vectorized scans. Copying its columns costs no more than
+   * reading them into generated code does, so every operator above it gains.
+   */
+  def givesColumns(plan: SparkPlan): Boolean = plan match {
+    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase =>
+      plan.supportsColumnar && plan.output.forall(column => Types.isSupported(column.dataType))
+    case _ => false
+  }
+
   /** A broadcast is converted for its join's sake, not its own. */
   private def computes(plan: SparkPlan): Boolean = plan match {
-    case _: V2CommandExec | _: DataWritingCommandExec | _: WriteFilesExec => false
+    case _: V2CommandExec | _: DataWritingCommandExec => false
     case _: BroadcastExchangeExec => false
     case _ => plan.children.nonEmpty || isGenerated(plan)
   }

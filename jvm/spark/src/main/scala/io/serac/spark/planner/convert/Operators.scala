@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPar
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2._
 import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.execution.joins._
@@ -69,6 +70,7 @@ private[spark] object Operators extends PredicateHelper {
     row[RangeExec](r => SeracRangeExec(r.start, r.step, r.numElements, r.numSlices)(of(r))),
     row[LocalTableScanExec](local),
     row[ArrowEvalPythonExec](SeracArrowEvalPythonExec.replacing),
+    row[WriteFilesExec](FileWrites.convert),
     row[AppendDataExec](Writes.convert(_)),
     row[OverwriteByExpressionExec](Writes.convert(_)),
     row[OverwritePartitionsDynamicExec](Writes.convert(_)),
@@ -80,7 +82,7 @@ private[spark] object Operators extends PredicateHelper {
   private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap
 
   /** The operators of Spark's that have a native form, by their classes' names without "Exec". */
-  val names: Seq[String] = Seq("EmptyRelation", "OneRowRelation") ++
+  val names: Seq[String] = Seq("EmptyRelation", "InMemoryTableScan", "OneRowRelation") ++
     table.map(_._1.getSimpleName.stripSuffix("Exec"))
 
   /** Converts one node, leaving its children as they are, or says why not. */
@@ -210,6 +212,7 @@ private[spark] object Operators extends PredicateHelper {
         _: SeracExpandExec | _: SeracGenerateExec =>
       plan.expressions.forall(_.deterministic) && plan.children.forall(ignoresPartitions)
     case _: SeracScanExec | _: SeracRangeExec | _: SeracLocalTableScanExec => true
+    case _: SeracCacheScanExec | _: SeracColumnInputExec => true
     case _: AQEShuffleReadExec | _: ShuffleQueryStageExec => true
     case _ => false
   }

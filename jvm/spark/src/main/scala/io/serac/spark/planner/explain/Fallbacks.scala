@@ -11,7 +11,7 @@ import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.expressions.Functions
 import io.serac.spark.nodes.{NativeExchange, SeracArrowEvalPythonExec, SeracExec}
 import io.serac.spark.planner.Plans
-import io.serac.spark.planner.convert.{LateScans, Operators}
+import io.serac.spark.planner.convert.{Caches, LateScans, Operators}
 
 /**
  * Finds out why parts of a converted plan run in Spark. Only first causes are named: an operator
@@ -51,6 +51,7 @@ private[planner] object Fallbacks {
     case _ if Version.isConstant(leaf) => None
     case _ if Version.isRecursion(leaf) => Some("the operator is not native")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
-    case _ => LateScans.verdict(leaf).getOrElse(Left("it is not an Iceberg table")).left.toOption
+    case _ => LateScans.verdict(leaf).orElse(Caches.verdict(leaf)).getOrElse(Left(
+        "it is not an Iceberg table")).left.toOption
   }
 }

@@ -2,6 +2,7 @@ package io.serac.spark.planner.explain
 
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.{V2CommandExec, V2TableWriteExec}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 
@@ -18,6 +19,8 @@ private[planner] object Notes {
     converted match {
       case _ if reasons.isEmpty || !Plans.concernsSerac(converted) => converted
       case _: V2TableWriteExec => converted.mapChildren(explained) // Spark wants it at the root
+      case DataWritingCommandExec(_, _: WriteFilesExec) =>
+        converted.mapChildren(_.mapChildren(explained))
       case _: V2CommandExec | _: DataWritingCommandExec => converted
       case _ => if (Requirements.keepsRoot(converted)) converted else explained(converted)
     }
