@@ -139,6 +139,8 @@ static void regular_expressions_use_the_context(void **state) {
   fixture_fail_each_allocation(match_deeply);
 }
 
+#define INDEXED(text) text, CALL("json_index", T_BINARY, text, LITERAL(T_INT, "3"))
+
 static void extracted_json_reads_back(void **state) {
   static const char *const pieces[] = {
       "[",  "[",  "]",   "]",   "[]",    "{'a':", "}",    ",",  "1",
@@ -147,16 +149,17 @@ static void extracted_json_reads_back(void **state) {
   Vector column = garbage(fixture, pieces, COUNT_OF(pieces), 6);
   Batch rows = {&column, 1, ROWS, NULL};
   Expr *nested = STRING_OF("concat", TEXT("["), COLUMN(T_STRING, 0), TEXT("]"));
-  Expr *copy = STRING_OF("get_json_object", nested);
+  Expr *copy = STRING_OF("get_json_object", INDEXED(nested));
   assert_in_range(count_where(fixture, CALL("is_not_null", T_BOOLEAN, copy), rows), 100, ROWS / 2);
-  ALWAYS_SAME(STRING_OF("get_json_object", copy), copy);
-  ALWAYS_SAME(CALL("json_array_length", T_INT, copy), CALL("json_array_length", T_INT, nested));
+  ALWAYS_SAME(STRING_OF("get_json_object", INDEXED(copy)), copy);
+  ALWAYS_SAME(CALL("json_array_length", T_INT, INDEXED(copy)),
+              CALL("json_array_length", T_INT, INDEXED(nested)));
   Expr *every = LITERAL(T_INT, "-1");
-  ALWAYS_SAME(STRING_OF("get_json_object", copy, every, every, every),
-              STRING_OF("get_json_object", nested, every, every, every));
+  ALWAYS_SAME(STRING_OF("get_json_object", INDEXED(copy), every, every, every),
+              STRING_OF("get_json_object", INDEXED(nested), every, every, every));
   Expr *deep = STRING_OF("repeat", TEXT("["), LITERAL(T_INT, "1000000"));
-  assert_true(
-      raises_on(fixture, CALL_IN(EVAL_ANSI, "json_array_length", T_INT, deep), SCHEMA(T_INT), "1"));
+  assert_true(raises_on(fixture, CALL_IN(EVAL_ANSI, "json_array_length", T_INT, INDEXED(deep)),
+                        SCHEMA(T_INT), "1"));
 }
 
 /* A packed variant as JSON, or NULL if it cannot be read. */

@@ -2,6 +2,7 @@
 #include "expr/call.h"
 #include "expr/merge.h"
 #include "vector/host_rows.h"
+#include "vector/nested.h"
 
 enum {
   ROWS_AFTER_FAILURE = 8 /* in the next request; so many failures do not each send a whole batch */
@@ -80,6 +81,21 @@ static void prepare_host(Call *call) {
   call->may_swell = true; /* each row gets a copy of a constant */
 }
 
+/* Unpacking a few rows costs less than the packing of all that a merge would do. */
+static Vector patch_columnar(Arena *arena, const Vector *values, uint32_t count, const Subset *rare,
+                             const Vector *others) {
+  uint32_t *places = ARENA_NEW(arena, uint32_t, count);
+  for (uint32_t i = 0; i < count; i++) {
+    places[i] = i;
+  }
+  for (uint32_t i = 0; i < rare->batch.row_count; i++) {
+    places[rare->positions[i]] = count + i;
+  }
+  Vector all = vectors_concatenate(arena, values->type, (Vector[]){*values, *others},
+                                   (uint32_t[]){count, rare->batch.row_count}, 2);
+  return vector_take(arena, &all, places, count);
+}
+
 /* The first argument, or for the rows on which that fails, the second. */
 static Vector first_or_second(Call *call, Arena *arena, const Batch *batch) {
   Evaluation *evaluation = batch->evaluation;
@@ -99,6 +115,9 @@ static Vector first_or_second(Call *call, Arena *arena, const Batch *batch) {
   Vector others = expr_evaluate_columnar(call->expr.arguments[1], arena, &rare.batch);
   if (rare.positions == NULL) {
     return others;
+  }
+  if (vector_is_columnar(&values)) {
+    return patch_columnar(arena, &values, batch->row_count, &rare, &others);
   }
   Merge merge = {arena, batch->row_count, {.type = call->expr.type}};
   merge_add(&merge, &all, &values);

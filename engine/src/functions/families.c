@@ -9,7 +9,9 @@ extern const Function digest_functions[];
 extern const Function hash_functions[];
 extern const Function transform_functions[];
 extern const Function z_order_functions[];
+extern const Function from_json_functions[];
 extern const Function json_functions[];
+extern const Function to_json_functions[];
 extern const Function compare_functions[];
 extern const Function conditional_functions[];
 extern const Function in_functions[];
@@ -54,6 +56,7 @@ extern const Function parse_cast_functions[];
 extern const Function parse_pattern_functions[];
 extern const Function units_functions[];
 extern const Function time_sequence_functions[];
+extern const Function parse_json_functions[];
 extern const Function variant_functions[];
 extern const Function host_functions[];
 
@@ -66,7 +69,9 @@ static const Function *const TABLES[] = {
     hash_functions,
     transform_functions,
     z_order_functions,
+    from_json_functions,
     json_functions,
+    to_json_functions,
     compare_functions,
     conditional_functions,
     in_functions,
@@ -111,6 +116,7 @@ static const Function *const TABLES[] = {
     parse_pattern_functions,
     units_functions,
     time_sequence_functions,
+    parse_json_functions,
     variant_functions,
     host_functions,
     NULL,

@@ -3,7 +3,7 @@ CREATE TABLE t USING iceberg AS SELECT id, id % 3 k, string(id % 4) text FROM ra
 
 -- @rerun aqe
 -- @fallback json_tuple
-SELECT id, json_tuple(concat('{"k":', k, '}'), 'k') FROM t;
+SELECT id, json_tuple(concat('{"k":', k, '}'), text) FROM t;
 
 -- @rerun
 -- @fallback sentences

@@ -1,8 +1,9 @@
-/* Functions of JSON text. A malformed document gives a null, and an unusual one fails. */
-#include "functions/cast/real_text.h"
-#include "functions/json/json_reader.h"
+/* Functions of JSON text, whose first operands are the text and its index. A malformed document
+ * gives a null, and an unusual one fails. */
+#include "expr/mask.h"
 #include "functions/json/json_writer.h"
 #include "functions/json/path.h"
+#include "vector/nested.h"
 
 /* How a value at the end of the path is written. */
 typedef enum {
@@ -12,54 +13,11 @@ typedef enum {
 } Style;
 
 typedef struct {
-  JsonReader reader;
+  JsonDocument document;
   Writer *out;
   uint32_t open_arrays; /* that wildcards have started in the output */
   bool held_back;       /* Spark collects this part in chars, to learn how many matches it has */
 } Extraction;
-
-/* Integers stay as they are written, and other numbers pass through a double. */
-static void copy_number(Extraction *self) {
-  Text word = json_read_word(&self->reader);
-  size_t whole = 0;
-  while (whole < word.size && word.data[whole] != '.' && word.data[whole] <= '9') {
-    whole++;
-  }
-  double value;
-  if (whole == word.size) {
-    bool negative_zero = word.size == 2 && word.data[0] == '-' && word.data[1] == '0';
-    write_text(self->out, text_slice(word, negative_zero, word.size));
-  } else if (real_from_text((Reader){word.data, word.data + word.size}, false, &value)) {
-    json_write_real(self->out, value, false);
-  }
-}
-
-static void copy_value(Extraction *self) {
-  JsonReader *reader = &self->reader;
-  JsonKind kind = json_peek(reader);
-  if (kind == JSON_OBJECT || kind == JSON_ARRAY) {
-    bool is_object = kind == JSON_OBJECT;
-    json_enter(reader);
-    write_byte(self->out, is_object ? '{' : '[');
-    Text name;
-    for (bool first = true; is_object ? json_next_field(reader, &name) : json_next_element(reader);
-         first = false) {
-      write_string(self->out, first ? "" : ",");
-      if (is_object) {
-        json_write_string(self->out, name, !self->held_back);
-        write_byte(self->out, ':');
-      }
-      copy_value(self);
-    }
-    write_byte(self->out, is_object ? '}' : ']');
-  } else if (kind == JSON_STRING) {
-    json_write_string(self->out, json_read_string(reader), !self->held_back);
-  } else if (kind == JSON_NUMBER) {
-    copy_number(self);
-  } else if (kind != JSON_NOTHING) {
-    write_text(self->out, json_read_word(reader));
-  }
-}
 
 /* A repeated field can leave several values outside any array, which Jackson parts with spaces. */
 static void separate(Extraction *self) {
@@ -69,22 +27,23 @@ static void separate(Extraction *self) {
   }
 }
 
-static bool extract(Extraction *self, const Step *path, Style style);
+static bool extract(Extraction *self, const JsonToken *value, const Step *path, Style style);
 
 /* Returns how many of the elements matched. */
-static size_t extract_each(Extraction *self, const Step *path, Style style) {
+static size_t extract_each(Extraction *self, const JsonToken *array, const Step *path,
+                           Style style) {
   size_t matches = 0;
-  json_enter(&self->reader);
-  while (json_next_element(&self->reader)) {
-    matches += extract(self, path, style);
+  JSON_EACH_ELEMENT(element, array) {
+    matches += extract(self, element, path, style);
   }
   return matches;
 }
 
-static size_t extract_as_array(Extraction *self, const Step *path, Style style) {
+static size_t extract_as_array(Extraction *self, const JsonToken *array, const Step *path,
+                               Style style) {
   write_byte(self->out, '[');
   self->open_arrays++;
-  size_t matches = extract_each(self, path, style);
+  size_t matches = extract_each(self, array, path, style);
   self->open_arrays--;
   write_byte(self->out, ']');
   return matches;
@@ -92,20 +51,21 @@ static size_t extract_as_array(Extraction *self, const Step *path, Style style) 
 
 /* Two wildcards in a row flatten. One gives an array, but drops the brackets around a single match
  * unless it is within quoted output. */
-static bool extract_every(Extraction *self, const Step *path, Style style) {
+static bool extract_every(Extraction *self, const JsonToken *array, const Step *path, Style style) {
   Writer *out = self->out;
   size_t before = out->size;
   separate(self);
   if (path[1].kind == STEP_EVERY) {
-    return extract_as_array(self, path + 2, STYLE_FLAT) > 0;
+    return extract_as_array(self, array, path + 2, STYLE_FLAT) > 0;
   }
   if (style == STYLE_QUOTED) {
-    return extract_as_array(self, path + 1, style) > 0;
+    return extract_as_array(self, array, path + 1, style) > 0;
   }
   size_t bracket = out->size;
   bool held_back = self->held_back;
   self->held_back = true;
-  size_t matches = extract_as_array(self, path + 1, style == STYLE_RAW ? STYLE_QUOTED : style);
+  size_t matches =
+      extract_as_array(self, array, path + 1, style == STYLE_RAW ? STYLE_QUOTED : style);
   self->held_back = held_back;
   if (matches == 0) {
     out->size = before;
@@ -116,110 +76,156 @@ static bool extract_every(Extraction *self, const Step *path, Style style) {
   return matches > 0;
 }
 
-static bool extract_element(Extraction *self, const Step *path, Style style) {
-  bool matched = false;
-  json_enter(&self->reader);
-  for (size_t index = 0; json_next_element(&self->reader); index++) {
-    if (index == path->index) {
-      matched = extract(self, path + 1, path[1].kind == STEP_EVERY ? STYLE_QUOTED : style);
-    } else {
-      json_skip(&self->reader);
-    }
-  }
-  return matched;
-}
-
 /* Of fields with one name, the first that matches counts. A null never does. */
-static bool extract_field(Extraction *self, const Step *path, Style style) {
-  JsonReader *reader = &self->reader;
-  bool matched = false;
-  json_enter(reader);
-  for (Text name; json_next_field(reader, matched ? NULL : &name);) {
-    if (!matched && text_equal(name, path->name) && json_peek(reader) != JSON_NULL) {
-      matched = extract(self, path + 1, style);
-    } else {
-      json_skip(reader);
+static bool extract_field(Extraction *self, const JsonToken *object, const Step *path,
+                          Style style) {
+  JSON_EACH_NAME(name, object) {
+    if (json_names_equal(json_string(&self->document, name), path->name) &&
+        name[1].kind != JSON_NULL && extract(self, name + 1, path + 1, style)) {
+      return true;
     }
   }
-  return matched;
+  return false;
 }
 
-/* Reads one value, and writes whatever the path finds in it. */
-static bool extract(Extraction *self, const Step *path, Style style) {
-  JsonKind kind = json_peek(&self->reader);
+/* Writes whatever the path finds in a value. */
+static bool extract(Extraction *self, const JsonToken *value, const Step *path, Style style) {
   if (path->kind == STEP_END) {
-    if (kind == JSON_ARRAY && style == STYLE_FLAT) {
-      return extract_each(self, path, style) > 0;
+    if (value->kind == JSON_ARRAY && style == STYLE_FLAT) {
+      return extract_each(self, value, path, style) > 0;
     }
-    if (kind == JSON_STRING && style == STYLE_RAW) {
-      write_text(self->out, json_read_string(&self->reader));
+    if (json_is_string(value) && style == STYLE_RAW) {
+      write_text(self->out, json_string(&self->document, value));
     } else {
       separate(self);
-      copy_value(self);
+      json_write_value(self->out, &self->document, value, !self->held_back);
     }
     return true;
   }
-  if (kind != (path->kind == STEP_FIELD ? JSON_OBJECT : JSON_ARRAY)) {
-    json_skip(&self->reader);
+  if (value->kind != (path->kind == STEP_FIELD ? JSON_OBJECT : JSON_ARRAY)) {
     return false;
   }
-  if (path->kind == STEP_FIELD) {
-    return extract_field(self, path, style);
+  if (path->kind != STEP_INDEX) {
+    return (path->kind == STEP_FIELD ? extract_field : extract_every)(self, value, path, style);
   }
-  return path->kind == STEP_INDEX ? extract_element(self, path, style)
-                                  : extract_every(self, path, style);
+  const JsonToken *element = json_find_element(value, path->index);
+  return element != NULL &&
+         extract(self, element, path + 1, path[1].kind == STEP_EVERY ? STYLE_QUOTED : style);
 }
 
-static Outcome outcome_of(const JsonReader *reader, bool found) {
-  if (reader->status == JSON_UNUSUAL) {
-    return ROW_FAILED;
-  }
-  return found && reader->status == JSON_FINE ? ROW_VALUE : ROW_NULL;
+static Outcome outcome_of(const JsonDocument *document, bool found) {
+  return document->status == JSON_UNUSUAL ? ROW_FAILED : found ? ROW_VALUE : ROW_NULL;
+}
+
+static bool root_is(const JsonDocument *document, JsonKind kind) {
+  return document->status == JSON_FINE && document->root->kind == kind;
+}
+
+/* The second operand is the dialect. */
+static Outcome index_text(Row *row, StringView *result) {
+  json_index(&row->out, &row->scratch, row_text(row, 0), (unsigned)row_int(row, 1));
+  return row_written(row, result);
 }
 
 static Outcome get_json_object(Row *row, StringView *result) {
-  Extraction extraction = {.reader = json_start(row_java_text(row, 0), &row->scratch),
-                           .out = &row->out};
-  bool matched = extract(&extraction, row->call->state, STYLE_RAW);
-  Outcome outcome = outcome_of(&extraction.reader, matched);
+  Extraction extraction = {.document = row_document(row), .out = &row->out};
+  const JsonDocument *document = &extraction.document;
+  bool matched = document->status == JSON_FINE &&
+                 extract(&extraction, document->root, row->call->state, STYLE_RAW);
+  Outcome outcome = outcome_of(document, matched);
   return outcome == ROW_VALUE ? row_written(row, result) : outcome;
 }
 
 static Outcome array_length(Row *row, int32_t *result) {
-  JsonReader reader = json_start(row_java_text(row, 0), &row->scratch);
-  if (json_peek(&reader) != JSON_ARRAY) {
-    return ROW_NULL;
+  JsonDocument document = row_document(row);
+  if (!root_is(&document, JSON_ARRAY)) {
+    return outcome_of(&document, false);
   }
-  for (json_enter(&reader); json_next_element(&reader); ++*result) {
-    json_skip(&reader);
+  JSON_EACH_ELEMENT(element, document.root) {
+    ++*result;
   }
-  return outcome_of(&reader, true);
+  return ROW_VALUE;
 }
 
 static Outcome object_keys(Row *row, UNUSED void *result) {
-  JsonReader reader = json_start(row_java_text(row, 0), &row->scratch);
-  if (json_peek(&reader) != JSON_OBJECT) {
-    return ROW_NULL;
+  JsonDocument document = row_document(row);
+  if (!root_is(&document, JSON_OBJECT)) {
+    return outcome_of(&document, false);
   }
-  json_enter(&reader);
-  for (Text name; json_next_field(&reader, &name); json_skip(&reader)) {
-    write_text(&row->out, name);
-    row_add_element(row, writer_finish(&row->out));
+  JSON_EACH_NAME(name, document.root) {
+    row_add_element(row, json_string_view(&row->out, &document, name));
   }
-  return outcome_of(&reader, true);
+  return outcome_of(&document, true);
 }
 
+/* Of fields with one name, the last that is not null counts. */
+static Outcome fill_tuple(Row *row, void *state) {
+  Vector *fields = state;
+  const Step *wanted = row->call->state;
+  JsonDocument document = row_document(row);
+  if (!root_is(&document, JSON_OBJECT)) {
+    return outcome_of(&document, false);
+  }
+  JSON_EACH_NAME(name, document.root) {
+    Text characters = json_string(&document, name);
+    for (size_t i = 0; wanted[i].kind != STEP_END; i++) {
+      if (json_names_equal(characters, wanted[i].name) && name[1].kind != JSON_NULL) {
+        characters = wanted[i].name; /* which outlasts the value's reading */
+        ((StringView *)fields[i].values)[row->index] =
+            json_value_as_string(&row->out, &document, name + 1);
+        ((uint8_t *)fields[i].nulls)[row->index] = false;
+      }
+    }
+  }
+  return outcome_of(&document, true);
+}
+
+static void tuple_kernel(Invocation *invocation) {
+  Arena *arena = invocation->arena;
+  Type type = invocation->result.type;
+  uint32_t count = invocation->count;
+  Vector *fields = ARENA_NEW(arena, Vector, type.child_count);
+  for (uint32_t i = 0; i < type.child_count; i++) {
+    fields[i] =
+        vector_flat(type.children[i], arena_allocate_zeroed(arena, sizeof(StringView) * count),
+                    mask_filled(arena, true, count));
+  }
+  invocation_output(invocation, STORAGE_BOOL); /* for a failure to write to */
+  Row row;
+  for (row_start(&row, invocation, LIVE_ROWS); row.index < count; row.index++) {
+    run_row(&row, fill_tuple, fields);
+  }
+  invocation->result = structs_of(arena, type, fields, invocation->result.nulls, count);
+}
+
+KERNEL(index_text, STRING, LIVE_ROWS)
 KERNEL(get_json_object, STRING, LIVE_ROWS)
 KERNEL(array_length, INT32, LIVE_ROWS)
 KERNEL(object_keys, STRINGS, LIVE_ROWS)
 
 static void prepare_path(Call *call) {
-  call->state = path_of(call, 1);
+  json_require_index(call);
+  call->state = path_of(call, 2);
+}
+
+/* The further arguments are the names of the result's fields, which are strings. */
+static void prepare_tuple(Call *call) {
+  prepare_path(call);
+  Type type = call->expr.type;
+  call_require(call,
+               type.kind == TYPE_STRUCT && type.child_count + 2U == call->expr.argument_count);
+  for (uint32_t i = 0; i < type.child_count; i++) {
+    call_require(call, type.children[i].kind == TYPE_STRING &&
+                           argument_type(call, i + 2).kind == TYPE_STRING);
+  }
 }
 
 const Function json_functions[] = {
-    {"get_json_object", 0, prepare_path, .signature = "s:s", .kernel = get_json_object_kernel},
-    {"json_array_length", 1, .signature = "s:i", .kernel = array_length_kernel},
-    {"json_object_keys", 1, .signature = "s:a", .kernel = object_keys_kernel},
+    {"json_index", 2, .signature = "si:s", .kernel = index_text_kernel},
+    {"get_json_object", 0, prepare_path, .signature = "ss:s", .kernel = get_json_object_kernel},
+    {"json_array_length", 2, json_require_index, .signature = "ss:i",
+     .kernel = array_length_kernel},
+    {"json_object_keys", 2, json_require_index, .signature = "ss:a", .kernel = object_keys_kernel},
+    {"json_tuple", 0, prepare_tuple, .signature = "ss:s", .kernel = tuple_kernel},
     {0},
 };

@@ -28,10 +28,6 @@ void variant_write_uuid(Writer *out, const VariantValue *value) {
   }
 }
 
-static void write_quoted(Writer *out, Text text) {
-  json_write_string(out, utf8_repair(out->arena, text, REPAIR_AS_JAVA), false);
-}
-
 static void write_json(Writer *out, VariantReader *reader, const VariantValue *value,
                        uint32_t depth);
 
@@ -43,7 +39,7 @@ static void write_members(Writer *out, VariantReader *reader, const VariantValue
   for (uint32_t i = 0; i < value->count && !reader->failed; i++) {
     write_string(out, i == 0 ? "" : ",");
     if (is_object) {
-      write_quoted(out, variant_name(reader, variant_field_id(reader, value, i)));
+      json_write_string(out, variant_name(reader, variant_field_id(reader, value, i)), false);
       write_byte(out, ':');
     }
     VariantValue member = variant_member(reader, value, i);
@@ -72,7 +68,7 @@ static void write_json(Writer *out, VariantReader *reader, const VariantValue *v
     json_write_real(out, *(const double *)&value->number, false);
     break;
   case VARIANT_STRING:
-    write_quoted(out, value->bytes);
+    json_write_string(out, value->bytes, false);
     break;
   case VARIANT_UUID:
     write_byte(out, '"');

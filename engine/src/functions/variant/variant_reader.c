@@ -152,14 +152,18 @@ static uint32_t rank_in_utf16(uint8_t byte) {
   return byte == 0xEE || byte == 0xEF ? byte + 0x100U : byte;
 }
 
-int variant_order_names(VariantReader *reader, Text stored, Text other) {
-  reader->failed |= !utf8_is_valid(stored);
-  for (size_t i = 0; i < MIN(stored.size, other.size); i++) {
-    if (stored.data[i] != other.data[i]) {
-      return rank_in_utf16(stored.data[i]) < rank_in_utf16(other.data[i]) ? -1 : 1;
+int variant_order_valid_names(Text left, Text right) {
+  for (size_t i = 0; i < MIN(left.size, right.size); i++) {
+    if (left.data[i] != right.data[i]) {
+      return rank_in_utf16(left.data[i]) < rank_in_utf16(right.data[i]) ? -1 : 1;
     }
   }
-  return (stored.size > other.size) - (stored.size < other.size);
+  return (left.size > right.size) - (left.size < right.size);
+}
+
+int variant_order_names(VariantReader *reader, Text stored, Text other) {
+  reader->failed |= !text_is_ascii(stored) && !utf8_is_valid(stored);
+  return variant_order_valid_names(stored, other);
 }
 
 uint32_t variant_find_field(VariantReader *reader, const VariantValue *object, Text name) {

@@ -68,7 +68,10 @@ Text variant_name(VariantReader *reader, uint32_t id);
 /* How many names the metadata holds, which is fewer than its bytes. */
 uint32_t variant_name_count(VariantReader *reader);
 
-/* Orders a stored name and a valid one as Java does. */
+/* Orders two names as Java does. */
+int variant_order_valid_names(Text left, Text right);
+
+/* The same for a stored name and a valid one. */
 int variant_order_names(VariantReader *reader, Text stored, Text other);
 
 /* The index of an object's field with a valid name, or the count if there is none. */

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
 
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.EncodingFunctions.ofUtf8
-import io.serac.spark.expressions.Terms.{constant, partial}
+import io.serac.spark.expressions.Terms.constant
 
 /** The functions that have another form in Spark 3.5. */
 private object VersionFunctions {
@@ -18,8 +18,9 @@ private object VersionFunctions {
         Deferred(Native("url_decode", e.dataType, arguments, EvalMode.ANSI))
       },
       row[ParseUrl]("parse_url")(e => UrlFunctions.parse(e.children, e.failOnError)),
-      row[LengthOfJsonArray]("json_array_length")(e => Deferred(partial("json_array_length", e))),
-      row[JsonObjectKeys]("json_object_keys")(e => Deferred(partial("json_object_keys", e)))
+      row[LengthOfJsonArray]("json_array_length")(JsonFunctions.reading("json_array_length", _)),
+      row[JsonObjectKeys]("json_object_keys")(JsonFunctions.reading("json_object_keys", _)),
+      row[StructsToJson]("to_json")(e => JsonPrinting(e.child, e.options, e.timeZoneId))
     )
   }
 
@@ -34,6 +35,11 @@ private object VersionFunctions {
   }
 
   def castVariant(e: Cast): Term = throw CastFunctions.unsupported(e.child.dataType, e.dataType)
+
+  def parseVariant(text: Expression): Term = throw JsonLayout.unsupported(text.dataType)
+
+  /** In one line. */
+  def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 
   def isVariable(e: Expression): Boolean = false
 

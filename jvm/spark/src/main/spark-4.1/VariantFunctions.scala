@@ -1,15 +1,21 @@
 package io.serac.spark.expressions
 
 import io.serac.proto.EvalMode
+import io.serac.spark.Settings
 import io.serac.spark.expressions.Terms.{constant, literalText, partial}
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => SparkMode, _}
+import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, StaticInvoke}
 import org.apache.spark.sql.catalyst.expressions.variant._
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
 
-/** Reading variants. Spark gets those that are malformed, and makes the errors. */
+/** Making and reading variants. Spark gets those that are malformed, and makes the errors. */
 private object VariantFunctions extends Family {
   override val rows: Seq[FunctionRow] = Seq(
     row[VariantGet]("variant_get", "try_variant_get")(get),
+    invoked(VariantExpressionEvalUtils.getClass, "parseJson", "parse_json", "try_parse_json") { e =>
+      parse(e.arguments.head, failsOnError(e))
+    },
     invoked(VariantExpressionEvalUtils.getClass, "isVariantNull", "is_variant_null") { e =>
       Native("coalesce", BooleanType, Seq(partial("is_variant_null", e), constant(false)))
     }
@@ -37,7 +43,24 @@ private object VariantFunctions extends Family {
     get(VariantGet(source, path, e.dataType, e.evalMode != SparkMode.TRY, e.timeZoneId))
   }
 
+  def parse(text: Expression, failsOnError: Boolean): Term =
+    Deferred(parsed(text, failsOnError, Nil))
+
+  private def failsOnError(parsing: InvokeLike) = parsing.arguments.last == Literal.TrueLiteral
+
+  /** Builds only the part at a path. A repeated name anywhere may still be an error. */
+  private def parsed(text: Expression, failsOnError: Boolean, path: Seq[Term]): Term = {
+    val dialect = if (path.isEmpty) JsonDialect.Standard else JsonDialect.UniqueNames
+    val arguments = JsonDialect.document(text, dialect) ++ (constant(failsOnError) +: path)
+    Native("parse_json", VariantType, arguments, EvalMode.ANSI)
+  }
+
   private def get(e: VariantGet): Term = {
+    val (source, path) = e.child match {
+      case parsing: StaticInvoke if isNativeParsing(parsing) =>
+        (parsed(parsing.arguments.head, failsOnError(parsing), steps(e)), Nil)
+      case variant => (Operand(variant), steps(e))
+    }
     val (function, settings) = e.dataType match {
       case VariantType => ("variant_part", Nil)
       case nested @ (_: ArrayType | _: MapType | _: StructType) =>
@@ -45,19 +68,19 @@ private object VariantFunctions extends Family {
       case _ =>
         ("variant_get", constant(e.failOnError) +: ScalarTypes.map(conversion(_, e)))
     }
-    Deferred(Native(
-      function,
-      e.dataType,
-      Operand(e.child) +: (settings ++ steps(e)),
-      EvalMode.ANSI))
+    Deferred(Native(function, e.dataType, source +: (settings ++ path), EvalMode.ANSI))
   }
+
+  private def isNativeParsing(e: StaticInvoke): Boolean =
+    e.staticObject == VariantExpressionEvalUtils.getClass && e.functionName == "parseJson" &&
+      !Functions.translate(e, Settings.DisabledFunctions(SQLConf.get)).isInstanceOf[Hosted]
 
   private def steps(e: VariantGet): Seq[Term] = {
     val path = literalText(e.path, "a variant's path")
-    val parsed =
+    val found =
       try VariantPathParser.parse(path)
       catch { case _: NumberFormatException => None }
-    parsed.getOrElse(throw new Unsupported("a variant's path is not valid")).toSeq.map {
+    found.getOrElse(throw new Unsupported("a variant's path is not valid")).toSeq.map {
       case ObjectExtraction(name) => constant(name)
       case ArrayExtraction(index) => constant(index)
     }

@@ -1,12 +1,13 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.catalyst.expressions.json.{JsonExpressionUtils, JsonPathParser}
+import org.apache.spark.sql.catalyst.expressions.json.{
+  JsonExpressionUtils, JsonPathParser, StructsToJsonEvaluator
+}
 import org.apache.spark.sql.internal.SQLConf
 
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.EncodingFunctions.ofUtf8
-import io.serac.spark.expressions.Terms.partial
 
 /** The functions that only Spark 4.1 has, or has in this form. */
 private object VersionFunctions {
@@ -37,10 +38,17 @@ private object VersionFunctions {
         UrlFunctions.parse(e.arguments, evaluator.failOnError)
       },
       invoked(Json, "lengthOfJsonArray", "json_array_length") { e =>
-        Deferred(partial("json_array_length", e))
+        JsonFunctions.reading("json_array_length", e)
       },
       invoked(Json, "jsonObjectKeys", "json_object_keys") { e =>
-        Deferred(partial("json_object_keys", e))
+        JsonFunctions.reading("json_object_keys", e)
+      },
+      invoked(classOf[StructsToJsonEvaluator], "evaluate", "to_json") { e =>
+        e.children.head match {
+          case Literal(StructsToJsonEvaluator(options, _, zone), _) =>
+            JsonPrinting(e.arguments.head, options, zone)
+          case _ => throw new Unsupported("the options of to_json must be literals")
+        }
       }
     ) ++ VariantFunctions.rows
   }
@@ -56,6 +64,11 @@ private object VersionFunctions {
   }
 
   def castVariant(e: Cast): Term = VariantFunctions.cast(e)
+
+  def parseVariant(text: Expression): Term = VariantFunctions.parse(text, failsOnError = true)
+
+  /** In one line. */
+  def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 
   def isVariable(e: Expression): Boolean = e.isInstanceOf[VariableReference]
 

@@ -5,7 +5,7 @@ import org.apache.spark.sql.execution.{ExpandExec, GenerateExec, SparkPlan}
 import org.apache.spark.sql.types.MapType
 
 import io.serac.proto.Generate.Kind
-import io.serac.spark.expressions.Unsupported
+import io.serac.spark.expressions.{JsonTupleRow, Unsupported}
 import io.serac.spark.nodes.{Original, SeracExpandExec, SeracGenerateExec}
 
 /** Converts the operators that return several rows for one. */
@@ -38,6 +38,9 @@ private[planner] object Generators {
         generated(Kind.COPIES, count, position = false, columns)
       case stack: Stack =>
         expanded(generate, rowsOf(stack).map(requiredChildOutput ++ _), keepsOrder = true)
+      case JsonTuple(children) =>
+        val row = requiredChildOutput ++ JsonTupleRow(children).fields
+        expanded(generate, Seq(row), keepsOrder = true)
       case other => throw new Unsupported(s"the generator ${other.prettyName} is not supported")
     }
   }

@@ -1,0 +1,14 @@
+CREATE TABLE t USING iceberg AS SELECT id, CASE id % 50
+    WHEN 0 THEN NULL WHEN 1 THEN 'oops' WHEN 2 THEN '{"k":1,"tags":["a"'
+    WHEN 3 THEN '{"k":"x","k":null,"tags":[1,],"o":{}}' WHEN 4 THEN '{"k":"x","k":null,"o":3}'
+    ELSE concat('{"k":', id % 7, ', "tags":["a","t', id % 3, '"], "o":{"x":', id, '.50,"y":"é\\n"}}')
+  END j FROM range(6000);
+
+SELECT id, json_tuple(j, 'k', 'o', 'none', 'k') FROM t;
+SELECT tags, count(*) FROM t LATERAL VIEW OUTER json_tuple(j, 'tags') parts AS tags GROUP BY tags;
+SELECT from_json(j, 'k INT, o STRUCT<x: DOUBLE>').k, from_json(j, 'k INT, o STRUCT<x: DOUBLE>').o.x FROM t;
+SELECT p.k, tag, sum(p.o.x), count(p._corrupt_record)
+FROM (SELECT from_json(j, 'k INT, tags ARRAY<STRING>, o STRUCT<x: DECIMAL(9,2)>, _corrupt_record STRING') p FROM t)
+LATERAL VIEW OUTER explode(p.tags) AS tag GROUP BY ALL;
+SELECT get_json_object(j, '$.o.y'), get_json_object(j, '$.tags[1]') FROM t WHERE get_json_object(j, '$.k') = '3';
+SELECT to_json(struct(id, from_json(j, 'MAP<STRING,STRING>') m)) FROM t;
