@@ -1,10 +1,10 @@
 /* The clauses of a MERGE, its row ids, and the z-order key. */
 #include "expr_support.h"
 
+#include "exec/draw.h"
 #include "exec/memory.h"
 #include "exec/merge/merge_rows.h"
 #include "exec/merge/row_id_set.h"
-#include "exec/merge/row_ids.h"
 #include "exec/row_wise.h"
 
 #define WIDE T_DECIMAL(30, 0)
@@ -182,7 +182,7 @@ static void live_rows_are_numbered_from_the_first_id(void **state) {
   Expr *condition = COLUMN(T_BOOLEAN, 0);
   Batch rows = fixture_batch(fixture, SCHEMA(T_BOOLEAN, T_STRING), "0|a;1|b;1|c;1|d");
   Operator *live = filter_create(fixture_source(fixture, rows), (ExprList){&condition, 1});
-  assert_string_equal(fixture_drain(fixture, row_ids_create(live, 0), false),
+  assert_string_equal(fixture_drain(fixture, draw_create(live, DRAW_ROW_ID, 0), false),
                       "1|b|8589934592;1|c|8589934593;1|d|8589934594");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "exec/copies.h"
+#include "exec/xorshift.h"
 #include "vector/selection.h"
 
 enum {
@@ -36,13 +37,6 @@ typedef struct {
   PendingCopies pending;
 } Poisson;
 
-ALWAYS_INLINE uint64_t xorshift_bits(uint64_t *state, uint32_t count) {
-  *state ^= *state << 21;
-  *state ^= *state >> 35;
-  *state ^= *state << 4;
-  return *state & ((1ULL << count) - 1);
-}
-
 static bool bernoulli_step(Operator *base, Batch *batch) {
   Bernoulli *self = (Bernoulli *)base;
   const Batch *input = operator_relay(base, self->input);
@@ -54,8 +48,7 @@ static bool bernoulli_step(Operator *base, Batch *batch) {
                        : input_read_number(base->context, self->seeds, "a sample's seed");
   uint8_t *mask = ARENA_NEW(&base->scratch, uint8_t, input->row_count);
   for (uint32_t i = 0; i < input->row_count; i++) {
-    uint64_t high = xorshift_bits(&state, 26);
-    double draw = (double)(int64_t)(high << 27 | xorshift_bits(&state, 27)) * 0x1p-53;
+    double draw = xorshift_double(&state);
     mask[i] = (draw >= self->lower) & (draw < self->upper);
   }
   self->state = state;

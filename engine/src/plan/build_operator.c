@@ -1,8 +1,8 @@
 /* The walk over a plan's nodes, and the operators too small for a file of their own. */
 #include "exec/column_source.h"
 #include "exec/cut.h"
+#include "exec/draw.h"
 #include "exec/limit.h"
-#include "exec/merge/row_ids.h"
 #include "exec/random_sample.h"
 #include "exec/range.h"
 #include "exec/row_source.h"
@@ -120,8 +120,10 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_generate(builder, node->generate, build_child(builder, node, 0));
   case SERAC__NODE__KIND_MERGE_ROWS:
     return build_merge_rows(builder, node->merge_rows, build_child(builder, node, 0));
-  case SERAC__NODE__KIND_ROW_IDS:
-    return row_ids_create(build_child(builder, node, 0), node->row_ids->input);
+  case SERAC__NODE__KIND_DRAW:
+    builder_require(builder, (uint32_t)node->draw->kind <= DRAW_UUID, "a draw's kind is unknown");
+    return draw_create(build_child(builder, node, 0), (DrawKind)node->draw->kind,
+                       node->draw->input);
   case SERAC__NODE__KIND_RANGE:
     return range_create(builder->execution, node->range->input, node->range->step);
   case SERAC__NODE__KIND_RANDOM_SAMPLE:

@@ -15,7 +15,6 @@ SELECT id, ice.system.truncate(3, name), ice.system.days(at) FROM t
 WHERE ice.system.bucket(4, id) = 1 OR ice.system.hours(at) < -50;
 
 -- Nested keys must reach the partitions that Spark gives them.
--- @mixed
 -- @plan SeracExchange
 SELECT id, spark_partition_id() FROM (
   SELECT /*+ REPARTITION(7, parts, pair) */ *

@@ -6,7 +6,7 @@ INSERT INTO t SELECT id, int(id % 5), 'old ' || id FROM range(0, 40, 1, 2);
 
 -- @write t
 -- @plan SeracMergeRows
--- @plan SeracRowIds
+-- @plan SeracDraw
 MERGE INTO t USING source s ON t.id = s.id
 WHEN MATCHED AND s.n = 0 THEN DELETE
 WHEN MATCHED AND 6 div s.n = 3 THEN UPDATE SET n = 12 div s.n
@@ -45,7 +45,7 @@ INSERT OVERWRITE t SELECT /*+ COALESCE(1) */ * FROM t;
 
 -- A row may match twice if all that can befall it is a delete.
 -- @write t
--- @noplan SeracRowIds
+-- @noplan SeracDraw
 MERGE INTO t USING source s ON t.id = s.id div 8 WHEN MATCHED THEN DELETE;
 
 -- Spark's own writer finds the native clauses' counts for the commit's summary.

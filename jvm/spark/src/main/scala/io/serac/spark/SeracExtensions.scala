@@ -2,9 +2,10 @@ package io.serac.spark
 
 import org.apache.spark.sql.SparkSessionExtensions
 
+import io.serac.spark.expressions.SqlNames
 import io.serac.spark.planner.adapt.{
-  BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, NameMergeRowIds,
-  RemoveMarkers, ShareFinishedSides, SharePercentiles, SortSmallResultsInOneTask
+  BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, MarkAnyOrder,
+  NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.Advice
@@ -13,7 +14,9 @@ import io.serac.spark.source.files.FileEstimates
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
+    extensions.injectCheckRule(_ => SqlNames.learn)
     extensions.injectPreCBORule(_ => NameMergeRowIds)
+    extensions.injectPreCBORule(_ => MarkAnyOrder)
     extensions.injectPreCBORule(_ => BloomFilters)
     extensions.injectPreCBORule(_ => FileEstimates)
     extensions.injectPreCBORule(_ => SharePercentiles)

@@ -41,7 +41,7 @@ class ConsumersTest {
         assertTrue(text.contains(node), text)
       }
       assertFalse(text.contains("Serac fallback"), text)
-      val random = explain(mode, s"SELECT rand(), name FROM ($Query)")
+      val random = explain(mode, s"SELECT randn(1), name FROM ($Query)")
       assertTrue(random.contains("Serac fallback: Project"), random)
     }
   }

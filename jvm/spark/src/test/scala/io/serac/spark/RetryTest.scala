@@ -49,7 +49,8 @@ class RetryTest {
       FROM ${dealt("big")}) JOIN $Few USING (k)""",
     s"SELECT n FROM (SELECT k, count(DISTINCT id) n FROM big GROUP BY k) JOIN $Few USING (k)",
     s"SELECT id FROM big JOIN $Few USING (k) ORDER BY id",
-    s"SELECT id FROM (SELECT id, rand() salt FROM big JOIN $Few USING (k) DISTRIBUTE BY salt)"
+    s"SELECT id FROM (SELECT id, rand() salt FROM big JOIN $Few USING (k) DISTRIBUTE BY salt)",
+    s"SELECT id FROM (SELECT id, uuid() salt FROM big GROUP BY id DISTRIBUTE BY salt)"
   )
 
   /** A query of one column of longs, whose shuffles have run. */
@@ -98,6 +99,17 @@ class RetryTest {
       }
     )
   }.asJava
+
+  /** Or two rows could end with one id. */
+  @Test
+  def rowsKeepTheirIds(): Unit = {
+    val ids = s"SELECT id, k, monotonically_increasing_id() n FROM big JOIN $Few USING (k)"
+    val sql = s"SELECT n * 10000 + id FROM (SELECT * FROM ($ids) DISTRIBUTE BY id)"
+    val query = new Started(sql, TestSession.Strict ++ Shuffled)
+    assertEquals(Seq("SeracDraw", "SeracSort"), query.nodeNames.dropWhile(_ != "SeracDraw").take(2))
+    val rows = query.all
+    query.shuffles.foreach(id => assertTrue(rows == query.losing(id)))
+  }
 
   /** Or Spark would abort a job that is sound. */
   @Test

@@ -4,11 +4,11 @@ import scala.collection.compat._
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.catalyst.expressions.objects.InvokeLike
 import org.apache.spark.sql.internal.SQLConf
 
 import io.serac.proto.EvalMode
 import io.serac.spark.Settings
+import io.serac.spark.nodes.Draw
 
 /** The one table of the expressions that are native. */
 object Functions {
@@ -25,7 +25,8 @@ object Functions {
 
   /** The SQL names of the native functions and operators, under a heading for each family. */
   val namesByFamily: Seq[(String, Seq[String])] =
-    families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct }
+    families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct } :+
+      ("Random values and row ids" -> Draw.functionNames)
 
   /** False only if evaluating the expression raises no error on any row. */
   def canFail(e: Expression): Boolean = termCanFail(Operand(e))
@@ -69,7 +70,7 @@ object Functions {
   /** Translates one node. `disabled` holds SQL or class names in lower case. */
   private[expressions] def translate(e: Expression, disabled: Set[String]): Term =
     rowsByKey.get(FunctionRow.keyOf(e)) match {
-      case None => Hosted(s"the function ${nameOf(e)} is not supported")
+      case None => Hosted(s"${SqlNames.describe(e)} is not supported")
       case Some(row) =>
         try {
           row.switches.find(disabled).foreach { name =>
@@ -91,11 +92,5 @@ object Functions {
       case _ =>
     }
     parts(term).foreach(checkTypes)
-  }
-
-  private def nameOf(e: Expression): String = e match {
-    case udf: UserDefinedExpression => udf.name
-    case _: InvokeLike => FunctionRow.keyOf(e).split('.').takeRight(2).mkString(".")
-    case _ => e.prettyName
   }
 }

@@ -44,6 +44,12 @@ final case class LazyRows(
   def andThen(operator: Node.Builder): LazyRows =
     copy(pipeline = pipeline.andThen(operator), tested = None)
 
+  /** Gives each task in turn a seed, as the first chunk of an input. */
+  def seeded(input: Int, seeds: Iterator[Long]): LazyRows = {
+    val tasks = pipeline.tasks.map(Chunks.ofLongs(input, seeds.next()) +: _)
+    copy(pipeline = pipeline.copy(tasks = tasks))
+  }
+
   def metered(slot: Int): LazyRows = copy(pipeline = pipeline.metered(slot))
 
   /** A pipeline that returns exactly the columns. */

@@ -1,10 +1,5 @@
 package io.serac.spark.nodes
 
-import java.nio.ByteBuffer
-
-import scala.collection.compat._
-import scala.util.hashing.MurmurHash3
-
 import org.apache.commons.math3.util.FastMath
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
@@ -26,13 +21,8 @@ case class SeracSampleExec(
     val input = stage.newInput()
     val sample = proto.RandomSample.newBuilder().setInput(input).setLower(lower).setUpper(upper)
     if (withReplacement) sample.setZeroChance(FastMath.exp(lower - upper))
-    val rows = readLazily(stage, child, columns)
-    val unseeded = rows.pipeline.tasks
-    val tasks = unseeded.zip(taskSeeds.take(unseeded.size).toList).map { case (feeds, own) =>
-      Chunks.ofLongs(input, own) +: feeds
-    }
-    rows
-      .copy(pipeline = rows.pipeline.copy(tasks = tasks))
+    readLazily(stage, child, columns)
+      .seeded(input, taskSeeds)
       .andThen(proto.Node.newBuilder().setRandomSample(sample))
       .metered(stage.newSlot(metrics))
   }
@@ -41,14 +31,7 @@ case class SeracSampleExec(
     if (withReplacement) {
       val random = new java.util.Random(seed)
       Iterator.continually(random.nextLong())
-    } else Iterator.from(0).map(task => scrambled(seed + task))
-
-  /** The state in which Spark's xorshift generator starts. */
-  private def scrambled(number: Long): Long = {
-    val bytes = ByteBuffer.allocate(8).putLong(number).array
-    val low = MurmurHash3.bytesHash(bytes, MurmurHash3.arraySeed)
-    MurmurHash3.bytesHash(bytes, low).toLong << 32 | Integer.toUnsignedLong(low)
-  }
+    } else Iterator.from(0).map(Draw(proto.Draw.Kind.UNIFORM, seed).seedOf)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)(original)

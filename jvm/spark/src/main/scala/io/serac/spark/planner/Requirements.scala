@@ -4,7 +4,7 @@ import scala.collection.compat._
 
 import org.apache.spark.sql.catalyst.expressions.{Alias, ExprId, Expression}
 import org.apache.spark.sql.catalyst.plans.QueryPlan
-import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join}
+import org.apache.spark.sql.catalyst.plans.logical.{Aggregate, Join, Sort}
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.catalyst.trees.{TreeNode, TreeNodeTag}
 import org.apache.spark.sql.execution.SparkPlan
@@ -30,6 +30,10 @@ import org.apache.spark.sql.serac.Version
  * @param sameRows
  *   the very same rows from a task that runs again, since its shuffle deals them out in turn or
  *   compares their checksum
+ * @param settled
+ *   one order each time that a task runs, whichever it is, for the values that its reader draws
+ * @param shuffled
+ *   the columns whose values go through a shuffle, here or further up
  * @param placing
  *   the columns whose values decide which reducer a row goes to, here or further up
  * @param blocks
@@ -42,6 +46,8 @@ private[spark] final case class Requirements(
     file: Boolean = false,
     state: Boolean = false,
     sameRows: Boolean = false,
+    settled: Boolean = false,
+    shuffled: Set[ExprId] = Set.empty,
     placing: Set[ExprId] = Set.empty,
     blocks: Boolean = false) {
   import Requirements._
@@ -50,18 +56,28 @@ private[spark] final case class Requirements(
   def beneath(node: QueryPlan[_]): Requirements = {
     val passed = node match {
       case shuffle: ShuffleExchangeExec =>
-        val keys = if (node.deterministic) Set.empty[ExprId] else placing ++ placedBy(shuffle)
-        Requirements(partitions, order, sameRows = needsSameRows(shuffle), placing = keys)
+        def tracked(columns: => Set[ExprId]) =
+          if (node.deterministic) Set.empty[ExprId] else columns
+        Requirements(
+          partitions,
+          order && !shuffle.outputPartitioning.isInstanceOf[RangePartitioning],
+          sameRows = needsSameRows(shuffle),
+          shuffled = tracked(shuffle.output.map(_.exprId).toSet),
+          placing = tracked(placing ++ placedBy(shuffle))
+        )
+      case sort: Sort if sort.global => copy(order = false)
       case _ if isOneRow(node) => Requirements(state = state, sameRows = sameRows)
       case _ => copy(blocks = false)
     }
-    val keys = if (passed.placing.isEmpty) Nil else definitions(node, passed.placing)
+    val (keys, sent) = (definitions(node, passed.placing), definitions(node, passed.shuffled))
     // A task that runs again draws the same values, so it must meet its rows in the same order.
-    val placesAtRandom = (if (passed.sameRows) RowPlacement.nondeterministic(node) else keys)
-      .exists(RowPlacement.isRandom)
+    val repeats = (if (passed.sameRows) RowPlacement.nondeterministic(node) else keys)
+      .exists(RowPlacement.isRandom) || sent.exists(RowPlacement.isUnique)
     passed.copy(
       partitions = passed.partitions || RowPlacement.mattersTo(node),
-      order = passed.order || placesAtRandom || RowPlacement.isRepeatable(node),
+      order = passed.order || RowPlacement.isRepeatable(node),
+      settled = repeats,
+      shuffled = passed.shuffled ++ sent.flatMap(_.references.map(_.exprId)),
       firstRows = passed.firstRows && EarlyStop.passesThrough(node) ||
         EarlyStop.dependsOnOrder(node),
       file = passed.file || RowPlacement.asksForFile(node),
@@ -132,7 +148,8 @@ private[spark] object Requirements {
     }).map(_.exprId).toSet
 
   private def definitions(node: QueryPlan[_], columns: Set[ExprId]): Seq[Expression] =
-    node.expressions.collect { case alias: Alias if columns(alias.exprId) => alias }
+    if (columns.isEmpty) Nil
+    else node.expressions.collect { case alias: Alias if columns(alias.exprId) => alias }
 
   /** A native shuffle has other sizes than Spark's, so it would be coalesced in another way. */
   private def reorders(node: QueryPlan[_]): Boolean = node match {

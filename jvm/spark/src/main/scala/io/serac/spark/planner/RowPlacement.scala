@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan}
 import org.apache.spark.sql.serac.Version
 
-import io.serac.spark.nodes.{MergeRowId, Replacement}
+import io.serac.spark.nodes.{AnyOrder, MergeRowId, Replacement}
 
 /** Knows the operators whose results depend on which partition a row is in, and where in it. */
 private[planner] object RowPlacement {
@@ -18,7 +18,7 @@ private[planner] object RowPlacement {
     case source: SparkPlan if Version.readsStream(source) => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
     case _ =>
-      !nondeterministic(node).forall(MergeRowId.isDefinedBy) || EarlyStop.dependsOnOrder(node)
+      !nondeterministic(node).forall(suitsAnyRows) || EarlyStop.dependsOnOrder(node)
   }
 
   /** Whether it matters to any node of a plan, finished stages included. */
@@ -31,13 +31,33 @@ private[planner] object RowPlacement {
   /** Whether stock repeats a node's answer from run to run, so that even the rows' order shows. */
   def isRepeatable(node: QueryPlan[_]): Boolean = node match {
     case _: Sample | _: SampleExec => true
-    case _ =>
-      mentions(node) {
-        case random: Rand => !random.hideSeed
-        case random: Randn => !random.hideSeed
-        case _: Shuffle | _: SparkPartitionID | _: MonotonicallyIncreasingID => true
-        case other => Version.hasUsersSeed(other)
-      }
+    case _ => nondeterministic(node).exists(hasRepeatablePart)
+  }
+
+  /** Whether a function has a user's seed, or tells a row's place. */
+  def isRepeatable(function: Expression): Boolean = function match {
+    case random: Rand => !random.hideSeed
+    case random: Randn => !random.hideSeed
+    case _: Shuffle | _: SparkPartitionID | _: MonotonicallyIncreasingID => true
+    case other => Version.hasUsersSeed(other)
+  }
+
+  private def hasRepeatablePart(e: Expression): Boolean =
+    !e.isInstanceOf[AnyOrder] && (isRepeatable(e) || e.children.exists(hasRepeatablePart))
+
+  /** Whether no one can tell which rows an expression met, and in which order. */
+  private def suitsAnyRows(e: Expression): Boolean = e match {
+    case _ if e.deterministic => true
+    case _: AnyOrder | _: MergeRowId => true
+    case _: ExpressionWithRandomSeed => !isRepeatable(e)
+    case _: Nondeterministic | _: UserDefinedExpression => false
+    case _ => e.children.exists(!_.deterministic) && e.children.forall(suitsAnyRows)
+  }
+
+  /** Whether an expression gives values that must differ from row to row. */
+  def isUnique(expression: Expression): Boolean = expression.exists {
+    case _: Uuid | _: MonotonicallyIncreasingID => true
+    case _ => false
   }
 
   /** Whether an expression's value follows from a seed and from its row's place in the task. */

@@ -90,7 +90,7 @@ class FallbackPlacesTest {
   def aHashJoinThatStaysInSparkIsAMergeJoinAgain(): Unit = Planners.foreach { planner =>
     val settings = planner + ("spark.sql.autoBroadcastJoinThreshold" -> "-1")
     val sql =
-      "SELECT v FROM (SELECT v, rand() salt FROM facts JOIN dim USING (p) DISTRIBUTE BY salt)"
+      "SELECT v FROM (SELECT v FROM facts JOIN dim USING (p)) TABLESAMPLE (100 PERCENT)"
     val answer = onSerac(sql, settings)
     assertEquals((1, 400), (answer.named("SortMergeJoin").size, answer.rows.size), answer.planText)
   }

@@ -11,16 +11,16 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.Version
 
-import io.serac.spark.nodes.{HeldExchangeExec, SeracScanExec}
-import io.serac.spark.planner.Requirements
+import io.serac.spark.nodes.{HeldExchangeExec, MergeRowId, SeracScanExec}
+import io.serac.spark.planner.{Requirements, RowPlacement}
 
 /**
  * Follows a join key down to the scans that it comes from. It passes only operators where dropping
  * the input rows with some key drops the output rows with that key and changes no others.
  *
  * A key filter drops any share of the rows that it could, by timings and free memory. So the path
- * ends at a shuffle that needs the same rows on a retry, and at groups whose results may fail if
- * they are computed from some of their rows.
+ * ends at a shuffle that needs the same rows on a retry, at a random or positional function, and at
+ * groups whose results may fail if they are computed from some of their rows.
  */
 private[planner] final class KeyPath(entersBroadcasts: Boolean) {
 
@@ -35,6 +35,7 @@ private[planner] final class KeyPath(entersBroadcasts: Boolean) {
     def walk(node: SparkPlan, column: Attribute, above: List[SparkPlan]): Option[SparkPlan] =
       node match {
         case scan: SeracScanExec => atScan(scan, position(scan, column))
+        case _ if !RowPlacement.nondeterministic(node).forall(isMergeRowId) => None
         case _: BaseAggregateExec | _: WindowExec if (node :: above).exists(mindsPartialGroups) =>
           None
         case _ =>
@@ -73,6 +74,8 @@ private[planner] final class KeyPath(entersBroadcasts: Boolean) {
       }
     case _ => Nil
   }
+
+  private def isMergeRowId(e: Expression): Boolean = e.children == Seq(MergeRowId())
 
   /** As `sum(a) / sum(b)` does, where some of a group's rows may sum to zero. */
   private def mindsPartialGroups(node: SparkPlan): Boolean = node.expressions.exists(_.exists {

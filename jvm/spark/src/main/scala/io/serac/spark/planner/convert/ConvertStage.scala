@@ -47,8 +47,9 @@ object ConvertStage extends ColumnarRule {
     else {
       val converted = Availability.attempt {
         WidenedStreams.whyNot(plan).toLeft(()).flatMap { _ =>
-          deriveRequirements(plan)
-          StageCheck(plan, PruningBroadcasts.share(convertRoot(plan)))
+          val prepared = Draws.separate(plan)
+          deriveRequirements(prepared)
+          StageCheck(plan, PruningBroadcasts.share(convertRoot(prepared)))
         }
       }
       converted.fold(declined(plan, _), identity)
@@ -89,7 +90,7 @@ object ConvertStage extends ColumnarRule {
     case _: SeracExec => plan
     case _ if plan.children.isEmpty => convertLeaf(plan)
     case _ =>
-      val inputs = plan.children.map(convert)
+      val inputs = plan.children.map(convertInput)
       val stock = plan.withNewChildren(inputs)
       def staying = plan.withNewChildren(plan.children.lazyZip(inputs).map { (before, after) =>
         if (after.eq(before) || !isWanted(before)) before
@@ -103,6 +104,14 @@ object ConvertStage extends ColumnarRule {
           declined(staying, _),
           adopt(_, stock))
       }
+  }
+
+  private def convertInput(input: SparkPlan): SparkPlan = {
+    val converted = convert(input)
+    SettledOrder.sortOf(Requirements.of(input), converted).fold(converted) { sort =>
+      val native = attempt(sort.withNewChildren(Seq(nativeInput(converted))))
+      native.fold(declined(sort, _), adopt(_, sort))
+    }
   }
 
   /** A range or local relation is converted on trial, and put back unless its reader is native. */

@@ -1,9 +1,9 @@
 package io.serac.spark.planner.convert
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.catalyst.plans.logical.{Join, NO_BROADCAST_AND_REPLICATION}
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows.Instruction
-import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.datasources.v2.MergeRowsExec
 
 import io.serac.spark.nodes._
@@ -35,12 +35,4 @@ private[planner] object Merges {
       merge.child
     )(merge)
   }
-
-  /** A projection that defines a row id, as one that takes it from its input. */
-  def withRowIdBelow(project: ProjectExec): ProjectExec =
-    project.projectList.find(MergeRowId.isDefinedBy).fold(project) { id =>
-      val columns: Seq[NamedExpression] = project.child.output :+ id
-      val ids = SeracRowIdsExec(project.child)(new Original(ProjectExec(columns, project.child)))
-      ProjectExec(project.projectList.map(c => if (c.eq(id)) id.toAttribute else c), ids)
-    }
 }

@@ -146,7 +146,7 @@ private[spark] object Operators extends PredicateHelper {
     }
 
   /** Spark tests a column for null just before a condition uses it, and other such tests last. */
-  private def filtered(filter: FilterExec): SparkPlan = {
+  def conditionsInOrder(filter: FilterExec): Seq[Expression] = {
     val (nullTests, others) = splitConjunctivePredicates(filter.condition).partition {
       case IsNotNull(value) => isNullIntolerant(value)
       case _ => false
@@ -156,12 +156,16 @@ private[spark] object Operators extends PredicateHelper {
       val columns = condition.references.toSeq
       columns.flatMap(column => untested.remove(IsNotNull(column).canonicalized)) :+ condition
     }
-    SeracFilterExec(bind(guarded ++ untested.values, filter.child.output), filter.child)(of(filter))
+    guarded ++ untested.values
   }
 
-  private def projected(project: ProjectExec): SparkPlan = {
-    val ProjectExec(results, input) = Merges.withRowIdBelow(project)
-    SeracProjectExec(bind(results, input.output), input)(of(project))
+  private def filtered(filter: FilterExec): SparkPlan =
+    SeracFilterExec(bind(conditionsInOrder(filter), filter.child.output), filter.child)(of(filter))
+
+  private def projected(project: ProjectExec): SparkPlan = project match {
+    case Draws.Added(draw) => SeracDrawExec(draw, project.child)(of(project))
+    case _ =>
+      SeracProjectExec(bind(project.projectList, project.child.output), project.child)(of(project))
   }
 
   private def topK(top: TakeOrderedAndProjectExec): SparkPlan = {

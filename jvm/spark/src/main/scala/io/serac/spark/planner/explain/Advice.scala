@@ -12,7 +12,7 @@ import org.apache.spark.unsafe.types.UTF8String
 
 import io.serac.spark.{Settings, Trial}
 import io.serac.spark.planner.Availability
-import io.serac.spark.planner.adapt.{NameMergeRowIds, RemoveMarkers}
+import io.serac.spark.planner.adapt.{MarkAnyOrder, NameMergeRowIds, RemoveMarkers}
 
 /** Plans nothing. It warns of misspelt settings, and in explain mode logs what would be native. */
 final class Advice(session: SparkSession) extends SparkStrategy {
@@ -47,7 +47,7 @@ final class Advice(session: SparkSession) extends SparkStrategy {
   /** Only the physical plan is made again. Optimizing again would disturb a row-level command. */
   private def explain(query: LogicalPlan): Unit = {
     val advice = Availability.attempt(Trial {
-      val plan = Version.physicalPlan(session, NameMergeRowIds(query.clone()))
+      val plan = Version.physicalPlan(session, MarkAnyOrder(NameMergeRowIds(query.clone())))
       val notes = Fallbacks.of(plan).map(reason => s"Serac fallback: $reason\n").mkString
       Right(s"Serac would run this plan:\n${RemoveMarkers(plan).treeString}$notes")
     })
