@@ -82,12 +82,14 @@ SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 3;
 -- @error DIVIDE_BY_ZERO
 SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 4;
 
+SELECT k, r FROM totals WHERE n + rand() >= 1;
+
 -- A reader that stays in Spark takes the definition with it.
 -- @fallback not deterministic
 -- @plan SeracHashAggregate
-SELECT k, r FROM totals WHERE n + abs(randn(1)) >= 1;
+SELECT k, r FROM totals WHERE n + sin(randn(1)) / 4 >= 0.5;
 -- @fallback not deterministic
-SELECT /*+ BROADCAST(every) */ share FROM shares JOIN every USING (k) WHERE tag + abs(randn(1)) >= 1;
+SELECT /*+ BROADCAST(every) */ share FROM shares JOIN every USING (k) WHERE tag + sin(randn(1)) / 4 >= 0.5;
 -- @fallback sentences
 SELECT k, r FROM totals WHERE size(sentences(string(n))) = 1 AND n != 0;
 

@@ -12,3 +12,9 @@ SELECT sentences(text) FROM t;
 SELECT k, histogram_numeric(k, 3)[0].x FROM t GROUP BY k;
 -- @fallback collat
 SELECT count(*) FROM t GROUP BY text COLLATE UTF8_LCASE;
+
+-- Spark turns these into calls of Java methods.
+-- @fallback the function aes_encrypt is
+SELECT aes_encrypt(text, '0123456789abcdef', 'ECB') FROM t;
+-- @fallback the function xpath_int is
+SELECT xpath_int(concat('<a>', text, '</a>'), 'a') FROM t;

@@ -29,7 +29,7 @@ object Partitionings {
     case hash: HashPartitioning => hash.expressions
     case range: RangePartitioning => range.ordering.map(_.child)
     case SinglePartition | RoundRobinPartitioning(_) => Nil
-    case other => throw new Unsupported(s"${other.getClass.getSimpleName} is not native")
+    case _ => throw new Unsupported("its way of partitioning rows is not native")
   }
 
   /** For a range partitioning, this runs the child once to sample it. */

@@ -2,8 +2,9 @@ package io.serac.spark.planner
 
 import org.apache.spark.sql.catalyst.expressions.{DynamicPruningExpression, Literal}
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, PartitioningCollection}
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{DataSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.serac.{NativeWrite, SeracWriteFilesExec}
 
@@ -35,6 +36,7 @@ private[planner] object Plans {
   /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
   def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
     case _: SeracExec | _: NativeExchange | _: NativeWrite | _: SeracWriteFilesExec => true
+    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase => true
     case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
 

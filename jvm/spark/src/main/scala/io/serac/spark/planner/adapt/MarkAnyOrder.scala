@@ -41,6 +41,11 @@ object MarkAnyOrder extends Rule[LogicalPlan] with JoinSelectionHelper {
     case _ => false
   }
 
+  private def mayBroadcast(join: Join): Boolean =
+    hintToBroadcastLeft(join.hint) || hintToBroadcastRight(join.hint) ||
+      ExtractEquiJoinKeys.unapply(join).isEmpty ||
+      !hintToSortMergeJoin(join.hint) && canPlanAsBroadcastHashJoin(join, conf)
+
   /**
    * Whether no source of a plan is partitioned by its values, which could spare stock the shuffle.
    */

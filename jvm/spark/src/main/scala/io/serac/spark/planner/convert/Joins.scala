@@ -100,7 +100,7 @@ private[planner] object Joins {
       case _: ExistenceJoin => if (buildsLeft) Kind.BUILD_EXISTENCE else Kind.PROBE_EXISTENCE
       case _ if Version.isSingle(joinType) && !buildsLeft => Kind.PROBE_SINGLE
       case other =>
-        throw new Unsupported(s"${other.getClass.getSimpleName.stripSuffix("$")} is not native")
+        throw new Unsupported(s"a ${other.sql} join is not native")
     }
   }
 

@@ -25,6 +25,7 @@ import io.serac.spark.InvalidSettingException
 import io.serac.spark.expressions.{ExpressionSerializer, Types, Unsupported}
 import io.serac.spark.nodes._
 import io.serac.spark.planner.Switches
+import io.serac.spark.planner.explain.Written
 
 /** The one table of the operators that are native, with the native form of each. */
 private[spark] object Operators extends PredicateHelper {
@@ -205,7 +206,7 @@ private[spark] object Operators extends PredicateHelper {
    */
   private def ofIceberg(plan: SparkPlan): SparkPlan =
     if (plan.getClass.getName != "org.apache.spark.sql.execution.OrderAwareCoalesceExec") {
-      throw new Unsupported("the operator is not native")
+      throw new Unsupported(s"${Written(plan)} is not native")
     } else {
       val count = plan.outputPartitioning.numPartitions
       SeracCoalesceExec(count, runsApart = true, plan.children.head)(of(plan))
