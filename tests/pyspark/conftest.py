@@ -11,6 +11,13 @@ import serac
 os.environ["PYSPARK_PYTHON"] = sys.executable
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 
+TYPES = """SELECT id, s, id % 2 = 0 b, tinyint(k) i8, smallint(id) i16, float(id / 3) f, id / 7 d,
+  CAST(id / 8 AS decimal(9, 3)) small, CAST(-id AS decimal(30, 4)) wide, binary(s) bytes,
+  date_add(DATE'2020-01-01', int(id)) day, timestamp_seconds(id * 86000) at,
+  CAST(timestamp_seconds(id) AS timestamp_ntz) clock, array(s, NULL) list,
+  if(k = 0, NULL, named_struct('a', k, 'b', if(k = 1, NULL, array(id)))) record,
+  map(k, s) pairs, 'x' same FROM ice.db.t"""
+
 
 @pytest.fixture(scope="session")
 def settings(tmp_path_factory):
@@ -35,6 +42,21 @@ def spark(settings):
             "if(id % 5 = 0, NULL, repeat('é', int(id % 20))) s FROM range(10000)"
         )
         yield session
+
+
+@pytest.fixture
+def configure(spark):
+    """Changes settings until the test ends."""
+    changed = set()
+
+    def change(values):
+        changed.update(values)
+        for key, value in values.items():
+            spark.conf.set(key, str(value))
+
+    yield change
+    for key in changed:
+        spark.conf.unset(key)
 
 
 @pytest.fixture

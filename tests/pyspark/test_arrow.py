@@ -2,13 +2,8 @@
 
 import pandas as pd
 import pytest
-
-TYPES = """SELECT id, s, id % 2 = 0 b, tinyint(k) i8, smallint(id) i16, float(id / 3) f, id / 7 d,
-  CAST(id / 8 AS decimal(9, 3)) small, CAST(-id AS decimal(30, 4)) wide, binary(s) bytes,
-  date_add(DATE'2020-01-01', int(id)) day, timestamp_seconds(id * 86000) at,
-  CAST(timestamp_seconds(id) AS timestamp_ntz) clock, array(s, NULL) list,
-  if(k = 0, NULL, named_struct('a', k, 'b', if(k = 1, NULL, array(id)))) record,
-  map(k, s) pairs, 'x' same FROM ice.db.t"""
+from conftest import TYPES
+from pyspark.sql import DataFrame
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +34,15 @@ def test_results_are_stocks(spark, query):
         expected, actual = on_both(spark, query, lambda frame: frame.toArrow())
         actual.validate(full=True)
         assert actual.equals(expected)
+
+
+@pytest.mark.skipif(not hasattr(DataFrame, "toArrow"), reason="needs Spark 4")
+def test_batches_have_stocks_size(spark, configure):
+    configure({"spark.sql.execution.arrow.maxRecordsPerBatch": 1500})
+    query = "SELECT id FROM ice.db.t WHERE id % 3 > 0 ORDER BY id"
+    expected, actual = on_both(spark, query, lambda frame: frame.toArrow().to_batches())
+    assert [len(batch) for batch in actual] == [len(batch) for batch in expected]
+    assert len(actual) == 5
 
 
 def test_no_rows_are_made(spark):

@@ -36,7 +36,8 @@ JoinSpec build_join_spec(const Builder *builder, const Serac__Join *message, Ope
                    .output_count = (uint32_t)message->n_output,
                    .matched = {message->matched.data, message->matched.len},
                    .host_expression = message->host_expression,
-                   .keeps_order = message->keeps_order};
+                   .keeps_order = message->keeps_order,
+                   .drains_probe = message->drains_probe};
   builder_require(builder, spec.kind <= JOIN_PROBE_SINGLE, "a known kind of join");
   builder_require(builder, !spec.keeps_order || !join_marks_build(spec.kind),
                   "a kind of join that can keep its order");

@@ -2,6 +2,7 @@
 #include "exec/column_source.h"
 #include "exec/cut.h"
 #include "exec/draw.h"
+#include "exec/event_times.h"
 #include "exec/limit.h"
 #include "exec/random_sample.h"
 #include "exec/range.h"
@@ -62,6 +63,23 @@ static Operator *build_random_sample(const Serac__RandomSample *message, Operato
   return bernoulli_sample_create(input, message->input, message->lower, message->upper);
 }
 
+static int64_t *build_counter(const Builder *builder, uint32_t slot) {
+  builder_require(builder, slot < builder->metric_count, "a declared metric slot");
+  return &builder->metrics[slot].rows;
+}
+
+static Operator *build_event_times(const Builder *builder, const Serac__EventTimes *message,
+                                   Operator *input) {
+  builder_require(builder,
+                  message->column < input->schema.count &&
+                      input->schema.types[message->column].kind == TYPE_TIMESTAMP,
+                  "a column of timestamps");
+  EventTimeSlots slots = {build_counter(builder, message->least),
+                          build_counter(builder, message->greatest),
+                          build_counter(builder, message->mean)};
+  return event_times_create(input, message->column, slots);
+}
+
 static Operator *build_union(const Builder *builder, const Serac__Node *node) {
   builder_require(builder, node->n_children > 0, "a union with branches");
   Operator **branches = CONTEXT_NEW(builder->context, Operator *, node->n_children);
@@ -93,6 +111,12 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
     return build_cache_encode(builder, node->cache_encode, build_child(builder, node, 0));
   case SERAC__NODE__KIND_FILE_WRITE:
     return build_file_write(builder, node->file_write, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_ARROW_SOURCE:
+    return build_arrow_source(builder, node->arrow_source);
+  case SERAC__NODE__KIND_GATHER:
+    return build_gather(builder, node->gather, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_EVENT_TIMES:
+    return build_event_times(builder, node->event_times, build_child(builder, node, 0));
   case SERAC__NODE__KIND_FILTER:
     return build_filter(builder, node->filter, build_child(builder, node, 0));
   case SERAC__NODE__KIND_PROJECT:
@@ -149,6 +173,7 @@ static bool may_swell(const Serac__Node *node, Schema schema) {
   switch (node->kind_case) {
   case SERAC__NODE__KIND_SCAN:
   case SERAC__NODE__KIND_COLUMN_SOURCE:
+  case SERAC__NODE__KIND_ARROW_SOURCE:
   case SERAC__NODE__KIND_WINDOW:
   case SERAC__NODE__KIND_SAMPLE:
   case SERAC__NODE__KIND_EXPAND:

@@ -117,6 +117,12 @@ Operator *build_write(const Builder *builder, const Serac__Write *message, Opera
 BlockWriter *build_block_writer(const Builder *builder, const Serac__Partitioning *message,
                                 Operator *input);
 
+/* The maker of the batches that go to Python. */
+Operator *build_gather(const Builder *builder, const Serac__Gather *message, Operator *input);
+
+/* A reader of Arrow batches. */
+Operator *build_arrow_source(const Builder *builder, const Serac__ArrowSource *message);
+
 /* A reader of encoded blocks. */
 Operator *build_block_source(const Builder *builder, const Serac__Source *message);
 

@@ -260,6 +260,10 @@ static void change_tables(Join *self) {
 
 static void finish(Join *self) {
   release_table(self);
+  Operator *probed = self->spec.probe;
+  while (self->spec.drains_probe && !probed->finished && self->base.failure == NULL) {
+    operator_relay_columnar(&self->base, probed);
+  }
   join_parts_release(&self->parts);
   prober_release(&self->prober);
   arena_release(&self->output_arena);

@@ -41,7 +41,8 @@ typedef struct {
   uint32_t output_count;
   SeracBytes matched; /* a bit for each build row that counts as matched from the start */
   uint32_t host_expression;
-  bool keeps_order; /* even if it spills; not for the kinds that mark build rows */
+  bool keeps_order;  /* even if it spills; not for the kinds that mark build rows */
+  bool drains_probe; /* even if none of its rows can be returned */
 } JoinSpec;
 
 /* Whether a kind returns probe rows alone. */

@@ -32,6 +32,7 @@ object Version {
   type Grouping = v2.StoragePartitionJoinParams
   type StatefulOperator = streaming.StatefulOperator
   type Watermark = streaming.EventTimeWatermarkExec
+  type EventTimeStats = streaming.EventTimeStats
   type TimestampAddInterval = expressions.TimeAdd
 
   trait StreamSource {

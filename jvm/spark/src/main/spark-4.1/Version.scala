@@ -33,6 +33,7 @@ object Version extends AdaptiveSparkPlanHelper {
   type Grouping = joins.StoragePartitionJoinParams
   type StatefulOperator = streaming.operators.stateful.StatefulOperator
   type Watermark = streaming.operators.stateful.EventTimeWatermarkExec
+  type EventTimeStats = streaming.operators.stateful.EventTimeStats
   type TimestampAddInterval = expressions.TimestampAddInterval
   type StreamSource = StreamSourceAwareSparkPlan
 

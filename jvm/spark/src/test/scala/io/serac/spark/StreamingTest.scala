@@ -78,7 +78,8 @@ class StreamingTest extends AdaptiveSparkPlanHelper {
     assertTrue(
       Seq(
         "SeracScan",
-        "Exchange",
+        "SeracHashAggregate",
+        "SeracExchange",
         "StateStoreSave",
         "SeracWriteToDataSourceV2").forall(nodes.contains),
       nodes.toString)

@@ -40,6 +40,7 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
       .newBuilder()
       .setKind(kind)
       .setKeepsOrder(outputOrdering.nonEmpty || isRepeatable)
+      .setDrainsProbe(Streams.mustBeDrained(probe))
       .addAllOutput(returned.map(Int.box).asJava)
     test.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
     if (kind == Kind.PROBE_SINGLE) join.setHostExpression(stage.serializer.failing(TooManyRows()))

@@ -8,7 +8,9 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, BoundReference, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{
+  ColumnarToRowExec, InputAdapter, SparkPlan, WholeStageCodegenExec
+}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -60,6 +62,14 @@ trait SeracExec extends SparkPlan {
 }
 
 object SeracExec {
+
+  /** The native plan whose batches a finished plan only turns into rows, if there is one. */
+  def behindRows(plan: SparkPlan): Option[SparkPlan] = plan match {
+    case _: ExplainNotesExec | _: WholeStageCodegenExec | _: ColumnarToRowExec | _: InputAdapter =>
+      behindRows(plan.children.head)
+    case _ =>
+      Some(plan).filter(end => end.isInstanceOf[SeracExec] || NativeExchange.behind(end).isDefined)
+  }
 
   /** Adds any plan to a stage: natively, from a native shuffle's blocks, or else from its rows. */
   def pipeline(stage: StageBuilder, plan: SparkPlan): Pipeline =

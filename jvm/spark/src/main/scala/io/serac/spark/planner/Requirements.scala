@@ -13,6 +13,8 @@ import org.apache.spark.sql.execution.exchange.{Exchange, REPARTITION_BY_NUM, Sh
 import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.serac.Version
 
+import io.serac.spark.nodes.Streams
+
 /**
  * What the operators above a node need of it, besides the right rows. [[beneath]] derives this from
  * the root down, for logical and physical plans alike, and every rewrite reads it.
@@ -26,7 +28,7 @@ import org.apache.spark.sql.serac.Version
  * @param file
  *   Spark's own readers, which tell `input_file_name()` its answer through the thread
  * @param state
- *   Spark's own shuffle, which serves a state store
+ *   Spark's own merging of what a state store held with what it is to hold
  * @param sameRows
  *   the very same rows from a task that runs again, since its shuffle deals them out in turn or
  *   compares their checksum
@@ -93,12 +95,9 @@ private[spark] final case class Requirements(
     else Option.when(servesState(node))(ForState)
 
   private def servesState(node: QueryPlan[_]): Boolean = node match {
-    case _: ShuffleExchangeExec => state
-    // The state store needs each key once, and a native partial merge may repeat one.
+    case _: Version.StatefulOperator => true
     case aggregate: BaseAggregateExec =>
-      aggregate.isStreaming && aggregate.requiredChildDistributionExpressions.isDefined
-    // State is committed when its last row is read, and a native join may skip a side.
-    case join: BaseJoinExec => join.children.exists(commitsState)
+      state && aggregate.isStreaming && Streams.hasStateBeneath(aggregate)
     case _ => false
   }
 }
@@ -108,7 +107,7 @@ private[spark] object Requirements {
 
   val ForFile: String = "an operator above asks which file a row is from"
   private val ForOrder = "a sample or a random or positional function above needs Spark's row order"
-  private val ForState = "it serves a stream's state"
+  private val ForState = "it keeps a stream's state"
 
   /** A stage is converted without its readers, so their needs must be left on its nodes. */
   private val Attached = TreeNodeTag[Requirements]("serac.requirements")
@@ -164,12 +163,5 @@ private[spark] object Requirements {
     case aggregate: BaseAggregateExec => aggregate.groupingExpressions.isEmpty
     case aggregate: Aggregate => aggregate.groupingExpressions.isEmpty
     case _ => false
-  }
-
-  /** Whether the task that runs a node also updates state, or a watermark, as it reads on. */
-  private def commitsState(node: SparkPlan): Boolean = node match {
-    case _: Version.StatefulOperator | _: Version.Watermark => true
-    case _: Exchange => false
-    case _ => node.children.exists(commitsState)
   }
 }

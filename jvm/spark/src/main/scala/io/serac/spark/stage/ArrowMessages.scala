@@ -12,10 +12,9 @@ import org.apache.arrow.vector.ipc.WriteChannel
 import org.apache.arrow.vector.ipc.message.{ArrowFieldNode, ArrowRecordBatch, MessageSerializer}
 import org.apache.spark.sql.serac.Internals
 import org.apache.spark.sql.types._
-import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Frames the engine's buffers as Arrow IPC messages, in the layouts of Spark's Arrow schemas. */
-final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable {
+private final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable {
   private val nodes = mutable.Buffer.empty[ArrowFieldNode]
   private val buffers = mutable.Buffer.empty[ArrowBuf]
 
@@ -49,7 +48,8 @@ final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable 
 
   private def message(rows: Int): Array[Byte] =
     Using.resource(new ArrowRecordBatch(rows, nodes.asJava, buffers.asJava)) { batch =>
-      val bytes = new ByteArrayOutputStream
+      val header = 256 + 16 * (nodes.size + buffers.size)
+      val bytes = new ByteArrayOutputStream(Math.toIntExact(header + batch.computeBodyLength))
       MessageSerializer.serialize(new WriteChannel(Channels.newChannel(bytes)), batch)
       bytes.toByteArray
     }
@@ -57,12 +57,12 @@ final class ArrowMessages private (largeStrings: Boolean) extends AutoCloseable 
   override def close(): Unit = buffers.foreach(_.close())
 }
 
-object ArrowMessages {
+private object ArrowMessages {
 
-  /** Takes one of the engine's batches. Strings have 64-bit offsets if they are `large`. */
-  def of(batch: ColumnarBatch, columns: Seq[Int], largeStrings: Boolean): Array[Byte] =
+  /** Strings have 64-bit offsets if they are `large`. */
+  def of(columns: Seq[ArrowColumn], rows: Int, largeStrings: Boolean): Array[Byte] =
     Using.resource(new ArrowMessages(largeStrings)) { builder =>
-      columns.foreach(index => builder.add(batch.column(index).asInstanceOf[ArrowColumn]))
-      builder.message(batch.numRows)
+      columns.foreach(builder.add)
+      builder.message(rows)
     }
 }

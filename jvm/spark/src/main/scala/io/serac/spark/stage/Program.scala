@@ -18,6 +18,7 @@ final class Program(
     val plan: Array[Byte],
     val hostExpressions: HostExpressions,
     val metrics: Array[Map[String, SQLMetric]],
+    val reports: Array[Seq[String => Long] => Unit],
     val shared: Array[SharedObject],
     val sharesObjects: Boolean,
     val files: Map[Int, RemoteFiles],

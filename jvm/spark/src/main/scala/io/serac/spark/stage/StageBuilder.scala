@@ -38,6 +38,7 @@ final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
 final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   private val conf = session.sessionState.conf
   private val slots = mutable.ArrayBuffer.empty[Map[String, SQLMetric]]
+  private val reports = mutable.ArrayBuffer.empty[Seq[String => Long] => Unit]
   private val shared = mutable.ArrayBuffer.empty[SharedObject]
   private val upstream = mutable.Map.empty[Int, RDD[Array[Byte]]]
   private val files = mutable.Map.empty[Int, RemoteFiles]
@@ -59,6 +60,9 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
     slots += NodeMetrics.slot(if (isDry) Map.empty else metrics)
     slots.size - 1
   }
+
+  /** Has each task call `report` with what its slots hold at the end. */
+  def afterEachRun(report: Seq[String => Long] => Unit): Unit = reports += report
 
   def useFiles(input: Int, remote: RemoteFiles): Unit = files(input) = remote
 
@@ -84,6 +88,13 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       },
       input => Node.newBuilder().setColumnSource(StageBuilder.source(input, output)).build()
     )
+  }
+
+  /** Takes chunks from [[ArrowChunks]]. The first columns may be kept ones. */
+  def readArrow(chunks: RDD[Array[Byte]], types: Seq[DataType], kept: Int = 0): Pipeline = {
+    val source =
+      proto.ArrowSource.newBuilder().addAllTypes(types.map(Types.toProto).asJava).setKept(kept)
+    read(chunks, input => Node.newBuilder().setArrowSource(source.setInput(input)).build())
   }
 
   /** Starts a pipeline with a node, which is given the number of the chunks' input. */
@@ -157,6 +168,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       message.build().toByteArray,
       serializer.hostExpressions,
       slots.toArray,
+      reports.toArray,
       shared.toArray,
       Settings.SharedTables(conf),
       files.toMap,

@@ -37,6 +37,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
     task.foreach { task =>
       own[AutoCloseable] { () =>
         NodeMetrics.report(program.metrics, native, task)
+        program.reports.foreach(_(NodeMetrics.values(native)))
         Option(native.gpuNote()).foreach(GpuUse.report)
         Internals.recordMemory(task, native.peakBytes(), native.spilledMemory(), host.spilledBytes)
       }

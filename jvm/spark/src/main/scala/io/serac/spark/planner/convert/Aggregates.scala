@@ -23,7 +23,6 @@ object Aggregates {
   val names: Seq[String] = AggregateFunctions.names
 
   private[planner] def convert(aggregate: BaseAggregateExec): SparkPlan = aggregate match {
-    case _ if aggregate.isStreaming => throw new Unsupported("it keeps a stream's state")
     case _: HashAggregateExec | _: ObjectHashAggregateExec => hashed(aggregate, aggregate.child)
     case _: SortAggregateExec =>
       val unsorted = aggregate.child match {
@@ -62,10 +61,15 @@ object Aggregates {
     // Spark asks for no distribution only where a later aggregate merges the groups.
     // When it flushes depends on free memory, so its rows differ from run to run.
     val partial = aggregate.requiredChildDistributionExpressions.isEmpty &&
-      (returnsBuffers || calls.isEmpty) && !Requirements.of(aggregate).sameRows
+      (returnsBuffers || calls.isEmpty) && !Requirements.of(aggregate).sameRows &&
+      !startsSessions(aggregate)
     SeracHashAggregateExec(keys, aggregates.all, values, results, partial, child)(
       new Original(aggregate))
   }
+
+  /** A stream counts the late rows of sessions before it has merged them. */
+  private def startsSessions(aggregate: BaseAggregateExec): Boolean = aggregate.isStreaming &&
+    aggregate.groupingExpressions.exists(_.metadata.contains(SessionWindow.marker))
 
   /** Partial buffers are the child's last columns, whatever ids planning has left them with. */
   private def inputOf(aggregate: BaseAggregateExec): Seq[Attribute] = {

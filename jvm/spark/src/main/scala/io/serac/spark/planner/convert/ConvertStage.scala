@@ -37,7 +37,7 @@ object ConvertStage extends ColumnarRule {
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
-      val converted = Notes.onStage(convertAll(plan))
+      val converted = Notes.onStage(BatchInputs.handOver(plan, convertAll(plan)))
       if (Settings.isOn(plan.conf)) RowsAsColumnsExec.atRoot(converted) else converted
     }
   }
@@ -60,6 +60,7 @@ object ConvertStage extends ColumnarRule {
   private[planner] def deriveRequirements(plan: SparkPlan): Unit =
     if (JvmInput.reachesEngine(plan)) {
       Requirements.derive(plan)
+      JvmInput.markStreamFeeders(plan)
       plan.foreach {
         case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
           val mayBeNative = JvmInput.isWorthwhile(join) || JvmInput.reachesEngine(probe) ||
@@ -117,6 +118,7 @@ object ConvertStage extends ColumnarRule {
   /** A range or local relation is converted on trial, and put back unless its reader is native. */
   private def convertLeaf(leaf: SparkPlan): SparkPlan =
     if (JvmInput.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
+    else if (BatchInputs.isHandedOver(leaf)) BatchInputs.convert(leaf).fold(leaf)(adopt(_, leaf))
     else {
       LateScans.convert(leaf).orElse(Caches.verdict(leaf).flatMap(_.toOption))
         .fold(asColumns(leaf)) { scan =>

@@ -3,7 +3,7 @@ package io.serac.spark.planner.convert
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.execution.{FileSourceScanExec, FilterExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution._
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.SeracScanExec
@@ -41,6 +41,7 @@ final class FileScans(isAdaptive: Boolean) extends Rule[SparkPlan] {
           val filtered = tests.reduceLeftOption(And).fold[SparkPlan](native)(FilterExec(_, native))
           val whole = if (filtered.output == results) filtered else ProjectExec(results, filtered)
           whole.copyTagsFrom(plan)
+          whole.setTagValue(Replaced, plan)
           plan.logicalLink.foreach(link => whole.children.foreach(_.setLogicalLink(link)))
           whole
         }
@@ -52,6 +53,16 @@ final class FileScans(isAdaptive: Boolean) extends Rule[SparkPlan] {
 
 private[planner] object FileScans {
   private val Verdict = TreeNodeTag[Either[String, NativeFormat]]("serac.fileScan")
+  private val Replaced = TreeNodeTag[SparkPlan]("serac.replacedScan")
+
+  /** Puts Spark's scans back into a plan that has not been converted further. */
+  def undo(plan: SparkPlan): SparkPlan = {
+    def restored(node: SparkPlan): SparkPlan = node match {
+      case ColumnarToRowExec(child) => restored(child)
+      case _ => node.getTagValue(Replaced).getOrElse(node.mapChildren(restored))
+    }
+    ApplyColumnarRulesAndInsertTransitions(Nil, outputsColumnar = false)(restored(plan))
+  }
 
   /** A scan's format, or why it stays in Spark. */
   def verdict(node: FileSourceScanExec): Either[String, NativeFormat] =

@@ -1,7 +1,9 @@
 package io.serac.spark.planner.convert
 
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
@@ -17,13 +19,15 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
-import io.serac.spark.expressions.Types
-import io.serac.spark.nodes.{NativeExchange, SeracExec}
+import io.serac.spark.expressions.{Functions, Types}
+import io.serac.spark.nodes.{NativeExchange, SeracExec, Streams}
 import io.serac.spark.planner.{Availability, Plans, Requirements}
 import io.serac.spark.source.files.NativeFormat
 
 /** Decides where rows that the JVM made cross into the engine: `spark.serac.jvmInput`. */
 private[planner] object JvmInput {
+  private val FeedsEngine = TreeNodeTag[Boolean]("serac.feedsEngine")
+
   def mode(conf: SQLConf): When =
     if (Settings.isOn(conf)) Settings.JvmInput(conf) else When.Never
 
@@ -42,9 +46,12 @@ private[planner] object JvmInput {
   /**
    * Crossing costs about what writing the row out does. So it pays where Spark would store, hash,
    * send or write the row anyway, and not where the row would stay in the variables of generated
-   * code.
+   * code, unless it is parsed there.
    */
   private def gains(plan: SparkPlan): Boolean = plan match {
+    case _ if plan.getTagValue(FeedsEngine).isDefined => true
+    case _: ProjectExec | _: FilterExec | _: GenerateExec =>
+      plan.expressions.exists(_.exists(isCostly))
     case Joins.Broadcasting(_, _) => false
     case aggregate: BaseAggregateExec => aggregate.groupingExpressions.nonEmpty
     case shuffle: ShuffleExchangeExec => shuffle.outputPartitioning != SinglePartition
@@ -61,6 +68,31 @@ private[planner] object JvmInput {
     case _: DataSourceScanExec | _: DataSourceV2ScanExecBase =>
       plan.supportsColumnar && plan.output.forall(column => Types.isSupported(column.dataType))
     case _ => false
+  }
+
+  private def isCostly(e: Expression): Boolean = e match {
+    case _: JsonToStructs | _: GetJsonObject | _: JsonTuple | _: CsvToStructs | _: RLike |
+        _: RegExpExtractBase | _: RegExpReplace =>
+      Functions.isNative(e)
+    case _ => false
+  }
+
+  /**
+   * Where a stream's rows will cross anyway, has them do so before the stateless operators beneath.
+   * A projection that only drops columns of the source is left to narrow the crossing.
+   */
+  def markStreamFeeders(plan: SparkPlan): Unit = {
+    def mark(node: SparkPlan): Unit = node match {
+      case ProjectExec(results, _: LeafExecNode) if results.forall(_.isInstanceOf[Attribute]) =>
+      case _: ProjectExec | _: FilterExec | _: GenerateExec | _: ExpandExec | _: UnionExec |
+          _: Version.Watermark | Joins.Broadcasting(_, _) if Streams.includes(node) =>
+        node.setTagValue(FeedsEngine, true)
+        node.children.foreach(mark)
+      case _ =>
+    }
+    plan.foreach(reader =>
+      if (reader.children.exists(Streams.includes) && isWorthwhile(reader))
+        reader.children.foreach(mark))
   }
 
   /** A broadcast is converted for its join's sake, not its own. */
@@ -83,7 +115,7 @@ private[planner] object JvmInput {
   /** Whether any part of a plan is native already, or is worth converting. */
   def reachesEngine(plan: SparkPlan): Boolean = Plans.contains(plan) {
     case _: SeracExec | _: NativeExchange => true
-    case node => Plans.isNativeScan(node) || isWorthwhile(node)
+    case node => Plans.isNativeScan(node) || BatchInputs.isHandedOver(node) || isWorthwhile(node)
   }
 
   /** Whether a join should be planned for the engine. */

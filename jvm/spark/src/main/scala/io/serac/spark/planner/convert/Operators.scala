@@ -19,7 +19,9 @@ import org.apache.spark.sql.execution.exchange._
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.python.ArrowEvalPythonExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
-import org.apache.spark.sql.serac.{SeracBroadcastExchangeExec, SeracExchangeExec, Version}
+import org.apache.spark.sql.serac.{
+  PythonCalls, SeracBroadcastExchangeExec, SeracEventTimeWatermarkExec, SeracExchangeExec, Version
+}
 
 import io.serac.spark.InvalidSettingException
 import io.serac.spark.expressions.{ExpressionSerializer, Types, Unsupported}
@@ -70,7 +72,8 @@ private[spark] object Operators extends PredicateHelper {
     row[BroadcastExchangeExec](whole => SeracBroadcastExchangeExec(whole.mode, whole.child)),
     row[RangeExec](r => SeracRangeExec(r.start, r.step, r.numElements, r.numSlices)(of(r))),
     row[LocalTableScanExec](local),
-    row[ArrowEvalPythonExec](SeracArrowEvalPythonExec.replacing),
+    row[ArrowEvalPythonExec](PythonOperators.evaluating),
+    row[Version.Watermark](SeracEventTimeWatermarkExec.replacing),
     row[WriteFilesExec](FileWrites.convert),
     row[AppendDataExec](Writes.convert(_)),
     row[OverwriteByExpressionExec](Writes.convert(_)),
@@ -78,7 +81,7 @@ private[spark] object Operators extends PredicateHelper {
     row[ReplaceDataExec](Writes.convert(_)),
     row[WriteDeltaExec](Writes.convert(_)),
     row[WriteToDataSourceV2Exec](Writes.convert(_))
-  )
+  ) ++ PythonCalls.frameOperators.map(operator => (operator, PythonCalls.convert _): Row)
 
   private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap
 
@@ -118,7 +121,7 @@ private[spark] object Operators extends PredicateHelper {
     case exchange: SeracExchangeExec => Partitionings.keys(exchange.outputPartitioning)
     case _: SeracScanExec => Nil
     case merge: SeracMergeRowsExec => merge.evaluated
-    case python: SeracArrowEvalPythonExec => python.arguments
+    case python: PythonExec => python.arguments
     case _ =>
       node.expressions.flatMap {
         case aggregate: NativeAggregate => aggregate.children

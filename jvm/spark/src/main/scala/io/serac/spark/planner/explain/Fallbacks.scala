@@ -9,7 +9,7 @@ import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.expressions.Functions
-import io.serac.spark.nodes.{NativeExchange, SeracArrowEvalPythonExec, SeracExec}
+import io.serac.spark.nodes.{NativeExchange, SeracExec}
 import io.serac.spark.planner.Plans
 import io.serac.spark.planner.convert.{Caches, LateScans, Operators}
 
@@ -26,7 +26,6 @@ private[planner] object Fallbacks {
     val inputs = Plans.inputs(plan)
     val own: Iterable[String] = plan match {
       case _: SeracExec | _: NativeExchange => hostReasons(plan)
-      case _: SeracArrowEvalPythonExec => Seq("Python evaluates its functions")
       case _ => plan.getTagValue(Reason).orElse(if (inputs.isEmpty) sourceReason(plan) else None)
     }
     (inputs.flatMap(of) ++ own.map(reason => s"${plan.nodeName}: $reason")).distinct

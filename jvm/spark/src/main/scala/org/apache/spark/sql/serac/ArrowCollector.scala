@@ -14,8 +14,8 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
 import org.apache.spark.sql.util.ArrowUtils
 
-import io.serac.spark.nodes.{ExplainNotesExec, NativeExchange, SeracExec}
-import io.serac.spark.stage.{ArrowMessages, StageBuilder}
+import io.serac.spark.nodes.SeracExec
+import io.serac.spark.stage.{Gathering, StageBuilder}
 
 /**
  * Serves a result to the Python package's `toArrow` and `toPandas`, in PySpark's protocol: an Arrow
@@ -66,15 +66,13 @@ object ArrowCollector {
   /** Runs the stages before the last, and returns that if the engine makes its rows. */
   private def nativeEnd(plan: SparkPlan): Option[SparkPlan] = plan match {
     case adaptive: AdaptiveSparkPlanExec => nativeEnd(adaptive.finalPhysicalPlan)
-    case _: ExplainNotesExec | _: WholeStageCodegenExec | _: ColumnarToRowExec | _: InputAdapter =>
-      nativeEnd(plan.children.head)
-    case _ =>
-      Some(plan).filter(end => end.isInstanceOf[SeracExec] || NativeExchange.behind(end).isDefined)
+    case _ => SeracExec.behindRows(plan)
   }
 
   private def fromBatches(plan: SparkPlan, large: Boolean): RDD[Array[Byte]] = {
     val stage = new StageBuilder(plan.session)
-    stage.batches(SeracExec.pipeline(stage, plan), plan.output.map(_.dataType))
-      .map(batch => ArrowMessages.of(batch, 0 until batch.numCols, large))
+    val gathering = new Gathering(plan.schema, inStruct = false, large)
+    val rows = SeracExec.pipeline(stage, plan).andThen(gathering.node(stage, plan.conf, 0, Nil))
+    gathering.events(stage, rows).mapPartitions(gathering.messages(_, _ => ()).map(_.bytes))
   }
 }
