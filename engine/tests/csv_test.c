@@ -74,7 +74,8 @@ static void decimals_are_rounded_and_bounded(void **state) {
                       "null|null");
   assert_string_equal(read_one(fixture, format, schema, "0009999.994,.000000000000000000005"),
                       "999999|1");
-  assert_string_equal(read_one(fixture, format, schema, "1e2,1"), "host");
+  assert_string_equal(read_one(fixture, format, schema, "1.2e2,15E-20"), "12000|15");
+  assert_string_equal(read_one(fixture, format, schema, "1e-3,1"), "host");
 }
 
 static void reals_are_the_nearest(void **state) {
@@ -116,6 +117,7 @@ static void every_way_cuts_alike(void **state) {
   for (int i = 0; i < 1000; i++) {
     Schema schema = {types, 1 + i % COUNT_OF(types)};
     Serac__CsvFormat *format = csv_default_format(fixture, schema.count);
+    format->has_column_count = true; /* so that Spark would pass over no token */
     format->syntax->escape = i % 3 == 0 ? '"' : '\\';
     const char *record = draw_record(fixture, i % 3 == 0 ? "\"\"" : "\\\"");
     char irregular[4096];

@@ -9,12 +9,14 @@ typedef struct {
   bool reads_tokens; /* else rows are only counted, and none is malformed */
   bool has_header;
   bool checks_header;
-  bool awaits_header;
+  bool awaits_header; /* as its first record */
+  bool awaits_first;  /* record that is neither blank nor a comment */
 } CsvParser;
 
 static void start(RecordParser *base, bool starts_file) {
   CsvParser *parser = (CsvParser *)base;
   parser->awaits_header = starts_file && parser->has_header;
+  parser->awaits_first = true;
   if (base->finder != NULL) {
     csv_finder_start(&parser->finder);
   }
@@ -65,16 +67,21 @@ static void parse(RecordParser *base, Arena *arena, Records records, Vector *fie
     verdicts[i] =
         csv_line_is_skipped(syntax, text_of(&records.texts[i])) ? RECORD_SKIPPED : RECORD_PARSED;
   }
-  for (uint32_t i = 0; parser->awaits_header && i < records.count; i++) {
-    if (verdicts[i] != RECORD_SKIPPED) {
-      bool is_for_host = parser->checks_header || verdicts[i] == RECORD_UNSURE ||
-                         is_unusual_header(syntax, text_of(&records.texts[i]));
-      verdicts[i] = is_for_host ? RECORD_HEADER : RECORD_SKIPPED;
-      parser->awaits_header = false;
-    }
+  uint32_t first = parser->awaits_first ? 0 : records.count;
+  while (first < records.count && verdicts[first] == RECORD_SKIPPED) {
+    first++;
+  }
+  if (first < records.count && parser->awaits_header) {
+    bool is_for_host = parser->checks_header || verdicts[first] == RECORD_UNSURE ||
+                       is_unusual_header(syntax, text_of(&records.texts[first]));
+    verdicts[first] = is_for_host ? RECORD_HEADER : RECORD_SKIPPED;
   }
   if (parser->reads_tokens) {
     csv_read(parser->reader, arena, records, fields, verdicts);
+  }
+  if (first < records.count) {
+    verdicts[first] = verdicts[first] == RECORD_UNSURE ? RECORD_FIRST : verdicts[first];
+    parser->awaits_first = false;
   }
 }
 

@@ -9,7 +9,7 @@ static void set_break(CsvFinder *finder, Text line_break) {
   memcpy(finder->breaks, line_break.data, line_break.size);
   memcpy(finder->breaks + line_break.size, line_break.data, line_break.size);
   finder->syntax->line_break = (Text){finder->breaks, line_break.size};
-  finder->base.preamble = (Text){finder->breaks, 2 * line_break.size};
+  finder->base.margin = (Text){finder->breaks, 2 * line_break.size};
 }
 
 /* Returns false if more bytes are needed. */
@@ -18,7 +18,7 @@ static bool detect_break(CsvFinder *finder, Text text, bool is_last) {
   if (finder->only_line_feeds || first >= DETECTION_BYTES || (is_last && first == text.size)) {
     set_break(finder, (Text){(const uint8_t *)"\n", 1});
   } else if (first + 1 < text.size) {
-    bool is_pair = text.data[first + 1] == (text.data[first] == '\r' ? '\n' : '\r');
+    bool is_pair = text.data[first] == '\r' && text.data[first + 1] == '\n';
     set_break(finder, text_slice(text, first, first + 1 + is_pair));
   } else if (is_last) {
     set_break(finder, text_slice(text, first, first + 1));

@@ -41,6 +41,24 @@ static bool is_plain_stray(const Copy *copy, Text after, bool is_last) {
          (after.data[0] > ' ' || !is_last);
 }
 
+/* In a token that it passes over, Spark takes any quote after an escape for an escaped one. Should
+ * that be the closing quote, it ends the token at the next quote, if a delimiter follows that. */
+static bool may_be_overrun(const Copy *copy, size_t closing) {
+  const CsvSyntax *syntax = copy->syntax;
+  Text text = copy->text;
+  size_t next = closing;
+  while (next < text.size && text.data[next - 1] == syntax->escape) {
+    next = text_find_any(text, next + 1, syntax->quote, syntax->quote, syntax->quote);
+  }
+  return next > closing && next + 1 < text.size && text.data[next + 1] == syntax->delimiter.data[0];
+}
+
+/* With several characters for a delimiter, Spark knows quotes only in the tokens that it wants. */
+static bool is_plain_value(const CsvSyntax *syntax, Text value, Text after) {
+  return after.size == 0 && text_find_any(value, 0, syntax->quote, syntax->escape,
+                                          syntax->delimiter.data[0]) == value.size;
+}
+
 static void copy_quoted(Copy *copy, size_t opening) {
   const CsvSyntax *syntax = copy->syntax;
   size_t closing = csv_closing_quote(syntax, copy->text, opening + 1);
@@ -53,13 +71,15 @@ static void copy_quoted(Copy *copy, size_t opening) {
   Text after = text_slice(copy->text, closing + 1, copy->offset);
   Text quote = {&syntax->quote, 1};
   bool is_stray = text_skip_blanks(after, 0) < after.size;
-  copy->is_in_doubt |= (after.size > 0 && syntax->delimiter.size > 1) ||
+  Text value = text_slice(copy->text, opening + 1, closing);
+  copy->is_in_doubt |= (syntax->delimiter.size > 1 && !is_plain_value(syntax, value, after)) ||
+                       (syntax->skips_columns && may_be_overrun(copy, closing)) ||
                        (is_stray && !is_plain_stray(copy, after, copy->offset == copy->text.size));
   append(copy, quote);
   if (is_stray) {
     append(copy, quote);
   }
-  copy->end = csv_unescape(syntax, text_slice(copy->text, opening + 1, closing), copy->end);
+  copy->end = csv_unescape(syntax, value, copy->end);
   if (is_stray) {
     append(copy, quote);
     append(copy, after);
@@ -78,6 +98,8 @@ static void copy_token(Copy *copy) {
     copy->is_in_doubt = was_in_doubt || memchr(token.data, '\n', first) != NULL;
     copy_quoted(copy, start + first);
   } else {
+    copy->is_in_doubt |=
+        syntax->delimiter.size > 1 && memchr(token.data, syntax->quote, token.size) != NULL;
     append(copy, token);
   }
 }

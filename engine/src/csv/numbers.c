@@ -35,10 +35,10 @@ TokenOutcome token_rare_real(Text token, bool as_float, double *value) {
              : TOKEN_UNSURE;
 }
 
-TokenOutcome token_decimal(Text token, Type type, Int128 *value) {
+static TokenOutcome read_scaled(Text token, uint32_t precision, int scale, Int128 *value) {
   Reader reader = reader_of_token(token);
   bool is_negative = read_minus(&reader);
-  Int128 tenth = type.precision == 0 ? 0 : power_of_ten(type.precision - 1);
+  Int128 tenth = precision == 0 ? 0 : power_of_ten(precision - 1);
   Int128 magnitude = 0;
   int places = -1; /* until the point */
   bool has_digits = false;
@@ -48,23 +48,39 @@ TokenOutcome token_decimal(Text token, Type type, Int128 *value) {
     uint8_t byte = *reader.next;
     if (reader_at_digit(&reader)) {
       has_digits = true;
-      rises |= places == type.scale && byte >= '5';
-      overflows |= places < type.scale && magnitude >= tenth;
-      magnitude = places < type.scale && !overflows ? magnitude * 10 + (byte - '0') : magnitude;
-      places += places >= 0 && places <= type.scale;
+      rises |= places == scale && byte >= '5';
+      overflows |= places < scale && magnitude >= tenth;
+      magnitude = places < scale && !overflows ? magnitude * 10 + (byte - '0') : magnitude;
+      places += places >= 0 && places <= scale;
     } else if (byte == '.' && places < 0) {
       places = 0;
     } else if (byte != ',') {
-      return ascii_lower(byte) == 'e' || byte == '+' || byte == '-' ? TOKEN_UNSURE : unread(token);
+      return byte == '+' || byte == '-' ? TOKEN_UNSURE : unread(token);
     }
   }
-  for (places = MAX(places, 0); places < type.scale && !overflows; places++) {
+  for (places = MAX(places, 0); places < scale && !overflows; places++) {
     overflows = magnitude >= tenth;
     magnitude *= overflows ? 1 : 10;
   }
   magnitude += rises;
   *value = is_negative ? -magnitude : magnitude;
   return has_digits && !overflows && magnitude < tenth * 10 ? TOKEN_VALUE : TOKEN_INVALID;
+}
+
+/* Spark itself writes a zero or a tiny decimal with an exponent, which only moves the point. */
+TokenOutcome token_decimal(Text token, Type type, Int128 *value) {
+  size_t mark = 0;
+  while (mark < token.size && ascii_lower(token.data[mark]) != 'e') {
+    mark++;
+  }
+  int64_t exponent = 0;
+  if (mark < token.size) {
+    Text digits = text_slice(token, mark + 1, token.size);
+    if (token_integer(digits, INT8_MAX, &exponent) != TOKEN_VALUE || type.scale + exponent < 0) {
+      return TOKEN_UNSURE;
+    }
+  }
+  return read_scaled(text_slice(token, 0, mark), type.precision, type.scale + (int)exponent, value);
 }
 
 TokenOutcome token_boolean(Text token, uint8_t *value) {

@@ -39,6 +39,7 @@ CsvReader *csv_reader_create(Context *context, const Serac__CsvFormat *message, 
                         .checks_count = message->has_column_count,
                         .column_count = message->column_count,
                         .tokens = tokens_create(context, &reader->syntax, width)};
+  reader->syntax.skips_columns = !reader->checks_count;
   add_times(reader, context, TYPE_DATE, message->dates);
   add_times(reader, context, TYPE_TIMESTAMP, message->timestamps);
   add_times(reader, context, TYPE_TIMESTAMP_NTZ, message->local_timestamps);
@@ -55,7 +56,8 @@ Verdict csv_reader_malformed(const CsvReader *reader) {
 
 static void check_counts(const CsvReader *reader, TokenChunk chunk) {
   for (uint32_t i = 0; i < chunk.count; i++) {
-    if (chunk.tokens->rows[i].count != reader->column_count) {
+    uint32_t count = chunk.tokens->rows[i].count;
+    if (count != reader->column_count && count > 0) {
       chunk.verdicts[i] = MAX(chunk.verdicts[i], reader->rules.malformed);
     }
   }

@@ -24,7 +24,8 @@ typedef struct {
   const uint32_t *upper_half; /* NULL in UTF-8 */
   uint32_t most_columns;
   uint32_t most_bytes;
-  Text line_break; /* of the current file if records may span lines, else empty */
+  bool skips_columns; /* Spark passes over the tokens that are not wanted, by rules of its own */
+  Text line_break;    /* of the current file if records may span lines, else empty */
 } CsvSyntax;
 
 /* Reads a message. */

@@ -11,6 +11,7 @@ typedef struct {
   uint64_t inside; /* all ones within quotes */
   uint64_t escaped;
   uint64_t after_delimiter;
+  uint64_t after_opening;
   uint64_t after_closing;
   bool is_irregular;
   bool has_escapes;
@@ -54,7 +55,8 @@ ALWAYS_INLINE uint64_t find_escaped(Quoting *quoting, uint64_t escapes) {
 }
 
 /* Returns the delimiters that lie outside quotes. Quotes are regular if each opening one follows a
- * delimiter and each closing one comes before one, or else they pair up as an escaped quote. */
+ * delimiter and each closing one comes before one, or else they pair up as an escaped quote. A
+ * value that starts with the delimiter needs a closer look: see irregular.c. */
 ALWAYS_INLINE uint64_t follow_quotes(const CsvSyntax *syntax, Quoting *quoting, Marks marks,
                                      uint64_t escapes) {
   bool pairs = syntax->escape == syntax->quote;
@@ -68,9 +70,12 @@ ALWAYS_INLINE uint64_t follow_quotes(const CsvSyntax *syntax, Quoting *quoting, 
   uint64_t misplaced = (opening & ~(delimiters << 1 | quoting->after_delimiter | paired)) |
                        (after_closing & ~(delimiters | paired)) |
                        (marks.line_feeds & (syntax->line_break.size > 0 ? ~inside : UINT64_MAX));
+  uint64_t value_starts = (opening & ~paired) << 1 | quoting->after_opening;
+  misplaced |= syntax->skips_columns ? value_starts & marks.delimiters : 0;
   quoting->is_irregular |= misplaced != 0 || (syntax->quote == 0 && marks.quotes != 0);
   quoting->has_escapes |= (pairs ? paired : escapes & inside) != 0;
   quoting->inside = -(inside >> 63);
+  quoting->after_opening = (opening & ~paired) >> 63;
   quoting->after_closing = closing >> 63;
   return delimiters;
 }

@@ -4,7 +4,7 @@
 #include "vector/nested.h"
 
 static const Type INPUT_TYPES[] = {
-    {.kind = TYPE_BINARY}, {.kind = TYPE_BOOLEAN}, {.kind = TYPE_STRING}};
+    {.kind = TYPE_BINARY}, {.kind = TYPE_INT}, {.kind = TYPE_STRING}};
 
 const Schema HOST_PARSER_INPUT = {INPUT_TYPES, COUNT_OF(INPUT_TYPES)};
 
@@ -12,31 +12,34 @@ static bool is_for_host(uint8_t verdict) {
   return verdict >= RECORD_UNSURE;
 }
 
-static StringView with_preamble(Arena *arena, const RecordFinder *finder, const StringView *text) {
-  if (finder == NULL) {
+static StringView host_text(Arena *arena, const LineSource *lines, Records records, uint32_t i) {
+  const StringView *text = &records.texts[i];
+  if (lines->finder == NULL) {
     return *text;
   }
-  size_t before = finder->preamble.size;
-  uint8_t *bytes = arena_allocate(arena, before + text->size);
-  memcpy(bytes, finder->preamble.data, before);
-  memcpy(bytes + before, string_data(text), text->size);
-  return string_view(bytes, (uint32_t)before + text->size);
+  SeracBytes margin = lines->finder->margin;
+  uint8_t *bytes = arena_allocate(arena, 2 * margin.size + text->size);
+  memcpy(bytes, margin.data, margin.size);
+  memcpy(bytes + margin.size, string_data(text), text->size);
+  memcpy(bytes + margin.size + text->size, margin.data, margin.size);
+  bool is_last = lines->is_over && i + 1 == records.count;
+  return string_view(bytes, (uint32_t)margin.size * (is_last ? 1 : 2) + text->size);
 }
 
 static Batch host_input(Arena *arena, const LineSource *lines, const ParsedRecords *parsed) {
   StringView *texts = ARENA_NEW(arena, StringView, parsed->records.count);
-  uint8_t *are_headers = ARENA_NEW(arena, uint8_t, parsed->records.count);
+  int32_t *roles = ARENA_NEW(arena, int32_t, parsed->records.count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < parsed->records.count; i++) {
     if (is_for_host(parsed->verdicts[i])) {
-      texts[count] = with_preamble(arena, lines->finder, &parsed->records.texts[i]);
-      are_headers[count++] = parsed->verdicts[i] == RECORD_HEADER;
+      texts[count] = host_text(arena, lines, parsed->records, i);
+      roles[count++] = parsed->verdicts[i] - RECORD_UNSURE;
     }
   }
   const char *location = lines->source.location;
   Vector *columns = ARENA_NEW(arena, Vector, HOST_PARSER_INPUT.count);
   columns[0] = vector_flat(INPUT_TYPES[0], texts, NULL);
-  columns[1] = vector_flat(INPUT_TYPES[1], are_headers, NULL);
+  columns[1] = vector_flat(INPUT_TYPES[1], roles, NULL);
   columns[2] = vector_constant(arena, INPUT_TYPES[2],
                                (SeracBytes){(const uint8_t *)location, strlen(location)});
   return (Batch){columns, HOST_PARSER_INPUT.count, count};

@@ -11,6 +11,7 @@ typedef enum {
   RECORD_PARSED,  /* it gives the one row at its place in the fields */
   RECORD_SKIPPED, /* it gives no row */
   RECORD_UNSURE,  /* the host parses it, into any number of rows or an error */
+  RECORD_FIRST,   /* as RECORD_UNSURE, and the host is told that none was parsed before it */
   RECORD_HEADER,  /* as RECORD_UNSURE, and the host is told that it is a header */
 } Verdict;
 
@@ -27,7 +28,9 @@ struct RecordFinder {
   /* The size of the first record in some bytes, which keeps its separator; or zero if more bytes
    * are needed to tell. With `is_last`, no more will come. */
   size_t (*find)(RecordFinder *self, SeracBytes bytes, bool is_last);
-  SeracBytes preamble; /* what the host's parser must read before each of this file's records */
+  /* What the host's parser reads before each of this file's records, and after each but the last,
+   * so that it reads the record as it would where it lies. */
+  SeracBytes margin;
 };
 
 typedef struct RecordParser RecordParser;

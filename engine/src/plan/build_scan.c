@@ -4,6 +4,7 @@
 #include "files/spark_parquet.h"
 #include "iceberg/scan/iceberg_table.h"
 #include "parquet/split_reader.h"
+#include "plan/build_lines.h"
 #include "plan/build_projection.h"
 
 static RowConditions build_conditions(const Builder *builder, const Serac__Scan *message,
@@ -48,6 +49,8 @@ static FileReader *build_reader(const Builder *builder, const Serac__Scan *messa
   switch (message->file_format_case) {
   case SERAC__SCAN__FILE_FORMAT_PARQUET:
     return build_parquet(builder, message, request);
+  case SERAC__SCAN__FILE_FORMAT_LINES:
+    return build_line_reader(builder, message->lines, request);
   default:
     context_raise(builder->context, SERAC_ERROR_PLAN, "a scan has no file format");
   }

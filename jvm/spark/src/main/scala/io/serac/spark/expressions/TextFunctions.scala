@@ -10,6 +10,7 @@ private object TextFunctions extends Family {
     EncodingFunctions,
     FormatFunctions,
     JsonFunctions,
+    CsvFunctions,
     VersionFunctions.Text,
     HashFunctions,
     TransformFunctions,

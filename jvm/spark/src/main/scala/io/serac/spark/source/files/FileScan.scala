@@ -80,8 +80,10 @@ final class FileScan private (
   override def isStreaming: Boolean = original.logicalLink.exists(_.isStreaming)
 
   override def metrics(spark: SparkContext): Map[String, SQLMetric] =
-    original.metrics.filter { case (name, _) => ListingMetrics.contains(name) } +
-      (SparkSplits -> SQLMetrics.createMetric(spark, "splits read by Spark"))
+    original.metrics.filter { case (name, _) => ListingMetrics.contains(name) } ++
+      (format.counters + (SparkSplits -> "splits read by Spark")).map { case (name, title) =>
+        name -> SQLMetrics.createMetric(spark, title)
+      }
 
   override def read(request: TableScan.Request): TableScan.Work = {
     import request.{session, stage}
@@ -91,7 +93,7 @@ final class FileScan private (
     val feeds = new FileFeeds(plan, format, described.constants(typed), request.input, conf)
     val stock = plan.tasks.toIndexedSeq.map(feeds.of)
     val tasks =
-      if (keepsTasks) stock
+      if (keepsTasks || format.keepsTasks(node)) stock
       else FileFeeds.merged(stock, ClusterSize.cores(session.sparkContext), conf)
     val readers =
       SparkReaders(
@@ -111,7 +113,15 @@ final class FileScan private (
     val message = proto.Scan.newBuilder()
       .addAllColumns(typed.map((described.message _).tupled).asJava)
       .setFiles(table)
-    format.describe(Reading(node, plan.hadoop, stage.serializer), message)
+    val reading = Reading(
+      node,
+      plan.hadoop,
+      plan.filters,
+      plan.tasks.flatMap(_.files),
+      table.getRehearses,
+      request.metrics,
+      stage.serializer)
+    format.describe(reading, message)
     val remote = Option.when(tasks.exists(_.exists(_.isRemote))) {
       val store = new HadoopStore(new SerializableConfiguration(plan.hadoop))
       RemoteFiles(session.sparkContext, store, isExpendable = true)
@@ -136,6 +146,7 @@ final class FileScan private (
 
 object FileScan {
   val SparkSplits: String = "sparkSplits"
+  val SparkRecords: String = "sparkRecords"
 
   private val ListingMetrics = Seq(
     "filesSize",
