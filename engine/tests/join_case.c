@@ -45,6 +45,7 @@ JoinCase join_case_random(Fixture *fixture, JoinKind kind) {
                    .condition =
                        null_aware ? CONDITION_NONE : random_below(fixture, CONDITION_COUNT),
                    .shared = random_below(fixture, 2),
+                   .pairs_in_order = true,
                    .matched_before = (uint8_t)random_below(fixture, 256)};
   test.probe.row_count = sizes[random_below(fixture, COUNT_OF(sizes))];
   test.build.row_count = sizes[random_below(fixture, COUNT_OF(sizes))];
@@ -52,9 +53,12 @@ JoinCase join_case_random(Fixture *fixture, JoinKind kind) {
     join_case_add_column(fixture, &test,
                          pool_random(fixture, 1 + random_below(fixture, i == 0 ? 150 : 4)));
   }
-  join_case_add_column(
-      fixture, &test,
-      pool_create(fixture, T_LONG, test.condition == CONDITION_LESS ? 10 : NUMBERS, SPREAD_DENSE));
+  join_case_add_column(fixture, &test,
+                       test.condition >= CONDITION_BOUNDED
+                           ? pool_random(fixture, 1 + random_below(fixture, NUMBERS))
+                           : pool_create(fixture, T_LONG,
+                                         test.condition == CONDITION_LESS ? 10 : NUMBERS,
+                                         SPREAD_DENSE));
   join_case_add_column(fixture, &test, pool_random(fixture, 100));
   if (random_below(fixture, 3) == 0) {
     make_unique(fixture, &test.build, random_below(fixture, 2));
@@ -76,6 +80,23 @@ static Expr *long_literal(Fixture *fixture, int64_t value) {
                       (SeracBytes){(const uint8_t *)&value, sizeof value});
 }
 
+/* Adds a comparison of one of each side's columns to the condition and to the bounds. */
+static void add_bound(Fixture *fixture, const JoinCase *test, JoinSpec *spec, uint32_t column,
+                      bool build_is_greater) {
+  Context *context = fixture->context;
+  Type type = test->probe.pools[column].type;
+  Expr *own = expr_column(context, type, column);
+  Expr *built = expr_column(context, type, test->probe.column_count + column);
+  Expr *comparison =
+      binary_call(fixture, build_is_greater ? "less" : "greater_equal", T_BOOLEAN, own, built);
+  spec->condition = spec->condition == NULL
+                        ? comparison
+                        : binary_call(fixture, "and", T_BOOLEAN, spec->condition, comparison);
+  JoinBound bound = {own, NULL, build_is_greater, build_is_greater};
+  spec->probe_bounds.items[spec->probe_bounds.count++] = bound;
+  spec->build_bounds.items[spec->build_bounds.count++] = bound;
+}
+
 JoinSpec join_case_spec(Fixture *fixture, const JoinCase *test) {
   Operator *probe = drawn_source(fixture, &test->probe);
   JoinSpec spec = join_on_first(fixture, test->kind, probe, drawn_source(fixture, &test->build),
@@ -83,8 +104,15 @@ JoinSpec join_case_spec(Fixture *fixture, const JoinCase *test) {
   spec.output = test->output;
   spec.output_count = test->output_count;
   spec.matched = (SeracBytes){&test->matched_before, 1};
+  spec.pairs_in_order = test->pairs_in_order;
+  if (test->condition >= CONDITION_BOUNDED) {
+    add_bound(fixture, test, &spec, test->key_count, true);
+  }
+  if (test->condition == CONDITION_OVERLAP) {
+    add_bound(fixture, test, &spec, test->key_count + 1, false);
+  }
   if (test->shared) {
-    spec.shared = join_table_build(spec.build, spec.build_keys);
+    spec.shared = join_table_build(spec.build, spec.build_keys, spec.build_bounds);
     spec.build = NULL;
   }
   Expr *left = expr_column(fixture->context, T_LONG, test->key_count);
@@ -118,6 +146,11 @@ static Verdict judge(const JoinCase *test, uint32_t probe_row, uint32_t build_ro
     if (i < test->key_count ? probe != build : probe >= build) {
       return PAIR_DIFFERS;
     }
+  }
+  if (test->condition == CONDITION_OVERLAP) {
+    int32_t probe = test->probe.draws[test->key_count + 1][probe_row];
+    int32_t build = test->build.draws[test->key_count + 1][build_row];
+    return (Verdict)(build != DRAWN_NULL && probe >= build);
   }
   return PAIR_MATCHES;
 }

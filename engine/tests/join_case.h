@@ -10,6 +10,9 @@ typedef enum {
   CONDITION_NONE,
   CONDITION_LESS,     /* the probe side's is less than the build side's */
   CONDITION_DIVIDING, /* their sum is positive, which fails where it is zero */
+  /* These have bounds, and their pairs come in another order unless the case asks. */
+  CONDITION_BOUNDED, /* CONDITION_LESS, of any type */
+  CONDITION_OVERLAP, /* and the probe side's last column is at least the build side's */
   CONDITION_COUNT
 } Condition;
 
@@ -19,6 +22,7 @@ typedef struct {
   uint32_t key_count;
   Condition condition;
   bool shared;
+  bool pairs_in_order;
   uint8_t matched_before; /* a bit for each of the first build rows */
   DrawnRows probe;
   DrawnRows build;

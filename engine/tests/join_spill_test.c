@@ -166,7 +166,7 @@ static void every_failed_allocation_read_or_write_is_a_clean_error(void **state)
 static void build_shared_table(void *argument) {
   Fixture *fixture = argument;
   Operator *rows = fixture_source(fixture, fixture_batch(fixture, SCHEMA(T_LONG), "1;2;3"));
-  join_table_build(rows, first_columns(fixture, rows->schema, 1));
+  join_table_build(rows, first_columns(fixture, rows->schema, 1), (JoinBounds){0});
 }
 
 static void a_shared_table_is_refused_at_the_threshold(void **state) {

@@ -25,7 +25,8 @@ static void check_large_index(Fixture *fixture, Type type, Spread spread, JoinLa
   DrawnRows build = {.row_count = KEYS};
   drawn_add_column(fixture, &build, pool, ORDER_RANDOM, false);
   Operator *source = drawn_source(fixture, &build);
-  JoinTable *table = join_table_build(source, first_columns(fixture, source->schema, 1));
+  JoinTable *table =
+      join_table_build(source, first_columns(fixture, source->schema, 1), (JoinBounds){0});
   const JoinIndex *index = &table->index;
   assert_int_equal(index->layout, layout);
   const uint32_t *ids = join_index_find(index, &fixture->arena, &pool, KEYS);
@@ -138,7 +139,7 @@ static void run_each_kind(void *argument) {
   Fixture *fixture = argument;
   for (JoinKind kind = JOIN_INNER; kind <= JOIN_BUILD_EXISTENCE; kind++) {
     JoinCase test = join_case_random(fixture, kind);
-    test.condition = MIN(test.condition, CONDITION_LESS);
+    test.condition = test.condition == CONDITION_DIVIDING ? CONDITION_LESS : test.condition;
     drain(join_create(join_case_spec(fixture, &test)));
   }
 }

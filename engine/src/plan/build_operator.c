@@ -4,12 +4,14 @@
 #include "exec/draw.h"
 #include "exec/event_times.h"
 #include "exec/limit.h"
+#include "exec/observe.h"
 #include "exec/random_sample.h"
 #include "exec/range.h"
 #include "exec/row_source.h"
 #include "exec/row_wise.h"
 #include "exec/sample.h"
 #include "exec/union.h"
+#include "exec/window/sessions.h"
 #include "plan/build_cache.h"
 #include "plan/build_file_write.h"
 #include "plan/builder.h"
@@ -80,6 +82,29 @@ static Operator *build_event_times(const Builder *builder, const Serac__EventTim
   return event_times_create(input, message->column, slots);
 }
 
+static Operator *build_sessions(const Builder *builder, const Serac__Sessions *message,
+                                Operator *input) {
+  Schema schema = input->schema;
+  builder_require(builder,
+                  MAX(message->start, message->end) < schema.count &&
+                      type_storage(schema.types[message->start]) == STORAGE_INT64 &&
+                      type_storage(schema.types[message->end]) == STORAGE_INT64,
+                  "columns of times for sessions");
+  ExprList keys = build_expressions(builder, message->keys, message->n_keys, schema);
+  return sessions_create(input, keys, message->start, message->end);
+}
+
+static Operator *build_observe(const Builder *builder, const Serac__Observe *message,
+                               Operator *input) {
+  builder_require(builder, message->aggregate->n_keys == 0, "no keys in what is observed");
+  Operator *aggregate =
+      aggregate_create(input, build_aggregate_spec(builder, message->aggregate, input->schema));
+  Operator *values = project_create(
+      aggregate, build_expressions(builder, message->values, message->n_values, aggregate->schema));
+  ExprList report = build_expressions(builder, &message->report, 1, values->schema);
+  return observe_create(input, aggregate, project_create(values, report));
+}
+
 static Operator *build_union(const Builder *builder, const Serac__Node *node) {
   builder_require(builder, node->n_children > 0, "a union with branches");
   Operator **branches = CONTEXT_NEW(builder->context, Operator *, node->n_children);
@@ -127,6 +152,10 @@ static Operator *build_kind(const Builder *builder, const Serac__Node *node) {
                : build_aggregate(builder, node->aggregate, build_child(builder, node, 0));
   case SERAC__NODE__KIND_WINDOW:
     return build_window(builder, node->window, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_SESSIONS:
+    return build_sessions(builder, node->sessions, build_child(builder, node, 0));
+  case SERAC__NODE__KIND_OBSERVE:
+    return build_observe(builder, node->observe, build_child(builder, node, 0));
   case SERAC__NODE__KIND_JOIN:
     return build_join(builder, node->join, build_child(builder, node, 0),
                       build_child(builder, node, 1));

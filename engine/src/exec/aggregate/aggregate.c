@@ -231,6 +231,16 @@ static void group_rows(Aggregate *self) {
   }
 }
 
+void aggregate_add(Operator *aggregate, const Batch *rows) {
+  Aggregate *self = (Aggregate *)aggregate;
+  self->rows = rows;
+  for (self->used_rows = 0; self->used_rows < rows->row_count;) {
+    arena_reset(&aggregate->scratch);
+    group_rows(self);
+  }
+  self->rows = NULL;
+}
+
 static void pass_rows(Aggregate *self, Batch *batch) {
   GroupTable *table = &self->groups.table;
   Evaluation evaluation;

@@ -20,4 +20,7 @@ bool aggregate_has_lazy_arguments(const AggregateSpec *spec);
 /* An operator that returns the keys, then the aggregate functions. */
 Operator *aggregate_create(Operator *input, AggregateSpec spec);
 
+/* Adds a batch to an aggregate without keys, whose input someone else pulls to its end first. */
+void aggregate_add(Operator *aggregate, const Batch *rows);
+
 #endif

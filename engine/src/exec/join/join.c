@@ -80,7 +80,7 @@ static void spill_rows(Join *self, Arena *arena) {
 static void split(void *state) {
   Join *self = state;
   build_marks_settle(&self->marks, &self->table->index);
-  join_index_release(&self->own_table->index, self->base.context);
+  join_table_release_index(self->own_table);
   join_parts_split(&self->parts);
   Arena arena = {.context = self->base.context};
   spill_rows(self, &arena);
@@ -170,7 +170,8 @@ static bool append_from_part(Join *self) {
 
 static bool is_chunk_full(const Join *self) {
   Execution *execution = self->base.execution;
-  size_t index_bytes = (size_t)self->table->rows.row_count * USUAL_INDEX_ROW_BYTES;
+  size_t index_bytes = (size_t)self->table->rows.row_count * USUAL_INDEX_ROW_BYTES +
+                       range_index_bytes_for(&self->table->bounds, self->table->rows.row_count);
   size_t bytes = join_table_bytes(self->table) + index_bytes;
   return bytes >= MOST_CHUNK_BYTES ||
          (execution->spill_threshold != 0 && bytes >= execution->spill_threshold) ||
@@ -201,7 +202,7 @@ static void end_probing(Join *self) {
       self->base.failure == NULL) {
     build_marks_settle(&self->marks, &self->table->index);
     if (self->own_table != NULL) {
-      join_index_release(&self->own_table->index, self->base.context);
+      join_table_release_index(self->own_table);
     }
     self->state = JOIN_RETURNING_BUILD_ROWS;
   }
@@ -343,7 +344,8 @@ static void create_own_table(Join *self) {
   Context *context = self->base.context;
   const bool *used = self->prober.used_columns + spec->probe->schema.count;
   self->own_table = join_table_create(
-      context, kept_columns_create(context, spec->build->schema, spec->build_keys, used));
+      context, kept_columns_create(context, spec->build->schema, spec->build_keys, used),
+      spec->build_bounds);
   self->table = self->own_table;
   self->may_split = true;
   join_parts_describe(&self->parts, JOIN_BUILD_SIDE, &self->table->kept,

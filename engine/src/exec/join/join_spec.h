@@ -36,7 +36,10 @@ typedef struct {
   Operator *build; /* NULL if the table is shared */
   ExprList build_keys;
   const JoinTable *shared;
-  Expr *condition; /* may be NULL */
+  Expr *condition;         /* may be NULL */
+  JoinBounds probe_bounds; /* over columns that the condition names */
+  JoinBounds build_bounds; /* the same */
+  bool pairs_in_order;     /* a probe row's pairs follow the build side's order, despite bounds */
   const uint32_t *output;
   uint32_t output_count;
   SeracBytes matched; /* a bit for each build row that counts as matched from the start */

@@ -6,9 +6,10 @@ enum {
   MOST_DICTIONARY_ENTRIES = 1 << 14
 };
 
-JoinTable *join_table_create(Context *context, KeptColumns kept) {
+JoinTable *join_table_create(Context *context, KeptColumns kept, JoinBounds bounds) {
   JoinTable *table = CONTEXT_NEW(context, JoinTable, 1);
   table->kept = kept;
+  table->bounds = bounds;
   table->columns = CONTEXT_NEW(context, Vector, kept.input.count);
   table->keys = CONTEXT_NEW(context, Vector, kept.key_count);
   row_store_init(&table->rows, context, kept.schema);
@@ -58,19 +59,22 @@ size_t join_table_plan(JoinTable *table, const Execution *execution) {
       table->columns[i].dictionary_id = vector_new_dictionary_id();
     }
   }
-  return join_index_plan(&table->index, execution,
+  return range_index_bytes_for(&table->bounds, rows.row_count) +
+         join_index_plan(&table->index, execution,
                          (Batch){table->keys, table->kept.key_count, rows.row_count, NULL});
 }
 
 void join_table_index(JoinTable *table, const Execution *execution, bool needs_rows) {
   join_index_fill(&table->index, execution, needs_rows);
+  Batch rows = {table->columns, table->kept.input.count, table->rows.row_count, NULL};
+  range_index_build(&table->range, execution->context, &table->index, &table->bounds, &rows);
 }
 
-JoinTable *join_table_build(Operator *input, ExprList keys) {
+JoinTable *join_table_build(Operator *input, ExprList keys, JoinBounds bounds) {
   Context *context = input->context;
   size_t threshold = input->execution->spill_threshold;
   JoinTable *table =
-      join_table_create(context, kept_columns_create(context, input->schema, keys, NULL));
+      join_table_create(context, kept_columns_create(context, input->schema, keys, NULL), bounds);
   Arena arena = {.context = context};
   for (const Batch *batch = operator_next(input); batch != NULL; batch = operator_next(input)) {
     arena_reset(&arena);
@@ -93,7 +97,8 @@ JoinTable *join_table_build(Operator *input, ExprList keys) {
 }
 
 size_t join_table_bytes(const JoinTable *table) {
-  return row_store_footprint(&table->rows) + join_index_bytes(&table->index);
+  return row_store_footprint(&table->rows) + join_index_bytes(&table->index) +
+         range_index_bytes(&table->range);
 }
 
 bool join_table_has_null_key(const JoinTable *table) {
@@ -126,8 +131,13 @@ Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, co
   return result;
 }
 
-void join_table_release(JoinTable *table) {
+void join_table_release_index(JoinTable *table) {
   join_index_release(&table->index, table->rows.context);
+  range_index_release(&table->range, table->rows.context);
+}
+
+void join_table_release(JoinTable *table) {
+  join_table_release_index(table);
   row_store_release(&table->rows);
   table->widest_row = 0;
 }

@@ -8,6 +8,7 @@
 
 #include "exec/join/join_index.h"
 #include "exec/join/kept_columns.h"
+#include "exec/join/range_index.h"
 #include "vector/store.h"
 
 /* A table. */
@@ -19,10 +20,12 @@ typedef struct JoinTable {
   Vector *columns;
   Vector *keys;
   JoinIndex index;
+  JoinBounds bounds; /* evaluated only while it is indexed */
+  RangeIndex range;
 } JoinTable;
 
 /* An empty table. */
-JoinTable *join_table_create(Context *context, KeptColumns kept);
+JoinTable *join_table_create(Context *context, KeptColumns kept, JoinBounds bounds);
 
 /* Copies rows of the kept columns. */
 void join_table_append(JoinTable *table, const Batch *rows);
@@ -35,7 +38,7 @@ void join_table_index(JoinTable *table, const Execution *execution, bool needs_r
 
 /* Drains an operator into an indexed table of all its columns, for tasks to share. It cannot spill,
  * so it raises SERAC_ERROR_MEMORY at the spill threshold as it does at the end of the budget. */
-JoinTable *join_table_build(Operator *input, ExprList keys);
+JoinTable *join_table_build(Operator *input, ExprList keys, JoinBounds bounds);
 
 /* About how many bytes the rows and the index take. */
 size_t join_table_bytes(const JoinTable *table);
@@ -47,6 +50,9 @@ bool join_table_has_null_key(const JoinTable *table);
  * null; its number must still be that of a row, unless the table has none. */
 Vector join_table_take(const JoinTable *table, Arena *arena, uint32_t column, const uint32_t *rows,
                        const uint8_t *missing, uint32_t count);
+
+/* Frees the index alone. */
+void join_table_release_index(JoinTable *table);
 
 /* Frees the rows and the index. The table can be used again. */
 void join_table_release(JoinTable *table);

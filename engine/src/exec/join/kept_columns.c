@@ -60,7 +60,7 @@ Batch kept_columns_pick(const KeptColumns *kept, Arena *arena, const Batch *batc
 
 void kept_columns_spread(const KeptColumns *kept, const Vector *vectors, Vector *columns) {
   for (uint32_t i = 0; i < kept->input.count; i++) {
-    columns[i] = (Vector){.type = kept->input.types[i]};
+    columns[i] = (Vector){.type = kept->input.types[i], .form = VECTOR_CONSTANT};
   }
   for (uint32_t i = 0; i < kept->column_count; i++) {
     columns[kept->columns[i]] = vectors[i];

@@ -63,8 +63,41 @@ ALWAYS_INLINE void append_run(Pairs *pairs, uint32_t probe_row, uint32_t start, 
   pairs->count += count;
 }
 
-static void positions_to_rows(const JoinIndex *index, Pairs pairs) {
-  const uint32_t *rows = index->rows;
+/* Appends up to `room` of a candidate's pairs, and moves its start past them. */
+ALWAYS_INLINE void take_pairs(Pairs *pairs, const Candidates *from, uint32_t candidate,
+                              uint32_t room) {
+  uint32_t *start = &from->starts[candidate];
+  uint32_t end = from->ends[candidate];
+  if (from->bars == NULL || end - *start == 1) {
+    uint32_t count = MIN(end - *start, room);
+    append_run(pairs, from->probe_rows[candidate], *start, count);
+    *start += count;
+    return;
+  }
+  uint32_t count = range_index_list(from->range, start, end, from->bars[candidate], room,
+                                    pairs->build_rows + pairs->count);
+  for (uint32_t i = 0; i < count; i++) {
+    pairs->probe_rows[pairs->count++] = from->probe_rows[candidate];
+  }
+}
+
+static void listed_positions_to_rows(const uint32_t *listed, const JoinIndex *index, Pairs pairs) {
+  for (size_t i = 0; i < pairs.count; i++) {
+    uint32_t position = pairs.build_rows[i];
+    if (position < index->row_count) {
+      pairs.build_rows[i] = index->rows == NULL ? position : index->rows[position];
+    } else if (position != NO_ID) {
+      pairs.build_rows[i] = listed[position - index->row_count];
+    }
+  }
+}
+
+static void positions_to_rows(const Candidates *candidates, const JoinIndex *index, Pairs pairs) {
+  if (candidates->listed != NULL) {
+    listed_positions_to_rows(candidates->listed, index, pairs);
+    return;
+  }
+  const uint32_t *rows = candidates_rows(candidates, index);
   for (size_t i = 0; rows != NULL && i < pairs.count; i++) {
     uint32_t if_absent = -(uint32_t)(pairs.build_rows[i] == NO_ID);
     pairs.build_rows[i] = rows[pairs.build_rows[i] & ~if_absent] | if_absent;
@@ -85,18 +118,14 @@ Pairs candidates_next(Candidates *candidates, const JoinIndex *index, Arena *are
   } else {
     pairs = empty_pairs(arena, limit);
     for (; left.done < left.count; left.done++) {
-      uint32_t start = left.starts[left.done];
-      uint32_t count = left.ends[left.done] - start;
-      uint32_t room = limit - pairs.count;
-      append_run(&pairs, left.probe_rows[left.done], start, MIN(count, room));
-      if (count > room) {
-        left.starts[left.done] += room;
+      take_pairs(&pairs, &left, left.done, limit - pairs.count);
+      if (left.starts[left.done] != left.ends[left.done]) {
         break;
       }
     }
   }
   candidates->done = left.done;
-  positions_to_rows(index, pairs);
+  positions_to_rows(candidates, index, pairs);
   return pairs;
 }
 
@@ -161,9 +190,7 @@ static Pairs take_round(Candidates *candidates, Arena *arena, uint32_t quota, ui
   Pairs pairs = empty_pairs(arena, limit);
   Candidates all = *candidates;
   for (uint32_t i = 0; i < all.count && pairs.count < limit; i++) {
-    uint32_t count = MIN(MIN(all.ends[i] - all.starts[i], quota), limit - pairs.count);
-    append_run(&pairs, all.probe_rows[i], all.starts[i], count);
-    all.starts[i] += count;
+    take_pairs(&pairs, &all, i, MIN(quota, limit - pairs.count));
   }
   return pairs;
 }
@@ -175,6 +202,9 @@ static void drop_settled(Candidates *candidates, const uint8_t *matched, uint32_
     all.probe_rows[kept] = all.probe_rows[i];
     all.starts[kept] = all.starts[i];
     all.ends[kept] = all.ends[i];
+    if (all.bars != NULL) {
+      all.bars[kept] = all.bars[i];
+    }
     kept += (all.starts[i] < all.ends[i]) & !matched[all.probe_rows[i]] &
             (all.probe_rows[i] < failed_row);
   }
@@ -196,7 +226,7 @@ uint32_t match_probe_rows(const PairCondition *condition, Arena *arena, Candidat
     arena_reset(arena);
     Pairs pairs =
         take_round(candidates, arena, MIN(quota, MAX(limit / candidates->count, 1)), limit);
-    positions_to_rows(index, pairs);
+    positions_to_rows(candidates, index, pairs);
     uint32_t row = match_rows(condition, arena, pairs, pairs.probe_rows, matched, error);
     failed_row = MIN(failed_row, row);
     drop_settled(candidates, matched, failed_row);

@@ -19,7 +19,17 @@ typedef struct {
   uint32_t *ends;       /* NULL if each row makes one pair */
   uint32_t count;
   uint32_t done; /* rows that have made all their pairs */
+  /* The rest are set by range_candidates.h, and may be NULL. */
+  const RangeIndex *range; /* whose positions these are instead */
+  uint64_t *bars;          /* only positions whose second word is at most this make a pair */
+  const uint32_t *listed;  /* the rows at the positions after the index's last */
 } Candidates;
+
+/* The rows at the index's positions, or NULL if those are the rows. */
+static inline const uint32_t *candidates_rows(const Candidates *candidates,
+                                              const JoinIndex *index) {
+  return candidates->range != NULL ? candidates->range->rows : index->rows;
+}
 
 /* A join's condition, ready for one probe batch. */
 typedef struct {

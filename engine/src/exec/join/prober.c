@@ -1,5 +1,6 @@
 #include "exec/join/prober.h"
 
+#include "exec/join/range_candidates.h"
 #include "exec/join/unmatched_pairs.h"
 #include "vector/selection.h"
 
@@ -70,6 +71,9 @@ static Candidates find_candidates(Prober *self, const Batch *probe, uint32_t *id
   const JoinTable *table = self->condition.table;
   Candidates candidates = candidates_from_ids(&table->index, &self->arena, probe, ids,
                                               join_keeps_lone_probe_rows(self->spec->kind));
+  if (table->range.rows != NULL) {
+    candidates_narrow(&candidates, self->spec, table, &self->arena, probe);
+  }
   self->condition.widest_pair = table->widest_row;
   if (candidates.ends != NULL) {
     Batch rows = {probe->columns, probe->column_count, candidates.count, candidates.probe_rows};

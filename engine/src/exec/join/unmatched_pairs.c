@@ -4,16 +4,16 @@ enum {
   MANY_ROWS = 32 /* of one key. Fewer cost less to pair and drop than to skip */
 };
 
-static uint32_t row_at(const JoinIndex *index, uint32_t position) {
-  return index->rows == NULL ? position : index->rows[position];
+static uint32_t row_at(const uint32_t *rows, uint32_t position) {
+  return rows == NULL ? position : rows[position];
 }
 
 /* The first position from `start` on whose row is not marked, or `end`. */
-static uint32_t first_unmatched(BuildMarks *marks, const JoinIndex *index, uint32_t start,
+static uint32_t first_unmatched(BuildMarks *marks, const uint32_t *rows, uint32_t start,
                                 uint32_t end) {
   uint32_t *skips = marks->skips;
   uint32_t found = start;
-  while (found < end && marks->rows.data[row_at(index, found)]) {
+  while (found < end && marks->rows.data[row_at(rows, found)]) {
     found += MAX(skips[found], 1);
   }
   for (uint32_t position = start; position < found;) {
@@ -21,7 +21,21 @@ static uint32_t first_unmatched(BuildMarks *marks, const JoinIndex *index, uint3
     skips[position] = found - position;
     position = next;
   }
-  return found;
+  return MIN(found, end);
+}
+
+/* Moves the next candidate's start on to a position that makes a pair and is not marked. */
+static void skip_settled(Candidates *candidates, BuildMarks *marks, const uint32_t *rows) {
+  uint32_t *position = &candidates->starts[candidates->done];
+  uint32_t end = candidates->ends[candidates->done];
+  uint32_t unmatched = 0;
+  do {
+    *position = unmatched = first_unmatched(marks, rows, *position, end);
+    if (candidates->bars != NULL) {
+      *position =
+          range_index_next(candidates->range, unmatched, end, candidates->bars[candidates->done]);
+    }
+  } while (*position != unmatched);
 }
 
 static bool has_many_rows(const Candidates *candidates, uint32_t candidate) {
@@ -49,13 +63,14 @@ Pairs unmatched_pairs_next(Candidates *candidates, BuildMarks *marks, const Join
     marks->skips = CONTEXT_NEW(marks->rows.context, uint32_t, index->row_count);
   }
   Pairs pairs = {ARENA_NEW(arena, uint32_t, limit), ARENA_NEW(arena, uint32_t, limit), 0};
+  const uint32_t *rows = candidates_rows(candidates, index);
   while (candidates->done < candidates->count && pairs.count < limit) {
     uint32_t *position = &candidates->starts[candidates->done];
     uint32_t end = candidates->ends[candidates->done];
-    *position = first_unmatched(marks, index, *position, end);
+    skip_settled(candidates, marks, rows);
     if (*position < end) {
       pairs.probe_rows[pairs.count] = candidates->probe_rows[candidates->done];
-      pairs.build_rows[pairs.count++] = row_at(index, (*position)++);
+      pairs.build_rows[pairs.count++] = row_at(rows, (*position)++);
     }
     candidates->done += *position == end;
   }

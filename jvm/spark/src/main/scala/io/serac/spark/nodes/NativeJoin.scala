@@ -3,7 +3,7 @@ package io.serac.spark.nodes
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
-import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
+import org.apache.spark.sql.execution.{BinaryExecNode, CollectMetricsExec, SparkPlan}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.serac.TooManyRows
@@ -11,6 +11,7 @@ import org.apache.spark.sql.types.BooleanType
 
 import io.serac.proto
 import io.serac.proto.Join.Kind
+import io.serac.spark.planner.Requirements
 import io.serac.spark.stage.{Feed, NodeMetrics, Pipeline, StageBuilder}
 
 /** What all joins have in common. The condition is bound to the probe side, then the build side. */
@@ -31,16 +32,33 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
   private def isRepeatable: Boolean = NativeExchange.behind(build)
     .exists(_.isInstanceOf[BroadcastExchangeLike]) && NativeJoin.FollowProbe(kind)
 
+  @transient private lazy val bounds = JoinBounds.of(condition, probe.output.size)
+
+  /** Whether the order of one probe row's pairs could show in a result or an error. */
+  private def needsPairsInOrder: Boolean = {
+    val needed = Requirements.of(this)
+    needed.firstRows || needed.partitions || needed.sameRows || needed.placing.nonEmpty ||
+    (NativeJoin.EndAtMatch(kind) && bounds.leavesFailures)
+  }
+
   /** A message that lacks only the keys and the build side. */
   protected final def message(stage: StageBuilder, columns: Seq[Int]): proto.Join.Builder =
-    message(stage, columns.map(position), condition)
+    message(stage, columns.map(position), condition, bounds.probe)
 
-  private def message(stage: StageBuilder, returned: Seq[Int], test: Option[Expression]) = {
+  private def message(
+      stage: StageBuilder,
+      returned: Seq[Int],
+      test: Option[Expression],
+      probeBounds: Seq[JoinBound]) = {
     val join = proto.Join
       .newBuilder()
       .setKind(kind)
       .setKeepsOrder(outputOrdering.nonEmpty || isRepeatable)
-      .setDrainsProbe(Streams.mustBeDrained(probe))
+      .setDrainsProbe(Streams.mustBeDrained(probe) ||
+        probe.exists(_.isInstanceOf[CollectMetricsExec]))
+      .addAllProbeBounds(JoinBound.messages(stage.serializer, probeBounds))
+      .addAllBuildBounds(JoinBound.messages(stage.serializer, bounds.build))
+      .setPairsInOrder(needsPairsInOrder)
       .addAllOutput(returned.map(Int.box).asJava)
     test.foreach(bound => join.setCondition(stage.serializer(bound, Nil)))
     if (kind == Kind.PROBE_SINGLE) join.setHostExpression(stage.serializer.failing(TooManyRows()))
@@ -69,8 +87,9 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
       case column => pair.columns(column)
     }
     val returned = SeracExec.referencesOf(values).map(_.ordinal)
-    val join = message(stage, returned, condition.map(pair.resolve))
-      .addAllProbeKeys(stage.messages(probeKeys.map(probed.resolve)))
+    val join =
+      message(stage, returned, condition.map(pair.resolve), bounds.probe.map(_.map(probed.resolve)))
+        .addAllProbeKeys(stage.messages(probeKeys.map(probed.resolve)))
     val pipeline = withSharedTable(stage, join, probed.pipeline, buildKeys)
     LazyRows(stage, pipeline, returned.size, SeracExec.rebind(values, returned).toIndexedSeq)
       .metered(stage.newSlot(metrics))
@@ -86,7 +105,8 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
       probed: Pipeline,
       keys: Seq[Expression]): Pipeline = {
     val blocks = NativeExchange.behind(build).get.blocks
-    val (table, built) = stage.shareTable(blocks, build.output, keys)
+    val (table, built) =
+      stage.shareTable(blocks, build.output, keys, JoinBound.messages(_, bounds.build))
     join.setShared(table).addAllBuildKeys(stage.messages(keys))
     Pipeline(node(join, probed.root, built), probed.tasks)
   }
@@ -117,6 +137,9 @@ object NativeJoin {
 
   /** The output column that says whether a row has a match: the largest unsigned number. */
   private[nodes] val FlagColumn = -1
+
+  private val EndAtMatch =
+    Set(Kind.PROBE_SEMI, Kind.PROBE_ANTI, Kind.PROBE_EXISTENCE, Kind.PROBE_SINGLE)
 
   private val FollowProbe = Set(
     Kind.INNER,

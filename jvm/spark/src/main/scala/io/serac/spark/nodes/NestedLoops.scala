@@ -12,9 +12,9 @@ import io.serac.proto.Join.Kind
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /**
- * Tests every pair of a row and a broadcast row. No one task knows whether a broadcast row has a
- * match, so where that matters a job of its own finds out first, as in Spark, and one more task
- * returns the broadcast rows.
+ * Joins with a broadcast side without keys, so tests every pair that the bounds allow. No one task
+ * knows whether a broadcast row has a match, so where that matters a job of its own finds out
+ * first, as in Spark, and one more task returns the broadcast rows.
  */
 case class SeracBroadcastNestedLoopJoinExec(
     kind: Kind,

@@ -79,7 +79,7 @@ case class SeracScanExec(
     val work = scan.read(
       TableScan.Request(session, stage, input, types, metrics, pruning, plannedTasks))
     work.remote.foreach(stage.useFiles(input, _))
-    report(work.metrics)
+    if (stage.isMetered) report(work.metrics)
     val message = work.message
       .setInput(input)
       .addAllOutput(columns.map(Int.box).asJava)

@@ -33,6 +33,9 @@ trait TableScan {
   /** The same scan with other columns, which are given in terms of this one's. */
   def select(columns: Seq[ScanColumn]): TableScan
 
+  /** Whether reading fewer columns costs less. */
+  def isColumnar: Boolean = true
+
   /** How the rows are partitioned and sorted, if the tasks are a table's buckets. */
   def buckets: Option[(Partitioning, Seq[SortOrder])] = None
 

@@ -33,9 +33,13 @@ final case class Pipeline(root: Node, tasks: IndexedSeq[Seq[Feed]]) {
 
 /**
  * Gathers what adjacent native nodes need, and makes the one RDD that runs them all. A dry one
- * makes only messages, and waits for no subquery.
+ * makes only messages, and waits for no subquery. Unless it is metered, its nodes' metrics stay as
+ * they are.
  */
-final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
+final class StageBuilder(
+    session: SparkSession,
+    isDry: Boolean = false,
+    val isMetered: Boolean = true) {
   private val conf = session.sessionState.conf
   private val slots = mutable.ArrayBuffer.empty[Map[String, SQLMetric]]
   private val reports = mutable.ArrayBuffer.empty[Seq[String => Long] => Unit]
@@ -57,7 +61,7 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   }
 
   def newSlot(metrics: => Map[String, SQLMetric]): Int = {
-    slots += NodeMetrics.slot(if (isDry) Map.empty else metrics)
+    slots += NodeMetrics.slot(if (isDry || !isMetered) Map.empty else metrics)
     slots.size - 1
   }
 
@@ -105,10 +109,16 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
   }
 
   /** Asks for a join table by bound keys. Returns its index, and a node that reads its rows. */
-  def shareTable(source: BlockSet, output: Seq[Attribute], keys: Seq[Expression]): (Int, Node) = {
+  def shareTable(
+      source: BlockSet,
+      output: Seq[Attribute],
+      keys: Seq[Expression],
+      bounds: ExpressionSerializer => java.lang.Iterable[proto.Bound]): (Int, Node) = {
     val input = newInput()
     val table = proto.SharedBuild.newBuilder().setKind(proto.SharedBuild.Kind.JOIN_TABLE)
-    (share(table, source, output, keys, Some(input)), StageBuilder.blockSource(input, output))
+    val own = new StageBuilder(session)
+    table.addAllBounds(bounds(own.serializer))
+    (share(own, table, source, output, keys, Some(input)), StageBuilder.blockSource(input, output))
   }
 
   /** Asks for a filter of a bound key's values, and returns its index. */
@@ -117,17 +127,17 @@ final class StageBuilder(session: SparkSession, isDry: Boolean = false) {
       .newBuilder()
       .setKind(proto.SharedBuild.Kind.KEY_FILTER)
       .setFilterBytes(Budget.executorBytes(session.sparkContext) / StageBuilder.FiltersPerExecutor)
-    share(filter, source, output, Seq(key), None)
+    share(new StageBuilder(session), filter, source, output, Seq(key), None)
   }
 
   private def share(
+      own: StageBuilder,
       build: proto.SharedBuild.Builder,
       source: BlockSet,
       output: Seq[Attribute],
       keys: Seq[Expression],
       input: Option[Int]
   ): Int = {
-    val own = new StageBuilder(session)
     build.addAllKeys(own.messages(keys))
     val plan = own.plan(StageBuilder.blockSource(own.newInput(), output))
     val message = build.setPlan(plan).build().toByteArray

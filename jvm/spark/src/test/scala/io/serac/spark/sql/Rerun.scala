@@ -19,7 +19,10 @@ object Rerun {
   val AsWritten = Rerun(Map.empty)
 
   /** Serac chooses partition counts and join orders, as it does for a user's large tables. */
-  val DefaultPlanner = Rerun(Map(Partitions -> Unset, "serac.test.eagerJoinReorder" -> "true"))
+  val DefaultPlanner = Rerun(Map(
+    Partitions -> Unset,
+    "serac.test.eagerJoinReorder" -> "true",
+    "serac.test.eagerTopK" -> "true"))
 
   private val Threshold = "spark.sql.autoBroadcastJoinThreshold"
   private val PlanOnly = Seq("spark.serac.", "serac.test.", "spark.sql.adaptive.", Threshold)

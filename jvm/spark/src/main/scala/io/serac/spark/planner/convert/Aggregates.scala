@@ -23,7 +23,8 @@ object Aggregates {
   val names: Seq[String] = AggregateFunctions.names
 
   private[planner] def convert(aggregate: BaseAggregateExec): SparkPlan = aggregate match {
-    case _: HashAggregateExec | _: ObjectHashAggregateExec => hashed(aggregate, aggregate.child)
+    case _: HashAggregateExec | _: ObjectHashAggregateExec =>
+      Sessions.finish(aggregate).getOrElse(hashed(aggregate, aggregate.child))
     case _: SortAggregateExec =>
       val unsorted = aggregate.child match {
         // A sort by more than the keys is the user's, and decides what `first` returns.
@@ -38,18 +39,26 @@ object Aggregates {
   }
 
   private def hashed(aggregate: BaseAggregateExec, child: SparkPlan): SparkPlan = {
-    val input = inputOf(aggregate)
-    val keys = Operators.bind(aggregate.groupingExpressions, input)
-    val keyColumns = keys.zipWithIndex.map { case (key, i) =>
-      BoundReference(i, key.dataType, true)
+    val keys = aggregate.groupingExpressions
+    hashed(aggregate, child, inputOf(aggregate), keys) { _ =>
+      keys.zipWithIndex.map { case (key, i) => BoundReference(i, key.dataType, true) }
     }
+  }
+
+  /** Groups a child with the columns `input` by `grouping`. `keyValues` gives Spark's keys. */
+  private[convert] def hashed(
+      aggregate: BaseAggregateExec,
+      child: SparkPlan,
+      input: Seq[Attribute],
+      grouping: Seq[Expression])(keyValues: NativeAggregates => Seq[Expression]): SparkPlan = {
+    val keys = Operators.bind(grouping, input)
     // Only Spark's hash aggregate keeps its sums in rows that check their precision.
     val aggregates =
       new GroupAggregates(input, keys.size, !aggregate.isInstanceOf[HashAggregateExec])
     val calls = aggregate.aggregateExpressions
     val returnsBuffers = calls.nonEmpty &&
       calls.forall(c => c.mode == Partial || c.mode == PartialMerge)
-    val values = keyColumns ++
+    val values = keyValues(aggregates) ++
       (if (returnsBuffers) calls.flatMap(AggregateFunctions.buffers(_, aggregates))
        else calls.map(AggregateFunctions.result(_, aggregates)))
     val results = if (returnsBuffers) {
@@ -72,7 +81,7 @@ object Aggregates {
     aggregate.groupingExpressions.exists(_.metadata.contains(SessionWindow.marker))
 
   /** Partial buffers are the child's last columns, whatever ids planning has left them with. */
-  private def inputOf(aggregate: BaseAggregateExec): Seq[Attribute] = {
+  private[convert] def inputOf(aggregate: BaseAggregateExec): Seq[Attribute] = {
     val merged = aggregate.aggregateExpressions.filter(AggregateCall.merges)
     val buffers = merged.flatMap(_.aggregateFunction.inputAggBufferAttributes)
     aggregate.child.output.dropRight(buffers.size) ++ buffers

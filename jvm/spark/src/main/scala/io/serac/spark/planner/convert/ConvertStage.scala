@@ -61,6 +61,7 @@ object ConvertStage extends ColumnarRule {
     if (JvmInput.reachesEngine(plan)) {
       Requirements.derive(plan)
       JvmInput.markStreamFeeders(plan)
+      Observations.markLimited(plan)
       plan.foreach {
         case join @ Joins.Broadcasting(build: BroadcastExchangeExec, probe) =>
           val mayBeNative = JvmInput.isWorthwhile(join) || JvmInput.reachesEngine(probe) ||
@@ -115,7 +116,7 @@ object ConvertStage extends ColumnarRule {
     }
   }
 
-  /** A range or local relation is converted on trial, and put back unless its reader is native. */
+  /** A leaf that reads no file is converted on trial, and put back unless its reader is native. */
   private def convertLeaf(leaf: SparkPlan): SparkPlan =
     if (JvmInput.isGenerated(leaf)) attempt(leaf).fold(_ => leaf, adopt(_, leaf))
     else if (BatchInputs.isHandedOver(leaf)) BatchInputs.convert(leaf).fold(leaf)(adopt(_, leaf))
@@ -157,7 +158,9 @@ object ConvertStage extends ColumnarRule {
     case _: RowToColumnarTransition => false
     case _: V2TableWriteExec => JvmInput.isWorthwhile(plan)
     case write: WriteFilesExec if !FileWrites.isParquet(write) => false
-    case _: CollectLimitExec | _: CollectTailExec => false // they only hand over rows
+    case _: CollectTailExec => false // it only hands over rows
+    // Spark evaluates a filter that has only its own functions for no more rows than it needs.
+    case CollectLimitExec(_, rows, _) => isNative(rows) && forJvm(rows).eq(rows)
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false
     case _: ShuffledHashJoinExec => JvmInput.reachesEngine(plan)

@@ -20,7 +20,7 @@ import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
 import io.serac.spark.expressions.{Functions, Types}
-import io.serac.spark.nodes.{NativeExchange, SeracExec, Streams}
+import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracShuffleScanExec, Streams}
 import io.serac.spark.planner.{Availability, Plans, Requirements}
 import io.serac.spark.source.files.NativeFormat
 
@@ -105,8 +105,17 @@ private[planner] object JvmInput {
   /** Whether a leaf's rows come from no file, so that the engine can make them itself. */
   def isGenerated(leaf: SparkPlan): Boolean = leaf match {
     case _: LocalTableScanExec => !Version.readsStream(leaf)
-    case _ => leaf.isInstanceOf[RangeExec] || Version.isConstant(leaf)
+    case _ => leaf.isInstanceOf[RangeExec] || Version.isConstant(leaf) || isQueryResult(leaf)
   }
+
+  /** Whether a leaf returns the rows of other queries, which the engine runs or has run. */
+  private def isQueryResult(leaf: SparkPlan): Boolean =
+    Settings.isOn(leaf.conf) &&
+      (SeracShuffleScanExec.blocksOf(leaf).isDefined ||
+        Version.isRecursion(leaf) && leaf.innerChildren.exists {
+          case step: LogicalPlan => readsNativeData(step)
+          case _ => false
+        })
 
   /** Whether a plan handles each row as it arrives, and so must not wait for a batch to fill. */
   def isContinuous(plan: SparkPlan): Boolean = plan.exists(node =>
@@ -115,7 +124,8 @@ private[planner] object JvmInput {
   /** Whether any part of a plan is native already, or is worth converting. */
   def reachesEngine(plan: SparkPlan): Boolean = Plans.contains(plan) {
     case _: SeracExec | _: NativeExchange => true
-    case node => Plans.isNativeScan(node) || BatchInputs.isHandedOver(node) || isWorthwhile(node)
+    case node => Plans.isNativeScan(node) || BatchInputs.isHandedOver(node) || isWorthwhile(node) ||
+      isQueryResult(node)
   }
 
   /** Whether a join should be planned for the engine. */

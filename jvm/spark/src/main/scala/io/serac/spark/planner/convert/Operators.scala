@@ -54,6 +54,9 @@ private[spark] object Operators extends PredicateHelper {
     row[HashAggregateExec](a => GroupBeforeExpand.convert(a).getOrElse(Aggregates.convert(a))),
     row[ObjectHashAggregateExec](Aggregates.convert(_)),
     row[SortAggregateExec](Aggregates.convert(_)),
+    row[MergingSessionsExec](Sessions.convert(_)),
+    row[UpdatingSessionsExec](Sessions.convert(_)),
+    row[CollectMetricsExec](Observations.convert),
     row[WindowExec](Windows.convert(_)),
     row[WindowGroupLimitExec](Windows.convert(_)),
     row[BroadcastHashJoinExec](Joins.convert(_)),
@@ -65,6 +68,7 @@ private[spark] object Operators extends PredicateHelper {
     row[TakeOrderedAndProjectExec](topK),
     row[LocalLimitExec](limit => SeracLimitExec(limit.limit, 0, limit.child)(of(limit))),
     row[GlobalLimitExec](limited),
+    row[CollectLimitExec](collected),
     row[SampleExec](sampled),
     row[UnionExec](united),
     row[CoalesceExec](coalesced),
@@ -86,14 +90,18 @@ private[spark] object Operators extends PredicateHelper {
   private val conversions: Map[Class[_], SparkPlan => SparkPlan] = table.toMap
 
   /** The operators of Spark's that have a native form, by their classes' names without "Exec". */
-  val names: Seq[String] = Seq("EmptyRelation", "InMemoryTableScan", "OneRowRelation") ++
-    table.map(_._1.getSimpleName.stripSuffix("Exec"))
+  val names: Seq[String] =
+    Seq("EmptyRelation", "InMemoryTableScan", "OneRowRelation", "UnionLoop") ++
+      table.map(_._1.getSimpleName.stripSuffix("Exec"))
 
   /** Converts one node, leaving its children as they are, or says why not. */
   def convert(plan: SparkPlan): Either[String, SparkPlan] = attempt {
     val native =
       if (Version.isConstant(plan)) local(plan)
-      else conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
+      else if (Version.isRecursion(plan)) SeracUnionLoopExec(plan)(of(plan))
+      else if (SeracShuffleScanExec.blocksOf(plan).isDefined) {
+        SeracShuffleScanExec(plan.asInstanceOf[RDDScanExec])(of(plan))
+      } else conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
     check(native, plan.children)
     Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
   }
@@ -122,6 +130,7 @@ private[spark] object Operators extends PredicateHelper {
     case _: SeracScanExec => Nil
     case merge: SeracMergeRowsExec => merge.evaluated
     case python: PythonExec => python.arguments
+    case observe: SeracCollectMetricsExec => observe.observed.aggregates.flatMap(_.children)
     case _ =>
       node.expressions.flatMap {
         case aggregate: NativeAggregate => aggregate.children
@@ -174,9 +183,10 @@ private[spark] object Operators extends PredicateHelper {
 
   private def topK(top: TakeOrderedAndProjectExec): SparkPlan = {
     def best(input: SparkPlan) = sorted(SortExec(top.sortOrder, false, input), Some(top.limit))
+    val rows = Contenders.of(top)
     val candidates =
-      if (top.child.outputPartitioning.numPartitions == 1) top.child
-      else SeracExchangeExec(SinglePartition, best(top.child), ENSURE_REQUIREMENTS, None)
+      if (top.child.outputPartitioning.numPartitions == 1) rows
+      else SeracExchangeExec(SinglePartition, best(rows), ENSURE_REQUIREMENTS, None)
     val winners = best(candidates)
     val kept = if (top.offset == 0) winners else limited(GlobalLimitExec(-1, winners, top.offset))
     SeracProjectExec(bind(top.projectList, kept.output), kept)(of(top))
@@ -184,6 +194,13 @@ private[spark] object Operators extends PredicateHelper {
 
   private def limited(limit: GlobalLimitExec): SparkPlan =
     SeracLimitExec(limit.limit, limit.offset, limit.child)(of(limit))
+
+  private def collected(collect: CollectLimitExec): SparkPlan = {
+    import collect.{child, limit, offset}
+    val rows =
+      if (limit < 0) child else SeracLimitExec(limit, 0, child)(of(LocalLimitExec(limit, child)))
+    new SeracCollectLimitExec(limit, rows, offset)
+  }
 
   private def sampled(sample: SampleExec): SparkPlan = {
     import sample.{child, lowerBound, seed, upperBound, withReplacement}

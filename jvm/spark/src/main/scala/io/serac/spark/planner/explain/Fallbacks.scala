@@ -11,7 +11,7 @@ import io.serac.spark.{FallbackException, Settings}
 import io.serac.spark.expressions.Functions
 import io.serac.spark.nodes.{NativeExchange, SeracExec}
 import io.serac.spark.planner.Plans
-import io.serac.spark.planner.convert.{Caches, LateScans, Operators}
+import io.serac.spark.planner.convert.{Caches, JvmInput, LateScans, Operators}
 
 /**
  * Finds out why parts of a converted plan run in Spark. Only first causes are named: an operator
@@ -47,8 +47,8 @@ private[planner] object Fallbacks {
   /** Commands, and rows that the planner holds or counts out, read nothing, so are no fallback. */
   private def sourceReason(leaf: SparkPlan): Option[String] = leaf match {
     case _: AdaptiveSparkPlanExec | _: LocalTableScanExec | _: RangeExec => None
-    case _ if Version.isConstant(leaf) => None
-    case _ if Version.isRecursion(leaf) => Some("the operator is not native")
+    case _ if Version.isConstant(leaf) || JvmInput.isGenerated(leaf) => None
+    case _ if Version.isRecursion(leaf) => Some("it reads no table natively")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
     case _ => LateScans.verdict(leaf).orElse(Caches.verdict(leaf)).getOrElse(Left(
         "it is not an Iceberg table")).left.toOption

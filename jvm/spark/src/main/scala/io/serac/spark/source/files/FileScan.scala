@@ -37,6 +37,8 @@ final class FileScan private (
     partitionFilters = original.partitionFilters.filterNot(hasSubquery),
     dataFilters = original.dataFilters.filterNot(hasSubquery))
   private lazy val described = new FileColumns(original, format)
+
+  override def isColumnar: Boolean = format.isColumnar
   private lazy val estimates = FileEstimates.of(original)
   private lazy val estimate =
     estimates.summary(node.relation, node.partitionFilters, node.dataFilters)
