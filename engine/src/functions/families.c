@@ -43,6 +43,7 @@ extern const Function string_functions[];
 extern const Function url_functions[];
 extern const Function url_part_functions[];
 extern const Function pair_functions[];
+extern const Function luhn_functions[];
 extern const Function number_picture_functions[];
 extern const Function printf_functions[];
 extern const Function styled_number_functions[];
@@ -56,70 +57,44 @@ extern const Function parse_cast_functions[];
 extern const Function parse_pattern_functions[];
 extern const Function units_functions[];
 extern const Function time_sequence_functions[];
+extern const Function parse_legacy_functions[];
+extern const Function named_zone_functions[];
 extern const Function parse_json_functions[];
 extern const Function variant_functions[];
 extern const Function host_functions[];
 
 static const Function *const TABLES[] = {
-    cast_functions,
-    from_text_functions,
-    to_text_functions,
-    csv_functions,
-    digest_functions,
-    hash_functions,
-    transform_functions,
-    z_order_functions,
-    from_json_functions,
-    json_functions,
-    to_json_functions,
-    compare_functions,
-    conditional_functions,
-    in_functions,
-    logic_functions,
-    access_functions,
-    build_functions,
-    fold_functions,
-    higher_order_functions,
-    map_functions,
-    ordered_array_functions,
-    set_functions,
-    reshape_functions,
-    arithmetic_functions,
-    choose_functions,
-    maths_functions,
-    round_functions,
-    whole_functions,
-    regexp_functions,
-    base64_functions,
-    character_functions,
-    concat_functions,
-    find_functions,
-    letter_case_functions,
-    like_functions,
-    pad_functions,
-    radix_functions,
-    similarity_functions,
-    string_functions,
-    url_functions,
-    url_part_functions,
-    pair_functions,
-    number_picture_functions,
-    printf_functions,
-    styled_number_functions,
-    clocks_functions,
-    date_functions,
-    dates_functions,
-    elapsed_functions,
-    format_functions,
-    format_interval_functions,
-    parse_cast_functions,
-    parse_pattern_functions,
-    units_functions,
-    time_sequence_functions,
-    parse_json_functions,
-    variant_functions,
-    host_functions,
-    NULL,
+    cast_functions,          from_text_functions,
+    to_text_functions,       csv_functions,
+    digest_functions,        hash_functions,
+    transform_functions,     z_order_functions,
+    from_json_functions,     json_functions,
+    to_json_functions,       compare_functions,
+    conditional_functions,   in_functions,
+    logic_functions,         access_functions,
+    build_functions,         fold_functions,
+    higher_order_functions,  map_functions,
+    ordered_array_functions, set_functions,
+    reshape_functions,       arithmetic_functions,
+    choose_functions,        maths_functions,
+    round_functions,         whole_functions,
+    regexp_functions,        base64_functions,
+    character_functions,     concat_functions,
+    find_functions,          letter_case_functions,
+    like_functions,          pad_functions,
+    radix_functions,         similarity_functions,
+    string_functions,        url_functions,
+    url_part_functions,      pair_functions,
+    luhn_functions,          number_picture_functions,
+    printf_functions,        styled_number_functions,
+    clocks_functions,        date_functions,
+    dates_functions,         elapsed_functions,
+    format_functions,        format_interval_functions,
+    parse_cast_functions,    parse_pattern_functions,
+    units_functions,         time_sequence_functions,
+    parse_legacy_functions,  named_zone_functions,
+    parse_json_functions,    variant_functions,
+    host_functions,          NULL,
 };
 
 const Function *function_find(Context *context, const char *name) {

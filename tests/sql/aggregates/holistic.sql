@@ -52,3 +52,7 @@ FROM t;
 
 -- @fallback percentile with frequencies
 SELECT percentile(n, 0.5, k) FROM t;
+
+-- A partial aggregate hands on its lists when they grow large, and they stay in order.
+CREATE TABLE long USING iceberg AS SELECT id % 9 k, repeat(string(id), 200) s FROM range(0, 12000, 1, 1);
+SELECT k, hash(collect_list(s)), hash(collect_list(struct(s, k))) FROM long GROUP BY k;

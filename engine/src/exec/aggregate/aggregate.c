@@ -18,7 +18,8 @@ enum {
   CACHED_BYTES = 1 << 20,
   MOST_MOVED_BYTES = 4 << 20, /* moving a larger table into partitions may never be repaid */
   LARGE_BYTES = 96 << 20,
-  LONG_LIST_BYTES = 32 << 20, /* one group's buffer is copied several times on its way */
+  LARGE_PARTIAL_LISTS_BYTES = 6 << 20, /* lists reduce nothing, so their memory is better reused */
+  LONG_LIST_BYTES = 32 << 20,          /* one group's buffer is copied several times on its way */
   MOST_PARTITIONED_GROUP_BYTES = 1 << 10, /* small rows for larger groups hide what they need */
   MOST_TRIAL_DOUBLINGS = 4,
   PASSED_PER_GROUPED_ROW = 32 /* then grouping is tried again, since the input may change */
@@ -52,6 +53,7 @@ typedef struct {
   AggregateState state;
   Schema evaluated; /* of the keys and the arguments */
   GroupStore groups;
+  size_t large_bytes;
   bool flushes_for_memory;
   bool has_lazy_arguments; /* which a group that starts anew would evaluate on further rows */
   const Batch *rows;       /* the input's latest batch, while some of it is left */
@@ -114,8 +116,9 @@ static void take_stock(Aggregate *self, size_t bytes) {
   const GroupTable *table = &self->groups.table;
   double share = ((double)progress->recent_returns + 1) / (double)progress->recent_rows;
   /* The table was on average half its size, or more, while those rows came. */
-  bool is_large = !self->has_lazy_arguments &&
-                  (bytes >= LARGE_BYTES || (double)bytes / 2 >= share * LARGE_BYTES);
+  bool is_large =
+      !self->has_lazy_arguments &&
+      (bytes >= self->large_bytes || (double)bytes / 2 >= share * (double)self->large_bytes);
   *progress = (Progress){progress->rows, 0, 0, bytes * 2};
   if (is_large && self->spec.partial) {
     close_groups(self, AGGREGATE_FLUSHING);
@@ -128,8 +131,8 @@ static void take_stock(Aggregate *self, size_t bytes) {
              bytes / MOST_PARTITIONED_GROUP_BYTES <= group_table_count(table) &&
              table->grouper.index.layout != GROUPS_ASCENDING) {
     group_store_partition(&self->groups);
-  } else if (self->spec.partial && bytes < LARGE_BYTES) {
-    progress->next_stock_bytes = MIN(bytes * 2, LARGE_BYTES);
+  } else if (self->spec.partial && bytes < self->large_bytes) {
+    progress->next_stock_bytes = MIN(bytes * 2, self->large_bytes);
   }
 }
 
@@ -304,9 +307,11 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
     append_type(&types, spec.keys.items[i]->type);
     append_type(&evaluated, spec.keys.items[i]->type);
   }
+  bool has_lists = false;
   bool is_approximate = false; /* and so has an answer that depends on where it is flushed */
   for (uint32_t i = 0; i < spec.aggregate_count; i++) {
     const AggregateCall *aggregate = &spec.aggregates[i];
+    has_lists |= aggregate->function == AGGREGATE_LIST;
     is_approximate |= aggregate->function == AGGREGATE_QUANTILES;
     for (uint32_t column = 0; column < aggregate_columns(aggregate); column++) {
       append_type(&types, aggregate->type);
@@ -325,6 +330,8 @@ Operator *aggregate_create(Operator *input, AggregateSpec spec) {
   self->evaluated = schema_of(&evaluated);
   self->progress.next_stock_bytes = CACHED_BYTES;
   self->flushes_for_memory = spec.partial && !is_approximate;
+  self->large_bytes =
+      has_lists && self->flushes_for_memory ? LARGE_PARTIAL_LISTS_BYTES : LARGE_BYTES;
   group_store_init(&self->groups, &self->base, &self->spec, self->evaluated);
   if (spec.keys.count > 0) {
     memory_add_holder(input->execution, (Holder){self, &self->base, held_bytes, give_up_memory});

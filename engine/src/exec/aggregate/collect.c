@@ -6,6 +6,20 @@ static Type holding(TypeKind kind, const Type *child) {
   return (Type){.kind = kind, .child_count = 1, .children = child};
 }
 
+/* Whether a bag's values are the arrays that were merged, which saves copying each long value. */
+static bool keeps_arrays(const AggregateCall *aggregate) {
+  return aggregate->merges && aggregate->function == AGGREGATE_LIST &&
+         type_storage(aggregate->value_type) == STORAGE_STRING;
+}
+
+static Elements joined_arrays(Arena *arena, Type array, Elements lists, uint32_t count) {
+  lists.values.type = array;
+  Elements elements = unpack_elements(arena, &lists.values, lists.offsets[count]);
+  uint32_t *offsets = ARENA_NEW(arena, uint32_t, (size_t)count + 1);
+  values_gather(sizeof *offsets, elements.offsets, lists.offsets, count + 1, offsets);
+  return (Elements){offsets, elements.values};
+}
+
 static void collect_add(Accumulator *self, Grouping *rows, const Vector *argument) {
   if (!self->aggregate->merges) {
     bags_add(self, rows, argument, NULL);
@@ -15,6 +29,10 @@ static void collect_add(Accumulator *self, Grouping *rows, const Vector *argumen
   Vector buffers = *argument;
   buffers.type = holding(TYPE_STRUCT, &array);
   Vector arrays = unpack_field(rows->arena, &buffers, rows->count, 0);
+  if (keeps_arrays(self->aggregate)) {
+    bags_add(self, rows, &arrays, NULL);
+    return;
+  }
   Elements elements = unpack_elements(rows->arena, &arrays, rows->count);
   uint32_t total = elements.offsets[rows->count];
   uint32_t *ids = ARENA_NEW(rows->arena, uint32_t, total);
@@ -31,6 +49,9 @@ static void collect_add(Accumulator *self, Grouping *rows, const Vector *argumen
 static Vector collect_result(Accumulator *self, GroupRange groups) {
   Type array = holding(TYPE_ARRAY, &self->aggregate->value_type);
   Elements elements = bags_contents(self, groups).elements;
+  if (keeps_arrays(self->aggregate)) {
+    elements = joined_arrays(groups.arena, array, elements, groups.count);
+  }
   if (self->aggregate->function == AGGREGATE_SET && self->aggregate->finishes) {
     elements = in_set_order(groups.arena, elements, groups.count);
   }

@@ -2,9 +2,6 @@
 #include "expr/mask.h"
 #include "functions/nested/collections.h"
 
-/* Longer arrays are left to Spark, which has limits and errors of its own. */
-static const uint64_t LONGEST_MADE = 1 << 27;
-
 static Vector make_struct(Call *call, Arena *arena, const Batch *batch) {
   Arguments fields = arguments_evaluate(call, call->expr.argument_count, arena, batch);
   return arguments_result(

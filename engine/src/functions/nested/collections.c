@@ -118,16 +118,39 @@ void invocation_return_arrays(Invocation *invocation, Elements elements) {
                                  invocation->result.nulls, invocation->count);
 }
 
-void defer_negative_zeros(const Invocation *invocation, const Vector *flat, uint32_t count) {
-  bool is_real = flat->storage == STORAGE_FLOAT || flat->storage == STORAGE_DOUBLE;
-  for (uint32_t i = 0; is_real && i < count; i++) {
-    const void *address = vector_value(flat, i);
+static bool holds_reals(Type type) {
+  bool found = type.kind == TYPE_FLOAT || type.kind == TYPE_DOUBLE;
+  for (uint32_t i = 0; i < type.child_count; i++) {
+    found |= holds_reals(type.children[i]);
+  }
+  return found;
+}
+
+static bool holds_negative_zero(Arena *arena, const Vector *values, uint32_t count) {
+  if (!holds_reals(values->type)) {
+    return false;
+  }
+  if (values->type.kind == TYPE_ARRAY) {
+    Elements elements = array_elements(arena, values, count);
+    return holds_negative_zero(arena, &elements.values, elements.offsets[count]);
+  }
+  bool found = false;
+  for (uint32_t i = 0; values->type.kind == TYPE_STRUCT && i < values->type.child_count; i++) {
+    Vector field = struct_field(arena, values, count, i);
+    found |= holds_negative_zero(arena, &field, count);
+  }
+  for (uint32_t i = 0; !type_is_packed(values->type) && i < count; i++) {
+    const void *address = vector_value(values, i);
     double value =
-        flat->storage == STORAGE_FLOAT ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
-    if (value == 0 && signbit(value) && !vector_is_null(flat, i)) {
-      invocation_defer(invocation);
-      return;
-    }
+        values->storage == STORAGE_FLOAT ? OPERAND_FLOAT(address) : OPERAND_DOUBLE(address);
+    found |= value == 0 && signbit(value) && !vector_is_null(values, i);
+  }
+  return found;
+}
+
+void defer_negative_zeros(const Invocation *invocation, const Vector *values, uint32_t count) {
+  if (holds_negative_zero(invocation->arena, values, count)) {
+    invocation_defer(invocation);
   }
 }
 

@@ -6,6 +6,11 @@
 #include "expr/kernel.h"
 #include "vector/nested.h"
 
+/* Longer arrays are left to Spark, which has limits and errors of its own. */
+enum {
+  LONGEST_MADE = 1 << 27
+};
+
 /* Elements chosen for the arrays of a result, row after row. */
 typedef struct {
   uint32_t *offsets;
@@ -111,8 +116,8 @@ static inline void invocation_defer(const Invocation *invocation) {
   call_defer(invocation->call, invocation->arena, invocation->batch);
 }
 
-/* Defers if floats hold a negative zero, which Spark's collections treat in differing ways. */
-void defer_negative_zeros(const Invocation *invocation, const Vector *flat, uint32_t count);
+/* Defers on a negative zero at any depth, which Spark's collections treat in differing ways. */
+void defer_negative_zeros(const Invocation *invocation, const Vector *values, uint32_t count);
 
 /* Raises SERAC_ERROR_PLAN unless an argument is of a kind. Returns its type. */
 Type require_argument(const Call *call, uint32_t index, TypeKind kind);

@@ -123,6 +123,54 @@ static void prepare_slice(Call *call) {
   use_nested_kernel(call, slice_kernel);
 }
 
+/* Where an item goes among `length` elements, counted from the first: negative if before it. Sets
+ * the new length, with the nulls that fill any gap. */
+static int64_t insertion_place(int64_t position, int64_t length, int64_t *new_length) {
+  int64_t place = position > 0 ? position - 1 : length + position + 1;
+  *new_length = place < 0 ? length + 1 - place : MAX(length, place) + 1;
+  return place;
+}
+
+/* The operands are arrays, positions from 1 or from -1, and arrays of the one item. */
+static void insert_kernel(Invocation *invocation) {
+  Arena *arena = invocation->arena;
+  uint32_t count = invocation->count;
+  const Vector both[] = {invocation->operands[0], invocation->operands[2]};
+  Elements all = elements_of_all(arena, both, COUNT_OF(both), count);
+  const uint32_t *old_lengths = array_lengths(arena, &both[0], count);
+  uint32_t *lengths = ARENA_NEW(arena, uint32_t, count);
+  int64_t *places = ARENA_NEW(arena, int64_t, count);
+  invocation_output(invocation, STORAGE_SPAN); /* a failure clears its row */
+  for (uint32_t row = 0; row < count; row++) {
+    int64_t position = operand_integer(invocation, 1, row);
+    int64_t length = 0;
+    places[row] = insertion_place(position, old_lengths[row], &length);
+    if (position == 0 || length > LONGEST_MADE) {
+      invocation_fail(invocation, row);
+    }
+    lengths[row] = row_is_live(invocation, row) ? (uint32_t)length : 0;
+  }
+  const uint32_t *offsets = offsets_of_lengths(arena, lengths, count);
+  uint32_t *picks = ARENA_NEW(arena, uint32_t, offsets[count]);
+  for (uint32_t row = 0; row < count; row++) {
+    int64_t item = MAX(places[row], 0);
+    for (int64_t i = 0; i < lengths[row]; i++) {
+      int64_t old = i - (i > item) + MIN(places[row], 0);
+      uint32_t pick = old < 0 || old >= old_lengths[row] ? NO_ELEMENT : all.offsets[row] + old;
+      picks[offsets[row] + i] = i == item ? all.offsets[row + 1] - 1 : pick;
+    }
+  }
+  invocation_return_arrays(
+      invocation, (Elements){offsets, vector_pick(arena, &all.values, picks, offsets[count])});
+}
+
+static void prepare_insert(Call *call) {
+  require_alike(call, require_argument(call, 0, TYPE_ARRAY), call->expr.type);
+  require_argument(call, 1, TYPE_INT);
+  require_alike(call, argument_type(call, 2), call->expr.type);
+  use_nested_kernel(call, insert_kernel);
+}
+
 static void flatten_kernel(Invocation *invocation) {
   uint32_t count = invocation->count;
   Elements outer = operand_elements(invocation, 0);
@@ -190,11 +238,8 @@ static void prepare_join(Call *call) {
 }
 
 const Function reshape_functions[] = {
-    {"array_concat", 0, prepare_concatenate},
-    {"array_reverse", 1, prepare_reverse},
-    {"array_slice", 3, prepare_slice},
-    {"array_flatten", 1, prepare_flatten},
-    {"array_join", 0, prepare_join},
-    {"arrays_zip", 0, prepare_zip},
-    {0},
+    {"array_concat", 0, prepare_concatenate}, {"array_reverse", 1, prepare_reverse},
+    {"array_slice", 3, prepare_slice},        {"array_insert", 3, prepare_insert},
+    {"array_flatten", 1, prepare_flatten},    {"array_join", 0, prepare_join},
+    {"arrays_zip", 0, prepare_zip},           {0},
 };

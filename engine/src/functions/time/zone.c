@@ -25,16 +25,19 @@ struct ZoneRules {
   Transition transitions[]; /* and then the rules */
 };
 
+Zone zone_of_rules(const Call *call, SeracBytes bytes) {
+  const ZoneRules *rules = (const ZoneRules *)bytes.data;
+  call_require(call, bytes.size >= sizeof(ZoneRules) &&
+                         bytes.size == sizeof(ZoneRules) +
+                                           rules->transition_count * sizeof(Transition) +
+                                           rules->rule_count * sizeof(YearlyRule));
+  return (Zone){.rules = rules};
+}
+
 Zone zone_from_argument(const Call *call, uint32_t index) {
   const Expr *argument = call->expr.arguments[index];
   call_require(call, argument->kind == EXPR_LITERAL && argument->type.kind == TYPE_BINARY);
-  const StringView *bytes = argument->literal.values;
-  const ZoneRules *rules = (const ZoneRules *)string_data(bytes);
-  call_require(call, bytes->size >= sizeof(ZoneRules) &&
-                         bytes->size == sizeof(ZoneRules) +
-                                            rules->transition_count * sizeof(Transition) +
-                                            rules->rule_count * sizeof(YearlyRule));
-  return (Zone){.rules = rules};
+  return zone_of_rules(call, text_of(argument->literal.values));
 }
 
 void prepare_zones(Call *call) {

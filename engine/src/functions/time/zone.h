@@ -26,6 +26,9 @@ typedef struct {
   const ZoneRules *rules;
 } Zone;
 
+/* Reads a zone for a call. The bytes are aligned, and last as long as it. */
+Zone zone_of_rules(const Call *call, SeracBytes bytes);
+
 /* Reads the zone in one of a call's arguments. */
 Zone zone_from_argument(const Call *call, uint32_t index);
 

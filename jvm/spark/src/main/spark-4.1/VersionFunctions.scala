@@ -8,6 +8,7 @@ import org.apache.spark.sql.internal.SQLConf
 
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.EncodingFunctions.ofUtf8
+import io.serac.spark.expressions.Terms.constant
 
 /** The functions that only Spark 4.1 has, or has in this form. */
 private object VersionFunctions {
@@ -29,6 +30,11 @@ private object VersionFunctions {
         "validateUTF8String",
         "validate_utf8")(call("validate_utf8", EvalMode.ANSI)),
       invoked(Utilities, "tryValidateUTF8String", "try_validate_utf8")(call("validate_utf8")),
+      invoked(Utilities, "quote", "quote") { e =>
+        val text = call("repair_utf8_as_java")(e)
+        val escaped = Native("replace", e.dataType, Seq(text, constant("'"), constant("\\'")))
+        StringFunctions.join(Seq(constant("'"), escaped, constant("'")))
+      },
       invoked(UrlCodec.getClass, "encode", "url_encode")(call("url_encode")),
       invoked(UrlCodec.getClass, "decode", "url_decode", "try_url_decode") { e =>
         Deferred(call("url_decode", EvalMode.ANSI)(e))

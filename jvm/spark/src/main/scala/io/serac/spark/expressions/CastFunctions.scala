@@ -22,6 +22,8 @@ private object CastFunctions extends Family {
     (e.child.dataType, e.dataType) match {
       case (from, to) if from == to => operand
       case (NullType, to) if !Functions.canFail(e.child) => Operand(Literal(null, to))
+      case (NullType, to) =>
+        Native("case", to, Seq(IsNull(e.child), Literal(null, to), Literal(null, to)).map(Operand))
       case (_: ArrayType | _: MapType | _: StructType, StringType) =>
         if (SQLConf.get.getConf(SQLConf.LEGACY_COMPLEX_TYPES_TO_STRING)) {
           throw new Unsupported("the legacy cast of a nested value to a string is not supported")

@@ -55,6 +55,8 @@ private object DateFunctions extends Family {
     case Literal(interval: CalendarInterval, _) if interval.microseconds == 0 =>
       val arguments = Seq(Operand(e.left), constant(interval.months), constant(interval.days))
       Native("add_to_date", e.dataType, arguments, EvalMode.ANSI)
-    case _ => throw new Unsupported("a date's calendar interval must be a literal of whole days")
+    case CalendarSteps(months, days, _) if CalendarSteps.isWholeDays(e.right) =>
+      Deferred(Native("add_to_date", e.dataType, Seq(Operand(e.left), months, days), EvalMode.ANSI))
+    case _ => throw new Unsupported("a date's calendar interval must be of whole days")
   }
 }

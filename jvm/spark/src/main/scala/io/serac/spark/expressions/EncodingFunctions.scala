@@ -16,6 +16,9 @@ private object EncodingFunctions extends Family {
     row[Unhex]("unhex", "to_binary")(e => call("unhex", Modes.ansiIf(e.failOnError))(e)),
     row[Conv]("conv")(e => call("conv", Modes.ansiIf(e.ansiEnabled))(e)),
     invoked(classOf[Base64], "encode", "base64")(call("base64")),
+    invoked(classOf[ExpressionImplUtils], "isLuhnNumber", "luhn_check") { e =>
+      Deferred(call("luhn_check", EvalMode.ANSI)(e))
+    },
     row[UnBase64]("unbase64")(unbase64)
   )
 

@@ -22,6 +22,7 @@ private object LambdaFunctions extends Family {
     row[ArraySort]("array_sort")(sort),
     row[SortByField]()(sortByField),
     row[ZipWith]("zip_with")(zipWith),
+    row[MapZipWith]("map_zip_with")(mapZipWith),
     row[MapFilter]("map_filter")(mapFilter),
     row[TransformKeys]("transform_keys") { e =>
       checkedMap(e, "map_from_entries", mapped(e)((entry, key) => Seq(key, field(entry, 1))))
@@ -83,11 +84,11 @@ private object LambdaFunctions extends Family {
     Native(function, e.dataType, Operand(e.argument) +: lambda)
   }
 
-  /** The lambda's variables are the two fields of each struct. `finish` also gets the struct. */
+  /** The lambda's variables are the fields of each struct. `finish` also gets the struct. */
   private def overPairs(pairs: Native, function: Expression)(
       finish: (Expression, Expression) => Expression): Seq[Term] = {
     val columns = elementColumns(pairs.dataType)
-    val fields = Seq(0, 1).map(field(columns.head, _))
+    val fields = columns.head.dataType.asInstanceOf[StructType].indices.map(field(columns.head, _))
     pairs +: closure(function, columns, fields)(finish(columns.head, _))
   }
 
@@ -103,6 +104,28 @@ private object LambdaFunctions extends Family {
 
   private def entries(map: Expression) =
     Native("map_entries", entriesOf(map.dataType), Seq(Operand(map)))
+
+  /** Looks each key of either map up in both. */
+  private def mapZipWith(e: MapZipWith): Term = {
+    if (Types.holdsFloats(e.keyType)) {
+      throw new Unsupported("map_zip_with is not supported on floating-point keys")
+    }
+    val keys = Operand(ArrayUnion(MapKeys(e.left), MapKeys(e.right)))
+    val found = e.arguments.map { map =>
+      val columns = elementColumns(ArrayType(e.keyType)) :+ column(2, map.dataType)
+      val value = GetMapValue(columns.last, columns.head)
+      val lambda = Lambda(columns.map(_.dataType), value)
+      Native("array_transform", ArrayType(value.dataType), Seq(keys, Operand(map), lambda))
+    }
+    val triple =
+      StructType(Seq(e.keyType, e.leftValueType, e.rightValueType).map(StructField("part", _)))
+    val triples = Native("arrays_zip", ArrayType(triple), keys +: found)
+    val arguments = overPairs(triples, e.function) { (old, body) =>
+      CreateStruct.create(Seq(field(old, 0), body))
+    }
+    val entries = Native("array_transform", entriesOf(e.dataType), arguments)
+    anyOrder(Native("map_of_entries", e.dataType, Seq(entries)))
+  }
 
   private def mapFilter(e: MapFilter): Term = {
     val arguments = overPairs(entries(e.argument), e.function)((_, body) => body)

@@ -29,7 +29,7 @@ private object LogicFunctions extends Family {
     row[KnownNotNull]()(onlyChild),
     row[KnownNullable]()(onlyChild),
     row[KnownFloatingPointNormalized]()(onlyChild)
-  )
+  ) ++ ErrorFunctions.rows
 
   private def comparison(function: String)(e: Expression): Term =
     Native(function, BooleanType, e.children.map(side => Operand(NestedOrder.key(side))))

@@ -113,7 +113,8 @@ private object MathsFunctions extends Family {
 
   private def extreme(function: String)(e: Expression): Term = e.dataType match {
     case _: StructType | _: ArrayType =>
-      throw new Unsupported(s"$function of nested values is not supported")
+      val all = Native("array", ArrayType(e.dataType), e.children.map(Operand))
+      Native(if (function == "greatest") "array_max" else "array_min", e.dataType, Seq(all))
     case _ => call(function)(e)
   }
 }

@@ -22,7 +22,7 @@ private object NestedFunctions extends Family {
     row[ArrayContains]("array_contains", "map_contains_key")(call("array_contains")),
     row[ArrayPosition]("array_position")(call("array_position")),
     row[ArrayRemove]("array_remove")(call("array_remove")),
-    row[ArrayInsert]("array_append", "array_prepend")(insert),
+    row[ArrayInsert]("array_insert", "array_append", "array_prepend")(insert),
     row[Slice]("slice")(deferred("array_slice")),
     row[Flatten]("flatten")(call("array_flatten")),
     row[ArrayJoin]("array_join")(e => anyOrder(call("array_join")(e))),
@@ -60,7 +60,8 @@ private object NestedFunctions extends Family {
       case (from, to) if DataType.equalsStructurally(from, to, ignoreNullability = true) =>
         Operand(e.child)
       case _ if e.evalMode == org.apache.spark.sql.catalyst.expressions.EvalMode.TRY =>
-        throw new Unsupported("try_cast of a nested value is not supported")
+        Deferred(Operand(e.copy(evalMode =
+          org.apache.spark.sql.catalyst.expressions.EvalMode.ANSI)))
       case (_: ArrayType, to: ArrayType) => anyOrder(each(e.child, to)(part(_, to.elementType)))
       case (_: MapType, to: MapType) =>
         val entries = each(MapEntries(e.child), entriesOf(to)) { entry =>
@@ -123,12 +124,20 @@ private object NestedFunctions extends Family {
 
   def insert(e: ArrayInsert): Term = {
     val item = Native("array", e.dataType, Seq(Operand(e.itemExpr)))
-    val parts = e.posExpr match {
-      case IntegerLiteral(1) => Seq(item, Operand(e.srcArrayExpr))
-      case IntegerLiteral(-1) if !e.legacyNegativeIndex => Seq(Operand(e.srcArrayExpr), item)
-      case _ => throw new Unsupported("array_insert is supported only at either end")
+    val array = Operand(e.srcArrayExpr)
+    def joined(parts: Term*) = anyOrder(Native("array_concat", e.dataType, parts))
+    e.posExpr match {
+      case IntegerLiteral(1) => joined(item, array)
+      case _ if e.legacyNegativeIndex =>
+        throw new Unsupported("array_insert with legacy negative indices is not supported")
+      case IntegerLiteral(-1) => joined(array, item)
+      case place =>
+        Deferred(Native(
+          "array_insert",
+          e.dataType,
+          Seq(array, Operand(place), item),
+          EvalMode.ANSI))
     }
-    anyOrder(Native("array_concat", e.dataType, parts))
   }
 
   private def zip(e: ArraysZip): Term =
@@ -140,30 +149,35 @@ private object NestedFunctions extends Family {
   /** The type of a map's entries, as an array. */
   def entriesOf(map: DataType): DataType = MapEntries(Literal(null, map)).dataType
 
-  /** The engine leaves negative zeros to Spark, and cannot see those in nested elements. */
-  private def comparing(element: DataType)(term: EvalMode => Term): Term = element match {
-    case FloatType | DoubleType => Deferred(term(EvalMode.ANSI))
-    case _ if Types.holdsFloats(element) =>
-      throw new Unsupported("comparing nested floating-point elements is not supported")
-    case _ => term(EvalMode.LEGACY)
-  }
+  /** The engine leaves negative zeros to Spark. */
+  private def comparing(element: DataType)(term: EvalMode => Term): Term =
+    if (Types.holdsFloats(element)) Deferred(term(EvalMode.ANSI)) else term(EvalMode.LEGACY)
 
   private def set(function: String)(e: Expression): Term =
     comparing(elementsOf(e.children.head))(call(function, _)(e))
 
-  private def sort(e: SortArray): Term = comparing(elementsOf(e.base)) { mode =>
-    val sorted = Native("array_sort", e.dataType, Seq(Operand(e.base)), mode)
-    e.ascendingOrder match {
-      case Literal.TrueLiteral => sorted
-      case Literal.FalseLiteral => Native("array_reverse", e.dataType, Seq(sorted))
+  /** Spark tells the zeros apart only in some arrays of plain floats. Other sorts are stable. */
+  private def sort(e: SortArray): Term = {
+    val ascends = e.ascendingOrder match {
+      case Literal(ascends: Boolean, _) => ascends
       case _ => throw new Unsupported("sort_array needs a literal direction")
+    }
+    elementsOf(e.base) match {
+      case FloatType | DoubleType =>
+        val sorted = Native("array_sort", e.dataType, Seq(Operand(e.base)), EvalMode.ANSI)
+        Deferred(if (ascends) sorted else Native("array_reverse", e.dataType, Seq(sorted)))
+      case _ if ascends => each(e.base, e.dataType, "sort_by")(identity)
+      case _ => each(e.base, e.dataType, "sort_by_descending")(identity)
     }
   }
 
-  def each(array: Expression, result: DataType)(body: Expression => Expression): Term = {
+  def each(
+      array: Expression,
+      result: DataType,
+      function: String = "array_transform")(body: Expression => Expression): Term = {
     val element = BoundReference(0, elementsOf(array), nullable = true)
     val lambda = Lambda(Seq(element.dataType, IntegerType), body(element))
-    Native("array_transform", result, Seq(Operand(array), lambda))
+    Native(function, result, Seq(Operand(array), lambda))
   }
 
   /** The type of a map's keys (part 0) or values (part 1), as an array. */

@@ -17,6 +17,14 @@ private object Terms {
   def partial(function: String, e: Expression, extras: Term*): Term =
     Native(function, e.dataType, e.children.map(Operand) ++ extras, EvalMode.ANSI)
 
+  /** Leaves Spark each row that reaches an expression, which few do. */
+  def askSpark(e: Expression): Term =
+    Deferred(Native(
+      "require_value",
+      e.dataType,
+      Seq(Operand(Literal(null, e.dataType))),
+      EvalMode.ANSI))
+
   /** The same stored values under another type. */
   def relabel(term: Term, dataType: DataType): Term = Native("relabel", dataType, Seq(term))
 

@@ -1,5 +1,7 @@
 package io.serac.spark.expressions
 
+import java.time.ZoneId
+
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => SparkMode, _}
 import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_SECOND
 import org.apache.spark.sql.types._
@@ -48,8 +50,9 @@ private object TimeCasts {
   /** The child as a cast to string prints it. */
   def text(e: UnaryExpression with TimeZoneAwareExpression): Term = e.child.dataType match {
     case DateType =>
-      TimePattern.requireModernPolicy()
-      total("format_time", e, TimePattern.term(DatePattern), Zones.Utc)
+      val text = total("format_time", e, TimePattern.term(DatePattern), Zones.Utc)
+      if (!LegacyTimes.areUsed) text
+      else LegacyTimes.print(text, e.child, "yyyy-MM-dd", ZoneId.systemDefault)
     case from @ (TimestampType | TimestampNTZType) =>
       total("format_time", e, TimePattern.term(TimestampPattern), Zones.of(e, from))
     case TimeUnits.Interval(first, last) => total("format_interval", e, first.term, last.term)

@@ -2,8 +2,6 @@ package io.serac.spark.expressions
 
 import java.nio.charset.StandardCharsets.UTF_8
 
-import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
-
 /** Splits patterns of dates and times into the fields of pattern.h. Throws [[Unsupported]]. */
 private object TimePattern {
 
@@ -33,9 +31,7 @@ private object TimePattern {
     Terms.constant(fields.flatMap(field => Seq(field.letter.toByte, field.width.toByte)).toArray)
 
   def requireModernPolicy(): Unit =
-    if (SQLConf.get.legacyTimeParserPolicy == LegacyBehaviorPolicy.LEGACY) {
-      throw new Unsupported("the legacy time parser policy is not supported")
-    }
+    if (LegacyTimes.areUsed) throw new Unsupported("the legacy time parser policy is not supported")
 
   /** A timestamp has every field, so each optional section is printed. */
   def forPrinting(pattern: String): Seq[Field] = split(pattern).filterNot(Set(Open, Close))
@@ -46,6 +42,7 @@ private object TimePattern {
     }
     val fields = Token.findAllIn(pattern).toList.flatMap {
       case quoted if quoted.length > 1 && quoted.head == Text => text(quoted.tail.init)
+      case "QQQ" | "qqq" => text("Q") :+ Field('Q', 1)
       case run if run.head.isLetter && run.head < 128 =>
         val field = canonical(Field(run.head, run.length))
         if (field.width > greatestWidths.getOrElse(field.letter, 0)) throw declined(pattern)
@@ -100,7 +97,7 @@ private object TimePattern {
   }
 
   private def canonical(field: Field): Field = field match {
-    case Field('L', width) if width <= 2 => Field('M', width)
+    case Field('L', width) => Field('M', width)
     case Field('q', width) => Field('Q', width)
     case Field('Z', 1 | 2 | 3) => Field('x', 2)
     case Field('Z', 5) => Field('X', 5)

@@ -29,14 +29,12 @@ private object TimeTextFunctions extends Family {
   def name(pattern: String)(e: Expression): Term =
     total("format_time", e, TimePattern.term(TimePattern.forPrinting(pattern)), Zones.Utc)
 
-  private def patternOf(e: BinaryExpression): String = {
-    TimePattern.requireModernPolicy()
-    literalText(e.right, "a pattern of dates")
-  }
+  private def patternOf(e: BinaryExpression): String = literalText(e.right, "a pattern of dates")
 
   private def format(e: BinaryExpression with TimeZoneAwareExpression, micros: Term): Term = {
     val pattern = TimePattern.term(TimePattern.forPrinting(patternOf(e)))
-    Native("format_time", e.dataType, Seq(micros, pattern, Zones.of(e.zoneId)))
+    val text = Native("format_time", e.dataType, Seq(micros, pattern, Zones.of(e.zoneId)))
+    if (LegacyTimes.areUsed) LegacyTimes.print(text, e.left, patternOf(e), e.zoneId) else text
   }
 
   /** The result is a timestamp, or a long that counts seconds. */
@@ -52,6 +50,7 @@ private object TimeTextFunctions extends Family {
       case TimestampType | TimestampNTZType => scaled(operand)
       case DateType =>
         scaled(Native("day_start", TimestampType, Seq(operand, Zones.of(e.zoneId)), EvalMode.ANSI))
+      case _ if LegacyTimes.areUsed => LegacyTimes.parse(e, patternOf(e))
       case _ => parse(e)
     }
   }

@@ -34,15 +34,10 @@ private object TimestampFunctions extends Family {
     row[MillisToTimestamp]("timestamp_millis")(partial("scale_up", _, constant(MICROS_PER_MILLIS))),
     row[MicrosToTimestamp]("timestamp_micros")(total("scale_up", _, constant(1L))),
     row[PreciseTimestampConversion]("window")(call("relabel")),
-    row[FromUTCTimestamp]("from_utc_timestamp") { e =>
-      failing("to_local", e, Operand(e.left), Zones.named(e.right))
-    },
-    row[ToUTCTimestamp]("to_utc_timestamp") { e =>
-      failing("from_local", e, Operand(e.left), Zones.named(e.right))
-    },
-    row[ConvertTimezone]("convert_timezone") { e =>
-      failing("between_zones", e, Zones.named(e.first), Zones.named(e.second), Operand(e.third))
-    },
+    row[FromUTCTimestamp]("from_utc_timestamp")(shift("to_local")),
+    row[ToUTCTimestamp]("to_utc_timestamp")(shift("from_local")),
+    row[ConvertTimezone]("convert_timezone")(convert),
+    row[RulesOfZone]()(Terms.askSpark),
     row[Version.TimestampAddInterval]()(addInterval),
     row[TimestampAddYMInterval]() { e =>
       partial("add_interval", e, constant(0), constant(0L), Zones.of(e, e.dataType))
@@ -63,6 +58,21 @@ private object TimestampFunctions extends Family {
 
   private def part(function: String)(e: UnaryExpression with TimeZoneAwareExpression): Term =
     total(function, e, Zones.of(e, e.child.dataType))
+
+  private def shift(function: String)(e: BinaryExpression): Term = e.right match {
+    case _: Literal => failing(function, e, Operand(e.left), Zones.named(e.right))
+    case name => Deferred(byName(function, e, Operand(e.left), name))
+  }
+
+  private def convert(e: ConvertTimezone): Term = (e.first, e.second) match {
+    case (from: Literal, to: Literal) =>
+      failing("between_zones", e, Zones.named(from), Zones.named(to), Operand(e.third))
+    case (from, to) =>
+      Deferred(byName("to_local", e, byName("from_local", e, Operand(e.third), from), to))
+  }
+
+  private def byName(function: String, e: Expression, time: Term, name: Expression): Term =
+    failing(s"${function}_by_name", e, time, Operand(name), Operand(RulesOfZone(name)))
 
   private def make(e: MakeTimestamp): Term = {
     val zone = e.timezone match {
@@ -87,6 +97,8 @@ private object TimestampFunctions extends Family {
       case Literal(interval: CalendarInterval, _) =>
         val parts = Seq[Any](interval.months, interval.days, interval.microseconds).map(constant)
         failing("add_interval", e, Operand(e.left) +: parts :+ zone: _*)
+      case CalendarSteps(months, days, micros) =>
+        Deferred(failing("add_interval", e, Operand(e.left), months, days, micros, zone))
       case _ => partial("add_day_time", e, zone)
     }
   }

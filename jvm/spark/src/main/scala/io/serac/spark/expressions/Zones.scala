@@ -8,10 +8,13 @@ import java.time.zone.ZoneOffsetTransitionRule.TimeDefinition
 import scala.collection.concurrent.TrieMap
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, TimeZoneAwareExpression}
+import org.apache.spark.sql.catalyst.expressions.{
+  Expression, TimeZoneAwareExpression, UnaryExpression
+}
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.catalyst.util.DateTimeConstants.SECONDS_PER_DAY
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.types.{BinaryType, DataType}
 
 /** This JVM's time zones, as the literals that zone.h describes. */
 private object Zones {
@@ -31,7 +34,7 @@ private object Zones {
     catch { case _: DateTimeException => throw new Unsupported(s"$text is not a time zone") }
   }
 
-  private def encode(rules: ZoneRules): Array[Byte] = {
+  def encode(rules: ZoneRules): Array[Byte] = {
     val transitions = rules.getTransitions.asScala.toSeq
     val yearly = rules.getTransitionRules.asScala.toSeq
     val first = transitions.headOption.fold(rules.getOffset(Instant.EPOCH))(_.getOffsetBefore)
@@ -62,4 +65,18 @@ private object Zones {
       rule.getOffsetAfter.getTotalSeconds
     )
   }
+}
+
+/** The rules of the zone with a name, or null. The engine asks for each name once. */
+private final case class RulesOfZone(child: Expression) extends UnaryExpression
+    with CodegenFallback {
+  override def dataType: DataType = BinaryType
+
+  override def nullable: Boolean = true
+
+  override protected def nullSafeEval(name: Any): Any =
+    try Zones.encode(DateTimeUtils.getZoneId(name.toString).getRules)
+    catch { case _: DateTimeException => null }
+
+  override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
 }

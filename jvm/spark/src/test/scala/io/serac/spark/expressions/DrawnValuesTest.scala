@@ -131,6 +131,22 @@ class DrawnValuesTest {
   }
 
   @Test
+  def soAreThoseOfTheLegacyPolicy(): Unit = TestSession.withSettings(
+    spark,
+    Map("spark.sql.legacy.timeParserPolicy" -> "LEGACY", "spark.sql.session.timeZone" -> "CET")) {
+    Seq(
+      "yyyy-MM-dd HH:mm:ss.SSS" -> "2024-10-28 2:34:56.7",
+      "yyyyMMddHHmm" -> "202403010234",
+      "dMMMyyyy h a" -> "9Dec2024 12 AM"
+    ).foreach { case (pattern, text) =>
+      check(trial(
+        s"try_to_timestamp(x, '$pattern')",
+        StringType,
+        Seq.fill(500 * scale)(damaged(text))))
+    }
+  }
+
+  @Test
   def expressionsWithoutSqlNamesAgree(): Unit = {
     val columns = Columns.standard(spark)
     def wrapped(sql: String)(wrap: Expression => Expression) = {
