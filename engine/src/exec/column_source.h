@@ -6,7 +6,9 @@
  *
  *   a byte for each row, 1 for a null, if there are any
  *   the values in their storage, with wide decimals in 128 bits; or for strings, a uint32 size each
- *   for strings, their bytes. Nested values are packed */
+ *   for strings, their bytes. Nested values are packed
+ *
+ * Any bytes may follow. */
 #ifndef SERAC_EXEC_COLUMN_SOURCE_H
 #define SERAC_EXEC_COLUMN_SOURCE_H
 

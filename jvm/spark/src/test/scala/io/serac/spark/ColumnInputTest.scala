@@ -37,12 +37,12 @@ class ColumnInputTest {
       "in_orc" -> Map(Settings.BatchRows.key -> "7"),
       "in_parquet" -> BySpark,
       "in_parquet" -> (BySpark + ("spark.sql.columnVector.offheap.enabled" -> "true")))
-  } asColumns(s"SELECT * FROM $table WHERE id % 11 <> 0", settings)
+  } asColumns(s"SELECT * FROM $table WHERE hash(id) % 11 <> 0", settings)
 
   @Test
   def operatorsThatRowsWouldNotPayForAreNative(): Unit = for (adaptive <- Seq("true", "false")) {
     val settings = Map("spark.sql.adaptive.enabled" -> adaptive)
-    asColumns("SELECT count(*) FROM in_orc", settings)
+    asColumns("SELECT count(*), sum(small) FROM in_orc", settings)
     asColumns("SELECT max(a.text), min(b.wide) FROM in_orc a JOIN in_orc b ON a.i = b.id", settings)
   }
 
@@ -58,11 +58,12 @@ class ColumnInputTest {
   }
 
   @Test
-  def columnsThatWouldOnlyPassThroughStayInSpark(): Unit = for {
+  def lightWorkStaysInSpark(): Unit = for {
     (sql, settings) <- Seq(
-      "SELECT text, id FROM in_orc WHERE text IS NOT NULL" -> Map.empty[String, String],
-      "SELECT id + 1, input_file_name() FROM in_orc" -> Map.empty[String, String],
-      "SELECT sum(id) FROM in_orc" -> Map(Settings.JvmInput.key -> "never")
+      "SELECT text, id * 2 FROM in_orc WHERE text LIKE 'a%'" -> Map.empty[String, String],
+      "SELECT count(*), avg(id), max(l) FROM in_orc WHERE i > 0" -> Map.empty[String, String],
+      "SELECT hash(id), input_file_name() FROM in_orc" -> Map.empty[String, String],
+      "SELECT sum(small) FROM in_orc" -> Map(Settings.JvmInput.key -> "never")
     )
   } assertEquals(Nil, likeStock(sql, settings).nativeNodes, sql)
 }

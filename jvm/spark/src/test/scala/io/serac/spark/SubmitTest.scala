@@ -1,5 +1,6 @@
 package io.serac.spark
 
+import java.net.URI
 import java.nio.charset.StandardCharsets.ISO_8859_1
 import java.nio.file.{Files, Path}
 
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertTrue}
 
 import io.serac.spark.support.{Checks, Outcome, SparkHome, TestSession}
-import io.serac.spark.write.CrashingFileIO
+import io.serac.spark.write.{CrashingFileIO, FlakyFileSystem}
 
 /**
  * Runs Serac as users do: in its own process, with Serac and Iceberg only on `--jars`. They are
@@ -45,7 +46,7 @@ class SubmitTest {
   /**
    * The small side is fetched from its shuffle, and files are read through the scan's FileIO. One
    * write's task fails once, and another's loses its executor. The library's usual folders are
-   * missing.
+   * missing. A cached table is exported, by tasks whose first attempts break off.
    */
   @Test
   def runsOnSeparateExecutors(): Unit = {
@@ -65,7 +66,20 @@ class SubmitTest {
         AS SELECT id, id % 3 part FROM range(0, 30, 1, 1)"""
     } :+ "DELETE FROM ice.db.retried WHERE id = 7"
     val joins = Seq(Join, Join.replace("SELECT", "SELECT /*+ BROADCAST(k) */"))
-    val results = submit(cluster, joins ++ writes: _*)
+    val exported = TestSession.newFolder()
+    val flaky = FlakyFileSystem.Options.map { case (key, value) => s"'$key' '$value'" }
+    val exports = Seq(
+      "CACHE TABLE kept OPTIONS ('storageLevel' 'DISK_ONLY_2') AS SELECT * FROM ice.db.retried",
+      s"""INSERT OVERWRITE DIRECTORY '$exported' USING parquet
+        OPTIONS (maxRecordsPerFile 4, ${flaky.mkString(", ")}) SELECT id FROM kept""",
+      "SELECT count(id), sum(id) FROM kept"
+    )
+    val results = submit(cluster, joins ++ writes ++ exports: _*)
+    assertTrue(results.last.matches("@ .29,428. from .*SeracCacheScan.*"), results.last)
+    val files = spark.read.parquet(exported.toString)
+    assertEquals((0L until 30).filter(_ != 7), files.collect().map(_.getLong(0)).sorted.toSeq)
+    assertTrue(files.inputFiles.forall(file =>
+      Files.readString(Path.of(URI.create(file)), ISO_8859_1).contains("serac version")))
     results.take(2).foreach(checkJoin)
     assertTrue(results.head.contains("SeracStageBroadcast"), results.head)
     assertTrue(results(1).contains("SeracBroadcastExchange"), results(1))

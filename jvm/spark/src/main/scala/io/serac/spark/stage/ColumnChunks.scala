@@ -24,12 +24,19 @@ private final class ColumnChunks(types: Array[DataType]) {
     else UnsafeProjection.create(Seq(BoundReference(column, types(column), nullable = true)))
   }
 
+  /** Each chunk lasts until the next. */
   def of(batch: ColumnarBatch): Iterator[Array[Byte]] = cut(batch, 0, batch.numRows)
 
   private def cut(batch: ColumnarBatch, first: Int, count: Int): Iterator[Array[Byte]] =
     if (count == 0) Iterator.empty
-    else if (fill(batch, first, count)) Iterator.single(Arrays.copyOf(chunk, size))
+    else if (fill(batch, first, count)) Iterator.single(filled)
     else cut(batch, first, count / 2) ++ cut(batch, first + count / 2, count - count / 2)
+
+  /** The engine copies a chunk at once and ignores what is left over, so the array is reused. */
+  private def filled: Array[Byte] = {
+    if (size < chunk.length / 2) chunk = Arrays.copyOf(chunk, size + size / 8)
+    chunk
+  }
 
   /** Gives up, and returns false, once several rows prove too large for one chunk. */
   private def fill(batch: ColumnarBatch, first: Int, count: Int): Boolean = {
@@ -57,7 +64,7 @@ private final class ColumnChunks(types: Array[DataType]) {
   private def reserve(bytes: Int): Long = {
     val start = size
     size = Math.addExact(size, bytes)
-    if (size > chunk.length) chunk = Arrays.copyOf(chunk, size.max(2 * size.min(MaxBytes)))
+    if (size > chunk.length) chunk = Arrays.copyOf(chunk, size + size.min(MaxBytes) / 4)
     Platform.BYTE_ARRAY_OFFSET.toLong + start
   }
 

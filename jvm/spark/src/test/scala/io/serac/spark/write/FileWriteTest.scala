@@ -180,6 +180,7 @@ class FileWriteTest {
       "array(date_sub(date'1582-10-15', int(id div 90)))" -> calendar("EXCEPTION"),
       "timestamp'1899-01-01 00:00:00'" -> calendar("EXCEPTION"),
       "timestamp'1899-01-01 00:00:00'" -> (calendar("EXCEPTION") + (Times -> "TIMESTAMP_MICROS")),
+      "id" -> FlakyFileSystem.Options,
       "100 div (id - 95)" -> Map(Settings.JvmInput.key -> "always", Settings.BatchRows.key -> "9")
     )
   } {

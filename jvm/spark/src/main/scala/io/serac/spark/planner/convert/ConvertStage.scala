@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.aggregate.HashAggregateExec
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.datasources.v2.V2TableWriteExec
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
@@ -122,15 +123,10 @@ object ConvertStage extends ColumnarRule {
     else if (BatchInputs.isHandedOver(leaf)) BatchInputs.convert(leaf).fold(leaf)(adopt(_, leaf))
     else {
       LateScans.convert(leaf).orElse(Caches.verdict(leaf).flatMap(_.toOption))
-        .fold(asColumns(leaf)) { scan =>
+        .fold(ColumnInputs.convert(leaf)) { scan =>
           Requirements.whyStock(leaf).fold(adopt(scan, leaf))(declined(leaf, _))
         }
     }
-
-  private def asColumns(leaf: SparkPlan): SparkPlan = {
-    val isWanted = JvmInput.isWorthwhile(leaf) && JvmInput.givesColumns(leaf)
-    if (isWanted && Requirements.whyStock(leaf).isEmpty) SeracColumnInputExec(leaf) else leaf
-  }
 
   private def attempt(plan: SparkPlan): Either[String, SparkPlan] =
     Requirements.whyStock(plan).toLeft(()).flatMap(_ =>
@@ -158,6 +154,7 @@ object ConvertStage extends ColumnarRule {
     case _: RowToColumnarTransition => false
     case _: V2TableWriteExec => JvmInput.isWorthwhile(plan)
     case write: WriteFilesExec if !FileWrites.isParquet(write) => false
+    case aggregate: HashAggregateExec if ColumnInputs.isTooLight(aggregate) => false
     case _: CollectTailExec => false // it only hands over rows
     // Spark evaluates a filter that has only its own functions for no more rows than it needs.
     case CollectLimitExec(_, rows, _) => isNative(rows) && forJvm(rows).eq(rows)

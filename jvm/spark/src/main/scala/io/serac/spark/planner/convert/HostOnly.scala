@@ -12,7 +12,7 @@ import io.serac.spark.planner.explain.Fallbacks
 /**
  * A filter or projection in which Spark must evaluate every expression gains nothing from the
  * engine. If its rows go to the JVM next, it goes back into Spark's generated code. So does one
- * that only passes on the columns of Spark's own scan.
+ * that does too little with [[ColumnInputs]] to pay for them.
  */
 private[planner] object HostOnly {
 
@@ -31,7 +31,8 @@ private[planner] object HostOnly {
   }
 
   private def released(node: Replacement, expressions: Seq[Expression]): Option[SparkPlan] = {
-    val reasons = expressions.filterNot(isTrivial).map(Functions.hostReasons(_, node.conf))
+    val work = if (ColumnInputs.areUntouched(node)) Nil else expressions.filterNot(isTrivial)
+    val reasons = work.map(Functions.hostReasons(_, node.conf))
     val (stock, child) = (node.original.plan, node.children.head)
     // A top-K ends in a projection too, which has no node of Spark's to go back to.
     val standsAlone = stock.children.corresponds(node.children)(_ eq _)

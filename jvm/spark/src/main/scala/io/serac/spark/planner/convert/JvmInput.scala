@@ -19,7 +19,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.serac.Version
 
 import io.serac.spark.{Settings, When}
-import io.serac.spark.expressions.{Functions, Types}
+import io.serac.spark.expressions.Functions
 import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracShuffleScanExec, Streams}
 import io.serac.spark.planner.{Availability, Plans, Requirements}
 import io.serac.spark.source.files.NativeFormat
@@ -37,7 +37,7 @@ private[planner] object JvmInput {
       Settings.isOn(plan.conf) && Writes.isIceberg(write) &&
       (when != When.Never || reachesEngine(Writes.source(write)))
     case (write: WriteFilesExec, when) => when != When.Never && FileWrites.isParquet(write)
-    case (_, when) if when != When.Never && givesColumns(plan) => true
+    case _ if ColumnInputs.isOffered(plan) => true
     case (_, When.Auto) => gains(plan)
     case (_, When.Always) => computes(plan)
     case (_, When.Never) => false
@@ -57,16 +57,6 @@ private[planner] object JvmInput {
     case shuffle: ShuffleExchangeExec => shuffle.outputPartitioning != SinglePartition
     case _: SortExec | _: BaseJoinExec => true
     case _: WindowExec | _: WindowGroupLimitExec => true
-    case _ => false
-  }
-
-  /**
-   * Whether a node is one of Spark's vectorized scans. Copying its columns costs no more than
-   * reading them into generated code does, so every operator above it gains.
-   */
-  def givesColumns(plan: SparkPlan): Boolean = plan match {
-    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase =>
-      plan.supportsColumnar && plan.output.forall(column => Types.isSupported(column.dataType))
     case _ => false
   }
 
