@@ -6,6 +6,8 @@
 #include "lines/host_records.h"
 #include "lines/line_reader.h"
 #include "lines/text_parser.h"
+#include "json/file_parser.h"
+#include "json/witnesses.h"
 
 static void require_line(const Builder *builder, Schema fields) {
   builder_require(builder, fields.count == 1 && fields.types[0].kind == TYPE_STRING,
@@ -20,6 +22,25 @@ static RecordParser *build_csv_witnesses(const Builder *builder, const Serac__Cs
   return csv_witnesses_create(builder->context, message->format, host_types);
 }
 
+/* Whether a type is a struct that starts with the fields. */
+static bool holds_fields(Type row, Schema fields) {
+  bool fits = row.kind == TYPE_STRUCT && row.child_count >= fields.count;
+  for (uint32_t i = 0; fits && i < fields.count; i++) {
+    fits = row.children[i].kind == fields.types[i].kind;
+  }
+  return fits;
+}
+
+static RecordParser *build_json(const Builder *builder, const Serac__Expression *message,
+                                Schema fields) {
+  static const Type line = {.kind = TYPE_STRING};
+  Expr *record = build_expression(builder, message, (Schema){&line, 1});
+  builder_require(builder,
+                  holds_fields(record->type, fields) && record->type.child_count == fields.count,
+                  "a struct of the fields from a line of JSON");
+  return json_parser_create(builder->context, record);
+}
+
 static RecordParser *build_parser(const Builder *builder, const Serac__LineFiles *message,
                                   Schema fields) {
   switch (message->parser_case) {
@@ -32,6 +53,11 @@ static RecordParser *build_parser(const Builder *builder, const Serac__LineFiles
     return csv_parser_create(builder->context, message->csv, fields);
   case SERAC__LINE_FILES__PARSER_CSV_WITNESSES:
     return build_csv_witnesses(builder, message->csv_witnesses, fields);
+  case SERAC__LINE_FILES__PARSER_JSON:
+    return build_json(builder, message->json, fields);
+  case SERAC__LINE_FILES__PARSER_JSON_WITNESSES:
+    require_line(builder, fields);
+    return json_witnesses_create(builder->context, message->json_witnesses);
   default:
     context_raise(builder->context, SERAC_ERROR_PLAN, "a scan of lines has no parser");
   }
@@ -43,11 +69,7 @@ static Expr *build_host_parser(const Builder *builder, const Serac__Expression *
     return NULL;
   }
   Expr *parser = build_expression(builder, message, HOST_PARSER_INPUT);
-  const Type *row = parser->type.kind == TYPE_ARRAY ? parser->type.children : &parser->type;
-  bool fits = row != &parser->type && row->kind == TYPE_STRUCT && row->child_count >= fields.count;
-  for (uint32_t i = 0; fits && i < fields.count; i++) {
-    fits = row->children[i].kind == fields.types[i].kind;
-  }
+  bool fits = parser->type.kind == TYPE_ARRAY && holds_fields(parser->type.children[0], fields);
   builder_require(builder, fits, "an array of rows from the host's parser");
   return parser;
 }

@@ -12,3 +12,10 @@ FROM (SELECT from_json(j, 'k INT, tags ARRAY<STRING>, o STRUCT<x: DECIMAL(9,2)>,
 LATERAL VIEW OUTER explode(p.tags) AS tag GROUP BY ALL;
 SELECT get_json_object(j, '$.o.y'), get_json_object(j, '$.tags[1]') FROM t WHERE get_json_object(j, '$.k') = '3';
 SELECT to_json(struct(id, from_json(j, 'MAP<STRING,STRING>') m)) FROM t;
+
+-- Fields that nothing reads are skipped, unless they could show.
+CREATE TEMP VIEW parsed AS SELECT id, from_json(j, 'tags ARRAY<INT>, k INT, o STRUCT<x: DOUBLE>, _corrupt_record STRING') p FROM t;
+SELECT p.k, sum(p.o.x), count(p) FROM parsed GROUP BY 1;
+SELECT p.k, max(p.o.x), count_if(p IS NULL) FROM parsed GROUP BY 1;
+SELECT id, p.k, p._corrupt_record FROM parsed;
+SELECT id, p.k, p.o FROM (SELECT id, from_json('{"k":1,"tags":{"a":tru,"o":2}' || j, 'k INT, o INT, tags STRUCT<a: INT>') p FROM t) WHERE id < 9;

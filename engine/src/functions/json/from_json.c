@@ -35,9 +35,12 @@ static Fit judge_malformed(JsonFilling *self, const JsonColumn *column, Type typ
     return FIT_NOT;
   }
   const JsonToken *name = document->broken_name;
-  bool may_recover = type.kind != TYPE_STRUCT ||
-                     (name != NULL && json_column_has_field(column, json_string(document, name)));
-  return may_recover ? FIT_UNSURE : FIT_NOT;
+  if (type.kind != TYPE_STRUCT || name == NULL) {
+    return type.kind == TYPE_STRUCT ? FIT_NOT : FIT_UNSURE;
+  }
+  bool is_converted = (self->options & PARSE_SKIPS_FIELDS) != 0 ||
+                      json_column_has_field(column, json_string(document, name));
+  return is_converted ? FIT_UNSURE : FIT_NOT;
 }
 
 static Fit fill_row(JsonFilling *self, JsonColumn *column, Type type) {

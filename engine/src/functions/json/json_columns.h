@@ -15,10 +15,11 @@ typedef enum {
   PARSE_DOUBTS_SYNTAX = 2,   /* Spark might have stopped before it came to a fault */
   PARSE_DOUBTS_TIMES = 4,    /* it may accept, or fail on, those that a lambda rejects */
   PARSE_DROPS_BAD_ROWS = 8,
-  PARSE_KEEPS_TEXT = 16,        /* a string field gets any other value as it was written */
-  PARSE_READS_LINES = 32,       /* an array of objects is several rows, which Spark makes */
-  PARSE_NON_NUMBERS = 64,       /* a string may spell NaN or an infinity */
-  PARSE_CASTS_LOCAL_TIMES = 128 /* their lambda would ignore a zone, which Spark refuses here */
+  PARSE_KEEPS_TEXT = 16,         /* a string field gets any other value as it was written */
+  PARSE_READS_LINES = 32,        /* an array of objects is several rows, which Spark makes */
+  PARSE_NON_NUMBERS = 64,        /* a string may spell NaN or an infinity */
+  PARSE_CASTS_LOCAL_TIMES = 128, /* their lambda would ignore a zone, which Spark refuses here */
+  PARSE_SKIPS_FIELDS = 256       /* Spark converts more of them than the layout names */
 } ParseOption;
 
 /* How well a value suits its type, from best to worst. */

@@ -1,11 +1,17 @@
 /* The arguments of `parse_json` are a text, its index, whether a malformed one is an error, and a
- * path. Only the value at the path is built; the index must then have checked for repeated names.
- */
+ * path, whose value alone is built. Those of `parse_json_fields` end with the names of the root's
+ * fields to keep. If anything is left out, the index must have checked for repeated names. */
 #include "functions/json/path.h"
 #include "functions/variant/variant_parser.h"
 
 enum {
   FIRST_STEP = 3
+};
+
+/* What the steps are. */
+enum {
+  STEPS_ARE_PATH,
+  STEPS_ARE_FIELDS
 };
 
 static const JsonToken *follow_path(JsonDocument *document, const Step *step) {
@@ -35,7 +41,9 @@ static Outcome parse_row(Row *row, void *state) {
   if (document.status != JSON_FINE) {
     return row_flag(row, 2) ? ROW_FAILED : ROW_NULL;
   }
-  const JsonToken *value = follow_path(&document, row->call->state);
+  const JsonToken *value = row->call->variant == STEPS_ARE_PATH
+                               ? follow_path(&document, row->call->state)
+                               : document.root;
   if (value != NULL) {
     variants->results[row->index] = variant_parse(&variants->parser, &row->out, &document, value);
   }
@@ -45,6 +53,8 @@ static Outcome parse_row(Row *row, void *state) {
 static void parse_kernel(Invocation *invocation) {
   Variants variants = {variant_parser_start(invocation->arena),
                        invocation_output(invocation, STORAGE_STRING)};
+  variants.parser.kept =
+      invocation->call->variant == STEPS_ARE_FIELDS ? invocation->call->state : NULL;
   memset(variants.results, 0, sizeof(StringView) * invocation->count);
   Row row;
   for (row_start(&row, invocation, LIVE_ROWS); row.index < invocation->count; row.index++) {
@@ -58,6 +68,8 @@ static void prepare_parse(Call *call) {
 }
 
 const Function parse_json_functions[] = {
-    {"parse_json", 0, prepare_parse, .signature = "ssb:s", .kernel = parse_kernel},
+    {"parse_json", 0, prepare_parse, STEPS_ARE_PATH, .signature = "ssb:s", .kernel = parse_kernel},
+    {"parse_json_fields", 0, prepare_parse, STEPS_ARE_FIELDS, .signature = "ssb:s",
+     .kernel = parse_kernel},
     {0},
 };

@@ -182,6 +182,35 @@ static Outcome part(Row *row, StringView *result) {
   return reader.failed ? ROW_FAILED : found ? row_written(row, result) : ROW_NULL;
 }
 
+/* Finds the row's value for a cast to an array or a struct. */
+static Outcome find_container(Row *row, VariantReader *reader, VariantValue *value,
+                              VariantKind kind) {
+  if (!follow_path(row, reader, value) || value->kind == VARIANT_NULL) {
+    return reader->failed ? ROW_FAILED : ROW_NULL;
+  }
+  return value->kind == kind ? ROW_VALUE : cannot_cast(row);
+}
+
+static Outcome elements(Row *row, UNUSED void *result) {
+  VariantReader reader;
+  VariantValue array;
+  Outcome outcome = find_container(row, &reader, &array, VARIANT_ARRAY);
+  for (uint32_t i = 0; outcome == ROW_VALUE && i < array.count; i++) {
+    VariantValue element = variant_member(&reader, &array, i);
+    variant_write_copy(&row->out, &reader, &element);
+    row_add_element(row, writer_finish(&row->out));
+    outcome = row_valid_if(!reader.failed);
+  }
+  return outcome;
+}
+
+static Outcome is_object(Row *row, uint8_t *result) {
+  VariantReader reader;
+  VariantValue value;
+  *result = true;
+  return find_container(row, &reader, &value, VARIANT_OBJECT);
+}
+
 /* Spark looks only at the value's first byte. */
 static Outcome is_null(Row *row, uint8_t *result) {
   Text packed = row_text(row, 0);
@@ -193,15 +222,25 @@ static Outcome is_null(Row *row, uint8_t *result) {
 }
 
 KERNEL(part, STRING, LIVE_ROWS)
+KERNEL(elements, STRINGS, LIVE_ROWS)
+KERNEL(is_object, BOOL, LIVE_ROWS)
 KERNEL(is_null, BOOL, LIVE_ROWS)
 
 static void prepare_part_at_path(Call *call) {
-  call->state = path_of(call, 1);
+  call->state = path_of(call, call->operand_count);
+}
+
+static void prepare_elements(Call *call) {
+  Type type = call->expr.type;
+  call_require(call, type.kind == TYPE_ARRAY && type.children[0].kind == TYPE_VARIANT);
+  prepare_part_at_path(call);
 }
 
 const Function variant_functions[] = {
     {"variant_get", 0, prepare_get},
     {"variant_part", 0, prepare_part_at_path, .signature = "s:s", .kernel = part_kernel},
+    {"variant_elements", 0, prepare_elements, .signature = "sb:s", .kernel = elements_kernel},
+    {"variant_is_object", 0, prepare_part_at_path, .signature = "sb:b", .kernel = is_object_kernel},
     {"is_variant_null", 1, .signature = "s:b", .kernel = is_null_kernel},
     {0},
 };

@@ -149,14 +149,26 @@ static void sort_fields(Parse *self, VariantMember *members, uint32_t count) {
   }
 }
 
+static bool is_kept(const Step *kept, Text name) {
+  while (kept->kind != STEP_END && !json_names_equal(kept->name, name)) {
+    kept++;
+  }
+  return kept->kind != STEP_END;
+}
+
 static void write_value(Parse *self, const JsonToken *value);
 
 static void write_members(Parse *self, const JsonToken *owner) {
   bool is_object = owner->kind == JSON_OBJECT;
+  const Step *kept = is_object && owner == self->document->root ? self->room->kept : NULL;
   Writer *listed = &self->room->members;
   size_t first = listed->size;
   size_t start = self->out->size;
   for (const JsonToken *token = owner + 1; token->kind != JSON_END; token = json_after(token)) {
+    if (kept != NULL && !is_kept(kept, json_string(self->document, token))) {
+      token++;
+      continue;
+    }
     VariantMember member = {is_object ? find_id(self, token++) : 0,
                             (uint32_t)(self->out->size - start)};
     *(VariantMember *)writer_extend(listed, sizeof member) = member;

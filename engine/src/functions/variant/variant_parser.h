@@ -3,6 +3,7 @@
 #define SERAC_FUNCTIONS_VARIANT_VARIANT_PARSER_H
 
 #include "functions/json/json_values.h"
+#include "functions/json/path.h"
 
 enum {
   VARIANT_MOST_JSON_BYTES = 2 << 20 /* no shorter text makes a variant near Spark's limit */
@@ -10,10 +11,11 @@ enum {
 
 /* Room that one variant after another is made in. */
 typedef struct {
-  Writer names;   /* a Text for each id */
-  Writer slots;   /* a hash table of the ids, counted from 1 */
-  Writer members; /* of the open objects and arrays */
-  Writer keys;    /* for sorting one object */
+  Writer names;     /* a Text for each id */
+  Writer slots;     /* a hash table of the ids, counted from 1 */
+  Writer members;   /* of the open objects and arrays */
+  Writer keys;      /* for sorting one object */
+  const Step *kept; /* the only fields of a document's root that are wanted; NULL for all */
 } VariantParser;
 
 /* Makes the room. */

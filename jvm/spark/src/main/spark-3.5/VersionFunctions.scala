@@ -38,6 +38,12 @@ private object VersionFunctions {
 
   def parseVariant(text: Expression): Term = throw JsonLayout.unsupported(text.dataType)
 
+  def parsesVariant(e: Expression): Boolean = false
+
+  def parseVariantFields(e: JsonFields): Term = parseVariant(e.child)
+
+  def variantField(e: Expression): Option[String] = None
+
   /** In one line. */
   def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 

@@ -1,10 +1,12 @@
 package io.serac.spark.expressions
 
+import scala.util.Try
+
 import io.serac.proto.EvalMode
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Terms.{constant, literalText, partial}
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => SparkMode, _}
-import org.apache.spark.sql.catalyst.expressions.objects.{InvokeLike, StaticInvoke}
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke
 import org.apache.spark.sql.catalyst.expressions.variant._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types._
@@ -46,7 +48,26 @@ private object VariantFunctions extends Family {
   def parse(text: Expression, failsOnError: Boolean): Term =
     Deferred(parsed(text, failsOnError, Nil))
 
-  private def failsOnError(parsing: InvokeLike) = parsing.arguments.last == Literal.TrueLiteral
+  def isParsing(e: Expression): Boolean = e match {
+    case call: StaticInvoke =>
+      call.staticObject == VariantExpressionEvalUtils.getClass && call.functionName == "parseJson"
+    case _ => false
+  }
+
+  def parseFields(e: JsonFields): Term = {
+    val document = JsonDialect.document(e.child.children.head, JsonDialect.UniqueNames)
+    val arguments = document ++ (constant(failsOnError(e.child)) +: e.names.map(constant))
+    Deferred(Native("parse_json_fields", VariantType, arguments, EvalMode.ANSI))
+  }
+
+  /** The name with which a path into a variant starts. */
+  def field(e: Expression): Option[String] = e match {
+    case get: VariantGet =>
+      Try(pathOf(get).head).toOption.collect { case ObjectExtraction(name) => name }
+    case _ => None
+  }
+
+  private def failsOnError(parsing: Expression) = parsing.children.last == Literal.TrueLiteral
 
   /** Builds only the part at a path. A repeated name anywhere may still be an error. */
   private def parsed(text: Expression, failsOnError: Boolean, path: Seq[Term]): Term = {
@@ -56,34 +77,49 @@ private object VariantFunctions extends Family {
   }
 
   private def get(e: VariantGet): Term = {
-    val (source, path) = e.child match {
-      case parsing: StaticInvoke if isNativeParsing(parsing) =>
-        (parsed(parsing.arguments.head, failsOnError(parsing), steps(e)), Nil)
-      case variant => (Operand(variant), steps(e))
+    val steps = pathOf(e).map {
+      case ObjectExtraction(name) => constant(name)
+      case ArrayExtraction(index) => constant(index)
     }
-    val (function, settings) = e.dataType match {
-      case VariantType => ("variant_part", Nil)
-      case nested @ (_: ArrayType | _: MapType | _: StructType) =>
-        throw new Unsupported(s"reading a variant as ${nested.simpleString} is not supported")
-      case _ =>
-        ("variant_get", constant(e.failOnError) +: ScalarTypes.map(conversion(_, e)))
-    }
-    Deferred(Native(function, e.dataType, source +: (settings ++ path), EvalMode.ANSI))
+    def isEnabled =
+      !Functions.translate(e.child, Settings.DisabledFunctions(SQLConf.get)).isInstanceOf[Hosted]
+    Deferred(
+      if (!isParsing(e.child) || !isEnabled) read(Operand(e.child), steps, e)
+      else read(parsed(e.child.children.head, failsOnError(e.child), steps), Nil, e))
   }
 
-  private def isNativeParsing(e: StaticInvoke): Boolean =
-    e.staticObject == VariantExpressionEvalUtils.getClass && e.functionName == "parseJson" &&
-      !Functions.translate(e, Settings.DisabledFunctions(SQLConf.get)).isInstanceOf[Hosted]
+  /** The value at a path as the type of `e`, in its mode and zone. */
+  private def read(variant: Term, path: Seq[Term], e: VariantGet): Term = {
+    def native(function: String, result: DataType, settings: Term*) =
+      Native(function, result, variant +: (settings ++ path), EvalMode.ANSI)
+    val strict = constant(e.failOnError)
+    e.dataType match {
+      case VariantType => native("variant_part", VariantType)
+      case ArrayType(element, _) =>
+        val each = e.copy(BoundReference(0, VariantType, nullable = true), Literal("$"), element)
+        val cast = Lambda(Seq(VariantType, IntegerType), each)
+        Functions.lambdaHostReason(cast).foreach(reason => throw new Unsupported(reason))
+        val elements = native("variant_elements", ArrayType(VariantType), strict)
+        Native("array_transform", e.dataType, Seq(elements, cast))
+      case StructType(fields) if fields.map(_.name).distinct.length == fields.length =>
+        val values = fields.toSeq.map { field =>
+          read(variant, path :+ constant(field.name), e.copy(targetType = field.dataType))
+        }
+        val isObject = native("variant_is_object", BooleanType, strict)
+        val otherwise = Operand(Literal(null, e.dataType))
+        Native("case", e.dataType, Seq(isObject, Native("struct", e.dataType, values), otherwise))
+      case nested @ (_: MapType | _: StructType) =>
+        throw new Unsupported(s"reading a variant as ${nested.simpleString} is not supported")
+      case _ => native("variant_get", e.dataType, strict +: ScalarTypes.map(conversion(_, e)): _*)
+    }
+  }
 
-  private def steps(e: VariantGet): Seq[Term] = {
+  private def pathOf(e: VariantGet): Seq[VariantPathSegment] = {
     val path = literalText(e.path, "a variant's path")
     val found =
       try VariantPathParser.parse(path)
       catch { case _: NumberFormatException => None }
-    found.getOrElse(throw new Unsupported("a variant's path is not valid")).toSeq.map {
-      case ObjectExtraction(name) => constant(name)
-      case ArrayExtraction(index) => constant(index)
-    }
+    found.getOrElse(throw new Unsupported("a variant's path is not valid")).toSeq
   }
 
   /** variant.c says what the literals mean. A number becomes a timestamp by a rule of its own. */

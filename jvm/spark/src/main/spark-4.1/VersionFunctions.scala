@@ -73,6 +73,12 @@ private object VersionFunctions {
 
   def parseVariant(text: Expression): Term = VariantFunctions.parse(text, failsOnError = true)
 
+  def parsesVariant(e: Expression): Boolean = VariantFunctions.isParsing(e)
+
+  def parseVariantFields(e: JsonFields): Term = VariantFunctions.parseFields(e)
+
+  def variantField(e: Expression): Option[String] = VariantFunctions.field(e)
+
   /** In one line. */
   def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 

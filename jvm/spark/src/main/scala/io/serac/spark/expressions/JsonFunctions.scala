@@ -17,7 +17,13 @@ private object JsonFunctions extends Family {
 
   override val rows: Seq[FunctionRow] = Seq(
     row[GetJsonObject]("get_json_object")(getJsonObject),
-    row[JsonToStructs]("from_json")(fromJson),
+    row[JsonToStructs]("from_json")(fromJson(_, None)),
+    row[JsonFields]() {
+      case JsonFields(parsing: JsonToStructs, names) => fromJson(parsing, Some(names.toSet))
+      case e if VersionFunctions.parsesVariant(e.child) => VersionFunctions.parseVariantFields(e)
+      case computedAhead => onlyChild(computedAhead)
+    },
+    row[JsonRecord]()(_.term),
     row[JsonTupleRow]("json_tuple") { e =>
       val names = e.children.tail.map(name => constant(literalText(name, "a field of json_tuple")))
       reading("json_tuple", e, names)
@@ -30,14 +36,14 @@ private object JsonFunctions extends Family {
     Deferred(Native(function, e.dataType, arguments, EvalMode.ANSI))
   }
 
-  private def fromJson(e: JsonToStructs): Term = e.dataType match {
+  private def fromJson(e: JsonToStructs, used: Option[Set[String]]): Term = e.dataType match {
     case Version.Variant => VersionFunctions.parseVariant(e.child)
     case dataType =>
       val settings = JsonLayout.settings(e.options, e.timeZoneId)
       if (settings.mode == DropMalformedMode) {
         throw new Unsupported("from_json has no mode DROPMALFORMED")
       }
-      Deferred(new JsonParsing(dataType, settings).call(e.child, 0, 0))
+      Deferred(new JsonParsing(dataType, settings, used).call(e.child, 0, 0))
   }
 
   private def getJsonObject(e: GetJsonObject): Term = {

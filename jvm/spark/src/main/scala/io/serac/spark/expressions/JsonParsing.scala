@@ -9,16 +9,28 @@ import org.apache.spark.sql.types._
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.Terms.constant
 
-/** Parses JSON as a type, which is nullable throughout. Throws [[Unsupported]]. */
-private final class JsonParsing(dataType: DataType, settings: JsonSettings) {
+/**
+ * Parses JSON as a type, which is nullable throughout. Throws [[Unsupported]].
+ *
+ * @param used
+ *   the only fields of a struct that are read from the result, if they are known
+ */
+private final class JsonParsing(
+    dataType: DataType,
+    settings: JsonSettings,
+    used: Option[Set[String]]) {
   import JsonParsing._
 
-  private val NoField = -1
   private val conf = SQLConf.get
 
   private val corruptField = dataType match {
-    case struct: StructType => struct.fieldNames.indexOf(settings.corruptColumn)
-    case _ => NoField
+    case struct: StructType =>
+      if (struct.exists(field =>
+          field.name == settings.corruptColumn && field.dataType != StringType)) {
+        throw new Unsupported("the corrupt-record column is not a string")
+      }
+      struct.fieldNames.indexOf(settings.corruptColumn)
+    case _ => -1
   }
 
   private val times = scalars(dataType).filter(Set(DateType, TimestampType, TimestampNTZType))
@@ -28,10 +40,17 @@ private final class JsonParsing(dataType: DataType, settings: JsonSettings) {
     if (conf.getConf(SQLConf.LEGACY_ALLOW_EMPTY_STRING_IN_JSON)) {
       throw new Unsupported("reading empty strings in JSON as nulls is not supported")
     }
+    val isRead = (name: String) => name != settings.corruptColumn && needed.forall(_(name))
+    val skips = if (needed.isEmpty) 0 else SkipsFields
     val arguments = JsonDialect.document(text, JsonDialect.of(settings) | moreDialect) ++
-      Seq(constant(options | moreOptions), constant(corruptField)) ++
-      layout(dataType, corruptField)
+      Seq(constant(options | skips | moreOptions), constant(corruptField)) ++
+      layout(dataType, isRead)
     Native("from_json", dataType, arguments, EvalMode.ANSI)
+  }
+
+  /** Any field can make a row bad, which shows if that is an error or its text is read. */
+  private def needed: Option[Set[String]] = used.filter { names =>
+    (options & (DoubtsBadRows | DoubtsSyntax)) == 0 && !names(settings.corruptColumn)
   }
 
   /** Under that policy a time that only Spark's old parser accepts is an error, in any mode. */
@@ -49,18 +68,17 @@ private final class JsonParsing(dataType: DataType, settings: JsonSettings) {
     )
   }
 
-  private def layout(part: DataType, unread: Int): Seq[Term] = part match {
+  private def layout(part: DataType, isRead: String => Boolean): Seq[Term] = part match {
     case StructType(fields) =>
       if (fields.map(_.name).distinct.length < fields.length) {
         throw new Unsupported("a schema for JSON has one name twice")
       }
-      fields.toSeq.zipWithIndex.flatMap {
-        case (field, `unread`) if field.dataType == StringType => Seq(JsonLayout.Blank)
-        case (_, `unread`) => throw new Unsupported("the corrupt-record column is not a string")
-        case (field, _) => JsonLayout.name(field) +: layout(field.dataType, NoField)
+      fields.toSeq.flatMap { field =>
+        val name = if (isRead(field.name)) JsonLayout.name(field) else JsonLayout.Blank
+        name +: layout(field.dataType, _ => true)
       }
-    case ArrayType(element, _) => layout(element, NoField)
-    case MapType(StringType, value, _) => layout(value, NoField)
+    case ArrayType(element, _) => layout(element, _ => true)
+    case MapType(StringType, value, _) => layout(value, _ => true)
     case DateType | TimestampType | TimestampNTZType | _: DecimalType | BinaryType =>
       Seq(JsonLayout.conversion(StringType)(convert(_, part)))
     case BooleanType | _: NumericType | StringType | Version.Variant => Nil
@@ -101,4 +119,5 @@ private object JsonParsing {
   val ReadsLines = 32
   val NonNumbers = 64
   val CastsLocalTimes = 128
+  val SkipsFields = 256
 }

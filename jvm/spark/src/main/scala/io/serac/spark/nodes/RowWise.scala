@@ -3,7 +3,7 @@ package io.serac.spark.nodes
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 
-import io.serac.spark.expressions.{ExpressionSerializer, Functions}
+import io.serac.spark.expressions.{ExpressionSerializer, Functions, JsonFields}
 import io.serac.spark.stage.{Pipeline, StageBuilder}
 
 /** A source that can test conditions before it decodes the other columns. */
@@ -78,7 +78,11 @@ case class SeracProjectExec(results: Seq[Expression], child: SparkPlan)(val orig
         case part if part.children.nonEmpty && places.contains(part.canonicalized) =>
           BoundReference(places(part.canonicalized), part.dataType, part.nullable)
       })
-      (input.copy(columns = input.columns ++ parts.map(input.resolve)).compute(added), rest)
+      val uses = rest.flatMap(JsonFields.usesIn(_, Nil))
+      val defined = parts.zip(added).map { case (part, column) =>
+        input.resolve(JsonFields.narrowed(part, column, uses))
+      }
+      (input.copy(columns = input.columns ++ defined).compute(added), rest)
     }
   }
 

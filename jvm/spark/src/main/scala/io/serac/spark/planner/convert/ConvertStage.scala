@@ -102,7 +102,7 @@ object ConvertStage extends ColumnarRule {
       if (plan.isInstanceOf[ColumnarToRowTransition]) stock
       else if (!isCandidate(stock)) staying
       else {
-        val over = stock.withNewChildren(inputs.map(nativeInput))
+        val over = JsonPruning(stock.withNewChildren(inputs.map(nativeInput)))
         attempt(over).flatMap(requireNativeBuild(over, _)).fold(
           declined(staying, _),
           adopt(_, stock))

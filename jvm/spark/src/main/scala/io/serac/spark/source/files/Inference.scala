@@ -24,7 +24,8 @@ private object Inference {
   private val Sources = "org.apache.spark.sql.execution.datasources"
 
   private val bySource = Map[String, Thinning](
-    s"$Sources.csv.TextInputCSVDataSource$$" -> CsvInference.thin
+    s"$Sources.csv.TextInputCSVDataSource$$" -> CsvInference.thin,
+    s"$Sources.json.TextInputJsonDataSource$$" -> JsonFormat.thin
   )
 
   def isUnderWay(node: FileSourceScanExec): Boolean = thinning(node).isDefined

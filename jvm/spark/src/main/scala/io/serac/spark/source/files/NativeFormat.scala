@@ -53,6 +53,7 @@ trait NativeFormat {
 object NativeFormat {
   private val all: Seq[NativeFormat] = Seq(
     CsvFormat,
+    JsonFormat,
     TextFormat,
     ParquetFormat
   )

@@ -8,7 +8,10 @@ import scala.util.Try
 import org.apache.spark.sql.catalyst.json.JSONOptions
 import org.apache.spark.sql.catalyst.util.{CaseInsensitiveMap, ParseMode}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{DataType, DateType, TimestampType}
+import org.apache.spark.sql.sources.Filter
+import org.apache.spark.sql.types.{DataType, DateType, StructType, TimestampType}
+
+import io.serac.spark.source.files.RecordFallback
 
 /** The options of a JSON function or file, as Spark's private class understands them. */
 final class JsonSettings private (named: CaseInsensitiveMap[String], options: JSONOptions) {
@@ -23,6 +26,10 @@ final class JsonSettings private (named: CaseInsensitiveMap[String], options: JS
   def corruptColumn: String = options.columnNameOfCorruptRecord
   def zone: ZoneId = options.zoneId
   def writesNullFields: Boolean = !options.ignoreNullFields
+  def spansLines: Boolean = options.multiLine
+  def encoding: Option[String] = options.encoding
+  def lineSeparator: Option[Array[Byte]] = options.lineSeparatorInRead
+  def infersFromValues: Boolean = options.prefersDecimal || options.inferTimestamp
   def allowsSingleQuotes: Boolean = options.allowSingleQuotes
   def allowsRawControls: Boolean = named.get("allowUnquotedControlChars").exists(_.toBoolean)
   def allowsNonNumbers: Boolean = options.allowNonNumericNumbers
@@ -39,6 +46,10 @@ final class JsonSettings private (named: CaseInsensitiveMap[String], options: JS
     case TimestampType => options.timestampFormatInRead
     case _ => options.timestampNTZFormatInRead
   }
+
+  /** Spark's own parser, for the lines of a file. */
+  def parser(required: StructType, filters: Seq[Filter]): RecordFallback =
+    new JsonRecords(required, options, filters)
 
   def patternInWrite(time: DataType): String = time match {
     case DateType => options.dateFormatInWrite
