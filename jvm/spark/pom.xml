@@ -300,6 +300,7 @@
                     <include>**/spark/support/*.scala</include>
                     <include>**/spark/sql/*.scala</include>
                     <include>**/spark/expressions/*.scala</include>
+                    <include>**/ParquetFilesTest.scala</include>
                     <include>**/spark/fuzz/*.scala</include>
                     <include>**/spark/history/*.scala</include>
                     <include>**/serac/Events.scala</include>

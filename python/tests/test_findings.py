@@ -65,15 +65,20 @@ def test_what_native_operators_did_not_use_is_charged_to_the_first_cause():
 
 def test_a_stock_plan_is_judged_by_its_names():
     iceberg = node("BatchScan t", "t (branch=null) [filters=, groupedBy=]", {"rows": 1})
-    text = node("Filter", "a > 1", {"rows": 3}, node("Scan csv", "", {"rows": 2}))
+    text = node("Filter", "a > 1", {"rows": 3}, node("Scan avro", "", {"rows": 2}))
     join = node("SortMergeJoin", "", {"rows": 4}, iceberg, text)
     plan = node("Project", "[upper(sentences(a))]", None, join)
     findings = findings_of(log(plan, (10, {1: 1, 2: 1, 3: 1, 4: 1})))
     assert costs(findings) == [
-        ("Scan csv: it is not an Iceberg table", 4),
+        ("Scan avro: the engine does not read this source", 4),
         ("SeracProject: the function sentences is not supported, so Spark evaluates it", 2),
     ]
     assert "40% could be native" in terminal.render(findings)
+
+
+def test_a_stock_scan_of_files_could_be_native():
+    plan = node("Filter", "a > 1", {"rows": 2}, node("Scan parquet db.t", "", {"rows": 1}))
+    assert costs(findings_of(log(plan, (10, {1: 1, 2: 1})))) == []
 
 
 def test_a_log_may_end_in_the_middle_of_a_line():

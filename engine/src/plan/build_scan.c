@@ -69,6 +69,7 @@ static ScanParts build_files(const Builder *builder, const Serac__Scan *message,
   *stored = file_table_request(builder, message->files, &request);
   FileReader *reader = file_table_reader(builder->execution, message->files, &request,
                                          build_reader(builder, message, stored));
+  request.conditions = stored->conditions; /* a split's constant says nothing of positions */
   return (ScanParts){split_input_create(builder, message, (TablePlan){0}), request, reader, NULL};
 }
 

@@ -18,6 +18,7 @@ _WRAPPER = re.compile(
     r"|ColumnarToRow|RowToColumnar|Reused\w+|Subquery\w*|CommandResult"
 )
 _ICEBERG_SCAN = re.compile(r"IcebergScan\(|\[filters=.*groupedBy=")
+_FILE_SCAN = re.compile(r"Scan (parquet|csv|json|text)\b")
 _CALL = re.compile(r"\b([A-Za-z_]\w*)\(")
 # With rows from the JVM, these stay in Spark's generated code.
 _FOLLOWERS = frozenset(("Filter", "Project", "BroadcastHashJoin", "Expand", "Generate", "Union"))
@@ -93,7 +94,8 @@ def _why_not(operator: Operator) -> str | None:
     if operator.name in _OPERATORS:
         return None
     if "Scan" in operator.name:
-        return None if _ICEBERG_SCAN.search(operator.details) else "it is not an Iceberg table"
+        is_read = _ICEBERG_SCAN.search(operator.details) or _FILE_SCAN.match(operator.name)
+        return None if is_read else "the engine does not read this source"
     return "the operator is not native"
 
 

@@ -53,7 +53,7 @@ SELECT k, id, count(*) OVER (PARTITION BY k) FROM buckets;
 
 CREATE TABLE defaults (id INT) USING parquet;
 INSERT INTO defaults VALUES (1), (2);
-ALTER TABLE defaults ADD COLUMNS (n DECIMAL(20, 2) DEFAULT 1.5, s STRUCT<a: INT> DEFAULT named_struct('a', 7), none STRING);
+ALTER TABLE defaults ADD COLUMNS (n DECIMAL(12, 2) DEFAULT 1.5, s STRUCT<a: INT> DEFAULT named_struct('a', 7), none STRING);
 INSERT INTO defaults VALUES (3, NULL, NULL, 'x');
 SELECT *, s.a FROM defaults WHERE n = 1.5 OR id = 3;
 

@@ -40,13 +40,14 @@ private final class StageRDD[T: ClassTag](
     val feeds = partition.asInstanceOf[Task].feeds
     val readers = program.readers.map { case (input, spark) => input -> new spark.InTask(task) }
     val inputs = feeds.groupBy(_.input).map { case (input, parts) =>
-      input -> parts.iterator.flatMap {
+      val chunks = parts.iterator.flatMap {
         case Feed.Chunk(_, bytes) => Iterator.single(bytes)
         case file: Feed.File =>
           file.split.foreach(readers(input).moveTo(_))
           Iterator.single(file.task)
         case Feed.Upstream(_, parent) => upstream(input).iterator(parent, task)
       }
+      input -> readers.get(input).fold(chunks)(chunks ++ _.end())
     }
     val tables = program.shared.flatMap { shared =>
       shared.input.map(_ -> Iterator.single(shared.source).flatMap(_.readAll(task)))

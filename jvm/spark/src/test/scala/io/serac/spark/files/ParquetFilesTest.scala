@@ -6,13 +6,14 @@ import java.nio.file.{Files, Path}
 import scala.jdk.CollectionConverters._
 import scala.util.Using
 
+import org.apache.hadoop.fs
 import org.apache.parquet.example.data.Group
 import org.apache.parquet.example.data.simple.SimpleGroup
 import org.apache.parquet.hadoop.example.ExampleParquetWriter
-import org.apache.parquet.io.LocalOutputFile
 import org.apache.parquet.schema.MessageTypeParser
-import org.apache.spark.sql.catalyst.ExtendedAnalysisException
+import org.apache.spark.sql.{AnalysisException, DataFrame}
 import org.apache.spark.sql.catalyst.plans.logical.Join
+import org.apache.spark.sql.functions.input_file_name
 import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.streaming.Trigger
 import org.apache.spark.sql.types.{LongType, MetadataBuilder, StructType}
@@ -38,7 +39,7 @@ class ParquetFilesTest {
   private def writeRaw(fields: String)(rows: (Group => Any)*): Unit = {
     val schema = MessageTypeParser.parseMessageType(s"message m { $fields }")
     val file = Files.createDirectories(folder).resolve(s"raw-${files.size}.parquet")
-    val builder = ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(schema)
+    val builder = ExampleParquetWriter.builder(new fs.Path(file.toUri)).withType(schema)
     Using.resource(builder.build()) { writer =>
       rows.foreach { fill =>
         val row = new SimpleGroup(schema)
@@ -64,7 +65,7 @@ class ParquetFilesTest {
         assertFalse(answer.named("SeracScan").isEmpty, answer.planText)
         Some(answer.named("SeracScan").map(_.metrics(FileScan.SparkSplits).value).sum)
       case stock: Failure =>
-        assertFalse(stock.error.isInstanceOf[ExtendedAnalysisException], stock.messages)
+        assertFalse(stock.error.isInstanceOf[AnalysisException], stock.messages)
         val failure = failed("Serac", serac)
         sameError(stock, failure)
         assertEquals(stock.causes.last.getClass, failure.causes.last.getClass)
@@ -250,6 +251,24 @@ class ParquetFilesTest {
     val explained = new ByteArrayOutputStream
     Console.withOut(explained)(query.explain())
     assertTrue(explained.toString.contains("SeracScan"), explained.toString)
+  }
+
+  @Test def tellsALaterPlanWhichFileARowIsFrom(): Unit = {
+    val legacy = "spark.sql.parquet.datetimeRebaseModeInWrite" -> "LEGACY"
+    for (year <- Seq(2000, 1000, 2001)) {
+      write(s"SELECT id, make_date($year, 1, 1) d FROM range(5000)", legacy)
+    }
+    def names(settings: Map[String, String]) = TestSession.withSettings(spark, settings) {
+      var rows = Seq.empty[String]
+      val take: (DataFrame, Long) => Unit = (batch, _) =>
+        rows = batch.withColumn("file", input_file_name()).collect().toSeq.map(_.toString).sorted
+      spark.readStream.schema("id LONG, d DATE").parquet(folder.toString).filter("id % 999 = 0")
+        .writeStream.foreachBatch(take).trigger(Trigger.AvailableNow()).start().awaitTermination()
+      rows
+    }
+    val stock = names(TestSession.Stock)
+    assertEquals(18, stock.count(_.contains(".parquet")))
+    assertEquals(stock, names(TestSession.Lenient))
   }
 
   @Test def ordersJoinsByFooters(): Unit = {

@@ -50,7 +50,8 @@ private[planner] object Fallbacks {
     case _ if Version.isConstant(leaf) || JvmInput.isGenerated(leaf) => None
     case _ if Version.isRecursion(leaf) => Some("it reads no table natively")
     case _: ExecutedCommandExec | _: V2CommandExec | _: CommandResultExec => None
-    case _ => LateScans.verdict(leaf).orElse(Caches.verdict(leaf)).getOrElse(Left(
-        "it is not an Iceberg table")).left.toOption
+    case _ =>
+      LateScans.verdict(leaf).orElse(Caches.verdict(leaf))
+        .getOrElse(Left("the engine does not read this source")).left.toOption
   }
 }

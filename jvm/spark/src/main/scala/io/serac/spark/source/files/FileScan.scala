@@ -55,7 +55,7 @@ final class FileScan private (
 
   override def rows: Long = estimate.rows.toLong
   override def bytes: Long = estimate.bytes
-  override def tableRows: Long = estimates.unprunedRows(node.relation, estimate).toLong
+  override lazy val tableRows: Long = estimates.unprunedRows(node.relation, estimate).toLong
 
   override def isStored(column: Int): Boolean = columns(column) match {
     case ScanColumn.Field(i, _) => described.hasFields(i)

@@ -25,7 +25,7 @@ private final class Footers {
 
   /** Evenly spaced by name, with the first and the last, which bound a column that ascends. */
   def sample(relation: HadoopFsRelation, files: Seq[FileStatus]): Seq[FileSummary] = {
-    val sorted = files.toIndexedSeq.sortBy(_.getPath.toString)
+    val sorted = files.toIndexedSeq.sortBy(_.getPath.toUri)
     val chosen =
       if (sorted.sizeIs <= MostFiles) sorted
       else (0 until MostFiles).map(i => sorted((i * (sorted.size - 1L) / (MostFiles - 1)).toInt))

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.{FilePartition, FileScanRDD, PartitionedFile}
 import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.serac.Internals
 import org.apache.spark.sql.types.{LongType, StringType, StructType}
 import org.apache.spark.unsafe.types.UTF8String
 
@@ -46,10 +47,20 @@ final class SparkReaders private (
     private var split: PartitionedFile = _
     private var chunks = Option.empty[Iterator[Array[Byte]]]
 
-    /** Says which split the engine has come to. */
+    /**
+     * Says which split the engine has come to. The thread is told too, for an `input_file_name()`
+     * in another plan that takes these rows as an RDD, as in `foreachBatch`.
+     */
     def moveTo(file: PartitionedFile): Unit = {
       split = file
       chunks = None
+      Internals.setInputFile(Some(file))
+    }
+
+    /** What follows the last split. */
+    def end(): Iterator[Array[Byte]] = {
+      Internals.setInputFile(None)
+      Iterator.empty
     }
 
     val inputs: Map[Int, Iterator[Array[Byte]]] =
@@ -61,7 +72,10 @@ final class SparkReaders private (
         chunks.get.hasNext
       }
 
-      override def next(): Array[Byte] = chunks.get.next()
+      /** Spark's reader forgets the file at its end, which comes before the last chunk is used. */
+      override def next(): Array[Byte] =
+        try chunks.get.next()
+        finally Internals.setInputFile(Some(split))
     }
 
     /** A failure waits until the rows before it are out, since a LIMIT may want no more. */

@@ -9,9 +9,11 @@ import org.apache.arrow.memory.BufferAllocator
 import org.apache.spark.{RangePartitioner, SparkConf, SparkContext, SparkEnv, TaskContext}
 import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.internal.config
+import org.apache.spark.rdd.InputFileBlockHolder
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.connector.expressions.filter.Predicate
+import org.apache.spark.sql.execution.datasources.PartitionedFile
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.util.ArrowUtils
@@ -61,6 +63,12 @@ object Internals {
   }
 
   def arrowAllocator: BufferAllocator = ArrowUtils.rootAllocator
+
+  /** Tells `input_file_name()` and its like, on this thread. */
+  def setInputFile(split: Option[PartitionedFile]): Unit =
+    split.fold(InputFileBlockHolder.unset()) { file =>
+      InputFileBlockHolder.set(file.urlEncodedPath, file.start, file.length)
+    }
 
   def killIfInterrupted(task: TaskContext): Unit = task.killTaskIfInterrupted()
 
