@@ -104,8 +104,8 @@ typedef struct {
   /* Reads exactly `size` bytes of a table's file. */
   bool (*file_read)(void *state, const char *location, uint64_t offset, size_t size,
                     uint8_t *destination);
-  /* Evaluates the host's own expression on rows laid out as for a row source. Sets the size of the
-   * results, rows of one field for copy_chunk to fetch. They end before a row that fails. */
+  /* Evaluates the host's own expression on the rows that a HostRequest of host_request.h points
+   * to. Sets the size of the reply, for copy_chunk to fetch. */
   bool (*evaluate)(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size);
   /* Replaces each x by one of the host's functions of it and of its y: see JavaMaths.java. */
   bool (*maths)(void *state, uint32_t function, double *xs, const double *ys, uint32_t count);

@@ -6,7 +6,7 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/limit.h"
 #include "exec/row_wise.h"
-#include "vector/host_rows.h"
+#include "expr/host_request.h"
 
 enum {
   INPUT = FIXTURE_INPUTS - 1
@@ -16,19 +16,23 @@ enum {
 static char seen[256];
 
 /* Returns its one long, but fails on 13. */
-static bool echo(void *state, uint32_t host_expression, SeracBytes rows, int64_t *size) {
+static bool echo(void *state, uint32_t host_expression, SeracBytes bytes, int64_t *size) {
   (void)host_expression;
   Fixture *fixture = state;
-  Batch given = host_rows_read(&fixture->arena, SCHEMA(T_LONG), &rows, 1024);
+  const HostRequest *request = (const HostRequest *)bytes.data;
   uint32_t count = 0;
-  for (; count < given.row_count; count++) {
-    int64_t value = *(const int64_t *)vector_value(given.columns, count);
+  for (; count < request->row_count; count++) {
+    const HostArgument *given = request->arguments;
+    int64_t value = ((const int64_t *)given->values)[count];
+    ((int64_t *)request->values)[count] = value;
+    request->nulls[count] = given->nulls != NULL && given->nulls[count];
     (void)snprintf(seen + strlen(seen), sizeof seen - strlen(seen), "%lld ", (long long)value);
     if (value == 13) {
       break;
     }
   }
-  fixture_add_chunk(fixture, INPUT, host_rows_write(&fixture->arena, given.columns, 1, count));
+  HostReply reply = {count, count < request->row_count};
+  fixture_add_chunk(fixture, INPUT, (SeracBytes){(const uint8_t *)&reply, sizeof reply});
   return fixture->host.next_chunk(fixture, INPUT, size);
 }
 

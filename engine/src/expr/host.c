@@ -1,5 +1,6 @@
 /* Expressions that the host evaluates. Both are in ANSI mode, since the host may fail. */
 #include "expr/call.h"
+#include "expr/host_request.h"
 #include "expr/merge.h"
 #include "vector/host_rows.h"
 #include "vector/nested.h"
@@ -7,28 +8,6 @@
 enum {
   ROWS_AFTER_FAILURE = 8 /* in the next request; so many failures do not each send a whole batch */
 };
-
-/* The results for the rows before the first that fails, as a batch of one column. */
-static Batch ask_host(const Call *call, Arena *arena, const Batch *arguments) {
-  const SeracHost *host = context_host(call->context);
-  SeracBytes rows =
-      host_rows_write(arena, arguments->columns, arguments->column_count, arguments->row_count);
-  if (rows.size > INT32_MAX) {
-    context_raise(call->context, SERAC_ERROR_MEMORY, "a function's arguments pass 2 GiB a batch");
-  }
-  int64_t size = 0;
-  uint8_t *results = NULL;
-  bool served = host->evaluate(host->state, call->expr.host_expression, rows, &size) && size >= 0;
-  if (served) {
-    results = arena_allocate(arena, (size_t)size);
-    served = host->copy_chunk(host->state, results);
-  }
-  if (!served) {
-    context_raise(call->context, SERAC_ERROR_HOST, "the host could not evaluate an expression");
-  }
-  return host_rows_read(arena, (Schema){&call->expr.type, 1}, &(SeracBytes){results, (size_t)size},
-                        arguments->row_count);
-}
 
 /* How many of `most` rows from `first` on are like that one: failed, or not. */
 static uint32_t run_length(const Batch *batch, uint32_t first, uint32_t most) {
@@ -40,7 +19,7 @@ static uint32_t run_length(const Batch *batch, uint32_t first, uint32_t most) {
   return count;
 }
 
-/* The one operand is the row as the host was sent it. */
+/* The one operand is the row of arguments. */
 static void fail_row(const Call *call, Arena *arena, const Batch *batch, const Batch *arguments,
                      uint32_t row) {
   Batch one = batch_slice(arena, arguments, row, 1);
@@ -58,17 +37,18 @@ static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
     uint32_t count = run_length(batch, done, MIN(reach, total - done));
     Vector null = vector_constant(arena, call->expr.type, (SeracBytes){0});
     Batch answer = {&null, 1, count};
+    bool has_failed = false;
     if (batch_failure(batch, done) == NULL) {
       Batch rows = batch_slice(arena, &arguments, done, count);
-      answer = ask_host(call, arena, &rows);
+      answer = host_ask((HostAsker *)call->state, arena, &rows, &has_failed);
     }
     if (answer.row_count == total) {
       return answer.columns[0];
     }
     merge_add_range(&merge, done, answer.row_count, answer.columns);
     done += answer.row_count;
-    reach = answer.row_count == count ? MIN(2 * reach, total) : ROWS_AFTER_FAILURE;
-    if (answer.row_count < count) {
+    reach = has_failed ? ROWS_AFTER_FAILURE : MIN(2 * reach, total);
+    if (has_failed) {
       fail_row(call, arena, batch, &arguments, done);
     }
   }
@@ -78,7 +58,10 @@ static Vector evaluate_in_host(Call *call, Arena *arena, const Batch *batch) {
 static void prepare_host(Call *call) {
   call_require(call, call->expr.mode == EVAL_ANSI);
   call->evaluate = evaluate_in_host;
-  call->may_swell = true; /* each row gets a copy of a constant */
+  call->may_swell = true;
+  HostAsker *asker = CONTEXT_NEW(call->context, HostAsker, 1);
+  *asker = (HostAsker){.host_expression = call->expr.host_expression, .type = call->expr.type};
+  call->state = asker;
 }
 
 /* Unpacking a few rows costs less than the packing of all that a merge would do. */

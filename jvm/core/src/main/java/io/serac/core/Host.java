@@ -40,8 +40,8 @@ public interface Host {
   /** Drops all that is held for a file. */
   void fileClose(byte[] location);
 
-  /** Returns a row for each of the rows before the first on which the expression fails. */
-  byte[] evaluate(int hostExpression, byte[] rows);
+  /** Evaluates an expression as host_request.h describes, and returns the reply. */
+  byte[] evaluate(int hostExpression, byte[] request);
 
   /** Applies the {@link JavaMaths} of that ordinal to two columns of doubles, in the first. */
   default void maths(int function, ByteBuffer xs, ByteBuffer ys) {

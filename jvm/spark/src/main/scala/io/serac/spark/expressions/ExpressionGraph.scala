@@ -97,7 +97,7 @@ final class ExpressionGraph private[expressions] (
       val host = hostCalls.of(origin, reason, computed)
       val arguments = host.arguments.map(serialize(_, depth + 1))
       intern((host.template.canonicalized, arguments), origin.dataType) {
-        val entry = HostExpressions.Evaluated(host.template, arguments.size)
+        val entry = HostExpressions.Evaluated(host.template, host.arguments.map(_.dataType))
         start("host", arguments)
           .setMode(proto.EvalMode.ANSI)
           .setHostExpression(serializer.register(entry))

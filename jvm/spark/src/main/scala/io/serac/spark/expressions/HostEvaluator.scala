@@ -1,19 +1,16 @@
 package io.serac.spark.expressions
 
-import java.io.ByteArrayOutputStream
-import java.nio.{ByteBuffer, ByteOrder}
-
 import scala.collection.mutable
+import scala.util.Try
 import scala.util.control.NonFatal
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.unsafe.Platform
 
 import io.serac.spark.expressions.HostExpressions.{Evaluated, Failing}
 
 /** Evaluates Spark's own expressions for one task. */
 final class HostEvaluator(expressions: HostExpressions) {
-  private val projections = mutable.Map.empty[Int, UnsafeProjection]
+  private val evaluations = mutable.Map.empty[Int, Evaluation]
 
   /**
    * Each expression's latest failure, with its row. It is kept, not thrown: the engine may find
@@ -21,29 +18,22 @@ final class HostEvaluator(expressions: HostExpressions) {
    */
   private val failures = mutable.Map.empty[Int, (Array[Byte], Throwable)]
 
-  /** Returns a row with the expression's value for each of the rows before any that fails. */
-  def evaluate(number: Int, rows: Array[Byte]): Array[Byte] = {
-    val expression = expressions.all(number).asInstanceOf[Evaluated]
-    val project =
-      projections.getOrElseUpdate(number, UnsafeProjection.create(expression.template.clone()))
-    val row = new UnsafeRow(expression.fields)
-    val results = new ByteArrayOutputStream
-    val header = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN)
-    var position = Platform.BYTE_ARRAY_OFFSET.toLong
+  /** Evaluates a [[HostRequest]]'s rows up to any that fails, and returns the reply. */
+  def evaluate(number: Int, bytes: Array[Byte]): Array[Byte] = {
+    val evaluation =
+      evaluations.getOrElseUpdate(
+        number,
+        new Evaluation(expressions.all(number).asInstanceOf[Evaluated]))
+    val request = new HostRequest(bytes)
     try {
-      while (position < Platform.BYTE_ARRAY_OFFSET.toLong + rows.length) {
-        row.pointTo(rows, position + 8, Platform.getInt(rows, position))
-        position += 8 + row.getSizeInBytes
-        val result = project(row)
-        results.writeBytes(header.putLong(0, result.getSizeInBytes.toLong).array)
-        result.writeToStream(results, null)
-      }
+      evaluation.run(request)
+      evaluation.results.finish(hasFailed = false)
     } catch {
       case NonFatal(failure) =>
-        failures(number) = (row.copy().getBytes, failure)
-        projections -= number // a failure can leave an expression half way through a row
+        failures(number) = (evaluation.packedArguments, failure)
+        evaluations -= number // a failure can leave an expression half way through a row
+        evaluation.results.finish(hasFailed = true)
     }
-    results.toByteArray
   }
 
   /**
@@ -52,10 +42,12 @@ final class HostEvaluator(expressions: HostExpressions) {
    */
   def exception(number: Int, operands: Array[Array[Byte]]): Throwable =
     expressions.all(number) match {
-      case _: Evaluated =>
-        val sent = operands(0)
-        if (!failures(number)._1.sameElements(sent.drop(8))) evaluate(number, sent)
-        failures(number)._2
+      case Evaluated(template, types) =>
+        val (sent, (latest, failure)) = (operands(0).drop(8), failures(number))
+        val row = new UnsafeRow(types.size)
+        row.pointTo(sent, sent.length)
+        if (latest.sameElements(sent)) failure
+        else Try(UnsafeProjection.create(template.clone())(row)).failed.getOrElse(failure)
       case Failing(template) =>
         val values = template.children.zipWithIndex.map {
           case (Literal(value, _), _) => value
@@ -71,4 +63,30 @@ final class HostEvaluator(expressions: HostExpressions) {
           case NonFatal(expected) => expected
         }
     }
+}
+
+/** One expression's generated code, between the rows that it reads and writes. */
+private final class Evaluation(expression: Evaluated) {
+  private val arguments = new ArgumentRow(expression.arguments.toArray)
+  val results: ResultRow = new ResultRow(expression.template.dataType)
+  private val deliver = Predicate.create(Deliver(expression.template.clone(), results))
+
+  def run(request: HostRequest): Unit = {
+    val count = request.rowCount
+    arguments.start(request)
+    results.start(request)
+    while (results.row < count && !results.isFull) {
+      arguments.row = results.row
+      deliver.eval(arguments)
+      results.row += 1
+    }
+  }
+
+  /** The current row's arguments as an unsafe row. */
+  def packedArguments: Array[Byte] = {
+    val fields = expression.arguments.zipWithIndex.map { case (dataType, index) =>
+      BoundReference(index, dataType, nullable = true)
+    }
+    InterpretedUnsafeProjection.createProjection(fields)(arguments).copy().getBytes
+  }
 }

@@ -1,6 +1,7 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, Literal}
+import org.apache.spark.sql.types.DataType
 
 /** Spark's own expressions that a plan refers to by number. [[HostEvaluator]] evaluates them. */
 final class HostExpressions private[expressions] (
@@ -15,8 +16,8 @@ private[expressions] object HostExpressions {
   /** One that can fail in the engine, bound to the operands that the engine then reports. */
   final case class Failing(template: Expression) extends Entry
 
-  /** One that the engine lacks, bound to the fields of the rows that the engine sends. */
-  final case class Evaluated(template: Expression, fields: Int) extends Entry
+  /** One that the engine lacks, bound to the arguments that the engine sends. */
+  final case class Evaluated(template: Expression, arguments: Seq[DataType]) extends Entry
 
   /** Children become references, so that no subquery's plan is kept. */
   def failing(e: Expression): Entry = Failing(e.withNewChildren(e.children.zipWithIndex.map {

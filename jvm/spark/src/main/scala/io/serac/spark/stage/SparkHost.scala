@@ -43,8 +43,8 @@ private final class SparkHost(
 
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 
-  override def evaluate(hostExpression: Int, rows: Array[Byte]): Array[Byte] =
-    evaluator.evaluate(hostExpression, rows)
+  override def evaluate(hostExpression: Int, request: Array[Byte]): Array[Byte] =
+    evaluator.evaluate(hostExpression, request)
 
   override protected def reader(location: String): FileReader = taskFiles.reader(location)
 

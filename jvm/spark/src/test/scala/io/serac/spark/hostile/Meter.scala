@@ -41,11 +41,13 @@ final class Meter(spark: SparkSession, mostSeconds: Double) {
   private val threads = ManagementFactory.getThreadMXBean
   private val timer = new Timer(true)
 
-  def run(sql: String, settings: Map[String, String]): Run =
+  def run(sql: String, settings: Map[String, String]): Run = measure(settings)(answer(sql))
+
+  def measure(settings: Map[String, String])(body: => String): Run =
     TestSession.withSettings(spark, settings) {
       var outcome: Either[String, String] = null
       val before = threadTimes()
-      val events = Events.during(spark) { outcome = limited(before)(answer(sql)) }
+      val events = Events.during(spark) { outcome = limited(before)(body) }
       val tasks = events.collect { case end: SparkListenerTaskEnd =>
         Option(end.taskMetrics)
       }.flatten
