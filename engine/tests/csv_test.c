@@ -91,6 +91,30 @@ static void reals_are_the_nearest(void **state) {
   }
 }
 
+static void plain_numbers_are_read_whole(void **state) {
+  Fixture *fixture = *state;
+  static const char alphabet[] = "0123456789012345678901234567890123456789...-+/:\xB0\xFF";
+  uint8_t *bytes = CONTEXT_NEW(fixture->context, uint8_t, 20);
+  for (int i = 0; i < 200000; i++) {
+    char text[20] = {0};
+    size_t size = fixture_random(fixture) % 16;
+    for (size_t j = 0; j < sizeof text; j++) {
+      bytes[j] = (uint8_t)alphabet[fixture_random(fixture) % (sizeof alphabet - 1)];
+    }
+    char *end;
+    double expected = strtod(memcpy(text, bytes, size), &end);
+    double value;
+    bool is_valid = token_real((Text){bytes, size}, false, &value) == TOKEN_VALUE;
+    assert_int_equal(is_valid, size > 0 && *end == 0);
+    assert_true(!is_valid || value == expected);
+    int64_t whole = strtoll(text, &end, 10);
+    int64_t read;
+    is_valid = token_integer((Text){bytes, size}, INT64_MAX, &read) == TOKEN_VALUE;
+    assert_int_equal(is_valid, size > 0 && *end == 0);
+    assert_true(!is_valid || read == whole);
+  }
+}
+
 static const char *draw_record(Fixture *fixture, const char *escaped_quote) {
   const char *const inner[] = {"a", "a", "bcdefghijk", ",", " ", "\\\\", "\u00e9", escaped_quote};
   Buffer record = {.context = fixture->context};
@@ -137,6 +161,7 @@ int main(void) {
       FIXTURE_TEST(only_wanted_tokens_can_be_malformed),
       FIXTURE_TEST(decimals_are_rounded_and_bounded),
       FIXTURE_TEST(reals_are_the_nearest),
+      FIXTURE_TEST(plain_numbers_are_read_whole),
       FIXTURE_TEST(every_way_cuts_alike),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

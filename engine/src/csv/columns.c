@@ -60,9 +60,6 @@ static TokenOutcome trim(const CsvSyntax *syntax, Text *token) {
 }
 
 static Text unescaped(const CsvSyntax *syntax, Arena *arena, Text text) {
-  if (text_find_any(text, 0, syntax->escape, syntax->escape, '\r') == text.size) {
-    return text;
-  }
   uint8_t *value = arena_allocate(arena, text.size);
   return (Text){value, (size_t)(csv_unescape(syntax, text, value) - value)};
 }

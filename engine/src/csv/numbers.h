@@ -26,6 +26,8 @@ enum {
   PLAIN_DIGITS = 18 /* always fit a long */
 };
 
+static const uint64_t ZERO_DIGITS = 0x3030303030303030;
+
 /* Ten to the power of each index. */
 static const uint64_t SMALL_POWERS[PLAIN_DIGITS + 1] = {1,
                                                         10,
@@ -47,21 +49,49 @@ static const uint64_t SMALL_POWERS[PLAIN_DIGITS + 1] = {1,
                                                         100000000000000000,
                                                         1000000000000000000};
 
+/* The top bit of each byte that is over nine, and perhaps of later ones. */
+ALWAYS_INLINE uint64_t word_non_digits(uint64_t word) {
+  return ((word + 0x7676767676767676) | word) & HIGH_BITS;
+}
+
+/* The number whose eight digits are a word's bytes, from the lowest on. */
+ALWAYS_INLINE uint32_t word_number(uint64_t word) {
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return (uint32_t)(word * 10000 + (word >> 32));
+}
+
 /* Appends the digits that come next to `value`, eight at a time, and returns how many there were.
  */
 ALWAYS_INLINE uint32_t read_digit_run(Reader *reader, uint64_t *value) {
   const uint8_t *start = reader->next;
   for (size_t count = 8; count == 8; reader->next += count) {
-    uint64_t word = load64(reader->next) ^ 0x3030303030303030;
-    uint64_t others = ((word + 0x7676767676767676) | word) & HIGH_BITS;
+    uint64_t word = load64(reader->next) ^ ZERO_DIGITS;
+    uint64_t others = word_non_digits(word);
     count = others == 0 ? 8 : (size_t)__builtin_ctzll(others) / 8;
     count = MIN(count, (size_t)(reader->end - reader->next));
-    word = word << (32 - 4 * count) << (32 - 4 * count);
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    *value = *value * SMALL_POWERS[count] + (uint32_t)(word * 10000 + (word >> 32));
+    *value =
+        *value * SMALL_POWERS[count] + word_number(word << (32 - 4 * count) << (32 - 4 * count));
   }
   return (uint32_t)(reader->next - start);
+}
+
+/* Reads one to eight bytes after the sign at once. The digits before a point move up over it. */
+ALWAYS_INLINE bool read_short_number(Text text, bool may_have_point, PlainNumber *number) {
+  uint64_t word = (load64(text.data) ^ ZERO_DIGITS) << (64 - 8 * text.size);
+  uint64_t others = word_non_digits(word);
+  number->count = (uint32_t)text.size;
+  if (may_have_point && others != 0) {
+    uint32_t point = (uint32_t)__builtin_ctzll(others) - 7;
+    uint64_t before = word & (((uint64_t)1 << point) - 1);
+    word ^= (uint64_t)('.' ^ '0') << point;
+    others = (others & (others - 1)) | (uint8_t)(word >> point);
+    word = (word ^ before) | before << 8;
+    number->places = 7 - point / 8;
+    number->count--;
+  }
+  number->digits = word_number(word);
+  return others == 0 && number->count > 0;
 }
 
 /* Whether a token is such a number, with at least one digit. */
@@ -69,6 +99,10 @@ ALWAYS_INLINE bool read_plain_number(Text token, bool may_have_point, PlainNumbe
   Reader reader = {token.data, token.data + token.size};
   *number = (PlainNumber){.is_negative = token.data[0] == '-' && token.size > 0};
   reader.next += number->is_negative || (token.data[0] == '+' && token.size > 0);
+  Text unsigned_part = {reader.next, (size_t)(reader.end - reader.next)};
+  if (unsigned_part.size - 1 < 8) {
+    return read_short_number(unsigned_part, may_have_point, number);
+  }
   number->count = read_digit_run(&reader, &number->digits);
   if (may_have_point && read_character(&reader, '.')) {
     number->places = read_digit_run(&reader, &number->digits);

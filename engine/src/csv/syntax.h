@@ -49,7 +49,12 @@ ALWAYS_INLINE size_t text_find_any(Text text, size_t from, uint8_t first, uint8_
 
 /* Whether a text has another at an offset, which is within it or at its end. */
 ALWAYS_INLINE bool text_has_at(Text text, size_t offset, Text part) {
-  return text.size - offset >= part.size && memcmp(text.data + offset, part.data, part.size) == 0;
+  size_t same = 0;
+  while (same < part.size && offset + same < text.size &&
+         text.data[offset + same] == part.data[same]) {
+    same++;
+  }
+  return same == part.size;
 }
 
 /* The first offset from `from` on that has no space or control character; or the text's size. */
@@ -58,6 +63,11 @@ ALWAYS_INLINE size_t text_skip_blanks(Text text, size_t from) {
     from++;
   }
   return from;
+}
+
+/* Whether a line break within quotes is other than the line feed that it is read as. */
+ALWAYS_INLINE bool csv_replaces_breaks(const CsvSyntax *syntax) {
+  return syntax->line_break.size > 0 && syntax->line_break.data[0] == '\r';
 }
 
 /* Where the quote lies that ends the value which starts at `from`; or the text's size. */

@@ -138,8 +138,7 @@ ALWAYS_INLINE bool cut_record(const CsvSyntax *syntax, ByteMasks masks, Arena *a
     if (!cut_irregular(syntax, arena, text, width, bounds, row)) {
       return false;
     }
-  } else if (syntax->line_break.size > 1 ||
-             (syntax->line_break.size == 1 && syntax->line_break.data[0] != '\n')) {
+  } else if (csv_replaces_breaks(syntax)) {
     row->has_escapes |= memchr(text.data, '\r', text.size) != NULL;
   }
   return row->count <= syntax->most_columns && text.size <= syntax->most_bytes &&

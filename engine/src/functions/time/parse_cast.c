@@ -1,10 +1,36 @@
 /* Casts from strings to dates and timestamps: [+-]yyyy[-m[-d[ h[:m[:s[.fraction][zone]]]]]]. */
 #include "functions/time/parse.h"
 
+/* Whether the next eight bytes have the form `dd?dd?dd` with this separator, and no digit follows.
+ * If so, it takes them and sets the three numbers. */
+ALWAYS_INLINE bool read_three_pairs(Reader *reader, uint8_t separator, uint64_t numbers[3]) {
+  if (reader->end - reader->next < 8) {
+    return false;
+  }
+  uint64_t word = load64(reader->next) ^ (0x3030003030003030 | separator * UINT64_C(0x10000010000));
+  Reader after = {reader->next + 8, reader->end};
+  if ((((word + 0x76767F76767F7676) | word) & 0x8080808080808080) != 0 || reader_at_digit(&after)) {
+    return false;
+  }
+  uint64_t pairs = word * 10 + (word >> 8);
+  for (int i = 0; i < 3; i++) {
+    numbers[i] = (uint8_t)(pairs >> 24 * i);
+  }
+  *reader = after;
+  return true;
+}
+
 /* Reads as much of a date as there is. More may follow only a whole one. */
 ALWAYS_INLINE bool read_date(Reader *reader, int year_digits, int64_t *days) {
-  int64_t sign = read_minus(reader) ? -1 : 1;
   uint64_t fields[] = {0, 1, 1};
+  Reader usual = *reader;
+  uint64_t century;
+  if (LIKELY(read_digits(&usual, 2, 2, &century) && read_three_pairs(&usual, '-', fields))) {
+    *reader = usual;
+    return days_from_fields((int64_t)(century * 100 + fields[0]), (int64_t)fields[1],
+                            (int64_t)fields[2], days);
+  }
+  int64_t sign = read_minus(reader) ? -1 : 1;
   bool valid = read_digits(reader, 4, year_digits, &fields[0]);
   for (int i = 1; valid && i < 3 && !reader_done(reader); i++) {
     valid = read_character(reader, '-') && read_digits(reader, 1, 2, &fields[i]);
@@ -32,8 +58,11 @@ ALWAYS_INLINE Outcome parse_date(Row *row, int32_t *result) {
 /* Reads as much of a time as there is. More may follow only a whole one. */
 static bool read_time(Reader *reader, int64_t *seconds) {
   uint64_t fields[] = {0, 0, 0};
+  Reader usual = *reader;
+  bool is_usual = read_time_mark(&usual) && read_three_pairs(&usual, ':', fields);
+  *reader = is_usual ? usual : *reader;
   bool valid = true;
-  for (int i = 0; valid && i < 3 && !reader_done(reader); i++) {
+  for (int i = 0; !is_usual && valid && i < 3 && !reader_done(reader); i++) {
     valid = (i == 0 ? read_time_mark(reader) : read_character(reader, ':')) &&
             read_digits(reader, 1, 2, &fields[i]) && !reader_at_digit(reader);
   }
