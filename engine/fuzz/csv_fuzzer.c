@@ -51,6 +51,7 @@ static RecordParser *create_parser(Fixture *fixture) {
   syntax->has_comment = true;
   syntax->comment = '#';
   format->has_column_count = flags & 64;
+  format->columns[0] = flags & 64 ? 0 : 100;
   Serac__CsvLines message = {.format = format, .header = flags & 128, .spans_lines = spans_lines};
   return csv_parser_create(fixture->context, &message, (Schema){TYPES, COUNT_OF(TYPES)});
 }

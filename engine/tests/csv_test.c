@@ -155,6 +155,23 @@ static void every_way_cuts_alike(void **state) {
   }
 }
 
+static void any_columns_of_a_wide_record_are_found(void **state) {
+  Fixture *fixture = *state;
+  char record[1000] = "0";
+  for (int i = 1; i < 200; i++) {
+    (void)snprintf(record + strlen(record), sizeof ",\"199\"", i == 150 ? ",\"%d\"" : ",%d", i);
+  }
+  for (int first = 0; first < 199; first++) {
+    Serac__CsvFormat *format = csv_default_format(fixture, 3);
+    format->columns[0] = first;
+    format->columns[1] = first + 1 + (int)(fixture_random(fixture) % (uint64_t)(199 - first));
+    format->columns[2] = first % 4 == 0 ? 200 + first : -1;
+    char expected[40];
+    (void)snprintf(expected, sizeof expected, "%d|%d|null", first, format->columns[1]);
+    assert_string_equal(read_one(fixture, format, SCHEMA(T_INT, T_INT, T_INT), record), expected);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(quotes_survive_each_failed_allocation),
@@ -163,6 +180,7 @@ int main(void) {
       FIXTURE_TEST(reals_are_the_nearest),
       FIXTURE_TEST(plain_numbers_are_read_whole),
       FIXTURE_TEST(every_way_cuts_alike),
+      FIXTURE_TEST(any_columns_of_a_wide_record_are_found),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,22 +23,21 @@ static void add_times(CsvReader *reader, Context *context, TypeKind kind,
 
 CsvReader *csv_reader_create(Context *context, const Serac__CsvFormat *message, Schema fields) {
   bool fits = message->n_columns == fields.count;
-  uint32_t width = 0;
   for (uint32_t i = 0; fits && i < fields.count; i++) {
     fits = column_reads(fields.types[i]) || fields.types[i].kind == TYPE_NULL;
-    width = message->columns[i] < 0 ? width : MAX(width, (uint32_t)message->columns[i] + 1);
   }
   if (!fits) {
     context_raise(context, SERAC_ERROR_PLAN, "CSV needs a column and a simple type for each field");
   }
   CsvReader *reader = CONTEXT_NEW(context, CsvReader, 1);
-  *reader = (CsvReader){.syntax = csv_syntax_create(context, message->syntax),
-                        .rules = value_rules_create(context, message),
-                        .fields = fields,
-                        .columns = message->columns,
-                        .checks_count = message->has_column_count,
-                        .column_count = message->column_count,
-                        .tokens = tokens_create(context, &reader->syntax, width)};
+  *reader = (CsvReader){
+      .syntax = csv_syntax_create(context, message->syntax),
+      .rules = value_rules_create(context, message),
+      .fields = fields,
+      .columns = message->columns,
+      .checks_count = message->has_column_count,
+      .column_count = message->column_count,
+      .tokens = tokens_create(context, &reader->syntax, message->columns, fields.count)};
   reader->syntax.skips_columns = !reader->checks_count;
   add_times(reader, context, TYPE_DATE, message->dates);
   add_times(reader, context, TYPE_TIMESTAMP, message->timestamps);

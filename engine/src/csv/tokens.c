@@ -25,12 +25,27 @@ typedef struct {
   uint64_t line_feeds;
 } Marks;
 
-Tokens *tokens_create(Context *context, const CsvSyntax *syntax, uint32_t width) {
+Tokens *tokens_create(Context *context, const CsvSyntax *syntax, const int32_t *columns,
+                      uint32_t count) {
+  uint32_t width = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    width = columns[i] < 0 ? width : MAX(width, (uint32_t)columns[i] + 1);
+  }
   Tokens *tokens = CONTEXT_NEW(context, Tokens, 1);
   tokens->syntax = syntax;
   tokens->width = width;
   tokens->bounds = context_allocate(context, sizeof(uint32_t) *
                                                  (TOKEN_ROWS * (width + (size_t)1) + SPARE_BOUNDS));
+  uint32_t *next = tokens->next_wanted = CONTEXT_NEW(context, uint32_t, width + (size_t)1);
+  for (uint32_t i = 0; i < count; i++) {
+    if (columns[i] >= 0) {
+      next[columns[i]] = (uint32_t)columns[i];
+      next[columns[i] + 1] = (uint32_t)columns[i] + 1;
+    }
+  }
+  for (uint32_t place = width; place > 1; place--) {
+    next[place - 1] = next[place - 1] == 0 ? next[place] : next[place - 1];
+  }
   return tokens;
 }
 
@@ -91,15 +106,21 @@ ALWAYS_INLINE void write_offsets(uint32_t *offsets, uint64_t bits, uint32_t base
   }
 }
 
-/* Sets the bounds of the tokens that the record has. Returns false if its quotes are irregular. */
-ALWAYS_INLINE bool cut_in_place(const CsvSyntax *syntax, ByteMasks masks, Text text, uint32_t width,
-                                uint32_t *bounds, TokenRow *row) {
+/* Sets the bounds of the tokens that the record has. Returns false if its quotes are irregular.
+ * What follows the wanted tokens can matter only if they have quotes, or by the number of its own.
+ */
+ALWAYS_INLINE bool cut_in_place(const Tokens *tokens, ByteMasks masks, Text text, uint32_t *bounds,
+                                TokenRow *row) {
+  const CsvSyntax *syntax = tokens->syntax;
+  uint32_t width = tokens->width;
+  bool may_stop = syntax->skips_columns && text.size < syntax->most_columns;
   uint8_t delimiter = syntax->delimiter.data[0];
   uint8_t quote = syntax->quote;
   Quoting quoting = {.after_delimiter = 1};
   uint64_t not_ascii = 0;
   uint32_t count = 1;
-  for (uint32_t offset = 0; offset < text.size; offset += MASK_BYTES) {
+  for (uint32_t offset = 0; offset < text.size && !(may_stop && count > width);
+       offset += MASK_BYTES) {
     const uint8_t *bytes = text.data + offset;
     uint64_t live = mask_of_first(text.size - offset);
     Marks marks = {live, masks.equal(bytes, delimiter) & live, masks.equal(bytes, quote) & live,
@@ -109,12 +130,13 @@ ALWAYS_INLINE bool cut_in_place(const CsvSyntax *syntax, ByteMasks masks, Text t
     if ((marks.quotes | marks.line_feeds | quoting.inside | quoting.after_closing) != 0) {
       delimiters =
           follow_quotes(syntax, &quoting, marks, masks.equal(bytes, syntax->escape) & live);
+      may_stop = false;
     } else {
       quoting.escaped = 0;
     }
     quoting.after_delimiter = delimiters >> 63;
     uint32_t found = (uint32_t)__builtin_popcountll(delimiters);
-    if (count <= width) {
+    if (count <= width && count + found > tokens->next_wanted[count]) {
       write_offsets(bounds + count, delimiters, offset, MIN(found, width + 1 - count));
     }
     count += found;
@@ -131,11 +153,11 @@ static bool has_noncharacter(Text text) {
   return memmem(text.data, text.size, "\xEF\xBF\xBF", 3) != NULL;
 }
 
-ALWAYS_INLINE bool cut_record(const CsvSyntax *syntax, ByteMasks masks, Arena *arena, Text text,
-                              uint32_t width, uint32_t *bounds, TokenRow *row) {
-  if (UNLIKELY(syntax->delimiter.size > 1 ||
-               !cut_in_place(syntax, masks, text, width, bounds, row))) {
-    if (!cut_irregular(syntax, arena, text, width, bounds, row)) {
+ALWAYS_INLINE bool cut_record(const Tokens *tokens, ByteMasks masks, Arena *arena, Text text,
+                              uint32_t *bounds, TokenRow *row) {
+  const CsvSyntax *syntax = tokens->syntax;
+  if (UNLIKELY(syntax->delimiter.size > 1 || !cut_in_place(tokens, masks, text, bounds, row))) {
+    if (!cut_irregular(syntax, arena, text, tokens->width, bounds, row)) {
       return false;
     }
   } else if (csv_replaces_breaks(syntax)) {
@@ -153,8 +175,7 @@ ALWAYS_INLINE void cut_records(Tokens *tokens, Arena *arena, Records records, ui
     Text text = text_of(&records.texts[i]);
     TokenRow *row = &tokens->rows[i];
     bounds[0] = UINT32_MAX;
-    if (verdicts[i] != RECORD_PARSED ||
-        !cut_record(tokens->syntax, masks, arena, text, width, bounds, row)) {
+    if (verdicts[i] != RECORD_PARSED || !cut_record(tokens, masks, arena, text, bounds, row)) {
       verdicts[i] = verdicts[i] == RECORD_PARSED ? RECORD_UNSURE : verdicts[i];
       *row = (TokenRow){.bytes = text.data};
     }

@@ -15,7 +15,7 @@ enum {
 /* One record's tokens. */
 typedef struct {
   const uint8_t *bytes;
-  uint32_t count;   /* which may be more or fewer than are wanted */
+  uint32_t count;   /* of all, unless Spark skips columns: then at least of the wanted ones */
   bool has_escapes; /* its quoted values may differ from the bytes between their quotes */
   bool is_ascii;
 } TokenRow;
@@ -25,13 +25,16 @@ typedef struct {
   const CsvSyntax *syntax;
   uint32_t width;
   /* For each record, `width + 1` offsets in its bytes: of the delimiter that would come before the
-   * first token, and of the one after each. */
+   * first token, and of the one after each. Only those around a wanted token are sure to be set. */
   uint32_t *bounds;
+  uint32_t *next_wanted; /* for each of those places, the first from there on that must be set */
   TokenRow rows[TOKEN_ROWS];
 } Tokens;
 
-/* Makes room for tokens. The syntax is borrowed. */
-Tokens *tokens_create(Context *context, const CsvSyntax *syntax, uint32_t width);
+/* Makes room for the tokens of some columns, of which the negative ones are ignored. The syntax is
+ * borrowed. */
+Tokens *tokens_create(Context *context, const CsvSyntax *syntax, const int32_t *columns,
+                      uint32_t count);
 
 /* Cuts up to TOKEN_ROWS records. One whose verdict is not RECORD_PARSED, before or after, has no
  * token. The tokens last while the records and the arena do. */
