@@ -52,8 +52,9 @@ static RecordParser *create_parser(Fixture *fixture) {
   syntax->comment = '#';
   format->has_column_count = flags & 64;
   format->columns[0] = flags & 64 ? 0 : 100;
-  Serac__CsvLines message = {.format = format, .header = flags & 128, .spans_lines = spans_lines};
-  return csv_parser_create(fixture->context, &message, (Schema){TYPES, COUNT_OF(TYPES)});
+  Serac__CsvLines *message = CONTEXT_NEW(fixture->context, Serac__CsvLines, 1);
+  *message = (Serac__CsvLines){.format = format, .header = flags & 128, .spans_lines = spans_lines};
+  return csv_parser_create(fixture->context, message, (Schema){TYPES, COUNT_OF(TYPES)});
 }
 
 /* Copying reads every value, also those beneath nulls. */

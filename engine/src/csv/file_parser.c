@@ -7,15 +7,14 @@ typedef struct {
   CsvReader *reader;
   CsvFinder finder;
   bool reads_tokens; /* else rows are only counted, and none is malformed */
-  bool has_header;
-  bool checks_header;
+  const Serac__CsvLines *message;
   bool awaits_header; /* as its first record */
   bool awaits_first;  /* record that is neither blank nor a comment */
 } CsvParser;
 
 static void start(RecordParser *base, bool starts_file) {
   CsvParser *parser = (CsvParser *)base;
-  parser->awaits_header = starts_file && parser->has_header;
+  parser->awaits_header = starts_file && parser->message->header;
   parser->awaits_first = true;
   if (base->finder != NULL) {
     csv_finder_start(&parser->finder);
@@ -50,10 +49,13 @@ static Records judge_spanning(const CsvSyntax *syntax, Arena *arena, Records rec
   return (Records){texts, records.count};
 }
 
-/* Spark may refuse it, or find more than one record in it. */
-static bool is_unusual_header(const CsvSyntax *syntax, Text line) {
-  return line.size >= MIN(syntax->most_columns, syntax->most_bytes) ||
-         memchr(line.data, '\n', line.size) != NULL;
+static bool is_usual_header(const Serac__CsvLines *message, Text line) {
+  bool found = false;
+  for (size_t i = 0; i < message->n_usual_headers; i++) {
+    found |=
+        text_equal(line, (Text){message->usual_headers[i].data, message->usual_headers[i].len});
+  }
+  return found;
 }
 
 static void parse(RecordParser *base, Arena *arena, Records records, Vector *fields,
@@ -72,9 +74,8 @@ static void parse(RecordParser *base, Arena *arena, Records records, Vector *fie
     first++;
   }
   if (first < records.count && parser->awaits_header) {
-    bool is_for_host = parser->checks_header || verdicts[first] == RECORD_UNSURE ||
-                       is_unusual_header(syntax, text_of(&records.texts[first]));
-    verdicts[first] = is_for_host ? RECORD_HEADER : RECORD_SKIPPED;
+    bool is_usual = is_usual_header(parser->message, text_of(&records.texts[first]));
+    verdicts[first] = is_usual ? RECORD_SKIPPED : RECORD_HEADER;
   }
   if (parser->reads_tokens) {
     csv_read(parser->reader, arena, records, fields, verdicts);
@@ -89,8 +90,7 @@ RecordParser *csv_parser_create(Context *context, const Serac__CsvLines *message
   CsvParser *parser = CONTEXT_NEW(context, CsvParser, 1);
   *parser = (CsvParser){.base = {start, parse},
                         .reader = csv_reader_create(context, message->format, fields),
-                        .has_header = message->header,
-                        .checks_header = message->checks_header,
+                        .message = message,
                         .reads_tokens = fields.count > 0 || message->format->has_column_count};
   if (message->spans_lines) {
     csv_finder_init(&parser->finder, context, csv_reader_syntax(parser->reader),

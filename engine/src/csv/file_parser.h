@@ -4,7 +4,7 @@
 
 #include "csv/reader.h"
 
-/* Makes a parser. The types are borrowed. */
+/* Makes a parser. The message and the types are borrowed. */
 RecordParser *csv_parser_create(Context *context, const Serac__CsvLines *message, Schema fields);
 
 /* Whether a line is blank or a comment, where records do not span lines. */

@@ -145,7 +145,7 @@ uint32_t line_source_next(LineSource *lines, StringView *records, uint32_t most)
   Cut cut = {.records = records, .most = most};
   for (size_t wanted = FEWEST_BYTES; !lines->is_over && cut.count == 0;) {
     view(lines, wanted, &cut);
-    cut.last_start = lines->last_start - lines->position;
+    cut.last_start = MIN(lines->last_start - lines->position, WINDOW_BYTES + FEWEST_BYTES);
     if (cut.bytes.size > 0) {
       cut_records(lines, &cut);
     }

@@ -6,9 +6,11 @@ import java.nio.file.Files
 
 import scala.util.Using
 
+import com.github.luben.zstd.Zstd
 import org.apache.hadoop.conf.Configuration
 import org.apache.hadoop.io.compress.CompressionCodecFactory
 import org.junit.jupiter.api.Assertions._
+import org.junit.jupiter.api.Assumptions.assumeFalse
 import org.junit.jupiter.api.Test
 
 import io.serac.spark.files.TextFiles.{Failed, Read}
@@ -119,13 +121,17 @@ class CsvFilesTest {
     assertEquals(Failed, files.view(People, "maxColumns" -> "4").compare())
   }
 
-  @Test def sparkChecksAHeaderIfAskedTo(): Unit = {
+  @Test def sparkChecksAHeaderThatMayDiffer(): Unit = {
     val files = csv("\n\"ID\",name\n1,a\n")
     val checked = Seq(Header, "enforceSchema" -> "false")
     assertEquals(
       Read(1, sparkRecords = 1),
       files.view("id INT, name STRING", checked: _*).compare())
     assertEquals(Read(1, sparkRecords = 1), files.compare("SELECT count(*) FROM t"))
+    assertEquals(
+      Read(1),
+      files.view("ID INT, name STRING", Header).write("\"ID\",\"name\"\n1,a").compare())
+    assertEquals(Read(1, sparkRecords = 1), files.view("id INT, other STRING", Header).compare())
     assertEquals(Failed, files.view("id INT, other STRING", checked: _*).compare())
     assertEquals(Read(1, sparkRecords = 1), files.compare("SELECT id FROM t"))
     assertEquals(Failed, files.view("id INT, other STRING", checked :+ MultiLine: _*).compare())
@@ -144,8 +150,22 @@ class CsvFilesTest {
     files.write("cut.csv.gz", compressed("gzip", numbered(90000)).dropRight(5000))
     assertEquals(Failed, files.view("id INT, name STRING", Header).compare(sums))
     assertEquals(
-      Read(1, sparkSplits = 1),
+      Read(1, sparkRecords = 1, sparkSplits = 1),
       files.compare(sums, Map("spark.sql.files.ignoreCorruptFiles" -> "true")))
+  }
+
+  @Test def readsZstdWhereSparkDoes(): Unit = {
+    assumeFalse(spark.version.startsWith("3."), "Spark 3 needs Hadoop's native library for it")
+    val files = csv("").write("a.csv.zst", Zstd.compress(numbered(9).getBytes(UTF_8)))
+    assertEquals(Read(9), files.view("id INT, name STRING").compare())
+    files.write("b.csv.zstd", Zstd.compress(numbered(2).getBytes(UTF_8)))
+    assertEquals(Read(11, sparkSplits = 1), files.view("id INT, name STRING").compare())
+  }
+
+  @Test def aQuoteThatIsNeverClosedTakesTheRest(): Unit = {
+    val files = csv("1,a\n2,\"b\n3,c\n").view("id INT, name STRING", MultiLine)
+    assertEquals(Read(2, sparkRecords = 1), files.compare())
+    assertEquals(Read(1, sparkRecords = 1), files.compare("SELECT count(*) FROM t"))
   }
 
   @Test def sparkReadsOnFromARecordPastTheLimit(): Unit = {

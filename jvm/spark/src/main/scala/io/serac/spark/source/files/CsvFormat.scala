@@ -1,5 +1,8 @@
 package io.serac.spark.source.files
 
+import scala.jdk.CollectionConverters._
+
+import com.google.protobuf.ByteString
 import org.apache.spark.sql.catalyst.csv.CSVOptions
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.FileFormat
@@ -28,7 +31,7 @@ private object CsvFormat extends LineFiles {
     val csv = proto.CsvLines.newBuilder()
       .setFormat(CsvFormats.message(read, node.relation.dataSchema, node.requiredSchema))
       .setHeader(read.headerFlag)
-      .setChecksHeader(!read.enforceSchema)
+      .addAllUsualHeaders(usualHeaders(node, read).map(ByteString.copyFromUtf8).asJava)
       .setSpansLines(read.multiLine)
       .setOnlyLineFeeds(read.lineSeparator.isDefined)
     if (read.multiLine) {
@@ -39,6 +42,15 @@ private object CsvFormat extends LineFiles {
       decline(CsvFormats.prunesColumns(read), "multiLine and columnPruning")
     }
     LineFiles.separated(read.lineSeparatorInRead.filter(_ => !read.multiLine)).setCsv(csv)
+  }
+
+  /** Headers for which Spark's check, where it can only warn, is not worth a call. */
+  private def usualHeaders(node: FileSourceScanExec, read: CSVOptions): Seq[String] = {
+    val names = CsvFormats.stored(read, node.relation.dataSchema).fieldNames.toSeq
+    val isPlain = !names.exists(_.exists(Set(read.quote, read.escape, '\r', '\n')))
+    if (!read.enforceSchema || !isPlain || read.maxCharsPerColumn != -1) Nil
+    else Seq("", read.quote.toString).map(quote =>
+      names.map(quote + _ + quote).mkString(read.delimiter))
   }
 
   /** Where records span lines, Spark's parser makes a new buffer for each that it is given. */
