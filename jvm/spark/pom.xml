@@ -301,6 +301,8 @@
                     <include>**/spark/sql/*.scala</include>
                     <include>**/spark/expressions/*.scala</include>
                     <include>**/ParquetFilesTest.scala</include>
+                    <include>**/*Csv*Test.scala</include>
+                    <include>**/TextFiles.scala</include>
                     <include>**/spark/fuzz/*.scala</include>
                     <include>**/spark/history/*.scala</include>
                     <include>**/serac/Events.scala</include>

@@ -104,7 +104,9 @@ class CsvFilesTest {
       Read(5, sparkRecords = 4),
       files.view(s"bad STRING, $People", "columnNameOfCorruptRecord" -> "bad").compare())
     assertEquals(Read(5, sparkRecords = 1), files.compare("SELECT id, bad FROM t"))
-    assertEquals(Failed, files.compare("SELECT bad FROM t"))
+    assertEquals(
+      if (spark.version.startsWith("3.")) Read(5) else Failed,
+      files.compare("SELECT bad FROM t"))
     assertEquals(Read(1, sparkRecords = 1), files.view(People, "mode" -> "DROPMALFORMED").compare())
     assertEquals(Read(4), files.compare("SELECT id FROM t"))
     assertEquals(
