@@ -189,9 +189,12 @@ private object NestedFunctions extends Family {
   private def arrayOf(items: Seq[Expression], map: Expression, part: Int): Term =
     Native("array", partType(map, part), items.map(Operand))
 
+  private def isSimpleKey(key: DataType) =
+    RowOrdering.isOrderable(key) && !(Types.isPacked(key) && Types.holdsFloats(key))
+
   /** A call that makes maps with new keys, and leaves the errors in those to Spark. */
   def checkedMap(e: Expression, function: String, arguments: Term*): Term =
-    if (Types.holdsFloats(partType(e, 0)) || !RowOrdering.isOrderable(partType(e, 0))) {
+    if (!isSimpleKey(partType(e, 0).elementType)) {
       throw new Unsupported("making a map with such keys is not supported")
     } else {
       val lastWins = SQLConf.get.getConf(SQLConf.MAP_KEY_DEDUP_POLICY).toString == "LAST_WIN"
