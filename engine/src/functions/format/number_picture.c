@@ -15,7 +15,7 @@ static Outcome print_by_picture(Row *row, StringView *result) {
   const Shapes *all = row->call->state;
   Int128 value = row_decimal(row, 0);
   int scale = argument_type(row->call, 0).scale;
-  uint8_t digits[DECIMAL_MAX_PRECISION + 1];
+  uint8_t digits[DECIMAL_MAX_PRECISION + 1] = {0};
   int count = (int)(write_wide_digits(digits, decimal_magnitude(value), scale) - digits);
   int shape = value == 0 ? 0 : MIN(count - scale, all->shape_count - 1);
   for (int i = count - scale + all->places; i < count; i++) {
