@@ -112,6 +112,20 @@ class CacheTest {
   }
 
   @Test
+  def sparkMayReadNumbersAsColumns(): Unit = for (adaptive <- Seq("true", "false")) {
+    whileCached("SELECT id, k FROM numbers", TestSession.Lenient + (Adaptive -> adaptive))(
+      "SELECT * FROM cached",
+      "SELECT id FROM cached UNION ALL SELECT k FROM cached",
+      "SELECT java_method('java.lang.Math', 'abs', k) FROM cached"
+    ) { (table, answers) =>
+      assertNative(table, answers)
+      val batches = InMemoryTableScanExec(table.output.take(1), Nil, table).executeColumnar()
+      val sums = batches.map(batch => batch.column(0).getLongs(0, batch.numRows).sum)
+      assertEquals(499500L, sums.collect().sum)
+    }
+  }
+
+  @Test
   def everyStorageLevelWorksAndLeavesNothing(): Unit = {
     import StorageLevel._
     for (level <- Seq(MEMORY_ONLY, MEMORY_ONLY_SER, DISK_ONLY, MEMORY_AND_DISK_2, OFF_HEAP)) {

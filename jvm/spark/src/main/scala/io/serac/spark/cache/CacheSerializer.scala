@@ -5,9 +5,9 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.columnar.CachedBatch
+import org.apache.spark.sql.execution.{RDDScanExec, RowToColumnarExec}
 import org.apache.spark.sql.execution.columnar.DefaultCachedBatchSerializer
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.storage.StorageLevel
 
@@ -51,9 +51,6 @@ final class CacheSerializer extends DefaultCachedBatchSerializer {
     case None => Pieces.ofSpark(super.convertInternalRowToCachedBatch(input, schema, level, conf))
   }
 
-  /** Spark asks before it is known how a table will be stored, and reads rows if it may choose. */
-  override def supportsColumnarOutput(schema: StructType): Boolean = false
-
   override def convertCachedBatchToInternalRow(
       input: RDD[CachedBatch],
       stored: Seq[Attribute],
@@ -67,7 +64,10 @@ final class CacheSerializer extends DefaultCachedBatchSerializer {
       stored: Seq[Attribute],
       selected: Seq[Attribute],
       conf: SQLConf): RDD[ColumnarBatch] =
-    throw new UnsupportedOperationException("Serac gives Spark a cached table only as rows")
+    if (Pieces.areNative(input)) {
+      val rows = RDDScanExec(selected, Pieces.rows(input, stored, selected), "cached")
+      RowToColumnarExec(rows).executeColumnar()
+    } else super.convertCachedBatchToColumnarBatch(input, stored, selected, conf)
 
   private def newStage(schema: Seq[Attribute], conf: SQLConf): Option[StageBuilder] =
     SparkSession.getActiveSession.orElse(SparkSession.getDefaultSession)
