@@ -74,7 +74,8 @@ static Serac__FileLayout *make_layout(Context *context, Schema schema) {
                           .precision = schema.types[i].precision,
                           .scale = schema.types[i].scale};
     columns[i] = CONTEXT_NEW(context, Serac__LayoutColumn, 1);
-    *columns[i] = (Serac__LayoutColumn){.field_id = (int32_t)i + 1, .name = names[i], .type = type};
+    *columns[i] = (Serac__LayoutColumn){
+        .has_field_id = true, .field_id = (int32_t)i + 1, .name = names[i], .type = type};
   }
   Serac__FileLayout *layout = CONTEXT_NEW(context, Serac__FileLayout, 1);
   *layout = (Serac__FileLayout){.n_columns = schema.count,
@@ -83,7 +84,8 @@ static Serac__FileLayout *make_layout(Context *context, Schema schema) {
                                 .page_rows = 20000,
                                 .dictionary_bytes = 64 << 10,
                                 .row_group_bytes = 128 << 20,
-                                .bloom_max_bytes = 1 << 20};
+                                .bloom_max_bytes = 1 << 20,
+                                .name = "table"};
   return layout;
 }
 
