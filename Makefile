@@ -15,6 +15,7 @@
 #   make fuzz     fuzzes the parsers of files, under sanitizers
 #   make fuzz-queries compares random queries over hostile tables with stock, costs too
 #   make limits   finds where stock and Serac run out of memory on what cannot spill
+#   make bench-fallbacks prints what Spark's functions and Iceberg's procedures cost with Serac on
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
 #   make gpu-check tests and times a real GPU; see docs/gpu.md
@@ -56,7 +57,7 @@ CMAKE_OPTIONS := -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_WERROR=$(WERROR) $(
 # Set-up must finish before the build starts. Ninja still compiles in parallel.
 .NOTPARALLEL:
 .PHONY: all spark-jars setup s3-server test test-c test-sanitized test-jvm test-tpcds
-.PHONY: test-threads stress limits matrix conformance docs clean FORCE
+.PHONY: test-threads stress limits bench-fallbacks matrix conformance docs clean FORCE
 
 all: spark-jars $(FLINK_JAR)
 
@@ -148,6 +149,9 @@ stress: setup test-threads $(JAR) $(SPARK_CLASSPATH)
 
 limits: setup $(JAR)
 	$(SPARK_TEST) -Dtest=LimitsTest -DexcludedGroups=none '-Dtest.jvm=-Xms512m -Xmx512m -XX:+UseG1GC'
+
+bench-fallbacks: setup $(JAR)
+	$(SPARK_TEST) -Dtest=FallbackCostsTest -DexcludedGroups=none -Dtest.jvm=-Xmx2g
 
 # FILES is a regular expression for the files' names, such as 'subquery/.*'.
 conformance: setup $(JAR) build/golden/sql-tests
