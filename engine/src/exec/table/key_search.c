@@ -6,6 +6,10 @@
 /* Odd, so that the sequence reaches every hash. */
 static const uint32_t HASH_STRIDE = 0x9E3779B9;
 
+enum {
+  PREFETCH_ROWS = 16
+};
+
 /* Values to compare: values[positions[i]]. */
 typedef struct {
   const void *values;
@@ -37,12 +41,24 @@ ALWAYS_INLINE Int128 decimal_at(Side side, size_t row) {
                                         : ((const int64_t *)side.values)[side.positions[row]];
 }
 
+/* The right side may be far larger than the cache. Its views are asked for well ahead, and once
+ * they have come, the first and last of their bytes. */
+static void compare_strings(Side left, Side right, uint32_t count, uint8_t *restrict differs) {
+  const StringView *stored = right.values;
+  for (size_t i = 0; i < count; i++) {
+    __builtin_prefetch(&stored[right.positions[MIN(i + 2 * PREFETCH_ROWS, count - 1)]]);
+    const StringView *ahead = &stored[right.positions[MIN(i + PREFETCH_ROWS, count - 1)]];
+    const uint8_t *bytes = string_data(ahead);
+    __builtin_prefetch(bytes);
+    __builtin_prefetch(bytes + ahead->size);
+    differs[i] |= !string_equal((const StringView *)left.values + left.positions[i],
+                                &stored[right.positions[i]]);
+  }
+}
+
 static void compare_values(Side left, Side right, uint32_t count, uint8_t *restrict differs) {
   if (left.storage == STORAGE_STRING) {
-    for (size_t i = 0; i < count; i++) {
-      differs[i] |= !string_equal((const StringView *)left.values + left.positions[i],
-                                  (const StringView *)right.values + right.positions[i]);
-    }
+    compare_strings(left, right, count, differs);
   } else if (left.storage == STORAGE_INT128 || right.storage == STORAGE_INT128) {
     for (size_t i = 0; i < count; i++) {
       differs[i] |= decimal_at(left, i) != decimal_at(right, i);
@@ -54,6 +70,17 @@ static void compare_values(Side left, Side right, uint32_t count, uint8_t *restr
   } else {
     compare_bytes(1, left, right, count, differs);
   }
+}
+
+/* A byte for each of the rows, which is 1 for a null. */
+static const uint8_t *nulls_of(Arena *arena, const Vector *key, const uint32_t *rows,
+                               uint32_t count) {
+  uint8_t *nulls = ARENA_NEW(arena, uint8_t, count);
+  if (key->nulls == NULL || key->form == VECTOR_CONSTANT) {
+    return memset(nulls, vector_is_null(key, 0), count);
+  }
+  values_gather(1, key->nulls, rows, count, nulls);
+  return nulls;
 }
 
 uint8_t *keys_differ(Arena *arena, KeyRows left, KeyRows right, uint32_t key_count,
@@ -68,12 +95,15 @@ uint8_t *keys_differ(Arena *arena, KeyRows left, KeyRows right, uint32_t key_cou
       compare_values(left_side, right_side, count, differs);
       continue;
     }
+    const uint8_t *left_nulls = nulls_of(arena, left_key, left.rows, count);
+    const uint8_t *right_nulls = nulls_of(arena, right_key, right.rows, count);
     uint8_t *values_differ = arena_allocate_zeroed(arena, count);
-    compare_values(left_side, right_side, count, values_differ);
+    /* Several distinct aggregates make keys that are null for a whole batch. */
+    if (memchr(left_nulls, 0, count) != NULL) {
+      compare_values(left_side, right_side, count, values_differ);
+    }
     for (size_t i = 0; i < count; i++) {
-      bool left_null = vector_is_null(left_key, left.rows[i]);
-      bool right_null = vector_is_null(right_key, right.rows[i]);
-      differs[i] |= (left_null ^ right_null) | (values_differ[i] & !left_null);
+      differs[i] |= (left_nulls[i] ^ right_nulls[i]) | (values_differ[i] & (left_nulls[i] ^ 1));
     }
   }
   return differs;
