@@ -6,6 +6,8 @@ enum {
   /* Where pairs must keep the build side's order, a probe row's are listed and sorted. One with
    * more than these, or too late in its batch, is paired with all the rows of its key instead. */
   MOST_LISTED_PAIRS = 1024,
+  MOST_LISTED_FOR_MATCH = 64, /* where the first match is enough, which then comes early */
+  LEAST_ROWS_PER_PAIR = 16,   /* sorting a pair costs about as much as testing this many */
   MOST_BATCH_PAIRS = 1 << 21
 };
 
@@ -42,17 +44,19 @@ static uint32_t list_rows(const Candidates *narrowed, uint32_t candidate, uint32
 }
 
 /* Gives the candidates, which still have their keys' stretches, lists of their own. */
-static void list_in_order(Candidates *candidates, const Candidates *narrowed, Arena *arena) {
+static void list_in_order(Candidates *candidates, const Candidates *narrowed, uint32_t most,
+                          Arena *arena) {
   uint32_t first = narrowed->range->row_count;
   size_t capacity = 0;
   for (uint32_t i = 0; i < narrowed->count; i++) {
-    capacity += MIN(narrowed->ends[i] - narrowed->starts[i], MOST_LISTED_PAIRS);
+    capacity += MIN(narrowed->ends[i] - narrowed->starts[i], most);
   }
   capacity = MIN(capacity, MOST_BATCH_PAIRS);
   uint32_t *listed = ARENA_NEW(arena, uint32_t, capacity);
   for (uint32_t i = 0, used = 0; i < narrowed->count; i++) {
-    uint32_t count =
-        list_rows(narrowed, i, (uint32_t)MIN(capacity - used, MOST_LISTED_PAIRS), listed + used);
+    uint32_t worthwhile = (candidates->ends[i] - candidates->starts[i]) / LEAST_ROWS_PER_PAIR;
+    uint32_t room = (uint32_t)MIN(capacity - used, MIN(most, worthwhile));
+    uint32_t count = list_rows(narrowed, i, room, listed + used);
     if (count != NO_ID) {
       candidates->starts[i] = first + used;
       used += count;
@@ -105,7 +109,9 @@ void candidates_narrow(Candidates *candidates, const JoinSpec *spec, const JoinT
   narrowed.bars = range->tree[0] == NULL ? NULL : words.words[1];
   range_index_narrow(range, words, narrowed.starts, narrowed.ends, count);
   if (needs_order(spec, range, words)) {
-    list_in_order(candidates, &narrowed, arena);
+    list_in_order(candidates, &narrowed,
+                  join_filters_probe(spec->kind) ? MOST_LISTED_FOR_MATCH : MOST_LISTED_PAIRS,
+                  arena);
   } else {
     *candidates = narrowed;
   }
