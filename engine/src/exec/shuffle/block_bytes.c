@@ -6,6 +6,8 @@ enum {
   MAX_NUMBER_BYTES = 10,
   /* Below this, clearing LZ4's table costs more than the few bytes saved are worth. */
   MIN_COMPRESSED_PAYLOAD = 256,
+  /* Nearly halves the time for random ids, which hardly shrink, and costs text little. */
+  LZ4_STRIDE = 4,
   LZ4_MAX_RATIO = 255
 };
 
@@ -34,7 +36,8 @@ void block_write_payload(BlockOutput *output, const uint8_t *bytes, size_t size)
   if (output->compress && size >= MIN_COMPRESSED_PAYLOAD && size <= LZ4_MAX_INPUT_SIZE) {
     size_t room = size - size / 8;
     char *compressed = arena_allocate(&output->scratch, room);
-    compressed_size = LZ4_compress_default((const char *)bytes, compressed, (int)size, (int)room);
+    compressed_size =
+        LZ4_compress_fast((const char *)bytes, compressed, (int)size, (int)room, LZ4_STRIDE);
     if (compressed_size > 0) {
       bytes = (const uint8_t *)compressed;
       size = (size_t)compressed_size;
