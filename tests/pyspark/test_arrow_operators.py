@@ -99,13 +99,17 @@ def test_an_empty_partition_calls_the_function(spark, compare):
     assert len(compare(lambda: table.mapInArrow(one, "n long"))) == 5
 
 
-def test_barrier_tasks_meet(spark, compare):
+def test_barrier_tasks_meet(spark, compare, configure):
     def met(frames):
         rows = sum(len(frame) for frame in frames)
         yield pd.DataFrame({"n": [sum(map(int, BarrierTaskContext.get().allGather(str(rows))))]})
 
     table = spark.table("ice.db.t").repartition(2)
     assert compare(lambda: table.mapInPandas(met, "n long", barrier=True)) == [(10000,)] * 2
+    # A third task would find no free core.
+    configure({"spark.sql.adaptive.coalescePartitions.enabled": False})
+    groups = spark.table("ice.db.t").groupBy("k").count()
+    assert compare(lambda: groups.mapInPandas(met, "n long", barrier=True)) == [(7,)] * 2
 
 
 @needs_spark_4
@@ -146,6 +150,16 @@ def test_kept_columns_rejoin_results_of_any_size(spark, compare, configure):
     rows = compare(lambda: varied(spark).withColumn("late", late("id")))
     assert all(row.late.n == row.id for row in rows)
     compare(lambda: varied(spark).select(late("id").alias("late")).groupBy("late.parts").count())
+
+
+def test_kept_columns_spill_while_a_function_reads_ahead(spark, compare):
+    @functions.pandas_udf("long")
+    def last(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
+        yield from list(batches)
+
+    # 600 MB of different texts, which is more than the executor has for tasks.
+    wide = spark.table("ice.db.t").coalesce(1).selectExpr("id", "repeat(md5(string(id)), 1900) t")
+    compare(lambda: wide.select(last("id").alias("n"), "t").selectExpr("sum(n * crc32(t))"))
 
 
 @needs_spark_4

@@ -8,6 +8,7 @@ import org.apache.spark.{ContextAwareIterator, JobArtifactSet, TaskContext}
 import org.apache.spark.api.python.ChainedPythonFunctions
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
+import org.apache.spark.sql.catalyst.plans.{logical, QueryPlan}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.python._
 import org.apache.spark.sql.internal.SQLConf
@@ -89,6 +90,14 @@ object PythonCalls {
   def convert(node: SparkPlan): SparkPlan = (node: @unchecked) match {
     case PythonMapInArrowExec(udf, _, _, isBarrier) => mapping(node, udf, isBarrier, None)
     case MapInPandasExec(udf, _, _, isBarrier) => mapping(node, udf, isBarrier, None)
+  }
+
+  def isBarrier(node: QueryPlan[_]): Boolean = node match {
+    case map: logical.PythonMapInArrow => map.isBarrier
+    case map: logical.MapInPandas => map.isBarrier
+    case map: PythonMapInArrowExec => map.isBarrier
+    case map: MapInPandasExec => map.isBarrier
+    case _ => false
   }
 
   def mostBatchBytes(conf: SQLConf): Option[Long] = None

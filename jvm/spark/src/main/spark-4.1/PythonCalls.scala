@@ -10,6 +10,7 @@ import org.apache.spark.{JobArtifactSet, TaskContext}
 import org.apache.spark.api.python.{ChainedPythonFunctions, PythonEvalType}
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.PythonUDF
+import org.apache.spark.sql.catalyst.plans.{logical, QueryPlan}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.python._
@@ -155,6 +156,14 @@ object PythonCalls {
     case FlatMapGroupsInArrowExec(keys, udf, _, _) => grouping(node, keys, udf, sendsStruct = true)
     case FlatMapGroupsInPandasExec(keys, udf, _, _) =>
       grouping(node, keys, udf, sendsStruct = false)
+  }
+
+  def isBarrier(node: QueryPlan[_]): Boolean = node match {
+    case map: logical.MapInArrow => map.isBarrier
+    case map: logical.MapInPandas => map.isBarrier
+    case map: MapInArrowExec => map.isBarrier
+    case map: MapInPandasExec => map.isBarrier
+    case _ => false
   }
 
   def mostBatchBytes(conf: SQLConf): Option[Long] = Some(conf.arrowMaxBytesPerBatch)

@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, Sample}
 import org.apache.spark.sql.execution.{SampleExec, SparkPlan}
-import org.apache.spark.sql.serac.Version
+import org.apache.spark.sql.serac.{PythonCalls, Version}
 
 import io.serac.spark.nodes.{AnyOrder, MergeRowId, Replacement}
 
@@ -15,6 +15,7 @@ private[planner] object RowPlacement {
   def mattersTo(node: QueryPlan[_]): Boolean = node match {
     case native: Replacement => mattersTo(native.original.plan)
     case _: Sample | _: SampleExec => true
+    case _ if PythonCalls.isBarrier(node) => true // its tasks must all run at once
     case source: SparkPlan if Version.readsStream(source) => true
     case source: LogicalPlan if source.children.isEmpty && source.isStreaming => true
     case _ =>

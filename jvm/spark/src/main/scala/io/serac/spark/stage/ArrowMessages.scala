@@ -1,7 +1,7 @@
 package io.serac.spark.stage
 
-import java.io.ByteArrayOutputStream
-import java.nio.channels.Channels
+import java.nio.ByteBuffer
+import java.nio.channels.WritableByteChannel
 
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
@@ -9,7 +9,9 @@ import scala.util.Using
 
 import org.apache.arrow.memory.{ArrowBuf, ReferenceManager}
 import org.apache.arrow.vector.ipc.WriteChannel
-import org.apache.arrow.vector.ipc.message.{ArrowFieldNode, ArrowRecordBatch, MessageSerializer}
+import org.apache.arrow.vector.ipc.message.{
+  ArrowFieldNode, ArrowRecordBatch, IpcOption, MessageSerializer
+}
 import org.apache.spark.sql.serac.Internals
 import org.apache.spark.sql.types._
 
@@ -48,16 +50,30 @@ private final class ArrowMessages private (largeStrings: Boolean) extends AutoCl
 
   private def message(rows: Int): Array[Byte] =
     Using.resource(new ArrowRecordBatch(rows, nodes.asJava, buffers.asJava)) { batch =>
-      val header = 256 + 16 * (nodes.size + buffers.size)
-      val bytes = new ByteArrayOutputStream(Math.toIntExact(header + batch.computeBodyLength))
-      MessageSerializer.serialize(new WriteChannel(Channels.newChannel(bytes)), batch)
-      bytes.toByteArray
+      val header = MessageSerializer.serializeMetadata(batch, IpcOption.DEFAULT).remaining
+      val size = 8 + (header + 7) / 8 * 8 + batch.computeBodyLength
+      val bytes = ByteBuffer.allocate(Math.toIntExact(size))
+      MessageSerializer.serialize(new WriteChannel(new ArrowMessages.Filling(bytes)), batch)
+      require(!bytes.hasRemaining, "an Arrow message is shorter than its header says")
+      bytes.array
     }
 
   override def close(): Unit = buffers.foreach(_.close())
 }
 
 private object ArrowMessages {
+
+  /** Copies each byte once, where a stream's channel would do so three times. */
+  private final class Filling(target: ByteBuffer) extends WritableByteChannel {
+    override def write(source: ByteBuffer): Int = {
+      val size = source.remaining
+      target.put(source)
+      size
+    }
+
+    override def isOpen: Boolean = true
+    override def close(): Unit = ()
+  }
 
   /** Strings have 64-bit offsets if they are `large`. */
   def of(columns: Seq[ArrowColumn], rows: Int, largeStrings: Boolean): Array[Byte] =
