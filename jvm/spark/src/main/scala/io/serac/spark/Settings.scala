@@ -61,7 +61,7 @@ object Settings {
 
   private val speed = new Section("optimizations")
   val JoinReorder: Setting[Boolean] =
-    speed.switch("joinReorder", "Join order from Iceberg's statistics")
+    speed.switch("joinReorder", "Join order from tables' statistics")
   val BuildFirst: Setting[Boolean] =
     speed.switch("buildFirst", "Holding a join's large side until the small one has run")
   val RuntimeFilters: Setting[Boolean] =

@@ -32,6 +32,9 @@ final class SparkSuite {
           "spark.serac.disabledOperators",
           "SortMergeJoin,ShuffledHashJoin,BroadcastHashJoin,BroadcastNestedLoopJoin");
     }
+    if (request.options().contains("jvmscans")) {
+      System.setProperty("spark.serac.disabledOperators", "FileScan");
+    }
     Class<?> type = Class.forName("org.apache.spark.sql." + request.className());
     Suite suite = (Suite) type.getConstructor().newInstance();
     Args$ defaults = Args$.MODULE$;
