@@ -130,7 +130,7 @@ static void open_columns(ParquetReader *reader) {
 static bool statistics_admit(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     const Column *column = &reader->columns[i];
-    if (column->filtered && column->reader.flat) {
+    if (column->filtered && column->reader.flat && !reader->options.ignores_statistics) {
       reader->statistics[i] =
           statistics_of_chunk(reader->file, &column->reader.leaf, &reader->group_arena);
     } else if (column->filtered) {

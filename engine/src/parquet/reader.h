@@ -12,12 +12,13 @@
 #include "parquet/row_filter.h"
 #include "parquet/shape.h"
 
-/* Switches, none of which changes what is read. */
+/* Switches, none of which changes what is read of a sound file. */
 typedef struct {
   bool prune_pages;
   bool prune_by_dictionary;
   bool prune_by_bloom_filter;
-  bool late_decoding; /* if false, every column is decoded before any row is filtered */
+  bool late_decoding;      /* if false, every column is decoded before any row is filtered */
+  bool ignores_statistics; /* of row groups */
 } ParquetReadOptions;
 
 typedef struct {

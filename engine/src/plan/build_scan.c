@@ -35,7 +35,8 @@ static FileReader *build_parquet(const Builder *builder, const Serac__Scan *mess
   ParquetReadOptions options = {.prune_pages = parquet->prune_pages,
                                 .prune_by_dictionary = parquet->prune_by_dictionary,
                                 .prune_by_bloom_filter = parquet->prune_by_bloom_filter,
-                                .late_decoding = parquet->late_decoding};
+                                .late_decoding = parquet->late_decoding,
+                                .ignores_statistics = parquet->ignores_statistics};
   FileReader *reader = parquet_split_reader_create(builder->context, request, options,
                                                    builder->execution->batch_rows);
   if (parquet->spark != NULL) {

@@ -240,6 +240,28 @@ class ParquetFilesTest {
     sameAnswer(placed, succeeded("stock", answers.head), succeeded("Serac", answers.last))
   }
 
+  @Test def prunesUnlessSparkIsToldNotTo(): Unit = {
+    write("SELECT id FROM range(40000)", "parquet.block.size" -> "50000")
+    view("id LONG")
+    def pruned(settings: (String, String)*) =
+      nativeLikeStock(spark, "SELECT * FROM t WHERE id = 7", settings: _*)
+        .named("SeracScan").head.metrics("prunedRows").value
+    assertTrue(pruned() > 30000)
+    assertEquals(0L, pruned("spark.sql.parquet.filterPushdown" -> "false"))
+  }
+
+  @Test def aPlanThatRunsAgainReadsTheSameFiles(): Unit =
+    for (settings <- Seq(TestSession.Stock, TestSession.Lenient)) {
+      TestSession.withSettings(spark, settings) {
+        spark.sql("CREATE TABLE spark_catalog.default.again USING parquet AS SELECT 1 id")
+        val query = spark.table("spark_catalog.default.again")
+        assertEquals(1, query.collect().length)
+        spark.sql("INSERT INTO spark_catalog.default.again VALUES (2)")
+        assertEquals(1, query.collect().length)
+        spark.sql("DROP TABLE spark_catalog.default.again")
+      }
+    }
+
   @Test def readsAStreamOfFiles(): Unit = {
     (1 to 2).foreach(_ => write("SELECT id FROM range(10)"))
     val query = spark.readStream.schema("id LONG").option("maxFilesPerTrigger", 1)

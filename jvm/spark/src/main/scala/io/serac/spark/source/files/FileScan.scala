@@ -42,6 +42,7 @@ final class FileScan private (
   private lazy val estimates = FileEstimates.of(original)
   private lazy val estimate =
     estimates.summary(node.relation, node.partitionFilters, node.dataFilters)
+  private var planned = Option.empty[(Seq[Expression], StockPlan)]
   private lazy val identity = (node.canonicalized, keepsTasks, columns)
 
   override def name: String =
@@ -87,10 +88,19 @@ final class FileScan private (
         name -> SQLMetrics.createMetric(spark, title)
       }
 
+  /** As on stock, a plan that runs again reads the files that it first listed. */
+  private def planFor(pruning: Seq[Expression]): StockPlan = synchronized {
+    if (!planned.exists(_._1 == pruning)) {
+      val pruned = node.copy(partitionFilters = node.partitionFilters ++ pruning)
+      planned = Some((pruning, new StockPlan(pruned)))
+    }
+    planned.get._2
+  }
+
   override def read(request: TableScan.Request): TableScan.Work = {
     import request.{session, stage}
     val conf = session.sessionState.conf
-    val plan = new StockPlan(node.copy(partitionFilters = node.partitionFilters ++ request.pruning))
+    val plan = planFor(request.pruning)
     val typed = columns.zip(request.types)
     val feeds = new FileFeeds(plan, format, described.constants(typed), request.input, conf)
     val stock = plan.tasks.toIndexedSeq.map(feeds.of)

@@ -60,6 +60,16 @@ private[spark] object ParquetFormat extends NativeFormat {
     case other => other == Version.Variant
   }
 
+  /** People turn pruning off for files whose writer got the statistics wrong. */
+  private def trustsMetadata(reading: Reading): Boolean = {
+    import reading.{conf, hadoop}
+    conf.parquetFilterPushDown && conf.parquetFilterPushDownDate &&
+    conf.parquetFilterPushDownTimestamp && conf.parquetFilterPushDownDecimal &&
+    conf.parquetFilterPushDownStringPredicate &&
+    Seq("stats", "columnindex", "dictionary", "bloom")
+      .forall(kind => hadoop.getBoolean(s"parquet.filter.$kind.enabled", true))
+  }
+
   override def describe(reading: Reading, message: proto.Scan.Builder): Unit = {
     import reading.conf
     val options = new ParquetOptions(reading.node.relation.options, conf)
@@ -73,6 +83,10 @@ private[spark] object ParquetFormat extends NativeFormat {
       .setNanosAsLong(conf.legacyParquetNanosAsLong)
       .setWidens(Version.widensParquetTypes)
     val files = ParquetFiles.message(conf).setSpark(spark)
+    if (!trustsMetadata(reading)) {
+      files.setIgnoresStatistics(true).setPrunePages(false).setPruneByBloomFilter(false)
+        .setPruneByDictionary(false)
+    }
     // A rehearsal must meet every page that Spark's reader would.
     if (message.getFiles.getRehearses) files.setLateDecoding(false)
     message.setParquet(files): Unit
