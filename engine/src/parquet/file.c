@@ -236,7 +236,7 @@ bool parquet_file_property(const ParquetFile *file, const char *key, SeracBytes 
         thrift_skip(&thrift, field.type);
       }
     }
-    if (pair[0].size == strlen(key) && starts_with(pair[0], key)) {
+    if (pair[0].data != NULL && pair[0].size == strlen(key) && starts_with(pair[0], key)) {
       *value = pair[1];
       found = true;
     }

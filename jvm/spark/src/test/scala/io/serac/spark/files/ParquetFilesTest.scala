@@ -99,7 +99,7 @@ class ParquetFilesTest {
   @Test def findsColumnsByFieldId(): Unit = {
     def id(n: Long) = new MetadataBuilder().putLong("parquet.field.id", n).build()
     def read(settings: (String, String)*) = {
-      val schema = new StructType().add("b", LongType, true, id(1)).add("c", LongType)
+      val schema = new StructType().add("b", LongType, true, id(1)).add("c", LongType, true, id(3))
         .add("a", LongType, true, id(9))
       spark.read.schema(schema).parquet(folder.toString).createOrReplaceTempView("t")
       compare("SELECT * FROM t", settings: _*)
@@ -109,6 +109,11 @@ class ParquetFilesTest {
       _.append("a", 1L).append("b", 2L).append("c", 3L))
     assertEquals(Some(0), read())
     assertEquals(Some(0), read(byId))
+    val mixed = new StructType().add("x", LongType, true, id(1)).add("a", LongType)
+    spark.read.schema(mixed).parquet(folder.toString).createOrReplaceTempView("mixed")
+    val reasons =
+      TestSession.withSettings(spark, Map(byId))(Plans.fallbacks(spark, "SELECT * FROM mixed"))
+    assertTrue(reasons.exists(_.contains("ids to only some fields")), reasons.toString)
     write("SELECT 4L a, 5L b, 6L c")
     assertEquals(None, read(byId))
     assertEquals(Some(1), read(byId, "spark.sql.parquet.fieldId.read.ignoreMissing" -> "true"))

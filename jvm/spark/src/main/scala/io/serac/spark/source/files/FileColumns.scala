@@ -114,14 +114,19 @@ private object FileColumns {
     if (Character.toLowerCase(upper) == letter) upper else letter
   }
 
+  /** Whether a type, or one within it, is wanted. */
+  def holds(dataType: DataType)(wanted: DataType => Boolean): Boolean =
+    wanted(dataType) ||
+      (dataType match {
+        case StructType(fields) => fields.exists(field => holds(field.dataType)(wanted))
+        case ArrayType(element, _) => holds(element)(wanted)
+        case MapType(key, value, _) => holds(key)(wanted) || holds(value)(wanted)
+        case _ => false
+      })
+
   /** The engine's names end at a zero byte. */
-  def hasZeroInName(field: StructField): Boolean = {
-    def within(dataType: DataType): Boolean = dataType match {
-      case StructType(fields) => fields.exists(hasZeroInName)
-      case ArrayType(element, _) => within(element)
-      case MapType(key, value, _) => within(key) || within(value)
-      case _ => false
-    }
-    field.name.indexOf(0) >= 0 || within(field.dataType)
+  def hasZeroInName(schema: StructType): Boolean = holds(schema) {
+    case StructType(fields) => fields.exists(_.name.indexOf(0) >= 0)
+    case _ => false
   }
 }

@@ -197,6 +197,6 @@ object FileScan {
   private def whyNotColumns(node: FileSourceScanExec): Option[String] =
     node.output.find(column => !Types.isSupported(column.dataType))
       .map(column => s"column ${column.name} has the type ${column.dataType.sql}")
-      .orElse(Option.when(node.requiredSchema.exists(FileColumns.hasZeroInName))(
+      .orElse(Option.when(FileColumns.hasZeroInName(node.requiredSchema))(
         "a column's name has a zero byte"))
 }

@@ -6,12 +6,15 @@ import org.apache.spark.sql.catalyst.expressions.FileSourceGeneratedMetadataStru
 import org.apache.spark.sql.catalyst.util.RebaseDateTime
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources.FileFormat
-import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetOptions}
+import org.apache.spark.sql.execution.datasources.parquet.{
+  ParquetFileFormat, ParquetOptions, ParquetUtils
+}
 import org.apache.spark.sql.serac.Version
 import org.apache.spark.sql.types._
 
 import io.serac.proto
 import io.serac.spark.source.ParquetFiles
+import io.serac.spark.source.files.FileColumns.holds
 
 /** Parquet files, and the Delta tables that are nothing more. */
 private[spark] object ParquetFormat extends NativeFormat {
@@ -26,11 +29,23 @@ private[spark] object ParquetFormat extends NativeFormat {
 
   override def isColumnar: Boolean = true
 
-  override def whyNot(node: FileSourceScanExec): Option[String] =
-    whyNotDelta(node).orElse(node.requiredSchema.flatMap(whyNotColumn(_)).headOption).orElse {
-      Option.when(node.relation.dataSchema.exists(_.name.equalsIgnoreCase(FileColumns.RowIndex)))(
-        s"a column has the name ${FileColumns.RowIndex}, which Spark reserves")
-    }
+  override def whyNot(node: FileSourceScanExec): Option[String] = {
+    val stored = StructType(node.requiredSchema.filter(_.name != FileColumns.RowIndex))
+    val isReserved = node.relation.dataSchema.exists(_.name.equalsIgnoreCase(FileColumns.RowIndex))
+    whyNotDelta(node)
+      .orElse(stored.flatMap(whyNotColumn(_)).headOption)
+      .orElse(Option.when(isReserved)(s"Spark reserves the column name ${FileColumns.RowIndex}"))
+      .orElse(Option.when(node.conf.parquetFieldIdReadEnabled && holds(stored)(mayShareAColumn))(
+        "its schema repeats a field id, or gives ids to only some fields"))
+  }
+
+  /** Spark refuses a file in which two wanted fields find the same one. */
+  private def mayShareAColumn(dataType: DataType): Boolean = dataType match {
+    case StructType(fields) =>
+      val ids = fields.filter(ParquetUtils.hasFieldId).map(ParquetUtils.getFieldId).distinct
+      ids.nonEmpty && ids.length < fields.length
+    case _ => false
+  }
 
   private def whyNotDelta(node: FileSourceScanExec): Option[String] = {
     def member(owner: AnyRef, name: String) = owner.getClass.getMethod(name).invoke(owner)
@@ -45,18 +60,14 @@ private[spark] object ParquetFormat extends NativeFormat {
   }
 
   private def whyNotColumn(column: StructField): Option[String] =
-    if (holdsVariant(column.dataType)) Some(s"column ${column.name} holds a variant")
+    if (holds(column.dataType)(isVariant)) Some(s"column ${column.name} holds a variant")
     else {
-      Option.when(
-        FileSourceGeneratedMetadataStructField.unapply(column).isDefined &&
-          column.name != FileColumns.RowIndex)(s"Spark generates column ${column.name}")
+      FileSourceGeneratedMetadataStructField.unapply(column)
+        .map(_ => s"Spark generates column ${column.name}")
     }
 
-  private def holdsVariant(dataType: DataType): Boolean = dataType match {
-    case StructType(fields) =>
-      fields.exists(field => field.metadata.contains(VariantField) || holdsVariant(field.dataType))
-    case ArrayType(element, _) => holdsVariant(element)
-    case MapType(key, value, _) => holdsVariant(key) || holdsVariant(value)
+  private def isVariant(dataType: DataType): Boolean = dataType match {
+    case StructType(fields) => fields.exists(_.metadata.contains(VariantField))
     case other => other == Version.Variant
   }
 
