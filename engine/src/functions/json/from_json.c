@@ -45,8 +45,8 @@ static Fit judge_malformed(JsonFilling *self, const JsonColumn *column, Type typ
 
 static Fit fill_row(JsonFilling *self, JsonColumn *column, Type type) {
   const JsonToken *root = self->document.root;
-  if (root == NULL || !is_entered(type, root)) {
-    bool has_rows = root != NULL && root->kind == JSON_ARRAY;
+  if (!is_entered(type, root)) {
+    bool has_rows = root->kind == JSON_ARRAY;
     return has_rows && (self->options & PARSE_READS_LINES) != 0 ? FIT_UNSURE : FIT_NOT;
   }
   if (self->document.status != JSON_FINE) {

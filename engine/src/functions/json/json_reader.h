@@ -52,7 +52,7 @@ typedef struct __attribute__((packed)) {
 typedef struct {
   const uint8_t *text;
   JsonStatus status;     /* reading a value may make it JSON_UNUSUAL */
-  const JsonToken *root; /* NULL if it cannot be read; whole only if the status is JSON_FINE */
+  const JsonToken *root; /* a JSON_END if there is none; whole only if the status is JSON_FINE */
   const JsonToken *broken_name; /* of the root's field in whose value the fault lies, or NULL */
   Writer *scratch;              /* the latest string that was decoded */
 } JsonDocument;
@@ -62,9 +62,10 @@ void json_index(Writer *out, Writer *scratch, Text text, unsigned dialect);
 
 /* An index starts with a token that holds the status, and the broken name's number. */
 ALWAYS_INLINE JsonDocument json_open(Text text, Text index, Writer *scratch) {
+  static const JsonToken none = {.kind = JSON_END};
   const JsonToken *head = (const JsonToken *)index.data;
   return (JsonDocument){text.data, (JsonStatus)head->kind,
-                        index.size > sizeof *head ? head + 1 : NULL,
+                        index.size > sizeof *head ? head + 1 : &none,
                         head->extent == 0 ? NULL : head + head->extent, scratch};
 }
 

@@ -4,7 +4,7 @@ import java.io.ByteArrayOutputStream
 import java.nio.charset.StandardCharsets.{UTF_16LE, UTF_8}
 import java.util.zip.GZIPOutputStream
 
-import scala.util.{Random, Try, Using}
+import scala.util.{Random, Using}
 
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.Test
@@ -90,9 +90,17 @@ class JsonFilesTest {
         ", _corrupt_record STRING"
       files.view(schema).compare()
       files.compare("SELECT b FROM t WHERE a IS NULL")
-      def inferred(settings: Map[String, String]) =
-        TestSession.withSettings(spark, settings)(Try(files.load("", Map.empty).schema).toOption)
-      assertEquals(inferred(TestSession.Stock), inferred(Map.empty))
+      assertEquals(
+        files.infer(Map.empty, TestSession.Stock)._1,
+        files.infer(Map.empty, TestSession.Lenient)._1)
     }
+  }
+
+  @Test def sparkInfersFromFewLines(): Unit = {
+    val files = json(numbered(9000) ++ Seq("oops", """{"id":0.5,"late":{"a":[true]}}""", "{"): _*)
+    val (stock, all) = files.infer(Map.empty, TestSession.Stock)
+    val (serac, few) = files.infer(Map.empty, TestSession.Lenient)
+    assertEquals((Right(4), 9003L), (stock.map(_.size), all))
+    assertEquals((stock, 3L), (serac, few))
   }
 }

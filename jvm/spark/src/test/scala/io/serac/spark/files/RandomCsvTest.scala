@@ -1,10 +1,8 @@
 package io.serac.spark.files
 
 import scala.jdk.CollectionConverters._
-import scala.util.{Random, Try}
+import scala.util.Random
 
-import org.apache.spark.scheduler.SparkListenerTaskEnd
-import org.apache.spark.sql.serac.Events
 import org.junit.jupiter.api.{DynamicTest, Test, TestFactory}
 import org.junit.jupiter.api.Assertions._
 
@@ -148,26 +146,13 @@ class RandomCsvTest {
     }
   }
 
-  /** Returns the schema or the error's class, and how many lines reached Spark's inference. */
-  private def infer(
-      files: TextFiles,
-      options: Map[String, String],
-      settings: Map[String, String]) = {
-    lazy val schema = Try(TestSession.withSettings(spark, settings)(files.load("", options).schema))
-    val lines = Events.during(spark)(schema).collect {
-      case end: SparkListenerTaskEnd if end.taskMetrics != null =>
-        end.taskMetrics.inputMetrics.recordsRead
-    }
-    (schema.toEither.left.map(_.getClass), lines.sum)
-  }
-
   @TestFactory def inferredTypesAreStocks(): java.util.List[DynamicTest] = seeded(6) { draw =>
     val files = new TextFiles(spark, "csv").write(draw.runs(60))
     val options = draw.options -- Seq("multiLine", "encoding") ++
       Map("inferSchema" -> "true", "header" -> "true")
     assertEquals(
-      infer(files, options, TestSession.Stock)._1,
-      infer(files, options, TestSession.Lenient)._1)
+      files.infer(options, TestSession.Stock)._1,
+      files.infer(options, TestSession.Lenient)._1)
   }
 
   @Test def sparkInfersFromFewLines(): Unit = {
@@ -177,8 +162,8 @@ class RandomCsvTest {
       ("a,b,c,d,e,f" +: rows :+ "a,b,c,d,e,f" :+ "3000000000,1,2020-01-02 03:04:05").mkString("\n")
     val files = new TextFiles(spark, "csv").write(text)
     val options = Map("inferSchema" -> "true", "header" -> "true")
-    val (stock, all) = infer(files, options, TestSession.Stock)
-    val (serac, few) = infer(files, options, TestSession.Lenient)
+    val (stock, all) = files.infer(options, TestSession.Stock)
+    val (serac, few) = files.infer(options, TestSession.Lenient)
     assertEquals(stock, serac)
     assertEquals(
       Right("struct<a:bigint,b:double,c:timestamp,d:string,e:string,f:decimal(21,0)>"),
@@ -186,7 +171,7 @@ class RandomCsvTest {
     assertTrue(all > 50000 && few < 5000, s"$all lines, and $few")
     val sampled = options + ("samplingRatio" -> "0.3")
     assertEquals(
-      infer(files, sampled, TestSession.Stock)._1,
-      infer(files, sampled, TestSession.Lenient)._1)
+      files.infer(sampled, TestSession.Stock)._1,
+      files.infer(sampled, TestSession.Lenient)._1)
   }
 }

@@ -3,7 +3,12 @@ package io.serac.spark.files
 import java.nio.charset.StandardCharsets.UTF_8
 import java.nio.file.{Files, Path}
 
+import scala.util.Try
+
+import org.apache.spark.scheduler.SparkListenerTaskEnd
 import org.apache.spark.sql.{DataFrame, SparkSession}
+import org.apache.spark.sql.serac.Events
+import org.apache.spark.sql.types.StructType
 import org.junit.jupiter.api.Assertions._
 
 import io.serac.spark.source.files.FileScan
@@ -26,6 +31,18 @@ final class TextFiles(spark: SparkSession, format: String) {
   def load(schema: String, options: Map[String, String]): DataFrame = {
     val reader = spark.read.format(format).options(options)
     (if (schema.isEmpty) reader else reader.schema(schema)).load(folder.toString)
+  }
+
+  /** The inferred schema or the error's class, and how many lines Spark read for it. */
+  def infer(
+      options: Map[String, String],
+      settings: Map[String, String]): (Either[Class[_], StructType], Long) = {
+    lazy val schema = Try(TestSession.withSettings(spark, settings)(load("", options).schema))
+    val lines = Events.during(spark)(schema).collect {
+      case end: SparkListenerTaskEnd if end.taskMetrics != null =>
+        end.taskMetrics.inputMetrics.recordsRead
+    }
+    (schema.toEither.left.map[Class[_]](_.getClass), lines.sum)
   }
 
   def view(schema: String, options: (String, String)*): TextFiles = {
