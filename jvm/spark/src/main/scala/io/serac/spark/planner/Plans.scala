@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.serac.{NativeWrite, SeracWriteFilesExec}
 
+import io.serac.spark.Settings
 import io.serac.spark.nodes.{NativeExchange, SeracExec, SeracScanExec}
 import io.serac.spark.planner.convert.{Caches, LateScans}
 import io.serac.spark.planner.explain.Fallbacks
@@ -36,7 +37,7 @@ private[planner] object Plans {
   /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
   def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
     case _: SeracExec | _: NativeExchange | _: NativeWrite | _: SeracWriteFilesExec => true
-    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase => true
+    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase => Settings.isOn(plan.conf)
     case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
 
