@@ -7,7 +7,8 @@
 static const uint32_t HASH_STRIDE = 0x9E3779B9;
 
 enum {
-  PREFETCH_ROWS = 16
+  PREFETCH_ROWS = 16,
+  PREFETCH_VIEW_ROWS = 32
 };
 
 /* Values to compare: values[positions[i]]. */
@@ -46,7 +47,7 @@ ALWAYS_INLINE Int128 decimal_at(Side side, size_t row) {
 static void compare_strings(Side left, Side right, uint32_t count, uint8_t *restrict differs) {
   const StringView *stored = right.values;
   for (size_t i = 0; i < count; i++) {
-    __builtin_prefetch(&stored[right.positions[MIN(i + 2 * PREFETCH_ROWS, count - 1)]]);
+    __builtin_prefetch(&stored[right.positions[MIN(i + PREFETCH_VIEW_ROWS, count - 1)]]);
     const StringView *ahead = &stored[right.positions[MIN(i + PREFETCH_ROWS, count - 1)]];
     const uint8_t *bytes = string_data(ahead);
     __builtin_prefetch(bytes);
