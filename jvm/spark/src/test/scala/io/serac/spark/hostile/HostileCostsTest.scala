@@ -36,19 +36,24 @@ class HostileCostsTest {
   /** Serac is given a costlier query with the same answer. */
   @Test
   def noticesEachCost(): Unit = {
-    def gathered(rows: String) = s"SELECT sign(size(collect_list(id))) FROM range(0, $rows, 1, 1)"
+    def gathered(rows: String) =
+      s"SELECT sign(size(collect_list(id))) FROM range(0, $rows, 1, 1) GROUP BY id < 0"
     def hashed(rows: String) =
       s"SELECT sign(count(*)) FROM (SELECT id % 2, max(md5(string(id))) m " +
         s"FROM range(0, $rows, 1, 1) GROUP BY 1) WHERE m > ''"
+    search.meter.run(hashed("1"), TestSession.Stock) // loading Spark's classes would hide the cost
     for ((what, costly) <- Seq(
-        Judge.Slower -> hashed("1000000"),
-        Judge.TimeGrows -> hashed("20000 * # * #"),
+        Judge.Slower -> hashed("6000000"),
+        Judge.TimeGrows -> hashed("50000 * # * #"),
         Judge.MemoryGrows -> gathered("60000 * # * #"))) {
       val verdict = new Judge({ (settings, scale) =>
         val sql = if (settings == TestSession.Lenient) costly else hashed("#")
         search.meter.run(sql.replace("#", scale.toString), settings)
       }).everything(comparesLarge = false)
-      assertEquals(Some(what), Option(verdict).collect { case Fault(found, _) => found })
+      assertEquals(
+        Some(what),
+        Option(verdict).collect { case Fault(found, _) => found },
+        s"$verdict")
     }
   }
 }
