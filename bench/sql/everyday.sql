@@ -88,11 +88,11 @@ SELECT kind, avg(12742 * asin(sqrt(pow(sin(radians(latitude - 52.5) / 2), 2)
 FROM events GROUP BY kind;
 
 -- name: explode
-SELECT sku, sum(quantity * price) AS revenue FROM events LATERAL VIEW inline(basket)
+SELECT sku, sum(quantity * price) AS revenue FROM events LATERAL VIEW inline(basket) items
 GROUP BY sku ORDER BY revenue DESC, sku LIMIT 20;
 
 -- name: explode-map
-SELECT key, value, count(*) FROM events LATERAL VIEW explode(properties) GROUP BY 1, 2;
+SELECT key, value, count(*) FROM events LATERAL VIEW explode(properties) pairs GROUP BY 1, 2;
 
 -- name: fold
 SELECT kind, sum(aggregate(basket, 0D, (total, item) -> total + item.quantity * item.price)) FROM events GROUP BY kind;
