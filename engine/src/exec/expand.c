@@ -58,10 +58,15 @@ static Vector interleave(Expand *self, Copies copies, uint32_t column) {
     const Vector *source = chosen(&self->spec, input, copies.ordinals[i], column);
     const void *value = vector_value(source, copies.rows[i]);
     nulls[i] = vector_is_null(source, copies.rows[i]);
-    if (source->storage == storage) {
-      memcpy(values + width * i, value, width);
-    } else {
+    /* Copies of a size that the compiler knows are no calls. */
+    if (source->storage != storage) {
       ((Int128 *)values)[i] = *(const int64_t *)value;
+    } else if (width == sizeof(uint64_t)) {
+      memcpy(values + width * i, value, sizeof(uint64_t));
+    } else if (width == sizeof(StringView)) {
+      memcpy(values + width * i, value, sizeof(StringView));
+    } else {
+      memcpy(values + width * i, value, width);
     }
   }
   return (Vector){.type = first->type,
@@ -98,8 +103,9 @@ Operator *expand_create(Operator *input, ExpandSpec spec) {
   for (uint32_t i = 0; i < spec.width; i++) {
     types[i] = input->schema.types[spec.columns[i]];
   }
-  Expand *self = operator_create(input->execution, sizeof *self, (Schema){types, spec.width},
-                                 spec.keeps_order ? step_by_row : step_by_choice);
+  Expand *self =
+      operator_create(input->execution, sizeof *self, (Schema){types, spec.width},
+                      spec.keeps_order && spec.choice_count > 1 ? step_by_row : step_by_choice);
   self->input = input;
   self->spec = spec;
   self->most_copies = schema_rows_within(self->base.schema, input->execution->batch_rows);

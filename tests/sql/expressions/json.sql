@@ -19,3 +19,7 @@ SELECT p.k, sum(p.o.x), count(p) FROM parsed GROUP BY 1;
 SELECT p.k, max(p.o.x), count_if(p IS NULL) FROM parsed GROUP BY 1;
 SELECT id, p.k, p._corrupt_record FROM parsed;
 SELECT id, p.k, p.o FROM (SELECT id, from_json('{"k":1,"tags":{"a":tru,"o":2}' || j, 'k INT, o INT, tags STRUCT<a: INT>') p FROM t) WHERE id < 9;
+
+-- The keys and the arguments of an aggregate share one parse.
+SELECT get_json_object(j, '$.k'), id % 2, count(get_json_object(j, '$.k')), max(get_json_object(j, '$.o.x')), sum(id)
+FROM t WHERE get_json_object(j, '$.tags[0]') = 'a' GROUP BY 1, 2;

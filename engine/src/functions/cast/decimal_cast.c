@@ -6,6 +6,7 @@
 
 #include "functions/number/decimal.h"
 #include "functions/number/integer.h"
+#include "functions/number/real.h"
 #include "functions/number/real_digits.h"
 #include "functions/row.h"
 #include "vector/integers.h"
@@ -120,6 +121,10 @@ ALWAYS_INLINE double nearest_double(const Conversion *conversion, Int128 value) 
   if (LIKELY(decimal_magnitude(value) < (UInt128)1 << 53 &&
              conversion->scale <= DOUBLE_EXACT_POWER)) {
     return (double)(int64_t)value / conversion->real_unit;
+  }
+  if (decimal_magnitude(value) >> 64 == 0) {
+    double size = real_nearest((uint64_t)decimal_magnitude(value), -conversion->scale, false);
+    return value < 0 ? -size : size;
   }
   return strtod(scientific(value, conversion->scale).text, NULL);
 }
