@@ -88,7 +88,7 @@ SELECT k, r FROM totals WHERE n + rand() >= 1;
 -- @fallback not deterministic
 -- @plan SeracHashAggregate
 SELECT k, r FROM totals WHERE n + sin(randn(1)) / 4 >= 0.5;
--- @fallback not deterministic
+-- @fallback Spark decides
 SELECT /*+ BROADCAST(every) */ share FROM shares JOIN every USING (k) WHERE tag + sin(randn(1)) / 4 >= 0.5;
 -- @fallback sentences
 SELECT k, r FROM totals WHERE size(sentences(string(n))) = 1 AND n != 0;

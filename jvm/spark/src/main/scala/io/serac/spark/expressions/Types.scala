@@ -138,9 +138,10 @@ object Types {
         val value = new BigDecimal(new BigInteger(bytes.reverse), decimalType.scale)
         Decimal(value, value.precision.max(decimalType.precision), decimalType.scale)
       case _ if isPacked(t) =>
-        val header = buffer(16).putLong(0).putLong(16L << 32 | bytes.length)
+        val size = 16 + (bytes.length + 7) / 8 * 8 // a variant is not padded, but a row must be
+        val whole = buffer(size).putLong(0).putLong(16L << 32 | bytes.length).put(bytes)
         val row = new UnsafeRow(1)
-        row.pointTo(header.array ++ bytes, 16 + bytes.length)
+        row.pointTo(whole.array, size)
         row.get(0, t)
       case _ => throw unsupported(t)
     }
