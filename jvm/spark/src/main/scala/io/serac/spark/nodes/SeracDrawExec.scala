@@ -55,6 +55,8 @@ case class SeracDrawExec(draw: Draw, child: SparkPlan)(val original: Original)
     extends UnaryExecNode
     with LazyReplacement {
 
+  override lazy val deterministic: Boolean = false
+
   override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val passed = columns.filter(_ < child.output.size)
     val input = stage.newInput()

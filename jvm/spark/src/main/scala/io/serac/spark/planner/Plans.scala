@@ -4,7 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{DynamicPruningExpression, Lite
 import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, PartitioningCollection}
 import org.apache.spark.sql.execution.{DataSourceScanExec, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{ExchangeQueryStageExec, QueryStageExec}
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
 import org.apache.spark.sql.serac.{NativeWrite, SeracWriteFilesExec}
 
@@ -37,7 +37,7 @@ private[planner] object Plans {
   /** Whether EXPLAIN has anything of Serac's to show for a converted plan. */
   def concernsSerac(plan: SparkPlan): Boolean = contains(plan) {
     case _: SeracExec | _: NativeExchange | _: NativeWrite | _: SeracWriteFilesExec => true
-    case _: DataSourceScanExec | _: DataSourceV2ScanExecBase => Settings.isOn(plan.conf)
+    case _: DataSourceScanExec | _: BatchScanExec => Settings.isOn(plan.conf)
     case node => LateScans.verdict(node).isDefined || node.getTagValue(Fallbacks.Reason).isDefined
   }
 
