@@ -15,13 +15,15 @@ object Rows {
   private val ChunkBytes = 256 << 10
 
   /** Each row lasts until the next. */
-  def ofBatches(batches: Iterator[ColumnarBatch], types: Array[DataType]): Iterator[InternalRow] =
-    batches.flatMap(_.rowIterator().asScala).map(UnsafeProjection.create(types))
+  def ofBatches(batches: Iterator[ColumnarBatch], types: Array[DataType]): Iterator[InternalRow] = {
+    lazy val toUnsafe = UnsafeProjection.create(types) // which takes longer than an empty task
+    batches.flatMap(_.rowIterator().asScala.map(toUnsafe))
+  }
 
   /** Packs rows into the chunks of a row source. */
   def toChunks(rows: Iterator[InternalRow], types: Array[DataType]): Iterator[Array[Byte]] = {
     lazy val toUnsafe = UnsafeProjection.create(types)
-    var chunk = new Array[Byte](ChunkBytes)
+    var chunk = Array.emptyByteArray
     Iterator.continually(rows).takeWhile(_.hasNext).map { _ =>
       var size = 0
       while (size < ChunkBytes && rows.hasNext) {
@@ -30,7 +32,8 @@ object Rows {
           case other => toUnsafe(other)
         }
         val end = Math.addExact(size + 8, row.getSizeInBytes)
-        if (end > chunk.length) chunk = Arrays.copyOf(chunk, end)
+        if (end > chunk.length) chunk =
+          Arrays.copyOf(chunk, math.max(end, math.min(4 * end.toLong, ChunkBytes.toLong).toInt))
         Platform.putLong(chunk, Platform.BYTE_ARRAY_OFFSET.toLong + size, row.getSizeInBytes.toLong)
         row.writeToMemory(chunk, Platform.BYTE_ARRAY_OFFSET.toLong + size + 8)
         size = end

@@ -80,7 +80,9 @@ final class Judge(run: (Map[String, String], Int) => Run) {
         measure(engine(Large)) > MostGrowth * measure(engine(Small)).max(floor)
       grows(serac) && !grows(stock)
     }
-    if (outgrows(_.peakBytes, LeastBytes)) Some(MemoryGrows)
+    // Stock starts with whole pages, which hide its growth.
+    def endsLarger = serac(Large).peakBytes > 1.1 * stock(Large).peakBytes
+    if (outgrows(_.peakBytes, LeastBytes) && endsLarger) Some(MemoryGrows)
     else if (outgrows(_.taskSeconds, LeastSeconds)) Some(TimeGrows)
     else Option.when(Seq(Small, Large).exists(n =>
       serac(n).seconds > MostRatio * stock(n).seconds))(Slower)

@@ -29,14 +29,15 @@ private final class DirectShuffleReader(
     .toSeq
   private var current = Option.empty[BlockId]
 
-  private val plainStreams = new SerializerManager(BlockSerializer, NoSettings) {
+  private def plainStreams = new SerializerManager(BlockSerializer, NoSettings) {
     override def wrapStream(block: BlockId, stream: InputStream): InputStream = {
       current = Some(block)
       stream
     }
   }
 
-  private val records = new BlockStoreShuffleReader(
+  private val records = if (outputs.forall(_._2.isEmpty)) Iterator.empty
+  else new BlockStoreShuffleReader(
     dependency.shuffleHandle.asInstanceOf[BaseShuffleHandle[Int, _, Array[Byte]]],
     outputs.iterator,
     task,
