@@ -64,8 +64,7 @@ static Vector draw_column(Draw *self, const Batch *rows) {
   bool is_text = self->kind == DRAW_UUID;
   size_t width = is_text ? sizeof(StringView) : sizeof(uint64_t);
   void *values = arena_allocate_zeroed(arena, width * batch_extent(rows));
-  uint8_t *texts =
-      is_text ? ARENA_NEW(arena, uint8_t, (size_t)UUID_CHARACTERS * rows->row_count) : NULL;
+  uint8_t *texts = arena_allocate(arena, is_text ? (size_t)UUID_CHARACTERS * rows->row_count : 0);
   for (uint32_t i = 0; i < rows->row_count; i++) {
     uint32_t at = batch_position(rows, i);
     switch (self->kind) {

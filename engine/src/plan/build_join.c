@@ -21,7 +21,7 @@ static JoinBounds build_bounds(const Builder *builder, Serac__Bound *const *mess
                                Schema input) {
   builder_require(builder, count <= MOST_BOUNDS, "at most two bounds in a join");
   JoinBounds bounds = {.count = (uint32_t)count};
-  for (size_t i = 0; i < count; i++) {
+  for (uint32_t i = 0; i < bounds.count; i++) {
     JoinBound *bound = &bounds.items[i];
     bound->value = build_expression(builder, messages[i]->value, input);
     builder_require(builder, !type_is_packed(bound->value->type), "a bound that is not nested");
@@ -41,7 +41,7 @@ static void check_bounds(const Builder *builder, const JoinSpec *spec) {
                   spec->probe_bounds.count == built->count &&
                       (built->count == 0 || spec->condition != NULL),
                   "a condition and both sides for each bound");
-  for (uint32_t i = 0; i < built->count; i++) {
+  for (uint32_t i = 0; i < MIN(built->count, spec->probe_bounds.count); i++) {
     Type probe = spec->probe_bounds.items[i].value->type;
     Type build = built->items[i].value->type;
     builder_require(builder,
