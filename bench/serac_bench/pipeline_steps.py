@@ -118,7 +118,8 @@ def _reports(spark: SparkSession) -> None:
 
 def _export(spark: SparkSession) -> None:
     rows = spark.table("silver").drop("pseudonym")
-    rows.write.partitionBy("kind").format("parquet").saveAsTable("spark_catalog.default.exported")
+    writer = rows.writeTo("spark_catalog.default.exported").using("parquet")
+    writer.partitionedBy(f.col("kind")).create()
 
 
 STEPS: dict[str, Callable[[SparkSession], None]] = {
