@@ -97,7 +97,9 @@ static bool draw_step(Operator *base, Batch *batch) {
   if (!self->is_seeded) {
     self->state = input_read_number(base->context, self->seeds, "a seed");
     self->is_seeded = true;
-    twister_seed(&self->twister, self->state);
+    if (self->kind == DRAW_UUID) {
+      twister_seed(&self->twister, self->state);
+    }
   }
   Vector *columns = ARENA_NEW(&base->scratch, Vector, base->schema.count);
   for (uint32_t i = 0; i < input->column_count; i++) {

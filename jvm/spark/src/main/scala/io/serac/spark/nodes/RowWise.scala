@@ -10,6 +10,11 @@ import io.serac.spark.stage.{Pipeline, StageBuilder}
 trait FilteringScan extends SeracExec {
   def mayFilter: Boolean
 
+  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
+
+  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
+    emitFiltered(stage, columns, Nil)
+
   /** Returns `columns` of the rows that meet bound conditions, none of which can fail. */
   private[nodes] def emitFiltered(
       stage: StageBuilder,

@@ -26,11 +26,6 @@ case class SeracCacheScanExec(child: SparkPlan) extends UnaryExecNode with Filte
 
   override def mayFilter: Boolean = true
 
-  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
-
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
-    emitFiltered(stage, columns, Nil)
-
   override private[nodes] def emitFiltered(
       stage: StageBuilder,
       columns: Seq[Int],

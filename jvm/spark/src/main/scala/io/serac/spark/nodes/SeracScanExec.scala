@@ -63,11 +63,6 @@ case class SeracScanExec(
     scan.metrics(sparkContext) ++
     (if (Settings.Gpu(conf)) NodeMetrics.createForGpu(sparkContext) else Nil)
 
-  override protected def emit(stage: StageBuilder): Pipeline = emitColumns(stage, output.indices)
-
-  override protected def emitColumns(stage: StageBuilder, columns: Seq[Int]): Pipeline =
-    emitFiltered(stage, columns, Nil)
-
   override private[nodes] def emitFiltered(
       stage: StageBuilder,
       columns: Seq[Int],
