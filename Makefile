@@ -71,10 +71,10 @@ build/werror: FORCE
 	@mkdir -p $(@D)
 	@echo $(WERROR) | cmp -s - $@ || { rm -rf jvm/*/target/*classes && echo $(WERROR) > $@; }
 
-build/engine/build.ninja: build/werror | $(GPU_IMAGE)
+build/engine/build.ninja: build/werror build/gpu | $(GPU_IMAGE)
 	cmake -S engine -B $(@D) $(CMAKE_OPTIONS)
 
-build/engine-asan/build.ninja: build/werror | $(GPU_IMAGE)
+build/engine-asan/build.ninja: build/werror build/gpu | $(GPU_IMAGE)
 	cmake -S engine -B $(@D) $(CMAKE_OPTIONS) -DSERAC_SANITIZE=ON
 
 # Ninja knows what is stale, and leaves the library untouched when nothing is.

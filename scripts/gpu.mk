@@ -1,7 +1,8 @@
 # The GPU back end, included by the Makefile. docs/gpu.md describes it.
 
-# GPU=false leaves it out, and NVIDIA's compiler with it. After a change, `make clean`.
-GPU ?= $(if $(filter Linux,$(shell uname)),true,false)
+# GPU=false leaves it out, and NVIDIA's compiler with it. So does a demo, unless it has been built.
+WANTS_GPU := $(filter-out demo demo-flink,$(or $(MAKECMDGOALS),all))$(wildcard build/cuda/image.c)
+GPU ?= $(if $(and $(filter Linux,$(shell uname)),$(WANTS_GPU)),true,false)
 GPU_IMAGE := $(if $(filter true,$(GPU)),build/cuda/image.c)
 GPU_CMAKE := '-DSERAC_GPU_IMAGE=$(abspath $(GPU_IMAGE))'
 CUDA_BIN := build/cuda/packages/nvidia/cu13/bin
@@ -10,6 +11,11 @@ GPU_TARGETS := -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code
   -gencode arch=compute_75,code=compute_75
 
 .PHONY: gpu-check
+
+# It changes only with GPU, and the engine is then configured again.
+build/gpu: FORCE
+	@mkdir -p $(@D)
+	@echo $(GPU) | cmp -s - $@ || echo $(GPU) > $@
 
 $(CUDA_BIN)/nvcc: scripts/cuda-requirements.txt
 	python3 -m venv build/cuda/venv

@@ -6,3 +6,7 @@ Operator *gpu_aggregate_create(const GpuPipeline *pipeline, GpuOptions options) 
   pipeline->scan->execution->gpu_note = "this build of Serac has no GPU back end";
   return NULL;
 }
+
+const char *gpu_decompression_note(void) {
+  return NULL;
+}

@@ -16,13 +16,15 @@ static bool load_kernels(Device *device, const Driver *driver, int ordinal, char
   static const char *const names[] = {FOR_EACH_KERNEL(NAME, NAME)};
   int number = 0;
   Handle module = NULL;
-  bool works = DRIVER_CALL(driver, reason, cuDeviceGet, &number, ordinal) &&
-               DRIVER_CALL(driver, reason, cuDeviceGetAttribute, &device->multiprocessors,
-                           CUDA_MULTIPROCESSOR_COUNT, number) &&
-               (device->context != NULL ||
-                DRIVER_CALL(driver, reason, cuDevicePrimaryCtxRetain, &device->context, number)) &&
-               DRIVER_CALL(driver, reason, cuCtxSetCurrent, device->context) &&
-               DRIVER_CALL(driver, reason, cuModuleLoadData, &module, serac_gpu_image);
+  bool works =
+      DRIVER_CALL(driver, reason, cuDeviceGet, &number, ordinal) &&
+      DRIVER_CALL(driver, reason, cuDeviceGetAttribute, &device->multiprocessors,
+                  CUDA_MULTIPROCESSOR_COUNT, number) &&
+      DRIVER_CALL(driver, reason, cuDevicePrimaryCtxSetFlags_v2, number, CUDA_CONTEXT_BLOCKING) &&
+      (device->context != NULL ||
+       DRIVER_CALL(driver, reason, cuDevicePrimaryCtxRetain, &device->context, number)) &&
+      DRIVER_CALL(driver, reason, cuCtxSetCurrent, device->context) &&
+      DRIVER_CALL(driver, reason, cuModuleLoadData, &module, serac_gpu_image);
   for (size_t i = 0; works && i < KERNEL_COUNT; i++) {
     works = DRIVER_CALL(driver, reason, cuModuleGetFunction, &device->kernels[i], module, names[i]);
   }

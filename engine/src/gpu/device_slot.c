@@ -20,7 +20,7 @@ static void ensure_stream(DeviceSlot *slot, Handle *stream) {
 
 static void ensure_event(DeviceSlot *slot, Handle *event) {
   if (*event == NULL) {
-    CALL(slot, cuEventCreate, event, CUDA_EVENT_UNTIMED);
+    CALL(slot, cuEventCreate, event, CUDA_EVENT_UNTIMED | CUDA_EVENT_BLOCKING);
   }
 }
 

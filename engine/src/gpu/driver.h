@@ -1,4 +1,4 @@
-/* NVIDIA's libraries, loaded when first wanted, so that nothing needs them to build or to start. */
+/* NVIDIA's driver, loaded when first wanted, so that nothing needs it to build or to start. */
 #ifndef SERAC_GPU_DRIVER_H
 #define SERAC_GPU_DRIVER_H
 
@@ -13,7 +13,11 @@ enum {
   CUDA_OUT_OF_MEMORY = 2,
   CUDA_MULTIPROCESSOR_COUNT = 16,
   CUDA_STREAM_NON_BLOCKING = 1,
-  CUDA_EVENT_UNTIMED = 2
+  /* Without these two, a thread that waits for the device spins on its core. */
+  CUDA_CONTEXT_BLOCKING = 4,
+  CUDA_EVENT_BLOCKING = 1,
+  CUDA_EVENT_UNTIMED = 2,
+  CUDA_UUID_BYTES = 16
 };
 
 /* The driver's calls, by their symbols. Each returns zero or an error's number. */
@@ -21,6 +25,9 @@ enum {
   CALL(cuInit, unsigned flags)                                                                     \
   CALL(cuGetErrorName, int error, const char **name)                                               \
   CALL(cuDeviceGet, int *device, int ordinal)                                                      \
+  CALL(cuDeviceGetCount, int *count)                                                               \
+  CALL(cuDeviceGetUuid_v2, uint8_t *uuid, int device)                                              \
+  CALL(cuDevicePrimaryCtxSetFlags_v2, int device, unsigned flags)                                  \
   CALL(cuDeviceGetAttribute, int *value, int attribute, int device)                                \
   CALL(cuDevicePrimaryCtxRetain, Handle *context, int device)                                      \
   CALL(cuCtxSetCurrent, Handle context)                                                            \
@@ -42,24 +49,6 @@ enum {
        unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,            \
        Handle stream, void **parameters, void **extra)
 
-/* nvCOMP's options for any codec. Zeros ask for its defaults. */
-typedef struct {
-  int32_t words[16];
-} InflaterOptions;
-
-/* nvCOMP's two calls for one codec. Each returns zero on success. */
-typedef int InflaterMeasure(size_t count, size_t largest, InflaterOptions options,
-                            size_t *scratch_size, size_t total);
-typedef int InflaterStart(Address inputs, Address input_sizes, Address output_sizes,
-                          Address actual_sizes, size_t count, Address scratch, size_t scratch_size,
-                          Address outputs, InflaterOptions options, Address outcomes,
-                          Handle stream);
-
-typedef struct {
-  InflaterMeasure *measure;
-  InflaterStart *start;
-} Inflater;
-
 typedef struct {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
@@ -76,8 +65,5 @@ bool driver_succeeded(int result, const char *call, char *reason);
 /* Makes a call, unless there already is a reason. Returns whether there still is none. */
 #define DRIVER_CALL(driver, reason, call, ...)                                                     \
   ((reason)[0] == '\0' && driver_succeeded((driver)->call(__VA_ARGS__), #call, reason))
-
-/* nvCOMP's calls for one of Parquet's codecs; NULL if it lacks them, or is not installed. */
-const Inflater *driver_inflater(uint32_t codec);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 #include "gpu/compile.h"
+#include "gpu/device_address.h"
+#include "gpu/nvcomp.h"
 #include "gpu/offload.h"
 #include "gpu/self_check.h"
 
@@ -13,13 +15,20 @@ typedef struct {
   char reason[REASON_BYTES];
 } Admission;
 
-/* Returns false if the host has assigned none. */
-static bool read_ordinal(const Admission *admission, uint32_t *ordinal) {
+static const char *decompression_note;
+
+/* Returns false, with a reason, unless the host has assigned a device that exists. */
+static bool read_ordinal(Admission *admission, uint32_t *ordinal) {
   Buffer chunk = {.context = admission->context};
-  bool is_assigned = buffer_read_chunk(&chunk, admission->options.input) && chunk.size == 4;
-  *ordinal = is_assigned ? load32(chunk.data) : 0;
+  bool is_found = false;
+  if (buffer_read_chunk(&chunk, admission->options.input)) {
+    *(char *)buffer_extend(&chunk, 1) = '\0';
+    is_found = device_address_resolve((const char *)chunk.data, ordinal, admission->reason);
+  } else {
+    reason_give(admission->reason, "no GPU is assigned to the task");
+  }
   buffer_release(&chunk);
-  return is_assigned;
+  return is_found;
 }
 
 static const char *enter(void *state, uint64_t row_count, DeviceSlot **slot) {
@@ -29,7 +38,7 @@ static const char *enter(void *state, uint64_t row_count, DeviceSlot **slot) {
     return "the first row group is too small to repay a transfer";
   }
   if (!read_ordinal(admission, &ordinal)) {
-    return "no GPU is assigned to the task";
+    return admission->reason;
   }
   Device *device = device_open(ordinal, admission->reason);
   admission->slot =
@@ -37,6 +46,7 @@ static const char *enter(void *state, uint64_t row_count, DeviceSlot **slot) {
   if (admission->slot == NULL || !self_check_passes(admission->slot, admission->reason)) {
     return admission->reason;
   }
+  __atomic_store_n(&decompression_note, nvcomp_note(), __ATOMIC_RELEASE);
   *slot = admission->slot;
   return NULL;
 }
@@ -57,4 +67,8 @@ Operator *gpu_aggregate_create(const GpuPipeline *pipeline, GpuOptions options) 
   Admission *admission = CONTEXT_NEW(execution->context, Admission, 1);
   *admission = (Admission){.context = execution->context, .options = options};
   return offload_create(pipeline, compiled, (Door){enter, leave, admission});
+}
+
+const char *gpu_decompression_note(void) {
+  return __atomic_load_n(&decompression_note, __ATOMIC_ACQUIRE);
 }

@@ -42,4 +42,7 @@ typedef struct {
 /* An operator that returns what the aggregate would, or NULL if no device could run the steps. */
 Operator *gpu_aggregate_create(const GpuPipeline *pipeline, GpuOptions options);
 
+/* Says what decompresses pages for a device. NULL until some task of this process has had one. */
+const char *gpu_decompression_note(void);
+
 #endif

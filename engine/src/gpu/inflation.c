@@ -13,7 +13,7 @@ enum {
 };
 
 bool inflations_accept(Inflations *inflations, uint32_t codec, bool is_verified) {
-  const Inflater *inflater = is_verified ? driver_inflater(codec) : NULL;
+  const Inflater *inflater = is_verified ? nvcomp_inflater(codec) : NULL;
   if (inflations->pages.size == 0) {
     inflations->inflater = inflater;
   }
@@ -53,7 +53,8 @@ static void start_with_nvcomp(const Inflations *inflations, DeviceSlot *slot, In
   }
   size_t scratch_size = 0;
   if (largest > MAX_INFLATED_BYTES ||
-      inflations->inflater->measure(batch.count, largest, defaults, &scratch_size, total) != 0) {
+      !nvcomp_measure(inflations->inflater, batch.count, largest, total, slot->lanes[slot->lane],
+                      &scratch_size)) {
     reason_give(slot->failure, "nvCOMP does not take a column's pages");
     return;
   }

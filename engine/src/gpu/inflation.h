@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/buffer.h"
 #include "gpu/device_slot.h"
+#include "gpu/nvcomp.h"
 
 /* Pages that wait. Start one as `(Inflations){.pages.context = context}`, and empty it by size. */
 typedef struct {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/gpu.h"
 #include "jni/java_host.h"
 
 #define ENGINE(name) JNICALL Java_io_serac_core_Engine_##name
@@ -246,6 +247,11 @@ JNIEXPORT jlong ENGINE(spilledMemory)(ENGINE_PARAMETERS, jlong task) {
 
 JNIEXPORT jstring ENGINE(gpuNote)(ENGINE_PARAMETERS, jlong task) {
   const char *note = serac_task_gpu_note(handle_enter(env, task)->task);
+  return note == NULL ? NULL : (*env)->NewStringUTF(env, note);
+}
+
+JNIEXPORT jstring ENGINE(gpuDecompression)(ENGINE_PARAMETERS) {
+  const char *note = gpu_decompression_note();
   return note == NULL ? NULL : (*env)->NewStringUTF(env, note);
 }
 

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "differential.h"
-#include "gpu/driver.h"
+#include "gpu/nvcomp.h"
 #include "line_items.h"
 #include "parquet/format.h"
 
@@ -144,7 +144,7 @@ static void pipelines_agree_at_scale(void **state) {
   uint32_t part_count = (uint32_t)(scale * 200000);
   Batch parts = line_items_parts(*state, part_count);
   printf("SF%g, %zu cores, %s nvCOMP; medians of %d rounds\n%-12s %-5s %8s %8s %8s\n", scale,
-         core_count, driver_inflater(CODEC_ZSTD) != NULL ? "with" : "without", ROUNDS, "codec",
+         core_count, nvcomp_inflater(CODEC_ZSTD) != NULL ? "with" : "without", ROUNDS, "codec",
          "query", "CPU s", "GPU s", "ratio");
   for (size_t codec = 0; codec < COUNT_OF(codecs); codec++) {
     for (size_t i = 0; i < core_count; i++) {

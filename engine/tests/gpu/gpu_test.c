@@ -1,6 +1,7 @@
 /* The differential tests over the stand-in driver, and what only a stand-in can be made to do. */
 #include "differential.h"
 #include "gpu/device_slot.h"
+#include "gpu/gpu.h"
 #include "on_threads.h"
 #include "sample.h"
 #include "stand_in.h"
@@ -13,6 +14,7 @@ static const Query JOIN = {.joins = {{JOIN_INNER, "(cast:long $1)", "$2"}},
 static void snappy_had_its_own_kernel(void **state) {
   (void)state;
   assert_true(stand_in.snappy_pages > 0);
+  assert_non_null(strstr(gpu_decompression_note(), "own kernel"));
 }
 
 static void a_task_uses_the_device_that_it_was_given(void **state) {
@@ -22,6 +24,19 @@ static void a_task_uses_the_device_that_it_was_given(void **state) {
   sample_compare(sample, &JOIN, (Placement){.device = UNASSIGNED}, 0, "no GPU is assigned");
   sample_compare(sample, &JOIN, (Placement){.device = STAND_IN_DEVICES}, 0, "INVALID_DEVICE");
   sample_compare(sample, &JOIN, (Placement){.device = 9999}, 0, "past the limit");
+}
+
+static void a_device_is_found_by_its_uuid(void **state) {
+  Sample *sample = sample_create(*state, SNAPPY);
+  Placement instance = {.address = "MIG-abababab-abab-abab-abab-ababababab05"};
+  sample_compare(sample, &JOIN, instance, SAMPLE_ROWS, NULL);
+  assert_int_equal(stand_in.latest_device, 5);
+  Placement whole = {.address = "GPU-ABABABAB-ABAB-ABAB-ABAB-ABABABABAB01"};
+  sample_compare(sample, &JOIN, whole, SAMPLE_ROWS, NULL);
+  assert_int_equal(stand_in.latest_device, 1);
+  Placement hidden = {.address = "MIG-abababab-abab-abab-abab-ababababab55"};
+  sample_compare(sample, &JOIN, hidden, 0, "ab55, is not among the 8");
+  sample_compare(sample, &JOIN, (Placement){.address = "0:1"}, 0, "address '0:1'");
 }
 
 static void small_inputs_stay_on_the_cpu(void **state) {
@@ -124,6 +139,7 @@ static void tasks_share_a_device_and_its_tables(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(snappy_had_its_own_kernel),
                                      FIXTURE_TEST(a_task_uses_the_device_that_it_was_given),
+                                     FIXTURE_TEST(a_device_is_found_by_its_uuid),
                                      FIXTURE_TEST(small_inputs_stay_on_the_cpu),
                                      FIXTURE_TEST(tasks_past_the_limit_stay_on_the_cpu),
                                      FIXTURE_TEST(a_device_that_miscounts_is_never_used),

@@ -215,7 +215,12 @@ QueryResult query_run(Fixture *fixture, const Query *query, const QueryInput *in
                       (SeracBytes){bytes, serac__file_task__pack(input->splits[i], bytes)});
   }
   if (placement.device >= 0) {
-    fixture_add_chunk(fixture, DEVICE_INPUT, (SeracBytes){(const uint8_t *)&placement.device, 4});
+    char number[16];
+    (void)snprintf(number, sizeof number, "%d", placement.device);
+    const char *address = placement.address == NULL ? number : placement.address;
+    size_t size = strlen(address);
+    const uint8_t *kept = memcpy(MESSAGE_NEW(fixture, uint8_t, size + 1), address, size + 1);
+    fixture_add_chunk(fixture, DEVICE_INPUT, (SeracBytes){kept, size});
   }
   Serac__Gpu gpu = {.input = DEVICE_INPUT,
                     .min_rows = placement.min_rows,

@@ -44,7 +44,8 @@ typedef struct {
 /* Where to run. */
 typedef struct {
   int device;
-  uint32_t tasks; /* zero for no limit */
+  const char *address; /* in place of the number, if there is one */
+  uint32_t tasks;      /* zero for no limit */
   uint64_t min_rows;
 } Placement;
 

@@ -63,7 +63,7 @@ StandIn stand_in;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Stream *streams;
 static Allocation *allocations;
-static int contexts[STAND_IN_DEVICES];
+static int contexts[STAND_IN_DEVICES]; /* their flags */
 static _Thread_local Handle current;
 
 static void require(bool condition, const char *expected) {
@@ -180,6 +180,22 @@ int cuDeviceGet(int *device, int ordinal) {
   return ordinal < STAND_IN_DEVICES ? 0 : INVALID_DEVICE;
 }
 
+int cuDeviceGetCount(int *count) {
+  *count = STAND_IN_DEVICES;
+  return 0;
+}
+
+int cuDeviceGetUuid_v2(uint8_t *uuid, int device) {
+  memset(uuid, 0xAB, CUDA_UUID_BYTES);
+  uuid[CUDA_UUID_BYTES - 1] = (uint8_t)device;
+  return 0;
+}
+
+int cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) {
+  contexts[device] = (int)flags;
+  return 0;
+}
+
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
   require(attribute == CUDA_MULTIPROCESSOR_COUNT && device < STAND_IN_DEVICES, "a known attribute");
   *value = 1;
@@ -187,6 +203,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(Handle *context, int device) {
+  require(contexts[device] == CUDA_CONTEXT_BLOCKING, "a context whose waits do not spin");
   *context = (Handle)&contexts[device];
   return 0;
 }
@@ -305,7 +322,7 @@ int cuStreamWaitEvent(Handle stream, Handle event, unsigned flags) {
 }
 
 int cuEventCreate(Handle *event, unsigned flags) {
-  require(flags == CUDA_EVENT_UNTIMED, "an event without timing");
+  require(flags == (CUDA_EVENT_UNTIMED | CUDA_EVENT_BLOCKING), "an untimed event that blocks");
   if (!enter()) {
     return UNKNOWN_ERROR;
   }

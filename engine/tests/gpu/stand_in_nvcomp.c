@@ -1,10 +1,10 @@
-/* A libnvcomp.so.5 for the stand-in driver, whose memory is the host's. */
+/* A libnvcomp.so.NVCOMP_VERSION for the stand-in driver, whose memory is the host's. */
 #include <libdeflate.h>
 #include <snappy-c.h>
 #include <zstd.h>
 
-#include "gpu/driver.h"
 #include "gpu/kernels/dialect.h"
+#include "gpu/nvcomp.h"
 
 int cuStreamSynchronize(Handle stream);
 
@@ -44,14 +44,34 @@ static int inflate_all(Inflate *inflate, Inflation pages, void *scratch, size_t 
   return result;
 }
 
-#define CODEC(Name)                                                                                \
-  InflaterMeasure nvcompBatched##Name##DecompressGetTempSizeAsync;                                 \
-  InflaterStart nvcompBatched##Name##DecompressAsync;                                              \
+static int measure(size_t count, size_t largest, InflaterOptions options, size_t *scratch_size,
+                   size_t total) {
+  *scratch_size = largest + count;
+  return options.words[0] != 0 || total < largest;
+}
+
+#if NVCOMP_VERSION == 5
+const char stand_in_nvcomp_name[] = "nvCOMP 5 decompresses";
+#define MEASURE(Name)                                                                              \
+  InflaterMeasure5 nvcompBatched##Name##DecompressGetTempSizeAsync;                                \
   int nvcompBatched##Name##DecompressGetTempSizeAsync(                                             \
       size_t count, size_t largest, InflaterOptions options, size_t *scratch_size, size_t total) { \
-    *scratch_size = largest + count;                                                               \
-    return options.words[0] != 0 || total < largest;                                               \
-  }                                                                                                \
+    return measure(count, largest, options, scratch_size, total);                                  \
+  }
+#else
+const char stand_in_nvcomp_name[] = "nvCOMP 6 decompresses";
+#define MEASURE(Name)                                                                              \
+  InflaterMeasure6 nvcompBatched##Name##DecompressGetTempSize;                                     \
+  int nvcompBatched##Name##DecompressGetTempSize(size_t count, size_t largest,                     \
+                                                 InflaterOptions options, size_t *scratch_size,    \
+                                                 size_t total, Handle stream) {                    \
+    return stream == NULL || measure(count, largest, options, scratch_size, total);                \
+  }
+#endif
+
+#define CODEC(Name)                                                                                \
+  MEASURE(Name)                                                                                    \
+  InflaterStart nvcompBatched##Name##DecompressAsync;                                              \
   int nvcompBatched##Name##DecompressAsync(                                                        \
       Address inputs, Address input_sizes, Address output_sizes, Address actual_sizes,             \
       size_t count, Address scratch, size_t scratch_size, Address outputs,                         \

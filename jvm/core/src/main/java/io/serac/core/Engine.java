@@ -51,6 +51,9 @@ public final class Engine {
 
   static native String gpuNote(long task);
 
+  /** Says what decompresses pages for a GPU. Null until a task of this process has had one. */
+  public static native String gpuDecompression();
+
   static native void cancel(long task);
 
   /** Frees a task or a shared object. */

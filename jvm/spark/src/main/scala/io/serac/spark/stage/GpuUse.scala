@@ -1,12 +1,14 @@
 package io.serac.spark.stage
 
-import java.nio.{ByteBuffer, ByteOrder}
+import java.nio.charset.StandardCharsets.UTF_8
 import java.util.concurrent.ConcurrentHashMap
 
 import scala.collection.compat._
 
 import org.apache.spark.TaskContext
 import org.slf4j.LoggerFactory
+
+import io.serac.core.{Engine, NativeTask}
 
 /**
  * How a program's tasks come by a GPU. In local mode Spark assigns none, so they use the first. On
@@ -17,9 +19,7 @@ final case class GpuUse(input: Int, isLocal: Boolean) {
   /** The engine's input that names the task's device. */
   def feed(task: TaskContext): (Int, Iterator[Array[Byte]]) = {
     val assigned = task.resources().get("gpu").flatMap(_.addresses.headOption)
-    val ordinal = assigned.fold(Option.when(isLocal)(0))(_.toIntOption)
-    input -> ordinal.iterator.map(
-      ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(_).array())
+    input -> assigned.orElse(Option.when(isLocal)("0")).iterator.map(_.getBytes(UTF_8))
   }
 }
 
@@ -27,7 +27,11 @@ object GpuUse {
   private val log = LoggerFactory.getLogger(classOf[GpuUse])
   private val reported = ConcurrentHashMap.newKeySet[String]()
 
-  /** Logs why a task did without its GPU, once for each reason. */
-  def report(reason: String): Unit =
-    if (reported.add(reason)) log.warn("Serac used the CPU instead of a GPU, because {}", reason)
+  /** Logs why a task did without its GPU, and what decompresses for one, each text once. */
+  def report(task: NativeTask): Unit = {
+    Option(task.gpuNote()).filter(reported.add)
+      .foreach(log.warn("Serac used the CPU instead of a GPU, because {}", _))
+    Option(Engine.gpuDecompression()).filter(reported.add)
+      .foreach(log.warn("Serac uses a GPU, and {}", _))
+  }
 }

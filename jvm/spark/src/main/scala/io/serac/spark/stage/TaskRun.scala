@@ -38,7 +38,7 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
       own[AutoCloseable] { () =>
         NodeMetrics.report(program.metrics, native, task)
         program.reports.foreach(_(NodeMetrics.values(native)))
-        Option(native.gpuNote()).foreach(GpuUse.report)
+        GpuUse.report(native)
         Internals.recordMemory(task, native.peakBytes(), native.spilledMemory(), host.spilledBytes)
       }
       own(ExecutorState.every(TaskRun.KillCheckPeriod)(if (task.isInterrupted()) native.cancel()))
