@@ -135,10 +135,11 @@ object IcebergScan {
   private def checked(scan: Scan, output: Seq[Attribute])(
       list: ScanInternals => ScanFiles): Either[String, TableScan] =
     for {
-      _ <- Members.mismatch.orElse(ScanInternals.mismatch(scan)).toLeft(())
+      _ <- IcebergRelease.running.mismatch.orElse(ScanInternals.mismatch(scan)).toLeft(())
       internals = new ScanInternals(scan)
       isMetadata = internals.table.isInstanceOf[BaseMetadataTable]
       _ <- Either.cond(!isMetadata, (), "it reads a metadata table")
+      _ <- IcebergRelease.running.whyNot(internals.table).toLeft(())
       struct = internals.projection.asStruct()
       native =
         new IcebergScan(list(internals), output.map(a => IcebergColumn(struct.field(a.name))))

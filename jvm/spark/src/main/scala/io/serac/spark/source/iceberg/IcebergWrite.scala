@@ -73,6 +73,8 @@ object IcebergWrite {
 
   /** Takes Iceberg's write or streaming write. Returns why if the engine cannot carry it out. */
   def of(origin: AnyRef, columns: WriteColumns): Either[String, IcebergWrite] =
-    Members.mismatch.toLeft(origin).flatMap(WriteInternals.of).map(new IcebergWrite(_, columns))
+    IcebergRelease.running.mismatch.toLeft(origin).flatMap(WriteInternals.of).map(new IcebergWrite(
+      _,
+      columns))
       .flatMap(write => write.messages.whyNot().toScala.toLeft(write))
 }

@@ -1,18 +1,9 @@
 package io.serac.spark.source.iceberg
 
-import java.lang.reflect.Field
+import java.lang.reflect.{Field, Method}
 
-import scala.collection.compat._
-
-import org.apache.iceberg.IcebergBuild
-
-/** Reaches the private members of Iceberg's scans and writes, in the versions that it knows. */
+/** Reaches the private members of Iceberg's scans and writes. */
 private object Members {
-  private val Known = """1\.(8|9|10|11|12)\b.*"""
-
-  /** Says so if this Iceberg is another. */
-  def mismatch: Option[String] = Option.unless(IcebergBuild.version().matches(Known))(
-    s"Serac knows Iceberg 1.8 to 1.12, and this is ${IcebergBuild.version()}")
 
   /** An object's class and its superclasses. */
   def classes(owner: AnyRef): Iterator[Class[_]] =
@@ -20,6 +11,10 @@ private object Members {
 
   def field[T](owner: AnyRef, name: String): T =
     optional[T](owner, name).getOrElse(throw new NoSuchFieldException(name))
+
+  /** A field that early versions lack. In a newer one, its absence would change the meaning. */
+  def recent[T](owner: AnyRef, name: String): Option[T] =
+    if (IcebergRelease.running.isNewer) Some(field[T](owner, name)) else optional[T](owner, name)
 
   /** A field that only some versions have. */
   def optional[T](owner: AnyRef, name: String): Option[T] =
@@ -32,9 +27,13 @@ private object Members {
     field.get(owner).asInstanceOf[T]
   }
 
-  def call[T](owner: AnyRef, name: String): T = {
-    val found = classes(owner).flatMap(_.getDeclaredMethods).find(_.getName == name)
+  def method(owner: AnyRef, name: String): Method =
+    classes(owner).flatMap(_.getDeclaredMethods)
+      .find(found => found.getName == name && found.getParameterCount == 0)
       .getOrElse(throw new NoSuchMethodException(name))
+
+  def call[T](owner: AnyRef, name: String): T = {
+    val found = method(owner, name)
     found.setAccessible(true)
     found.invoke(owner).asInstanceOf[T]
   }

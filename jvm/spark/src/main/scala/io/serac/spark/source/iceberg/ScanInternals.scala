@@ -11,13 +11,22 @@ import org.apache.iceberg.io.FileIO
 import org.apache.iceberg.spark.SparkReadConf
 import org.apache.spark.sql.connector.read.{InputPartition, Scan}
 
-import io.serac.spark.source.iceberg.Members.{call, field, hasMethod, optional}
+import io.serac.spark.source.iceberg.Members.{call, field, hasMethod, method, optional, recent}
 
 /** Serac's reflection into Iceberg's scans, which are package-private. */
 private final class ScanInternals(scan: Scan) {
   import ScanInternals._
 
   val kind: String = scan.getClass.getSimpleName
+
+  if (IcebergRelease.running.isNewer) findLateMembers()
+
+  /** Looks up now, while a missing one is a fallback, those that planning does not use. */
+  private def findLateMembers(): Unit = {
+    val partition = scan.getClass.getClassLoader
+      .loadClass(s"${scan.getClass.getPackageName}.SparkInputPartition")
+    Seq[AnyRef](io, readConf, method(scan, "taskGroups"), partition.getMethod("taskGroup")): Unit
+  }
 
   def table: Table = field(scan, "table")
 
@@ -29,7 +38,7 @@ private final class ScanInternals(scan: Scan) {
   /** The scan's own FileIO, whose credentials may differ from the table's. */
   def io: FileIO =
     if (kind == Changelog) Option(field[PlannedScan[_, _, _]](scan, "scan")).fold(table.io)(ioOf)
-    else optional[Supplier[FileIO]](scan, "fileIO").fold(table.io)(_.get())
+    else recent[Supplier[FileIO]](scan, "fileIO").fold(table.io)(_.get())
 
   private def ioOf(planned: PlannedScan[_, _, _]): FileIO =
     if (hasMethod(planned.getClass, "fileIO")) planned.fileIO().get() else table.io

@@ -92,7 +92,7 @@ private final class WriteInternals(write: AnyRef, kind: Class[_]) {
         field[FileFormat](settings, "dataFileFormat"),
         field[Schema](settings, "dataSchema"),
         table.spec,
-        Members.optional[Int](write, "sortOrderId").getOrElse(0),
+        Members.recent[Int](write, "sortOrderId").getOrElse(0),
         field[Long](settings, "targetDataFileSize"),
         field[Boolean](settings, "useFanoutWriter")
       )
@@ -123,6 +123,7 @@ private object WriteInternals {
     Members.classes(write).find(kind => Set(Plain, Delta)(kind.getSimpleName))
       .map(new WriteInternals(write, _))
       .toRight(s"${write.getClass.getSimpleName} is not a kind of write that Serac knows")
+      .flatMap(found => IcebergRelease.running.whyNot(found.table).toLeft(found))
   }
 
   private val Outer = "this$0"

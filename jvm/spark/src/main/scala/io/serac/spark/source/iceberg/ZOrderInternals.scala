@@ -16,7 +16,7 @@ private[spark] object ZOrderInternals {
   /** None for any UDF but the one with which a known version of Iceberg interleaves a key. */
   def sizesOf(udf: ScalaUDF): Option[Sizes] =
     Option.when(udf.name == "INTERLEAVE_BYTES")(udf.function).flatMap(ownerOf)
-      .filter(_ => Members.mismatch.isEmpty)
+      .filter(_ => IcebergRelease.running.mismatch.isEmpty)
       .map(owner => Sizes(field[Int](owner, "varTypeSize"), field[Int](owner, "totalOutputBytes")))
 
   /** Spark's lambda captures Iceberg's, which captures its owner. */
