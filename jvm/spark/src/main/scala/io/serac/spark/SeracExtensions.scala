@@ -8,13 +8,15 @@ import io.serac.spark.planner.adapt.{
   NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
-import io.serac.spark.planner.explain.Advice
+import io.serac.spark.planner.explain.{Advice, AnalyzedPlans}
 import io.serac.spark.source.files.FileEstimates
 
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
+    Settings.register()
     extensions.injectCheckRule(_ => SqlNames.learn)
+    extensions.injectPlanNormalizationRule(_ => AnalyzedPlans)
     extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(_ => MarkAnyOrder)
     extensions.injectPreCBORule(_ => BloomFilters)

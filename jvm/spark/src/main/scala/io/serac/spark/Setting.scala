@@ -9,14 +9,15 @@ final class Setting[T](
     val section: String,
     val meaning: String,
     parse: String => T) {
-  def apply(conf: SQLConf): T = {
-    val text = conf.getConfString(key, default).trim
-    try parse(text)
+  def apply(conf: SQLConf): T = parsed(conf.getConfString(key, default))
+
+  def parsed(text: String): T =
+    try parse(text.trim)
     catch {
       case cause: IllegalArgumentException =>
-        throw new InvalidSettingException(s"'$text' is not a valid value for $key", cause)
+        val rule = cause.getMessage.stripPrefix("requirement failed: ")
+        throw new InvalidSettingException(s"'$text' is not a valid value for $key: $rule", cause)
     }
-  }
 }
 
 final class InvalidSettingException(message: String, cause: Throwable)

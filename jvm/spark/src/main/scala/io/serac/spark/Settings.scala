@@ -2,10 +2,12 @@ package io.serac.spark
 
 import java.util.Locale
 
+import scala.collection.compat._
 import scala.collection.mutable
 
 import org.apache.spark.network.util.JavaUtils
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.serac.Internals
 
 /** Every setting. `make docs` writes the tables of docs/settings.md from these. */
 object Settings {
@@ -51,7 +53,7 @@ object Settings {
     "What each task may fetch through FileIO ahead of need; `0` reads on demand only")
   val BatchRows: Setting[Int] =
     general("batchRows", "4096", "Rows per batch, 1 to 65,536") { text =>
-      require(text.toInt >= 1 && text.toInt <= 65536, "a batch has 1 to 65,536 rows")
+      require(text.toIntOption.exists((1 to 65536).contains), "a batch has 1 to 65,536 rows")
       text.toInt
     }
   val BroadcastBytes: Setting[Long] = general.bytes(
@@ -125,6 +127,11 @@ object Settings {
 
   def isStrict(conf: SQLConf): Boolean = Strict(conf) && !Explains(conf)
 
+  /** Has Spark refuse a wrong value when it is set, as it does for its own settings. */
+  def register(): Unit = all.foreach { setting =>
+    Internals.registerSetting(setting.key, setting.default)(setting.parsed(_): Unit)
+  }
+
   private def forTests(name: String): Setting[Boolean] =
     new Setting(s"$TestPrefix$name.enabled", "true", "tests", name, _.toBoolean)
 
@@ -136,14 +143,17 @@ object Settings {
     }
 
     def flag(name: String, default: Boolean, meaning: String): Setting[Boolean] =
-      apply(name, default.toString, meaning)(_.toBoolean)
+      apply(name, default.toString, meaning) { text =>
+        require(text.toBooleanOption.isDefined, "it must be true or false")
+        text.toBoolean
+      }
 
     def switch(name: String, meaning: String): Setting[Boolean] =
       flag(s"$name.enabled", true, meaning)
 
     def count(name: String, default: Int, meaning: String): Setting[Int] =
       apply(name, default.toString, meaning) { text =>
-        require(text.toInt >= 1, "it must be at least 1")
+        require(text.toIntOption.exists(_ >= 1), "it must be a whole number, at least 1")
         text.toInt
       }
 

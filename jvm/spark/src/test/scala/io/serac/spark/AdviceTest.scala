@@ -52,6 +52,48 @@ class AdviceTest {
   }
 
   @Test
+  def explainModeLogsWhatExplainShowsOfARealRun(): Unit = {
+    TestSession.setUp(
+      spark,
+      "CREATE TABLE big USING iceberg AS SELECT id, id % 9 k FROM range(5000)",
+      "CREATE TABLE other USING iceberg AS SELECT id, id % 5 k FROM range(4000)"
+    )
+    val joins = "big a JOIN other b ON a.id = b.id JOIN t c ON b.id = c.id WHERE c.k = 1"
+    val settings = Map(
+      "serac.test.eagerJoinReorder" -> "true",
+      "spark.sql.autoBroadcastJoinThreshold" -> "-1")
+    def shape(plan: String) =
+      plan.linesIterator.drop(1).map(_.replaceAll("\\$\\S*|@\\w+|-?\\d+", "")).mkString("\n").trim
+    for (sql <- Seq(
+        s"SELECT median(a.k), percentile(a.k, 0.9) FROM $joins",
+        "SELECT k, uuid() FROM t WHERE id > (SELECT min(size(sentences(string(k)))) FROM t)",
+        s"UPDATE t SET k = 7 WHERE id IN (SELECT a.id FROM $joins)"
+      )) {
+      val real = TestSession.withSettings(spark, TestSession.Lenient ++ settings) {
+        spark.sql(s"EXPLAIN $sql").head().getString(0)
+      }
+      assertTrue(real.contains("SeracScan"), real)
+      assertEquals(shape(real), shape(logged(sql, Explaining ++ settings)._2))
+    }
+    assertEquals("[3]", logged("SELECT count_if(k = 7) FROM t", TestSession.Stock)._1.rows.mkString)
+  }
+
+  @Test
+  def aMisspeltOperatorOrFunctionIsWarnedAbout(): Unit = {
+    val settings = Map(
+      Settings.DisabledOperators.key -> "SeracExchange,HashAgregate,CacheScan,SortMergeJoin",
+      Settings.DisabledFunctions.key -> "rank,uuid,max_by,LIKE,sustring"
+    )
+    assertEquals(
+      Seq(
+        "Serac has no native operator hashagregate, so it is ignored in spark.serac.disabledOperators. Did you mean hashaggregate?",
+        "Serac has no native function sustring, so it is ignored in spark.serac.disabledFunctions. Did you mean substring?"
+      ),
+      logged("SELECT * FROM t", settings)._2.trim.linesIterator.toList
+    )
+  }
+
+  @Test
   def aMisspeltSettingIsWarnedAboutOnce(): Unit = {
     val settings = TestSession.Strict + ("spark.serac.runtimeFilters.enabled" -> "false")
     val (first, second) =

@@ -89,12 +89,14 @@ class SwitchesTest {
   }
 
   @Test
-  def invalidSettingIsNamed(): Unit = {
-    val settings = TestSession.Lenient + (Settings.BatchRows.key -> "many")
-    val messages = Checks.failed("Serac", Outcome.of(spark, Query, settings)).messages
-    assertTrue(
-      messages.contains(s"'many' is not a valid value for ${Settings.BatchRows.key}"),
-      messages)
+  def aWrongValueIsRefusedWhenItIsSet(): Unit = {
+    for ((key, value, rule) <- Seq(
+        (Settings.Enabled.key, "off", "it must be true or false"),
+        (Settings.BatchRows.key, "many", "a batch has 1 to 65,536 rows"))) {
+      val error = Checks.failed("Serac", Outcome.of(spark, s"SET $key=$value", Map.empty)).error
+      assertEquals(s"'$value' is not a valid value for $key: $rule", error.getMessage)
+    }
+    Checks.native(Checks.succeeded("Serac", Outcome.of(spark, Query, Map.empty)))
   }
 }
 

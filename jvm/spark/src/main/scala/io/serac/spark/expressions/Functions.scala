@@ -28,6 +28,9 @@ object Functions {
     families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct } :+
       ("Random values and row ids" -> Draw.functionNames)
 
+  /** What `spark.serac.disabledFunctions` can name of these. */
+  def switches: Seq[String] = families.flatMap(_._2.rows).flatMap(_.switches) ++ Draw.functionNames
+
   /** False only if evaluating the expression raises no error on any row. */
   def canFail(e: Expression): Boolean = termCanFail(Operand(e))
 

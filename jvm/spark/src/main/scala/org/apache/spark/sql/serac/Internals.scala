@@ -26,6 +26,18 @@ object Internals {
   /** The context's own settings; `getConf` returns a copy. */
   def liveConf(spark: SparkContext): SparkConf = spark.conf
 
+  /**
+   * Has sessions check a setting's values as they are set. The application's own is checked now,
+   * since Spark would bury that error beneath one about building a session.
+   */
+  def registerSetting(key: String, default: String)(check: String => Unit): Unit = synchronized {
+    Option(SparkEnv.get).flatMap(_.conf.getOption(key)).foreach(check)
+    if (!SQLConf.containsConfigKey(key)) {
+      SQLConf.buildConf(key).internal().stringConf.checkValue({ text => check(text); true }, "")
+        .createWithDefault(default): Unit
+    }
+  }
+
   /** Where Spark keeps this process's shuffle and spill files. */
   def localFolders(conf: SparkConf): Seq[String] = Utils.getOrCreateLocalRootDirs(conf).toSeq
 
