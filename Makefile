@@ -1,6 +1,6 @@
 # Drives CMake for the engine and Maven for the JVM code.
 #
-#   make          builds the jars in dist: for Spark 4.1, Spark 3.5 and Flink 2.1
+#   make          builds the jars in dist: for Spark 4.1, 4.0 and 3.5, and Flink 2.1
 #   make demo     compares stock Spark and Serac on a small TPC-H
 #   make test     runs test-c, test-sanitized, test-jvm, test-flink, test-bench and test-python
 #   make matrix   compares with stock on each supported Spark, Iceberg and Java
@@ -16,15 +16,17 @@
 #   make fuzz-queries compares random queries over hostile tables with stock, costs too
 #   make limits   finds where stock and Serac run out of memory on what cannot spill
 #   make bench-fallbacks prints what Spark's functions and Iceberg's procedures cost with Serac on
+#   make bench-report measures the error of `serac report`'s predictions
 #   make bench    runs a benchmark; see docs/benchmarks.md
 #   make demo-flink, make bench-flink do the same for Flink; see docs/flink.md
 #   make gpu-check tests and times a real GPU; see docs/gpu.md
 #   make lint     checks format and style; `make format` applies the formatters
 #
-# Each installs what is missing. SPARK=3.5 runs test-jvm, test-pyspark, demo and bench on that version.
+# Each installs what is missing. SPARK=4.0, 3.5 or 3.5_2.13 runs test-jvm, demo and bench on that
+# version, and the first two test-pyspark.
 
 SPARK ?= 4.1
-SPARKS := 4.1 3.5
+SPARKS := 4.1 4.0 3.5 3.5_2.13
 
 # WERROR=true makes every compiler's warnings errors, as .ci/run does.
 WERROR ?= false
@@ -61,7 +63,8 @@ CMAKE_OPTIONS := -G Ninja -DCMAKE_BUILD_TYPE=Release -DSERAC_WERROR=$(WERROR) $(
 
 all: spark-jars $(FLINK_JAR)
 
-spark-jars: setup $(SPARK_JARS)
+# Few need the jar for Scala 2.13 on Spark 3.5, so it is built only when asked for, or released.
+spark-jars: setup $(filter-out %_2.13.jar,$(SPARK_JARS)) $(JAR)
 
 setup:
 	@scripts/install-packages.sh build
@@ -134,7 +137,8 @@ test-jvm: $(JAR) $(SPARK_CLASSPATH) $(S3_SERVER) $(PYICEBERG)
 	$(SPARK_TEST) -Dserac.gpu=$(GPU) $(if $(TEST),'-Dtest=$(TEST)')
 
 # MATRIX lists hosts as SPARK:ICEBERG:JAVA. TEST runs a part on each.
-MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21
+MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 3.5.10_2.13:1.11.0:17 4.0.5:1.10.2:17 4.0.5:1.12.0:17 \
+  4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21
 
 matrix: setup $(SPARK_JARS) $(PYICEBERG)
 	TEST='$(TEST)' scripts/matrix.sh $(MATRIX)

@@ -31,7 +31,9 @@
     <!-- -Dserac.werror=true makes the compilers' warnings errors. -->
     <serac.werror>false</serac.werror>
 
-    <spark.line>4.1</spark.line>
+    <!-- spark.line is as in the jar's name: Spark's minor version, and Scala's if that is not its
+         usual one. Profiles depend on it, so its default is in .mvn/maven.config. -->
+    <spark.minor>${spark.line}</spark.minor>
     <spark.version>4.1.4</spark.version>
     <scala.line>2.13</scala.line>
     <scala.version>2.13.17</scala.version>
@@ -59,7 +61,7 @@
       </dependency>
       <dependency>
         <groupId>org.apache.iceberg</groupId>
-        <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
+        <artifactId>iceberg-spark-runtime-${spark.minor}_${scala.line}</artifactId>
         <version>${spark.iceberg.version}</version>
         <scope>provided</scope>
       </dependency>
@@ -229,6 +231,34 @@
         <spark.version>3.5.10</spark.version>
         <scala.line>2.12</scala.line>
         <scala.version>2.12.20</scala.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-3.5_2.13</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>3.5_2.13</value>
+        </property>
+      </activation>
+      <properties>
+        <spark.minor>3.5</spark.minor>
+        <spark.version>3.5.10</spark.version>
+        <scala.version>2.13.8</scala.version>
+        <spark.iceberg.version>1.11.0</spark.iceberg.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>spark-4.0</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>4.0</value>
+        </property>
+      </activation>
+      <properties>
+        <spark.version>4.0.5</spark.version>
+        <scala.version>2.13.16</scala.version>
       </properties>
     </profile>
   </profiles>

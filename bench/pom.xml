@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
+      <artifactId>iceberg-spark-runtime-${spark.minor}_${scala.line}</artifactId>
     </dependency>
   </dependencies>
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: [TEST=NAMES] matrix.sh SPARK:ICEBERG:JAVA...
+# Usage: [TEST=NAMES] matrix.sh SPARK[_SCALA]:ICEBERG:JAVA...
 # Runs the tests that compare with stock on each host, with the classes that the jars hold.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -10,7 +10,9 @@ failed=()
 
 for host in "$@"; do
   IFS=: read -r spark iceberg java <<< "$host"
-  maven=(mvn "-Dspark.line=${spark%.*}" --projects jvm/spark --also-make -Dmaven.main.skip)
+  version=${spark%_*}
+  line=${version%.*}${spark#"$version"}
+  maven=(mvn "-Dspark.line=$line" --projects jvm/spark --also-make -Dmaven.main.skip)
   if ((java != 17)); then
     jdk=build/jdk-$java
     [[ -d $jdk ]] || micromamba create --yes --quiet --prefix "$PWD/$jdk" -c conda-forge "openjdk=$java"
@@ -18,7 +20,7 @@ for host in "$@"; do
   fi
   echo "Spark $spark, Iceberg $iceberg, Java $java"
   "${maven[@]}" --quiet test-compile
-  "${maven[@]}" "-Dspark.version=$spark" "-Dspark.iceberg.version=$iceberg" "-Dtest=$tests" \
+  "${maven[@]}" "-Dspark.version=$version" "-Dspark.iceberg.version=$iceberg" "-Dtest=$tests" \
     -Dsurefire.failIfNoSpecifiedTests=false compile surefire:test || failed+=("$host")
 done
 

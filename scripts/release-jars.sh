@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: release-jars.sh FOLDER
+# Usage: release-jars.sh FOLDER SPARK_LINE...
 # Packs the jars with both portable engines, and installs them in the local Maven repository.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -32,6 +32,7 @@ publish() {
     "-Dfile=$release/$name.jar" "-DpomFile=$release/$name.pom"
 }
 
-publish serac-spark-4.1 jvm/spark/target/4.1/serac-spark-shaded.jar
-publish serac-spark-3.5 jvm/spark/target/3.5/serac-spark-shaded.jar
+for line in "${@:2}"; do
+  publish "serac-spark-$line" "jvm/spark/target/$line/serac-spark-shaded.jar"
+done
 publish serac-flink-2.1 jvm/flink/target/serac-flink-shaded.jar

@@ -10,8 +10,8 @@ RELEASE_LIBRARIES := $(ARCHITECTURES:%=build/release-%/libserac_jni.so)
 release: release-jars $(VENV)/build.installed
 	SERAC_JARS=$(RELEASE) $(VENV)/bin/hatchling build --target wheel --directory $(RELEASE)
 
-release-jars: all $(RELEASE_LIBRARIES)
-	scripts/release-jars.sh $(RELEASE)
+release-jars: all $(SPARK_JARS) $(RELEASE_LIBRARIES)
+	scripts/release-jars.sh $(RELEASE) $(SPARKS)
 
 $(RELEASE_LIBRARIES): build/release-%/libserac_jni.so: $(GPU_IMAGE) FORCE
 	@scripts/install-packages.sh cross

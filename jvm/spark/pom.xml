@@ -21,6 +21,8 @@
     <javac.warnings>-deprecation</javac.warnings>
     <!-- Only Scala 2.12 uses the imports of collection.compat. -->
     <scalac.warnings>-deprecation|-feature|-unchecked|-Xlint|-Werror:${serac.werror}|-Wconf:origin=scala\.collection\.compat.*:s</scalac.warnings>
+    <!-- A second folder of sources, which a version shares with the next. -->
+    <spark.borrowed>spark-${spark.minor}</spark.borrowed>
   </properties>
 
   <dependencies>
@@ -47,7 +49,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-spark-runtime-${spark.line}_${scala.line}</artifactId>
+      <artifactId>iceberg-spark-runtime-${spark.minor}_${scala.line}</artifactId>
     </dependency>
     <dependency>
       <groupId>org.scala-lang.modules</groupId>
@@ -121,7 +123,8 @@
             </goals>
             <configuration>
               <sources>
-                <source>src/main/spark-${spark.line}</source>
+                <source>src/main/spark-${spark.minor}</source>
+                <source>src/main/${spark.borrowed}</source>
               </sources>
             </configuration>
           </execution>
@@ -132,7 +135,8 @@
             </goals>
             <configuration>
               <sources>
-                <source>src/test/spark-${spark.line}</source>
+                <source>src/test/spark-${spark.minor}</source>
+                <source>src/test/${spark.borrowed}</source>
               </sources>
             </configuration>
           </execution>
@@ -240,6 +244,72 @@
 
   <profiles>
     <profile>
+      <id>older-spark</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>!4.1</value>
+        </property>
+      </activation>
+      <properties>
+        <!-- The same source is linted by the build for the newest Spark. -->
+        <scalac.warnings>-nowarn</scalac.warnings>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- The tests that compare with stock. The others are of code that all versions share. -->
+            <groupId>net.alchim31.maven</groupId>
+            <artifactId>scala-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>tests</id>
+                <configuration>
+                  <includes>
+                    <include>TestVersion.scala</include>
+                    <include>**/spark/support/*.scala</include>
+                    <include>**/spark/sql/*.scala</include>
+                    <include>**/spark/expressions/*.scala</include>
+                    <include>**/ParquetFilesTest.scala</include>
+                    <include>**/*Csv*Test.scala</include>
+                    <include>**/TextFiles.scala</include>
+                    <include>**/spark/fuzz/*.scala</include>
+                    <include>**/spark/history/*.scala</include>
+                    <include>**/serac/Events.scala</include>
+                    <include>**/ArrowBatches.scala</include>
+                    <include>**/TableSteps.scala</include>
+                    <include>**/EqualityWriters.scala</include>
+                    <include>**/Tpch*.scala</include>
+                    <include>**/RandomJoinsTest.scala</include>
+                    <include>**/AggregateHalvesTest.scala</include>
+                    <include>**/MetricsTest.scala</include>
+                    <include>**/AdviceTest.scala</include>
+                    <include>**/S3aTest.scala</include>
+                  </includes>
+                  <excludes>
+                    <exclude>**/RestCatalogServer.scala</exclude>
+                    <exclude>**/ExpressionSerializerTest.scala</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>spark-4.0</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>4.0</value>
+        </property>
+      </activation>
+      <properties>
+        <spark.borrowed>spark-4.1/since-4.0</spark.borrowed>
+      </properties>
+    </profile>
+    <profile>
       <id>scala-2.12</id>
       <activation>
         <property>
@@ -247,10 +317,6 @@
           <value>3.5</value>
         </property>
       </activation>
-      <properties>
-        <!-- The same source is linted by the newer compiler. -->
-        <scalac.warnings>-nowarn</scalac.warnings>
-      </properties>
       <dependencies>
         <dependency>
           <!-- The TPC-H generator needs a newer one than Spark 3.5 brings. -->
@@ -288,43 +354,6 @@
       <build>
         <plugins>
           <plugin>
-            <!-- The tests that compare with stock. The others are of code that both versions share. -->
-            <groupId>net.alchim31.maven</groupId>
-            <artifactId>scala-maven-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>tests</id>
-                <configuration>
-                  <includes>
-                    <include>TestVersion.scala</include>
-                    <include>**/spark/support/*.scala</include>
-                    <include>**/spark/sql/*.scala</include>
-                    <include>**/spark/expressions/*.scala</include>
-                    <include>**/ParquetFilesTest.scala</include>
-                    <include>**/*Csv*Test.scala</include>
-                    <include>**/TextFiles.scala</include>
-                    <include>**/spark/fuzz/*.scala</include>
-                    <include>**/spark/history/*.scala</include>
-                    <include>**/serac/Events.scala</include>
-                    <include>**/ArrowBatches.scala</include>
-                    <include>**/TableSteps.scala</include>
-                    <include>**/EqualityWriters.scala</include>
-                    <include>**/Tpch*.scala</include>
-                    <include>**/RandomJoinsTest.scala</include>
-                    <include>**/AggregateHalvesTest.scala</include>
-                    <include>**/MetricsTest.scala</include>
-                    <include>**/AdviceTest.scala</include>
-                    <include>**/S3aTest.scala</include>
-                  </includes>
-                  <excludes>
-                    <exclude>**/RestCatalogServer.scala</exclude>
-                    <exclude>**/ExpressionSerializerTest.scala</exclude>
-                  </excludes>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
             <!-- Here these too come from scala-collection-compat, of which Spark has an older copy. -->
             <artifactId>maven-shade-plugin</artifactId>
             <configuration>
@@ -342,6 +371,23 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>spark-3.5_2.13</id>
+      <activation>
+        <property>
+          <name>spark.line</name>
+          <value>3.5_2.13</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+          <version>32.0.0-jre</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>werror</id>

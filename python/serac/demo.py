@@ -18,7 +18,7 @@ from serac.verify.comparison import Comparison, start_with_serac
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 
 _ICEBERG = "1.12.0"
-_SCALA = {"3.5": "2.12", "4.1": "2.13"}
+_SCALA = {"3.5": "2.12", "4.0": "2.13", "4.1": "2.13"}
 _SETTINGS = {
     "spark.driver.memory": "3g",
     "spark.ui.enabled": "false",

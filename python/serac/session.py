@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from serac.errors import SeracError
-from serac.jars import jar_path
+from serac.jars import installed_jar
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -29,7 +29,7 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
 
     def create_with_serac() -> SparkSession:
         try:
-            _add_to(builder)
+            add_to(builder)
         except SeracError as reason:
             warnings.warn(f"Serac is off: {reason}", stacklevel=2)
         return create()
@@ -38,14 +38,13 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
     return builder
 
 
-def _add_to(builder: SparkSession.Builder) -> None:
-    import pyspark
-
+def add_to(builder: SparkSession.Builder) -> None:
+    """Adds the jar and the plugin now, or raises an error that says why not."""
     options = builder._options
     remote = options.get("spark.remote", os.environ.get("SPARK_REMOTE"))
     if remote and remote.startswith("sc://"):
         return  # The server has the plugin or has not.
-    jar = jar_path(pyspark.__version__)
+    jar = installed_jar()
     if remote or options.get("spark.api.mode") == "connect":
         # PySpark starts a server, and replaces spark.plugins to do so.
         _append(builder, options, {"spark.jars": jar.as_uri(), "spark.sql.extensions": EXTENSIONS})

@@ -57,6 +57,11 @@ def test_another_version_runs_on_stock(run):
     assert "Serac is off: it runs on Spark" in done.stderr
 
 
+def test_a_jar_is_never_for_another_scala():
+    with pytest.raises(serac.SeracError, match=r"this is 4\.1_2\.12"):
+        serac.jar_path("4.1.0", "2.12.20")
+
+
 def test_a_vendors_version_gets_its_minor_versions_jar():
     minor = pyspark.__version__[:3]
     assert serac.jar_path(f"{minor}.1-vendor-7").name == f"serac-spark-{minor}.jar"

@@ -98,6 +98,18 @@ object Version {
 
   def checksumsShuffles(conf: SQLConf): Boolean = false
 
+  /** The parser is private. */
+  def parseJsonPath(path: String): Option[Seq[Any]] = {
+    val parser = Class.forName("org.apache.spark.sql.catalyst.expressions.JsonPathParser$")
+    val instance = parser.getField("MODULE$").get(null)
+    try parser.getMethod(
+        "parse",
+        classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
+    catch { case failed: java.lang.reflect.InvocationTargetException => throw failed.getCause }
+  }
+
+  def truncatesSplits: Boolean = true
+
   private[serac] def shuffleDependency(
       blocks: RDD[(Int, Array[Byte])],
       partitioner: Partitioner,

@@ -48,16 +48,4 @@ private object VersionFunctions {
   def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 
   def isVariable(e: Expression): Boolean = false
-
-  /** The parser is private. */
-  def parseJsonPath(path: String): Option[Seq[Any]] = {
-    val parser = Class.forName("org.apache.spark.sql.catalyst.expressions.JsonPathParser$")
-    val instance = parser.getField("MODULE$").get(null)
-    try parser.getMethod(
-        "parse",
-        classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
-    catch { case failed: java.lang.reflect.InvocationTargetException => throw failed.getCause }
-  }
-
-  def truncatesSplits: Boolean = true
 }

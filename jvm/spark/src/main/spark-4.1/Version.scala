@@ -2,51 +2,30 @@ package org.apache.spark.sql.serac
 
 import java.util.ArrayList
 
-import org.apache.spark.{Partitioner, ShuffleDependency, TaskContext}
+import org.apache.spark.{Partitioner, ShuffleDependency}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.scheduler.MapStatus
-import org.apache.spark.shuffle.ShuffleWriteProcessor
-import org.apache.spark.sql.{classic, Dataset, SparkSession}
 import org.apache.spark.sql.catalyst.expressions
 import org.apache.spark.sql.catalyst.expressions.{
-  Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext, RandStr, Uuid
+  Add, BinaryArithmetic, EvalMode, Expression, NumericEvalContext
 }
-import org.apache.spark.sql.catalyst.expressions.aggregate.{Mode, Sum}
-import org.apache.spark.sql.catalyst.plans.{JoinType, LeftSingle}
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum
+import org.apache.spark.sql.catalyst.expressions.json.JsonPathParser
 import org.apache.spark.sql.catalyst.plans.logical.MergeRows._
-import org.apache.spark.sql.catalyst.trees.SQLQueryContext
-import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.connector.write.{BatchWrite, MergeSummaryImpl, WriterCommitMessage}
-import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanHelper
 import org.apache.spark.sql.execution.datasources.v2.{MergeRowsExec, RealTimeStreamScanExec}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.types.{DataType, VariantType}
 import org.apache.spark.storage.BlockManagerId
 
-import io.serac.spark.stage.TaskBlocks
-
 /** Spark 4.1's side of what differs in plans. Each version's folder defines the same names. */
-object Version extends AdaptiveSparkPlanHelper {
+object Version extends Spark4 with AdaptiveSparkPlanHelper {
   type Grouping = joins.StoragePartitionJoinParams
   type StatefulOperator = streaming.operators.stateful.StatefulOperator
   type Watermark = streaming.operators.stateful.EventTimeWatermarkExec
   type EventTimeStats = streaming.operators.stateful.EventTimeStats
   type TimestampAddInterval = expressions.TimestampAddInterval
-  type StreamSource = StreamSourceAwareSparkPlan
-
-  val Variant: DataType = VariantType
-
-  val whyNotStreams: Option[String] = None
-  val whyNotSets: Option[String] = None
-
-  def planner(session: SparkSession): SparkPlanner =
-    session.asInstanceOf[classic.SparkSession].sessionState.planner
-
-  def physicalPlan(session: SparkSession, optimized: LogicalPlan): SparkPlan =
-    QueryExecution.prepareExecutedPlan(session.asInstanceOf[classic.SparkSession], optimized)
 
   def maxBroadcastBytes(conf: SQLConf): Long = conf.maxBroadcastTableSizeInBytes
 
@@ -58,41 +37,12 @@ object Version extends AdaptiveSparkPlanHelper {
 
   def isRealTime(leaf: SparkPlan): Boolean = leaf.isInstanceOf[RealTimeStreamScanExec]
 
-  def streamOf(node: FileSourceScanExec): Option[SparkDataStream] = node.stream
-
-  /** Whether Spark reads a Parquet column as a wider type than is stored. */
-  val widensParquetTypes: Boolean = true
-
-  def readsStream(node: SparkPlan): Boolean = node match {
-    case source: StreamSource => source.getStream.isDefined
-    case _ => false
-  }
-
-  /** Whether a join stands for a scalar subquery. */
-  def isSingle(joinType: JoinType): Boolean = joinType == LeftSingle
-
-  def tooManyRows: Throwable = QueryExecutionErrors.scalarSubqueryReturnsMultipleRows()
-
   def add(left: Expression, right: Expression, mode: EvalMode.Value): Expression =
     Add(left, right, NumericEvalContext(mode))
 
   def modeOf(sum: Sum): EvalMode.Value = sum.evalContext.evalMode
 
   def modeOf(e: BinaryArithmetic): EvalMode.Value = e.evalMode
-
-  /** Whether the greatest or the least value wins a tie, if the query says. */
-  def prefersGreatest(mode: Mode): Option[Boolean] = mode.reverseOpt.map(!_)
-
-  /** Analysis gives every `uuid` a seed, and leaves only the query's text to tell whose it is. */
-  def hasUsersSeed(e: Expression): Boolean = e match {
-    case random: RandStr => !random.hideSeed
-    case uuid: Uuid =>
-      uuid.origin.context match {
-        case sql: SQLQueryContext => !sql.fragment.equalsIgnoreCase("uuid()")
-        case _ => true
-      }
-    case _ => false
-  }
 
   /** What a MERGE's metrics call the rows of a clause. */
   def countedAs(clause: Instruction): Option[String] = Some(clause match {
@@ -120,11 +70,10 @@ object Version extends AdaptiveSparkPlanHelper {
         batch.commit(messages, summary)
     }
 
-  /** Spark's own Arrow messages, made from a plan's rows. */
-  def arrowFromRows(frame: Dataset[_], plan: SparkPlan): RDD[Array[Byte]] =
-    frame.asInstanceOf[classic.Dataset[_]].toArrowBatchRdd(plan)
+  def parseJsonPath(path: String): Option[Seq[Any]] = JsonPathParser.parse(path)
 
-  def collectsLargeStrings(conf: SQLConf): Boolean = conf.arrowUseLargeVarTypes
+  /** Whether a split into characters drops those past its limit. */
+  def truncatesSplits: Boolean = SQLConf.get.getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT)
 
   /** Whether Spark compares the rows of a map task that runs again with those of its first run. */
   def checksumsShuffles(conf: SQLConf): Boolean =
@@ -147,25 +96,6 @@ object Version extends AdaptiveSparkPlanHelper {
       sizes: Array[Long],
       mapId: Long,
       checksum: Long): MapStatus = MapStatus(location, sizes, mapId, checksum)
-
-  /** A writer takes the blocks itself, or has `byManager` write them as records. */
-  abstract class MapWriter extends ShuffleWriteProcessor {
-    protected def writeMap(
-        blocks: => TaskBlocks,
-        dependency: ShuffleDependency[_, _, _],
-        mapId: Long,
-        task: TaskContext)(byManager: => MapStatus): MapStatus
-
-    override def write(
-        inputs: Iterator[_],
-        dependency: ShuffleDependency[_, _, _],
-        mapId: Long,
-        mapIndex: Int,
-        task: TaskContext): MapStatus =
-      writeMap(inputs.asInstanceOf[TaskBlocks], dependency, mapId, task) {
-        super.write(inputs, dependency, mapId, mapIndex, task)
-      }
-  }
 
   /** A node that prints as another plan, followed by notes. */
   trait Annotated extends SparkPlan {

@@ -113,7 +113,7 @@ class AdviceTest {
     val vendors = SPARK_VERSION.replaceFirst("\\d+$", "99-vendor-1")
     assertFalse(SeracPlugin.mismatch(vendors, scala, "21").isPresent)
     for ((spark, language, java) <- Seq(
-        ("4.0.1", scala, "17"),
+        ("3.4.1", scala, "17"),
         (vendors, "3.3.1", "17"),
         (vendors, scala, "1.8"),
         (vendors, scala, "11"))) {

@@ -50,7 +50,7 @@ private object JsonFunctions extends Family {
     def invalid = new Unsupported("a JSON path that can match nothing is not supported")
     val path = literalText(e.path, "a JSON path")
     val parsed =
-      try VersionFunctions.parseJsonPath(path)
+      try Version.parseJsonPath(path)
       catch { case _: NumberFormatException => None }
     // The classes of the instructions are private, but they print what they hold.
     val steps = parsed.getOrElse(throw invalid).map(_.toString).grouped(2).map {

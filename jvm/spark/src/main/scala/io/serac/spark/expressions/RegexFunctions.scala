@@ -1,6 +1,7 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
+import org.apache.spark.sql.serac.Version
 import org.apache.spark.unsafe.types.UTF8String
 
 import io.serac.proto.EvalMode
@@ -73,7 +74,7 @@ private object RegexFunctions extends Family {
 
   private def split(e: StringSplit): Term = e.regex match {
     case Literal(UTF8String.EMPTY_UTF8, _) =>
-      if (VersionFunctions.truncatesSplits) {
+      if (Version.truncatesSplits) {
         throw OlderAnswers.unsupported("the legacy split into characters")
       }
       Native("split_characters", e.dataType, Seq(e.str, e.limit).map(Operand))

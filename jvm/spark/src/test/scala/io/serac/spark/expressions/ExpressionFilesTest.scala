@@ -8,6 +8,7 @@ import scala.jdk.CollectionConverters._
 import scala.util.{Failure, Try, Using}
 
 import org.apache.spark.sql.AnalysisException
+import org.apache.spark.sql.catalyst.expressions.BindReferences.bindReference
 import org.apache.spark.sql.internal.SQLConf
 import org.junit.jupiter.api.Assertions.{assertFalse, assertTrue}
 import org.junit.jupiter.api.{DynamicTest, TestFactory}
@@ -72,9 +73,15 @@ class ExpressionFilesTest {
       case (reasons, _) if reasons.exists(OlderHost.excuses) => TrialCheck.differences(trial)
       case (Seq(), true) => Seq("the engine computes all of it")
       case (reasons @ Seq(_, _*), false) => reasons
+      case (_, true) if OlderHost.hasOlderSpark && !isAccepted(trial) => // its operator falls back
+        OlderHost.skip(line)
+        Nil
       case _ =>
         TrialCheck.differences(trial) ++
           (if (allNative) TrialCheck.deferredRows(trial) else Nil)
     }
   }
+
+  private def isAccepted(trial: Trial): Boolean =
+    ExpressionSerializer.accepts(Seq(bindReference(trial.expression, trial.input)), SQLConf.get)
 }

@@ -20,7 +20,8 @@ object OlderHost {
   val formatVersion: Int = if (hasOldestIceberg) 2 else 3
 
   def excuses(reason: String): Boolean =
-    isRunning && Seq("Spark 3.5", s"Iceberg ${IcebergBuild.version}").exists(reason.contains)
+    isRunning &&
+      Seq("Spark 3.5", "Spark 4.0", s"Iceberg ${IcebergBuild.version}").exists(reason.contains)
 
   def excuses(outcome: Outcome): Boolean = outcome match {
     case failure: Failure => failure.causes.exists {

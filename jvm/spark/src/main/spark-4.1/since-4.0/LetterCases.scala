@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.util.CollationSupport
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.unsafe.types.UTF8String
 
-/** How Spark 4.1 changes the case of letters: by ICU's rules, or by Java's. */
+/** How Spark 4 changes the case of letters: by ICU's rules, or by Java's. */
 private object LetterCases {
   def usesIcu: Boolean = SQLConf.get.getConf(SQLConf.ICU_CASE_MAPPINGS_ENABLED)
 

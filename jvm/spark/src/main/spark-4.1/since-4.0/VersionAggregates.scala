@@ -8,7 +8,7 @@ import io.serac.spark.expressions.{NestedOrder, SortByField, Unsupported}
 import io.serac.spark.planner.convert.AggregateFunctions.Buffer
 import io.serac.spark.planner.convert.NativeAggregates.nullUnless
 
-/** The aggregates that only Spark 4.1 has. */
+/** The aggregates that only Spark 4 has. */
 private object VersionAggregates {
   val rows: Seq[NamedRow[AggregateCall, Buffer]] =
     Seq(AggregateFunctions.row[ListAgg]("listagg", "string_agg")(joined))

@@ -1,16 +1,13 @@
 package io.serac.spark.expressions
 
 import org.apache.spark.sql.catalyst.expressions.{EvalMode => _, _}
-import org.apache.spark.sql.catalyst.expressions.json.{
-  JsonExpressionUtils, JsonPathParser, StructsToJsonEvaluator
-}
-import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.catalyst.expressions.json.{JsonExpressionUtils, StructsToJsonEvaluator}
 
 import io.serac.proto.EvalMode
 import io.serac.spark.expressions.EncodingFunctions.ofUtf8
 import io.serac.spark.expressions.Terms.constant
 
-/** The functions that only Spark 4.1 has, or has in this form. */
+/** The functions that only Spark 4 has, or has in this form. */
 private object VersionFunctions {
   object Text extends Family {
     private val Utilities = classOf[ExpressionImplUtils]
@@ -83,9 +80,4 @@ private object VersionFunctions {
   def base64(bytes: Expression): Expression = Base64(bytes, chunkBase64 = false).replacement
 
   def isVariable(e: Expression): Boolean = e.isInstanceOf[VariableReference]
-
-  def parseJsonPath(path: String): Option[Seq[Any]] = JsonPathParser.parse(path)
-
-  /** Whether a split into characters drops those past its limit. */
-  def truncatesSplits: Boolean = SQLConf.get.getConf(SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT)
 }
