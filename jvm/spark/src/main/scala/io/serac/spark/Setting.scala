@@ -11,8 +11,9 @@ final class Setting[T](
     parse: String => T) {
   def apply(conf: SQLConf): T = parsed(conf.getConfString(key, default))
 
+  /** No text means the default, since Spark checks that too when it expands an unset variable. */
   def parsed(text: String): T =
-    try parse(text.trim)
+    try parse(if (text.isBlank) default else text.trim)
     catch {
       case cause: IllegalArgumentException =>
         val rule = cause.getMessage.stripPrefix("requirement failed: ")
