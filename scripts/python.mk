@@ -2,7 +2,7 @@
 
 PYSPARK := build/pyspark-$(SPARK)
 
-.PHONY: test-python test-pyspark
+.PHONY: test-python test-pyspark bench-report
 
 # The parts that need no Spark.
 test-python: $(VENV)/bench.installed
@@ -14,6 +14,11 @@ test-pyspark: setup $(JAR) $(SPARK_CLASSPATH) $(PYSPARK)/installed
 	SERAC_JARS=dist $(PYSPARK)/bin/pip install --quiet --no-deps --force-reinstall .
 	SPARK_CLASSPATH=$(CURDIR)/$(SPARK_CLASSPATH) PATH="$(CURDIR)/$(PYSPARK)/bin:$$PATH" \
 	  pytest --quiet tests/pyspark -k '$(TEST)'
+
+# How well `serac report` predicts. bench/bench.mk has the variables.
+bench-report: setup $(JAR) $(BENCH_TOOLS) $(PYSPARK)/installed
+	rm -rf build/report-logs
+	$(BENCH_PYTHON) -m serac_bench.predictions --scale "$(SF)" --data "$(BENCH_DATA)" build/report-logs
 
 build/pyspark-%/installed: tests/pyspark/requirements-%.txt tests/pyspark/requirements.txt
 	python3 -m venv $(@D)

@@ -29,6 +29,7 @@ def log(plan, *stages, text="SELECT 1"):
         values = [{"ID": n, "Value": str(total), "Metadata": "sql"} for n, total in totals.items()]
         values.append({"ID": 0, "Name": "internal.metrics.executorRunTime", "Value": seconds * 1e3})
         info = {"Stage ID": number, "Accumulables": values}
+        info |= {"Submission Time": 2000, "Completion Time": 7000}
         events.append({"Event": "SparkListenerStageCompleted", "Stage Info": info})
     events.append({"Event": "x.SparkListenerSQLExecutionEnd", "executionId": 3, "time": 8000})
     return [json.dumps(event) + "\n" for event in events]
@@ -79,6 +80,72 @@ def test_a_stock_plan_is_judged_by_its_names():
 def test_a_stock_scan_of_files_could_be_native():
     plan = node("Filter", "a > 1", {"rows": 2}, node("Scan parquet db.t", "", {"rows": 1}))
     assert costs(findings_of(log(plan, (10, {1: 1, 2: 1})))) == []
+
+
+def reasons(*nodes):
+    """For a stock plan of these nodes from the root down, over a scan of Iceberg."""
+    plan = node("BatchScan 7f3a", "[a#1] IcebergStagedScan(table=t)", {"rows": 0})
+    for number, (name, details) in enumerate(reversed(nodes), 1):
+        plan = node(name, details, {"rows": number}, plan)
+    findings = findings_of(log(plan, (10, dict.fromkeys(range(len(nodes) + 1), 1))))
+    return sorted(reason for reason, _ in costs(findings))
+
+
+JOIN = ("BroadcastHashJoin", "[a#1], [b#2], Inner")
+GROUPS = ("HashAggregate", "(keys=[a#1], functions=[sum(cast(a#1 as decimal(9,2)))])")
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        [("AppendData", "IcebergWrite(table=t, format=PARQUET)"), ("OrderAwareCoalesce", "1")],
+        [("Sort", "[sum(nvl(a, 0))#7L ASC]"), GROUPS],
+        [("Project", "[static_invoke(BucketFunction$BucketInt.invoke(4, a#1))]")],
+        [("Project", "[staticinvoke(class a.b.UrlCodec$, StringType, decode, a#1)]")],
+        [("Project", "[rand(4984112453668713095), uuid(Some(1))]"), JOIN],
+        [("Project", "[rand(42)]"), GROUPS],
+        [
+            ("Execute InsertIntoHadoopFsRelationCommand", "/out, false, Parquet, []"),
+            ("WriteFiles", ""),
+        ],
+    ],
+)
+def test_what_the_planner_converts_could_be_native(nodes):
+    assert reasons(*nodes) == []
+
+
+@pytest.mark.parametrize(
+    ("nodes", "start"),
+    [
+        ([("Project", "[rand(42)]"), JOIN], "BroadcastHashJoin: a sample or a random"),
+        ([("Sample", "0.0, 0.1"), GROUPS], "HashAggregate: a sample or a random"),
+        (
+            [("Project", "[static_invoke(Utils.aesEncrypt(a#1))]")],
+            "SeracProject: the function Utils",
+        ),
+        ([("AppendData", "IcebergWrite(table=t, format=ORC)")], "AppendData: it writes no"),
+        (
+            [
+                ("Execute InsertIntoHadoopFsRelationCommand", "/out, false, CSV, []"),
+                ("WriteFiles", ""),
+            ],
+            "WriteFiles: it does not",
+        ),
+    ],
+)
+def test_what_the_planner_leaves_is_named(nodes, start):
+    [reason] = reasons(*nodes)
+    assert reason.startswith(start)
+
+
+def test_only_native_tasks_are_predicted_to_shrink():
+    def predicted(source):
+        # Of the query's 7 s, two stages run side by side for 5.
+        lines = log(node(source, "", {"rows": 1}), (10, {1: 1}), (10, {}))
+        return findings_of(lines).queries[0].predicted_seconds
+
+    assert predicted("Scan avro") == 7
+    assert predicted("Scan parquet") == pytest.approx(2 + 5 / 8, abs=0.02)
 
 
 def test_a_log_may_end_in_the_middle_of_a_line():

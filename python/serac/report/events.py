@@ -18,6 +18,13 @@ class Stage:
     task_seconds: float
     # What the stage added to each SQL metric that it touched, by the metric's id.
     metrics: dict[int, int]
+    started_ms: int
+    ended_ms: int
+
+    @property
+    def seconds(self) -> float:
+        """From its start to its end."""
+        return (self.ended_ms - self.started_ms) / 1000
 
 
 @dataclass
@@ -104,7 +111,8 @@ class _Reader:
                 metrics[item["ID"]] = int(item["Value"]) - self._totals.get(item["ID"], 0)
                 self._totals[item["ID"]] = int(item["Value"])
         if query := self.application.queries.get(self._query_of_stage.get(info["Stage ID"], -1)):
-            query.stages.append(Stage(seconds, metrics))
+            ended: int = info.get("Completion Time", 0)
+            query.stages.append(Stage(seconds, metrics, info.get("Submission Time", ended), ended))
         else:
             self.application.other_task_seconds += seconds
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from serac.report.estimate import judge_by_names
 from serac.report.events import Application, Query, Stage
-from serac.report.operators import Operator, judge_by_names, judge_by_notes, operators_of
+from serac.report.operators import Operator, judge_by_notes, operators_of
+from serac.report.prediction import predicted_seconds
 
 _NATIVE_TIME = "native time"
 
@@ -22,7 +24,14 @@ class QueryFindings:
     estimated: bool
     task_seconds: float
     native_seconds: float
+    # With Serac, for a query that succeeded on stock.
+    predicted_seconds: float | None
     plans: list[Operator]
+
+    @property
+    def native_share(self) -> float:
+        """Of its tasks' time."""
+        return self.native_seconds / self.task_seconds if self.task_seconds else 0
 
 
 @dataclass
@@ -80,19 +89,31 @@ def _analyze(family: Sequence[Query]) -> QueryFindings:
         judge_by_names(operators)
     else:
         judge_by_notes(operators, notes)
-    for stage in stages:
-        _share_out(stage, _running_in(stage, operators))
+    native = _native_by_stage(stages, operators)
     first = family[0]
+    seconds = None if first.ended_ms is None else (first.ended_ms - first.started_ms) / 1000
     return QueryFindings(
         first.number,
         first.text,
-        None if first.ended_ms is None else (first.ended_ms - first.started_ms) / 1000,
+        seconds,
         first.failed,
         estimated,
         sum(stage.task_seconds for stage in stages),
-        sum(operator.seconds for operator in operators if not operator.reasons),
+        sum(part for _, part in native),
+        predicted_seconds(seconds, native) if estimated and seconds and not first.failed else None,
         plans,
     )
+
+
+def _native_by_stage(
+    stages: Sequence[Stage], operators: Sequence[Operator]
+) -> list[tuple[Stage, float]]:
+    """A plan may not show all that ran, as for a cached table. That counts as the rest does."""
+    placed = [(stage, _running_in(stage, operators)) for stage in stages]
+    known = [(stage, _share_out(stage, running)) for stage, running in placed if running]
+    total = sum(stage.task_seconds for stage, _ in known)
+    share = sum(native for _, native in known) / total if total else 0
+    return known + [(stage, share * stage.task_seconds) for stage, running in placed if not running]
 
 
 def _running_in(stage: Stage, operators: Sequence[Operator]) -> list[Operator]:
@@ -111,8 +132,12 @@ def _hands_on(operator: Operator, stage: Stage) -> bool:
     return operator.metrics.get("shuffle records written") not in stage.metrics
 
 
-def _share_out(stage: Stage, running: Sequence[Operator]) -> None:
-    """Native operators are timed. Spark's are not, so they share the rest of the stage equally."""
+def _share_out(stage: Stage, running: Sequence[Operator]) -> float:
+    """Native operators are timed. Spark's are not, so they share the rest of the stage equally.
+
+    Returns the native seconds.
+    """
+    before = _native_seconds(running)
     timed = [each for each in running if _NATIVE_TIME in each.metrics and not each.reasons]
     rest = stage.task_seconds
     for operator in timed:
@@ -122,3 +147,8 @@ def _share_out(stage: Stage, running: Sequence[Operator]) -> None:
     untimed = [each for each in running if each.reasons or not each.name.startswith("Serac")]
     for operator in untimed or running:
         operator.seconds += rest / len(untimed or running)
+    return _native_seconds(running) - before
+
+
+def _native_seconds(operators: Sequence[Operator]) -> float:
+    return sum(operator.seconds for operator in operators if not operator.reasons)

@@ -42,7 +42,8 @@ def _query(query: QueryFindings) -> str:
     return (
         f"<details><summary><b>{query.number:d}</b><span>{wording.duration(query)}</span>"
         f'<meter max="{query.task_seconds:f}" value="{query.native_seconds:f}"></meter>'
-        f"<span>{wording.share(query)}</span><code>{escape(query.text[:200])}</code></summary>"
+        f"<span>{wording.share(query)}</span><span>{wording.speed_up(query)}</span>"
+        f"<code>{escape(query.text[:200])}</code></summary>"
         f'<pre id="query-{query.number:d}">{escape(query.text)}</pre>'
         f"<table>{rows}</table></details>"
     )

@@ -10,10 +10,10 @@ def render(findings: Findings) -> str:
     """Only the costliest queries and fallbacks."""
     lines = [_plain(findings.name, 100), *wording.headlines(findings)]
     if findings.queries:
-        lines += ["", f"{'Query':>6}{'Time':>18}{'Task time':>22}  Text"]
+        lines += ["", f"{'Query':>6}{'Time':>18}{'With Serac':>13}{'Task time':>22}  Text"]
     lines += [
-        f"{query.number:>6}{wording.duration(query):>18}{wording.share(query):>22}  "
-        + _plain(query.text, 52)
+        f"{query.number:>6}{wording.duration(query):>18}{wording.speed_up(query):>13}"
+        f"{wording.share(query):>22}  " + _plain(query.text, 52)
         for query in findings.queries[:_ROWS]
     ]
     if findings.fallbacks:

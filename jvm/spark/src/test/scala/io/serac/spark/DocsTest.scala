@@ -54,7 +54,8 @@ class DocsTest {
     val lacking = FunctionRegistry.expressions.keySet.filter(_.matches("\\w+")) --
       native.flatMap(_._2) -- NativeNames.generators
     check("python/serac/report/support.json") { _ =>
-      s"""{\n"operators": ${json(native.head._2)},\n"missing_functions": ${json(lacking)}\n}\n"""
+      s"""{\n"operators": ${json(native.head._2)},\n"missing_functions": ${json(lacking)},\n""" +
+        s""""methods": ${json(Functions.methods)}\n}\n"""
     }
   }
 }

@@ -28,6 +28,10 @@ object Functions {
     families.map { case (title, family) => title -> family.rows.flatMap(_.sqlNames).distinct } :+
       ("Random values and row ids" -> Draw.functionNames)
 
+  /** The native methods of Java among these, as "Owner.method", for the report. */
+  def methods: Seq[String] = rowsByKey.keys.toSeq.map(_.split("[.$]").takeRight(2))
+    .collect { case Array(owner, method) if method.head.isLower => s"$owner.$method" }.distinct
+
   /** What `spark.serac.disabledFunctions` can name of these. */
   def switches: Seq[String] = families.flatMap(_._2.rows).flatMap(_.switches) ++ Draw.functionNames
 
