@@ -13,9 +13,14 @@ from serac.errors import SeracError
 _QUIET = ("--conf", "spark.ui.showConsoleProgress=false", "--conf", "spark.log.level=ERROR")
 
 
-def start(builder: SparkSession.Builder, submit_options: Sequence[str]) -> SparkSession:
-    """Makes a session as `spark-submit` would with the options."""
+def pass_on(submit_options: Sequence[str]) -> None:
+    """Has this process start Spark as `spark-submit` would with the options."""
     os.environ["PYSPARK_SUBMIT_ARGS"] = shlex.join([*_QUIET, *submit_options, "pyspark-shell"])
+
+
+def start(builder: SparkSession.Builder, submit_options: Sequence[str]) -> SparkSession:
+    """Makes a session with the options."""
+    pass_on(submit_options)
     try:
         return builder.getOrCreate()
     except PySparkRuntimeError as error:

@@ -1,1 +1,1 @@
-"""`serac verify`: runs queries with Serac off and on."""
+"""`serac verify`: runs queries, writes and scripts with Serac off and on."""

@@ -1,14 +1,20 @@
-"""Checks that a file's statements only read, and has them compared."""
+"""Has the statements of a file compared, or a script."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
 from pathlib import Path
 
+from py4j.protocol import Py4JJavaError
 from pyspark.errors import ParseException, PySparkException
 from pyspark.sql import SparkSession
 
 from serac.errors import SeracError
 from serac.launch import first_line
-from serac.verify.comparison import Comparison, start_with_serac
+from serac.verify import script
+from serac.verify.comparison import Comparison, open_scratch, start_with_serac
+from serac.verify.options import Options
+from serac.verify.scratch import check_statement
 from serac.verify.statements import Statement, split
 
 # What Spark parses USE, SET and CREATE TEMPORARY VIEW into. They change the session alone.
@@ -19,47 +25,64 @@ _PREPARATIONS = {
     "SetCommand",
     "CreateViewCommand",
 }
+# No engine takes part in these, and no layer holds what they make.
+_ONCE = {"CreateNamespace"}
 
 
-def run(file: Path, rounds: int, submit_options: Sequence[str]) -> bool:
+class _Kind(Enum):
+    PREPARATION = auto()
+    QUERY = auto()
+    WRITE = auto()
+
+
+def run(file: Path, options: Options) -> bool:
     """Returns whether all answers agreed."""
+    if file.suffix == ".py":
+        return script.compare(file, options)
     try:
         statements = list(split(file.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError as error:
         raise SeracError(f"{file} is not UTF-8: {error}") from error
-    with start_with_serac(submit_options) as spark:
-        count = sum(_is_query(spark, file, statement) for statement in statements)
+    with (
+        start_with_serac(options.submit_options) as spark,
+        open_scratch(spark, options.scratch) as scratch,
+    ):
+        kinds = [_kind(spark, file, statement) for statement in statements]
+        count = len(kinds) - kinds.count(_Kind.PREPARATION)
         if count == 0:
-            raise SeracError(f"{file} has no query")
-        comparison = Comparison(spark, rounds, count)
+            raise SeracError(f"{file} has no query and no write")
+        comparison = Comparison(spark, options.rounds, count)
         for statement in statements:
             # Asked again, because a SET can change what a statement's variables expand to.
-            if _is_query(spark, file, statement):
-                comparison.compare(f"line {statement.line}", statement.text)
-            else:
-                _prepare(spark, file, statement)
+            kind, name = _kind(spark, file, statement), f"line {statement.line}"
+            if _Kind.WRITE in kinds:
+                scratch.copy_catalogs(spark)
+            with _at(file, statement):
+                check_statement(spark, statement.text)
+                if kind is _Kind.QUERY:
+                    comparison.compare(name, statement.text)
+                elif kind is _Kind.WRITE:
+                    comparison.compare_write(name, statement.text, scratch, options.ignored)
+                else:
+                    spark.sql(statement.text)
         return comparison.conclude()
 
 
-def _is_query(spark: SparkSession, file: Path, statement: Statement) -> bool:
-    """Raises an error for a statement that could write."""
+def _kind(spark: SparkSession, file: Path, statement: Statement) -> _Kind:
     parser = spark._jsparkSession.sessionState().sqlParser()
-    try:
-        if parser.parsePlan(statement.text).nodeName() in _PREPARATIONS:
-            return False
-    except PySparkException as error:
-        raise SeracError(f"{file}:{statement.line}: {first_line(error)}") from error
+    with _at(file, statement):
+        if parser.parsePlan(statement.text).nodeName() in _PREPARATIONS | _ONCE:
+            return _Kind.PREPARATION
     try:
         parser.parseQuery(statement.text)
-    except ParseException as error:
-        raise SeracError(
-            f"{file}:{statement.line}: refused, because it is not a query and so could write"
-        ) from error
-    return True
+    except ParseException:
+        return _Kind.WRITE
+    return _Kind.QUERY
 
 
-def _prepare(spark: SparkSession, file: Path, statement: Statement) -> None:
+@contextmanager
+def _at(file: Path, statement: Statement) -> Iterator[None]:
     try:
-        spark.sql(statement.text)
-    except PySparkException as error:
+        yield
+    except (SeracError, PySparkException, Py4JJavaError) as error:
         raise SeracError(f"{file}:{statement.line}: {first_line(error)}") from error

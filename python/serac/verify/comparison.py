@@ -1,37 +1,55 @@
-"""Runs queries on both engines in one session, and prints a line for each."""
+"""Runs statements on both engines in one session, and prints a line for each."""
 
 import statistics
 import sys
+import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 
-from serac.answers import Answer, find_difference
 from serac.errors import SeracError
 from serac.launch import first_line, start
-from serac.notes import fallbacks_in
-from serac.session import EXTENSIONS, configure
-from serac.verify.results import answer_of
+from serac.session import configure
+from serac.verify import engines
+from serac.verify.differences import Result
+from serac.verify.ordering import ordering_of
+from serac.verify.outputs import release, table_differences
+from serac.verify.scratch import Layer, Scratch
+
+_Left = TypeVar("_Left")
 
 
 def start_with_serac(submit_options: Sequence[str]) -> SparkSession:
-    """Comparing stock with itself would prove nothing, so Serac must be on."""
+    """Raises an error unless Serac is on."""
     spark = start(configure(SparkSession.builder), submit_options)
-    if EXTENSIONS not in (spark.conf.get("spark.sql.extensions", None) or ""):
-        raise SeracError(f"Serac does not run on this Spark {spark.version}")
+    engines.require_serac(spark)
     return spark
 
 
+@contextmanager
+def open_scratch(spark: SparkSession, shared: str | None) -> Iterator[Scratch]:
+    """All that is written there is deleted in the end."""
+    with tempfile.TemporaryDirectory(prefix="serac-verify-") as state:
+        scratch = Scratch(spark, Path(state), shared)
+        try:
+            yield scratch
+        finally:
+            scratch.remove()
+
+
 @dataclass(frozen=True)
-class _Run:
+class _Run(Generic[_Left]):
     seconds: float
-    # An error's first line stands for the answer.
-    answer: Answer | str
-    plan: str = ""
+    # What it left to compare. An error's first line stands for that.
+    outcome: _Left | str
+    extent: engines.Extent
 
 
 class Comparison:
@@ -46,62 +64,106 @@ class Comparison:
         print(f"\n{'':8}{'Query':<12}{'Stock':>9}{'Serac':>9}{'Speed-up':>10}  Answers", flush=True)
 
     def compare(self, name: str, query: str) -> None:
+        """Each answer is kept on the executors until all are compared."""
+        kept: list[tuple[DataFrame, DataFrame]] = []
+        results: dict[int, Result] = {}
+
+        def answer() -> int:
+            frame = self._spark.sql(query)
+            kept.append((frame, frame.localCheckpoint()))
+            return len(kept) - 1
+
+        def difference(expected: int, actual: int) -> str | None:
+            ordering = ordering_of(kept[expected][0])
+            for run in {expected, actual} - results.keys():
+                results[run] = Result(kept[run][1], ordering)
+            return results[expected].difference(results[actual])
+
+        self._compare(name, answer, difference)
+        release(*(rows for _, rows in kept))
+
+    def compare_write(
+        self, name: str, statement: str, scratch: Scratch, ignored: Collection[str]
+    ) -> None:
+        """Every run starts from the same tables. Later statements see what stock's first left."""
+        layers: list[Layer] = []
+
+        def write() -> Layer:
+            layers.append(scratch.new_layer())
+            scratch.use(layers[-1])
+            self._spark.sql(statement)
+            return layers[-1]
+
+        def difference(expected: Layer, actual: Layer) -> str | None:
+            found = table_differences(self._spark, scratch, (expected, actual), ignored)
+            return next((f"in {table}, {text}" for table, text in found.items() if text), None)
+
+        self._compare(name, write, difference)
+        scratch.accept(layers[0])
+
+    def conclude(self) -> bool:
+        """Prints the totals, and returns whether all answers agreed."""
+        totals = figures(*map(sum, zip(*self._times, strict=True)))
+        print(f"{'':8}{'Total':<12}{totals}  {self._agreed} of {len(self._times)} are the same")
+        return self._agreed == len(self._times)
+
+    def _compare(
+        self, name: str, work: Callable[[], _Left], difference: Callable[[_Left, _Left], str | None]
+    ) -> None:
         """Rounds alternate between the engines, so that both gain from the JVM's warming up."""
         label = f"{f'{len(self._times) + 1}/{self._count}':<8}{name:<12}"
         stock, serac = [], []
         for number in range(1, self._rounds + 1):
-            stock.append(self._run(query, f"{label}round {number} on stock", native=False))
-            serac.append(self._run(query, f"{label}round {number} on Serac", native=True))
-        problem = _problem(stock, serac)
+            stock.append(self._run(work, f"{label}round {number} on stock", native=False))
+            serac.append(self._run(work, f"{label}round {number} on Serac", native=True))
+        with engines.comparing(self._spark):
+            problem = _problem(stock, serac, difference)
         self._agreed += problem is None
         self._times.append((_seconds(stock), _seconds(serac)))
-        reasons = fallbacks_in(serac[-1].plan)
-        extent = "partly native" if reasons else "native"
-        verdict = problem or f"same, {extent if 'Serac' in serac[-1].plan else 'not native'}"
-        print(f"{label}{_figures(*self._times[-1])}  {verdict}", flush=True)
-        for node, reason in reasons:
+        verdict = problem or f"same, {serac[-1].extent.words}"
+        print(f"{label}{figures(*self._times[-1])}  {verdict}", flush=True)
+        for node, reason in serac[-1].extent.fallbacks:
             print(f"{'':8}{node}: {reason}")
 
-    def conclude(self) -> bool:
-        """Prints the totals, and returns whether all answers agreed."""
-        totals = _figures(*map(sum, zip(*self._times, strict=True)))
-        print(f"{'':8}{'Total':<12}{totals}  {self._agreed} of {len(self._times)} are the same")
-        return self._agreed == len(self._times)
-
-    def _run(self, query: str, progress: str, *, native: bool) -> _Run:
+    def _run(self, work: Callable[[], _Left], progress: str, *, native: bool) -> _Run[_Left]:
         if sys.stdout.isatty():
             print(progress, end="\r", flush=True)
-        self._spark.conf.set("spark.serac.mode", "native")
-        self._spark.conf.set("spark.serac.enabled", native)
+        engines.choose(self._spark, native=native)
+        before = engines.last_execution(self._spark)
         started = time.perf_counter()
+        outcome: _Left | str
         try:
-            frame = self._spark.sql(query)
-            rows = frame._jdf.collectAsList()
-            seconds = time.perf_counter() - started
-            plan = frame._jdf.queryExecution().executedPlan().toString()
-            self._spark.conf.set("spark.serac.enabled", False)
-            return _Run(seconds, answer_of(frame, rows), plan)
+            outcome = work()
         except (PySparkException, Py4JJavaError) as error:
-            return _Run(time.perf_counter() - started, first_line(error))
+            outcome = first_line(error)
+            if outcome.startswith("java.lang.SecurityException: refused"):
+                raise SeracError(outcome.partition(": ")[2]) from error
+        seconds = time.perf_counter() - started
+        return _Run(seconds, outcome, engines.extent_since(self._spark, before))
 
 
-def _seconds(runs: Sequence[_Run]) -> float:
+def figures(stock: float, serac: float) -> str:
+    """Both times, and their ratio."""
+    return f"{stock:7.2f} s{serac:7.2f} s{stock / serac:9.1f}x"
+
+
+def _seconds(runs: Sequence[_Run[_Left]]) -> float:
     """The median of all rounds but the first, in which stock warms the JVM up for Serac."""
     return statistics.median(run.seconds for run in runs[1:] or runs)
 
 
-def _figures(stock: float, serac: float) -> str:
-    return f"{stock:7.2f} s{serac:7.2f} s{stock / serac:9.1f}x"
-
-
-def _problem(stock: Sequence[_Run], serac: Sequence[_Run]) -> str | None:
-    expected = stock[0].answer
+def _problem(
+    stock: Sequence[_Run[_Left]],
+    serac: Sequence[_Run[_Left]],
+    difference: Callable[[_Left, _Left], str | None],
+) -> str | None:
+    expected = stock[0].outcome
     if isinstance(expected, str):
         return f"FAILS on stock: {expected}"
     for verdict, runs in (("UNSTABLE on stock", stock[1:]), ("DIFFERS on Serac", serac)):
         for run in runs:
-            if isinstance(run.answer, str):
-                return f"{verdict}: {run.answer}"
-            if difference := find_difference(expected, run.answer, same_types=True):
-                return f"{verdict}: {difference}"
+            if isinstance(run.outcome, str):
+                return f"{verdict}: {run.outcome}"
+            if found := difference(expected, run.outcome):
+                return f"{verdict}: {found}"
     return None

@@ -24,19 +24,30 @@ class Statement:
 def split(script: str) -> Iterator[Statement]:
     """Semicolons count only outside strings, quoted names and comments."""
     start = None
+    for token in _tokens(script):
+        if token[0] == ";":
+            if start is not None:
+                yield _statement(script, start, token.start())
+            start = None
+        elif start is None:
+            start = token.start()
+    if start is not None:
+        yield _statement(script, start, len(script))
+
+
+def words(statement: str) -> list[str]:
+    """Its names, strings and signs, without comments."""
+    return [token[0] for token in _tokens(statement)]
+
+
+def _tokens(script: str) -> Iterator[re.Match[str]]:
     position = 0
     while token := _TOKEN.search(script, position):
         position = token.end()
         if token[0] == "/*":
             position = _end_of_comment(script, position)
-        if token[0] == ";":
-            if start is not None:
-                yield _statement(script, start, token.start())
-            start = None
-        elif start is None and not token[0].startswith(("--", "/*")):
-            start = token.start()
-    if start is not None:
-        yield _statement(script, start, len(script))
+        elif not token[0].startswith("--"):
+            yield token
 
 
 def _statement(script: str, start: int, end: int) -> Statement:

@@ -10,12 +10,14 @@ import io.serac.spark.planner.adapt.{
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.{Advice, AnalyzedPlans}
 import io.serac.spark.source.files.FileEstimates
+import io.serac.spark.verify.ScratchGuard
 
 /** Serac's planner rules, in the order in which a query meets them. */
 final class SeracExtensions extends (SparkSessionExtensions => Unit) {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     Settings.register()
     extensions.injectCheckRule(_ => SqlNames.learn)
+    extensions.injectCheckRule(_ => ScratchGuard)
     extensions.injectPlanNormalizationRule(_ => AnalyzedPlans)
     extensions.injectPreCBORule(_ => NameMergeRowIds)
     extensions.injectPreCBORule(_ => MarkAnyOrder)
