@@ -40,6 +40,7 @@ def table_differences(
     def loader(layer: Layer, name: str) -> Callable[[], DataFrame]:
         def load() -> DataFrame:
             scratch.use(layer)
+            spark.catalog.clearCache()  # which would take one layer's table for another's
             return spark.table(name)
 
         return load

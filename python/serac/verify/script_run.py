@@ -61,7 +61,6 @@ def _perform(run: Run, hooks: Interception) -> None:
     run.layer, run.files = hooks.layer, hooks.files
     run.extent = engines.extent_since(hooks.spark, -1)
     if run.reference is not None:
-        hooks.spark.catalog.clearCache()
         with engines.comparing(hooks.spark):
             _compare(run, run.reference, hooks.spark, hooks.scratch)
     elif not run.layer.tables() and not run.files:
