@@ -137,7 +137,7 @@ test-jvm: $(JAR) $(SPARK_CLASSPATH) $(S3_SERVER) $(PYICEBERG)
 	$(SPARK_TEST) -Dserac.gpu=$(GPU) $(if $(TEST),'-Dtest=$(TEST)')
 
 # MATRIX lists hosts as SPARK:ICEBERG:JAVA. TEST runs a part on each.
-MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 3.5.10_2.13:1.11.0:17 4.0.5:1.10.2:17 4.0.5:1.12.0:17 \
+MATRIX ?= 3.5.8:1.8.1:17 3.5.10:1.12.0:17 3.5.10_2.13:1.11.0:17 4.0.5:1.10.1:17 4.0.5:1.12.0:17 \
   4.1.4:1.11.0:17 4.1.4:1.12.0:17 4.1.4:1.12.0:21
 
 matrix: setup $(SPARK_JARS) $(PYICEBERG)

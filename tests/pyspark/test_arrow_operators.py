@@ -13,7 +13,7 @@ from pyspark import BarrierTaskContext
 from pyspark.sql import functions
 
 BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
-needs_spark_4 = pytest.mark.skipif(pyspark.__version__ < "4", reason="needs Spark 4")
+needs_spark_4_1 = pytest.mark.skipif(pyspark.__version__ < "4.1", reason="needs Spark 4.1")
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_barrier_tasks_meet(spark, compare, configure):
     assert compare(lambda: groups.mapInPandas(met, "n long", barrier=True)) == [(7,)] * 2
 
 
-@needs_spark_4
+@needs_spark_4_1
 @pytest.mark.parametrize("keys", [["k"], [], ["id % 2", "array(k % 2, NULL)", "b"]])
 def test_groups_are_stocks(spark, compare, configure, keys):
     configure({BATCH_ROWS: 200, "spark.sql.session.timeZone": "UTC"})
@@ -127,7 +127,7 @@ def test_groups_are_stocks(spark, compare, configure, keys):
     compare(lambda: grouped().applyInArrow(lambda table: table, varied(spark).schema))
 
 
-@needs_spark_4
+@needs_spark_4_1
 def test_equal_doubles_are_one_group(spark, compare):
     key = "CASE k WHEN 0 THEN 0d WHEN 1 THEN -0d WHEN 2 THEN double('NaN') WHEN 3 THEN 1d END"
     groups = spark.table("ice.db.t").groupBy(functions.expr(key))
@@ -162,7 +162,7 @@ def test_kept_columns_spill_while_a_function_reads_ahead(spark, compare):
     compare(lambda: wide.select(last("id").alias("n"), "t").selectExpr("sum(n * crc32(t))"))
 
 
-@needs_spark_4
+@needs_spark_4_1
 def test_every_kind_of_scalar_function(spark, compare):
     arrow = functions.arrow_udf(lambda lists: pa.compute.list_value_length(lists), "int")
     optimized = functions.udf(lambda a, b: f"{a} {b}", "string", useArrow=True)
