@@ -44,8 +44,7 @@ static jobjectArray java_operands(JNIEnv *env, const SeracError *error) {
   return operands;
 }
 
-/* Throws an EngineException, unless the host's own exception is already on its way. */
-static void throw_error(JNIEnv *env, const SeracError *error) {
+void java_throw(JNIEnv *env, const SeracError *error) {
   SeracBytes text = {(const uint8_t *)error->message, strlen(error->message)};
   jbyteArray message = (*env)->ExceptionCheck(env) ? NULL : java_bytes(env, text);
   jobjectArray operands = message == NULL ? NULL : java_operands(env, error);
@@ -64,7 +63,7 @@ static void throw_error(JNIEnv *env, const SeracError *error) {
 static void *allocate(JNIEnv *env, size_t count, size_t size) {
   void *memory = calloc(count + 1, size);
   if (memory == NULL) {
-    throw_error(env, &NO_MEMORY);
+    java_throw(env, &NO_MEMORY);
   }
   return memory;
 }
@@ -105,7 +104,7 @@ static jlong handle_finish(Handle *handle, const SeracError *error) {
   if (error == NULL) {
     return (jlong)(intptr_t)handle;
   }
-  throw_error(handle->host.env, error);
+  java_throw(handle->host.env, error);
   handle_free(handle);
   return 0;
 }
@@ -116,7 +115,7 @@ JNIEXPORT jlong ENGINE(parsePlan)(ENGINE_PARAMETERS, jbyteArray message) {
   SeracPlan *plan = bytes.data == NULL ? NULL : serac_plan_parse(bytes, &error);
   free((void *)bytes.data);
   if (plan == NULL) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
   return (jlong)(intptr_t)plan;
 }
@@ -124,7 +123,7 @@ JNIEXPORT jlong ENGINE(parsePlan)(ENGINE_PARAMETERS, jbyteArray message) {
 JNIEXPORT void ENGINE(checkPlan)(ENGINE_PARAMETERS, jlong plan) {
   SeracError error;
   if (!serac_plan_check(from_handle(plan), &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
 }
 
@@ -172,7 +171,7 @@ JNIEXPORT jlong ENGINE(nextBatch)(ENGINE_PARAMETERS, jlong task) {
   const struct ArrowArray *batch = NULL;
   SeracError error;
   if (!serac_task_next_batch(handle_enter(env, task)->task, &batch, &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
   return (jlong)(intptr_t)batch;
 }
@@ -185,7 +184,7 @@ JNIEXPORT jbyteArray ENGINE(nextBlock)(ENGINE_PARAMETERS, jlong task, jintArray 
   SeracBlock block = {0};
   SeracError error;
   if (!serac_task_next_block(handle_enter(env, task)->task, &block, &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
   if ((*env)->ExceptionCheck(env) || block.bytes.size == 0) {
     return NULL;
@@ -202,7 +201,7 @@ JNIEXPORT void ENGINE(writeBlocks)(ENGINE_PARAMETERS, jlong task, jbyteArray pat
   SeracError error = NO_MEMORY;
   if (written == NULL ||
       !serac_task_write_blocks(handle_enter(env, task)->task, name, written, &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   } else if (!(*env)->ExceptionCheck(env)) {
     (*env)->SetLongArrayRegion(env, sizes, 0, count, written);
   }
@@ -217,7 +216,7 @@ JNIEXPORT jlong ENGINE(checksum)(ENGINE_PARAMETERS, jlong task) {
 JNIEXPORT void ENGINE(giveBack)(ENGINE_PARAMETERS, jlong task, jlong bytes) {
   SeracError error;
   if (!serac_task_give_back(handle_enter(env, task)->task, bytes, &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
 }
 

@@ -26,4 +26,7 @@ void java_host_release(JavaHost *host);
 /* A copy of some bytes, or NULL with an exception pending. */
 jbyteArray java_bytes(JNIEnv *env, SeracBytes bytes);
 
+/* Throws an EngineException, unless the host's own exception is already on its way. */
+void java_throw(JNIEnv *env, const SeracError *error);
+
 #endif
