@@ -4,7 +4,7 @@
  * as tasks. A task belongs to one thread at a time, except for serac_task_cancel, and computes
  * only inside the calls made on it:
  *
- *   open, then next_batch* | next_block* | write_blocks, then close.
+ *   open, then next_batch* | next_rows* | next_block* | write_blocks, then close.
  *
  * A call that fails returns false or NULL and fills the caller's error. A task that has failed
  * can only report its metrics and be closed. Closing frees everything, whatever went before.
@@ -184,6 +184,9 @@ SeracTask *serac_task_open(const SeracPlan *plan, const SeracHost *host,
 
 /* Sets the next batch as an Arrow struct array, or NULL at the end. */
 bool serac_task_next_batch(SeracTask *task, const struct ArrowArray **batch, SeracError *error);
+
+/* Sets the next batch as Spark's unsafe rows, each after its 64-bit size. Empty at the end. */
+bool serac_task_next_rows(SeracTask *task, SeracBytes *rows, SeracError *error);
 
 /* Sets the next block of a plan that has a partitioning. */
 bool serac_task_next_block(SeracTask *task, SeracBlock *block, SeracError *error);

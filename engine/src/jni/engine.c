@@ -176,6 +176,15 @@ JNIEXPORT jlong ENGINE(nextBatch)(ENGINE_PARAMETERS, jlong task) {
   return (jlong)(intptr_t)batch;
 }
 
+JNIEXPORT jbyteArray ENGINE(nextRows)(ENGINE_PARAMETERS, jlong task) {
+  SeracBytes rows = {0};
+  SeracError error;
+  if (!serac_task_next_rows(handle_enter(env, task)->task, &rows, &error)) {
+    throw_error(env, &error);
+  }
+  return (*env)->ExceptionCheck(env) || rows.size == 0 ? NULL : java_bytes(env, rows);
+}
+
 JNIEXPORT jbyteArray ENGINE(copy)(ENGINE_PARAMETERS, jlong address, jint size) {
   return java_bytes(env, (SeracBytes){from_handle(address), (size_t)size});
 }

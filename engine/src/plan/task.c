@@ -5,6 +5,7 @@
 #include "exec/memory.h"
 #include "plan/run.h"
 #include "vector/arrow.h"
+#include "vector/host_rows.h"
 
 struct SeracTask {
   Run run;
@@ -12,13 +13,14 @@ struct SeracTask {
   const SeracShared *const *shared; /* during open only */
   Operator *root;
   BlockWriter *writer; /* NULL if the plan has no partitioning */
-  Arena exported;      /* the latest Arrow batch */
+  Arena exported;      /* the latest Arrow batch or rows */
 };
 
 /* One public call's arguments. */
 typedef struct {
   SeracTask *task;
   const struct ArrowArray **batch;
+  SeracBytes *rows;
   SeracBlock *block;
   const char *path;
   int64_t *sizes;
@@ -106,6 +108,27 @@ static void export_batch(void *argument) {
 
 bool serac_task_next_batch(SeracTask *task, const struct ArrowArray **batch, SeracError *error) {
   return run_guarded(&task->run, export_batch, &(Request){.task = task, .batch = batch}, error);
+}
+
+static void export_rows(void *argument) {
+  Request *request = argument;
+  SeracTask *task = request->task;
+  builder_require(&task->run.builder, task->writer == NULL, "no partitioning");
+  const Batch *batch = operator_next(task->root);
+  Arena *arena = &task->exported;
+  arena_reset(arena);
+  *request->rows = (SeracBytes){0};
+  if (batch != NULL) {
+    Vector *columns = ARENA_NEW(arena, Vector, batch->column_count);
+    for (uint32_t i = 0; i < batch->column_count; i++) {
+      columns[i] = batch_column(arena, batch, i);
+    }
+    *request->rows = host_rows_write(arena, columns, batch->column_count, batch->row_count);
+  }
+}
+
+bool serac_task_next_rows(SeracTask *task, SeracBytes *rows, SeracError *error) {
+  return run_guarded(&task->run, export_rows, &(Request){.task = task, .rows = rows}, error);
 }
 
 /* Runs the writer, and books to its slot whatever time its operators did not claim. */

@@ -63,6 +63,10 @@ SeracBytes host_rows_write(Arena *arena, const Vector *columns, uint32_t column_
   for (uint32_t i = 0; i < count; i++) {
     total += WORD_BYTES + rows[i].size;
   }
+  if (total > INT32_MAX) {
+    context_raise(arena->context, SERAC_ERROR_MEMORY, "a batch of rows cannot hold over %d bytes",
+                  INT32_MAX);
+  }
   uint8_t *bytes = arena_allocate(arena, total);
   uint8_t *next = bytes;
   for (uint32_t i = 0; i < count; i++) {

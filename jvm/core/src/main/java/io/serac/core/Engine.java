@@ -31,6 +31,8 @@ public final class Engine {
 
   static native long nextBatch(long task);
 
+  static native byte[] nextRows(long task);
+
   static native byte[] copy(long address, int size);
 
   static native byte[] nextBlock(long task, int[] partition);

@@ -30,6 +30,11 @@ public final class NativeTask implements AutoCloseable {
     return call(Engine::nextBatch);
   }
 
+  /** Returns the next batch as unsafe rows, each after its 64-bit size; null at the end. */
+  public byte[] nextRows() {
+    return call(Engine::nextRows);
+  }
+
   /** Returns the next block, or null at the end. */
   public Block nextBlock() {
     int[] partition = new int[1];

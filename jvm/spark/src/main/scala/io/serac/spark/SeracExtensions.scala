@@ -4,8 +4,8 @@ import org.apache.spark.sql.SparkSessionExtensions
 
 import io.serac.spark.expressions.SqlNames
 import io.serac.spark.planner.adapt.{
-  BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, MarkAnyOrder,
-  NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SortSmallResultsInOneTask
+  BloomFilters, BuildFirst, ChoosePartitionCounts, DropShufflesOfOneTask, HashJoinStrategy, JoinReorder, MarkAnyOrder,
+  NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SkipSmallStages, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.{Advice, AnalyzedPlans}
@@ -33,7 +33,9 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
     extensions.injectQueryPostPlannerStrategyRule(_ => RemoveMarkers)
     extensions.injectQueryPostPlannerStrategyRule(_ => new FileScans(isAdaptive = true))
     extensions.injectQueryPostPlannerStrategyRule(new ShareFinishedSides(_))
+    extensions.injectQueryPostPlannerStrategyRule(new SkipSmallStages(_))
     extensions.injectQueryPostPlannerStrategyRule(_ => SortSmallResultsInOneTask)
+    extensions.injectQueryStagePrepRule(_ => DropShufflesOfOneTask)
     extensions.injectQueryStagePrepRule(new ChoosePartitionCounts(_))
     extensions.injectQueryStagePrepRule(new BuildFirst(_))
     extensions.injectQueryStagePrepRule(_ => PrepareConversion)

@@ -73,6 +73,10 @@ object Settings {
   val TaskSizing: Setting[Boolean] =
     speed.switch("taskSizing", "Task and partition counts from bytes; small sorts in one task")
 
+  val ShortQueries: Setting[Boolean] = speed.switch(
+    "shortQueries",
+    "No job for a small table, one task for a small query, and a small last stage on the driver")
+
   // Tests turn these off to reach the other path. No user gains by it, so they are not in the manual.
   val LargeBroadcasts: Setting[Boolean] = forTests("broadcast.large")
   val SharedTables: Setting[Boolean] = forTests("broadcast.sharing")

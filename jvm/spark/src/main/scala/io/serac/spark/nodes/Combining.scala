@@ -64,10 +64,7 @@ case class SeracCoalesceExec(partitions: Int, runsApart: Boolean, child: SparkPl
     SeracExec.pipeline(stage, child)
 
   private def blocksOfChild(stage: StageBuilder): Pipeline = {
-    val own = new StageBuilder(session)
-    own.newSlot(Map.empty) // the engine books the writer's time to the first
-    val whole = Partitionings.single.setCompress(false).build()
-    val read = stage.readBlocks(own.blocks(SeracExec.pipeline(own, child), whole).map(_._2), output)
+    val read = stage.readBlocks(SeracExec.blocks(child), output)
     // A LIMIT above may be content before the next block, which may fail.
     val source = read.root.getBlockSource.toBuilder.setReadsAhead(false)
     read.copy(root = read.root.toBuilder.setBlockSource(source).build())

@@ -1,17 +1,10 @@
 package io.serac.spark.nodes
 
-import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.Attribute
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
-import org.apache.spark.sql.catalyst.plans.physical.{
-  BroadcastMode, BroadcastPartitioning, Partitioning
-}
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ExchangeQueryStageExec}
 import org.apache.spark.sql.execution.exchange.{Exchange, ReusedExchangeExec}
-import org.apache.spark.sql.serac.Internals
 
 import io.serac.proto
 import io.serac.spark.stage.{BlockSet, NodeMetrics, StageBuilder}
@@ -54,27 +47,10 @@ object NativeExchange {
     case shared: SeracStageBroadcastExec => behind(shared.child)
     case _ => None
   }
-}
 
-/**
- * Offers a finished native shuffle as a broadcast. Each executor fetches all of its blocks once, so
- * there is no further job, and nothing passes through the driver.
- */
-case class SeracStageBroadcastExec(mode: BroadcastMode, child: SparkPlan) extends UnaryExecNode {
-  override def output: Seq[Attribute] = child.output
-  override def outputPartitioning: Partitioning = BroadcastPartitioning(mode)
-  override protected def stringArgs: Iterator[Any] = Iterator.empty
-
-  override protected def doCanonicalize(): SparkPlan =
-    SeracStageBroadcastExec(mode.canonicalized, child.canonicalized)
-
-  override protected def doExecute(): RDD[InternalRow] = child.execute()
-
-  /** For a join that could not be converted after all. */
-  override def doExecuteBroadcast[T](): Broadcast[T] = Internals
-    .broadcastSerialized(sparkContext, mode.transform(child.executeCollect()))
-    .asInstanceOf[Broadcast[T]]
-
-  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
-    copy(child = newChild)
+  /** The blocks of a broadcast side or of a key filter's source, which must be native. */
+  def blocksOf(plan: SparkPlan): BlockSet = plan match {
+    case inline: SeracInlineBroadcastExec => inline.side.blocks
+    case _ => behind(plan).get.blocks
+  }
 }

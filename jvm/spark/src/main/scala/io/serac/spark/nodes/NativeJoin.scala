@@ -29,8 +29,10 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
    * Stock's broadcast join returns its rows in the same order each time, and operators that cut a
    * task's rows by position rely on that when the task runs again. So ours must, even if it spills.
    */
-  private def isRepeatable: Boolean = NativeExchange.behind(build)
-    .exists(_.isInstanceOf[BroadcastExchangeLike]) && NativeJoin.FollowProbe(kind)
+  private def isRepeatable: Boolean = NativeJoin.FollowProbe(kind) && (build match {
+    case _: SeracInlineBroadcastExec | _: SeracTaskBroadcastExec => true
+    case _ => NativeExchange.behind(build).exists(_.isInstanceOf[BroadcastExchangeLike])
+  })
 
   @transient private lazy val bounds = JoinBounds.of(condition, probe.output.size)
 
@@ -104,11 +106,17 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
       join: proto.Join.Builder,
       probed: Pipeline,
       keys: Seq[Expression]): Pipeline = {
-    val blocks = NativeExchange.behind(build).get.blocks
-    val (table, built) =
-      stage.shareTable(blocks, build.output, keys, JoinBound.messages(_, bounds.build))
-    join.setShared(table).addAllBuildKeys(stage.messages(keys))
-    Pipeline(node(join, probed.root, built), probed.tasks)
+    join.addAllBuildKeys(stage.messages(keys))
+    build match {
+      case SeracTaskBroadcastExec(_, side) =>
+        val built = SeracExec.pipeline(stage, side)
+        Pipeline(node(join, probed.root, built.root), probed.tasks.map(_ ++ built.tasks.flatten))
+      case _ =>
+        val blocks = NativeExchange.blocksOf(build)
+        val (table, built) =
+          stage.shareTable(blocks, build.output, keys, JoinBound.messages(_, bounds.build))
+        Pipeline(node(join.setShared(table), probed.root, built), probed.tasks)
+    }
   }
 
   /** Has each task build its own table. `pair` joins the two sides' lists of tasks into one. */

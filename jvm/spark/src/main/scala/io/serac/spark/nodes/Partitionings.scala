@@ -8,7 +8,6 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.serac.Internals
-import org.apache.spark.sql.types.FloatType
 
 import io.serac.proto
 import io.serac.proto.Partitioning.Kind
@@ -73,7 +72,7 @@ object Partitionings {
     val perTask = 2 * math.min(wanted, MaxSampleRows) / math.max(keys.tasks.size, 1) + 1
     val sample = proto.Node.newBuilder().setSample(proto.Sample.newBuilder().setRows(perTask.toInt))
     val types = order.map(_.dataType)
-    val rows = stage.rows(keys.andThen(sample), types :+ FloatType).map(_.copy()).collect().toSeq
+    val rows = stage.rows(keys.andThen(sample), types.size + 1).map(_.copy()).collect().toSeq
     val ordering: Ordering[InternalRow] = RowOrdering.create(
       order.zipWithIndex.map { case (key, i) => reordered(key, BoundReference(i, types(i), true)) },
       Nil

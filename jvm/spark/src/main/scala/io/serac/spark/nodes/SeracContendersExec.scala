@@ -58,7 +58,7 @@ case class SeracContendersExec(
   /** None if every row may win. */
   @transient private lazy val condition: Option[Expression] = {
     val stage = new StageBuilder(session, isMetered = false)
-    val winners = stage.rows(bestKeys(stage), Seq(order.dataType))
+    val winners = stage.rows(bestKeys(stage), width = 1)
       .map(_.copy())
       .takeOrdered(limit)(new InterpretedOrdering(Seq(orderOfKeys)))
     val nullsWin = Some(IsNull(keyInScan)).filter(_ => order.nullOrdering == NullsFirst)

@@ -57,7 +57,7 @@ trait SeracExec extends SparkPlan {
 
   override protected def doExecute(): RDD[InternalRow] = {
     val stage = new StageBuilder(session)
-    stage.rows(SeracExec.pipeline(stage, this), output.map(_.dataType))
+    stage.rows(SeracExec.pipeline(stage, this), output.size)
   }
 }
 
@@ -88,7 +88,14 @@ object SeracExec {
       select(stage, source, plan.output, columns)
   }
 
-  /** The same, with the columns that are still pending where Spark runs `reader`. */
+  /** A plan's rows as blocks, in their order, for a reader in the same process. */
+  private[nodes] def blocks(plan: SparkPlan): RDD[Array[Byte]] = {
+    val stage = new StageBuilder(plan.session)
+    stage.newSlot(Map.empty) // the engine books the writer's time to the first
+    stage.bareBlocks(pipeline(stage, plan), Partitionings.single.setCompress(false).build())
+  }
+
+  /** As [[pipeline]], with the columns that are still pending where Spark runs `reader`. */
   private[nodes] def lazily(
       stage: StageBuilder,
       plan: SparkPlan,

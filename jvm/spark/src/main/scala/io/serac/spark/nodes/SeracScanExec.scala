@@ -4,7 +4,7 @@ import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.plans.physical.{Partitioning, SinglePartition}
 import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SQLExecution}
@@ -18,10 +18,10 @@ import io.serac.spark.source.{SparkTasks, TableScan}
 import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /**
- * Lets a scan drop rows whose `column` is not among the keys of a finished stage. It is part of the
+ * Lets a scan drop rows whose `column` is not among the keys of a finished stage, or of an inline side. It is part of the
  * scan's identity, so that a self-join never reuses filtered rows.
  */
-final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val key: Expression) {
+final class KeyFilter(val column: Int, val source: SparkPlan, val key: Expression) {
   private lazy val identity = (column, source.canonicalized, key.canonicalized)
 
   override def equals(other: Any): Boolean = other match {
@@ -30,18 +30,25 @@ final class KeyFilter(val column: Int, val source: ExchangeQueryStageExec, val k
   }
 
   override lazy val hashCode: Int = identity.hashCode
+
+  def origin: String = source match {
+    case stage: ExchangeQueryStageExec => s"stage ${stage.id}"
+    case _ => key.collect { case bound: BoundReference => source.output(bound.ordinal) }.mkString
+  }
 }
 
 /**
  * Reads a table's files. `pruning` holds Spark's dynamic partition pruning, or the group filter of
  * a row-level command. With `planned`, the tasks are those of the Spark node that this replaces.
+ * With `inOneTask`, they are put together.
  */
 case class SeracScanExec(
     output: Seq[Attribute],
     @transient scan: TableScan,
     pruning: Seq[Expression],
     @transient keyFilters: Seq[KeyFilter] = Nil,
-    @transient planned: Option[SparkTasks] = None
+    @transient planned: Option[SparkTasks] = None,
+    inOneTask: Boolean = false
 ) extends LeafExecNode
     with FilteringScan
     with Version.StreamSource {
@@ -52,7 +59,8 @@ case class SeracScanExec(
   override def getStream: Option[SparkDataStream] = planned.flatMap(_.stream).orElse(scan.stream)
 
   override def outputPartitioning: Partitioning =
-    planned.map(_.partitioning).orElse(scan.buckets.map(_._1)).getOrElse(super.outputPartitioning)
+    if (inOneTask) SinglePartition
+    else planned.map(_.partitioning).orElse(scan.buckets.map(_._1)).getOrElse(super.outputPartitioning)
 
   override def outputOrdering: Seq[SortOrder] = scan.buckets.toSeq.flatMap(_._2)
 
@@ -82,11 +90,11 @@ case class SeracScanExec(
       .addAllKeyFilters(keyFilters.map(keyFilterMessage(stage, _)).asJava)
     Pipeline(
       proto.Node.newBuilder().setScan(message).build(),
-      work.tasks).metered(stage.newSlot(metrics))
+      if (inOneTask) IndexedSeq(work.tasks.flatten) else work.tasks).metered(stage.newSlot(metrics))
   }
 
   private def keyFilterMessage(stage: StageBuilder, filter: KeyFilter): proto.Scan.KeyFilter = {
-    val blocks = NativeExchange.behind(filter.source).get.blocks
+    val blocks = NativeExchange.blocksOf(filter.source)
     val shared = stage.shareFilter(blocks, filter.source.output, filter.key)
     proto.Scan.KeyFilter.newBuilder().setColumn(filter.column).setShared(shared).build()
   }
@@ -108,7 +116,7 @@ case class SeracScanExec(
   override def simpleString(maxFields: Int): String = {
     def list(label: String, items: Seq[Any]) =
       if (items.isEmpty) "" else truncatedString(items, s" $label=[", ", ", "]", maxFields)
-    val filters = keyFilters.map(f => s"${output(f.column)} in stage ${f.source.id}")
+    val filters = keyFilters.map(f => s"${output(f.column)} in ${f.origin}")
     val text = s"$nodeName ${scan.name}${truncatedString(output, "[", ", ", "]", maxFields)} " +
       s"${scan.description}${list("pruning", pruning)}${list("keyFilters", filters)}"
     Internals.redact(conf, text)

@@ -23,6 +23,7 @@ trait TableScan {
   /** Estimates for the files that are left before any runtime filter. */
   def rows: Long
   def bytes: Long
+  def fileCount: Int
 
   /** Rows before any file was pruned. */
   def tableRows: Long

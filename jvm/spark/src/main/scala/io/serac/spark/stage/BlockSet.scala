@@ -35,9 +35,8 @@ final class BroadcastBlocks(broadcast: Broadcast[Any]) extends BlockSet {
     val stage = new StageBuilder(session)
     val input = stage.newInput()
     val program = stage.program(StageBuilder.blockSource(input, output), None)
-    val types = output.map(_.dataType).toArray
     Using.resource(TaskRun.onDriver(program, Map(input -> blocks))) { run =>
-      Rows.ofBatches(run.batches(types), types).map(_.copy()).toArray
+      run.rowChunks.flatMap(Rows.ofChunk(_, output.size)).toArray
     }
   }
 }
@@ -60,6 +59,6 @@ object BlockRowsRDD {
       blocks: RDD[Array[Byte]],
       output: Seq[Attribute]): BlockRowsRDD = {
     val stage = new StageBuilder(session)
-    new BlockRowsRDD(blocks, stage.rows(stage.readBlocks(blocks, output), output.map(_.dataType)))
+    new BlockRowsRDD(blocks, stage.rows(stage.readBlocks(blocks, output), output.size))
   }
 }

@@ -20,6 +20,21 @@ object Rows {
     batches.flatMap(_.rowIterator().asScala.map(toUnsafe))
   }
 
+  /** The rows in a chunk from the engine. They point into it. */
+  def ofChunk(chunk: Array[Byte], width: Int): Iterator[InternalRow] = new Iterator[InternalRow] {
+    private var at = Platform.BYTE_ARRAY_OFFSET.toLong
+
+    override def hasNext: Boolean = at < Platform.BYTE_ARRAY_OFFSET.toLong + chunk.length
+
+    override def next(): InternalRow = {
+      val size = Platform.getLong(chunk, at)
+      val row = new UnsafeRow(width)
+      row.pointTo(chunk, at + 8, size.toInt)
+      at += 8 + size
+      row
+    }
+  }
+
   /** Packs rows into the chunks of a row source. */
   def toChunks(rows: Iterator[InternalRow], types: Array[DataType]): Iterator[Array[Byte]] = {
     lazy val toUnsafe = UnsafeProjection.create(types)

@@ -199,14 +199,20 @@ final class StageBuilder(
     rdd(pipeline, None)(start => start(None).batches(array))
   }
 
-  def rows(pipeline: Pipeline, types: Seq[DataType]): RDD[InternalRow] = {
-    val array = types.toArray
-    rdd(pipeline, None)(start => Rows.ofBatches(start(None).batches(array), array))
-  }
+  def rows(pipeline: Pipeline, width: Int): RDD[InternalRow] =
+    rdd(pipeline, None)(start => start(None).rowChunks.flatMap(Rows.ofChunk(_, width)))
+
+  /** Returns chunks for [[Rows.ofChunk]]. */
+  def rowChunks(pipeline: Pipeline): RDD[Array[Byte]] =
+    rdd(pipeline, None)(start => start(None).rowChunks)
 
   /** Returns (partition, block) pairs. */
   def blocks(pipeline: Pipeline, partitioning: proto.Partitioning): RDD[(Int, Array[Byte])] =
     rdd(pipeline, Some(partitioning))(start => new TaskBlocks(start(None)))
+
+  /** Returns the blocks alone. */
+  def bareBlocks(pipeline: Pipeline, partitioning: proto.Partitioning): RDD[Array[Byte]] =
+    rdd(pipeline, Some(partitioning))(start => new TaskBlocks(start(None)).map(_._2))
 
   /** Returns one result for each task of a pipeline that writes files. */
   def files[T: ClassTag](pipeline: Pipeline, task: (Destination => TaskRun) => T): RDD[T] =

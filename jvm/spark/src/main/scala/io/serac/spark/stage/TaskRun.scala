@@ -63,6 +63,9 @@ final class TaskRun private (program: Program, task: Option[TaskContext]) extend
   def batches(types: Array[DataType]): Iterator[ColumnarBatch] =
     results(native => Some(native.nextBatch()).filter(_ != 0L).map(ArrowColumn.batch(_, types)))
 
+  /** Chunks for [[Rows.ofChunk]]. */
+  def rowChunks: Iterator[Array[Byte]] = results(native => Option(native.nextRows()))
+
   /** Runs a program that returns no rows to its end. */
   def drain(): Unit = batches(Array.empty).foreach(_ => ())
 
@@ -88,7 +91,7 @@ object TaskRun {
     task.addTaskCompletionListener[Unit](_ => run.close())
     val remote = files.flatMap(file => file.remote.map(_ -> program.files(file.input)))
     val host = new SparkHost(
-      Budget.ofTask(task),
+      Budget.of(task),
       inputs ++ program.gpu.map(_.feed(task)),
       remote,
       run.evaluator,

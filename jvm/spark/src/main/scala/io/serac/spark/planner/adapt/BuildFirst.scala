@@ -16,7 +16,7 @@ import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType}
 
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
-import io.serac.spark.nodes.{HeldExchangeExec, KeyFilter, SeracScanExec, SeracStageBroadcastExec}
+import io.serac.spark.nodes.{HeldExchangeExec, KeyFilter, SeracInlineBroadcastExec, SeracScanExec, SeracStageBroadcastExec, SeracTaskBroadcastExec}
 import io.serac.spark.planner.Plans
 import io.serac.spark.planner.convert.{Joins, Merges, Operators}
 import io.serac.spark.planner.estimate.{BroadcastPolicy, Size}
@@ -50,6 +50,8 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
     private val path = new KeyPath(mayChangeBroadcasts)
 
     def arrange(plan: SparkPlan): SparkPlan = plan match {
+      case join @ Joins.Broadcasting(_: SeracInlineBroadcastExec, _) if join.isInstanceOf[HashJoin] =>
+        arrangeInline(join.asInstanceOf[HashJoin])
       case join: BroadcastHashJoinExec if !mayChangeBroadcasts =>
         val buildsLeft = join.buildSide == BuildLeft
         val sides = Sides(arrangeJoin(join), buildsLeft)
@@ -58,11 +60,20 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       case _ => plan.mapChildren(arrange)
     }
 
+    /** A filter holds a copy of its source, which must therefore have all its own filters first. */
+    private def arrangeInline(join: HashJoin): HashJoin = {
+      val buildsLeft = join.buildSide == BuildLeft
+      val filtered = Sides(attachFilters(Sides(join, !buildsLeft)), buildsLeft)
+      val settled = Sides(filtered.replaced(arrange(filtered.small), filtered.large), buildsLeft)
+      val sides = Sides(attachFilters(settled, settled.small, LeastInlineTarget), buildsLeft)
+      sides.replaced(sides.small, arrange(sides.large))
+    }
+
     private def arrangeJoin(join: HashJoin): HashJoin =
       Seq(true, false).foldLeft(hold(join))((current, left) => attachFilters(Sides(current, left)))
 
     /** Rewrites the large side's scans that the small side's keys would thin out. */
-    private def rewriteTargets(sides: Sides, size: Size, large: SparkPlan)(
+    private def rewriteTargets(sides: Sides, leastRows: Double, large: SparkPlan)(
         atScan: (SeracScanExec, Int, Expression) => SparkPlan,
         onPath: SparkPlan => SparkPlan
     ): Option[SparkPlan] =
@@ -70,32 +81,36 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       else {
         sides.keyPairs.foldLeft(Option.empty[SparkPlan]) { case (done, (smallKey, largeKey)) =>
           def wanted(scan: SeracScanExec, column: Int) =
-            Option.when(isFilterable(smallKey) && size.rows * MinRowsPerKey <= scan.scan.rows)(
+            Option.when(isFilterable(smallKey) && leastRows <= scan.scan.rows)(
               atScan(scan, column, smallKey)
             )
           path.rewrite(done.getOrElse(large), largeKey)(wanted, onPath).orElse(done)
         }
       }
 
-    private def attachFilters(sides: Sides): HashJoin = finishedStage(sides.small) match {
-      case Some(stage) if Size.of(stage).bytes <= policy.sourceBytes =>
-        def attach(scan: SeracScanExec, column: Int, key: Expression) = {
-          val filter = new KeyFilter(column, stage, Operators.bind(Seq(key), stage.output).head)
-          val filtered = scan.copy(keyFilters = (scan.keyFilters :+ filter).distinct)
-          filtered.copyTagsFrom(scan)
-          filtered
-        }
-        val size = Size.of(stage)
-        val isAtHand = sides.small.outputPartitioning.isInstanceOf[BroadcastPartitioning]
-        val isWorthwhile = (sides.mayThinOut(size) || size.rows <= FewKeys) &&
-          (isAtHand || policy.pays(size, Size.of(sides.large)))
-        val large =
-          if (isWorthwhile) rewriteTargets(sides, size, sides.large)(attach, identity) else None
-        large.fold(sides.join)(sides.replaced(sides.small, _))
-      case _ => sides.join
+    private def attachFilters(sides: Sides): HashJoin =
+      finishedStage(sides.small).fold(sides.join)(attachFilters(sides, _, 0))
+
+    private def attachFilters(sides: Sides, source: SparkPlan, leastRows: Double): HashJoin = {
+      def attach(scan: SeracScanExec, column: Int, key: Expression) = {
+        val filter = new KeyFilter(column, source, Operators.bind(Seq(key), source.output).head)
+        val filtered = scan.copy(keyFilters = (scan.keyFilters :+ filter).distinct)
+        filtered.copyTagsFrom(scan)
+        filtered
+      }
+      val size = Size.of(source)
+      val isAtHand = sides.small.outputPartitioning.isInstanceOf[BroadcastPartitioning]
+      val isWorthwhile = size.bytes <= policy.sourceBytes &&
+        (sides.mayThinOut(size) || size.rows <= FewKeys) &&
+        (isAtHand || policy.pays(size, Size.of(sides.large)))
+      val rows = math.max(size.rows * MinRowsPerKey, leastRows)
+      val large =
+        if (isWorthwhile) rewriteTargets(sides, rows, sides.large)(attach, identity) else None
+      large.fold(sides.join)(sides.replaced(sides.small, _))
     }
 
     private def hold(join: HashJoin): HashJoin = join match {
+      case Joins.Broadcasting(_: SeracTaskBroadcastExec, _) => join
       case _ if !holds || join.children.exists(finishedStage(_).isDefined) => join
       case shuffled: ShuffledHashJoinExec =>
         val (left, right) = (Size.of(join.left), Size.of(join.right))
@@ -116,7 +131,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
 
     private def holdTargets(sides: Sides, size: Size): Option[SparkPlan] =
       if (!sides.mayThinOut(size) || !(sides.isMerge || Plans.hasNativeScan(sides.small))) None
-      else rewriteTargets(sides, size, sides.large)((scan, _, _) => scan, held)
+      else rewriteTargets(sides, size.rows * MinRowsPerKey, sides.large)((scan, _, _) => scan, held)
   }
 }
 
@@ -130,6 +145,9 @@ private object BuildFirst {
 
   /** A filter is built only for a scan with this many rows for each of its keys. */
   private val MinRowsPerKey = 2
+
+  /** Fewer rows are scanned sooner than a task obtains a filter that no stage has paid for. */
+  private val LeastInlineTarget = 50000.0
 
   /** A side is tried if its guessed size is within this factor of what can be broadcast. */
   private val GuessMargin = 8.0

@@ -24,11 +24,8 @@ import io.serac.spark.planner.estimate.Size
  * side gets its own, because partition pruning plans it apart and must arrive at the same plan.
  */
 final class ChoosePartitionCounts(session: SparkSession) extends Optimization[SparkPlan] {
-  private val UserSettings =
-    Seq(SQLConf.SHUFFLE_PARTITIONS, SQLConf.COALESCE_PARTITIONS_INITIAL_PARTITION_NUM)
-
   override protected def optimize(plan: SparkPlan): SparkPlan =
-    if (!Settings.TaskSizing(conf) || UserSettings.exists(entry => conf.contains(entry.key))) plan
+    if (!ChoosePartitionCounts.applies(conf)) plan
     else {
       val resized = resizeRegion(plan)
       if (resized.eq(plan) || ValidateRequirements.validate(resized)) resized else plan
@@ -109,6 +106,11 @@ final class ChoosePartitionCounts(session: SparkSession) extends Optimization[Sp
 }
 
 private[spark] object ChoosePartitionCounts {
+  private val UserSettings =
+    Seq(SQLConf.SHUFFLE_PARTITIONS, SQLConf.COALESCE_PARTITIONS_INITIAL_PARTITION_NUM)
+
+  def applies(conf: SQLConf): Boolean =
+    Settings.TaskSizing(conf) && !UserSettings.exists(entry => conf.contains(entry.key))
 
   /** Repetitive rows take next to no room in a file, but do in a shuffle. */
   private val LeastRowBytes = 8L

@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.Version
 
-import io.serac.spark.nodes.{HeldExchangeExec, MergeRowId, SeracScanExec}
+import io.serac.spark.nodes.{HeldExchangeExec, MergeRowId, SeracInlineBroadcastExec, SeracScanExec, SeracTaskBroadcastExec}
 import io.serac.spark.planner.{Requirements, RowPlacement}
 
 /**
@@ -55,6 +55,7 @@ private[planner] final class KeyPath(entersBroadcasts: Boolean) {
     case shuffle: ShuffleExchangeExec =>
       Seq(Option.when(!Requirements.needsSameRows(shuffle))(column))
     case _: BroadcastExchangeExec => Seq(Option.when(entersBroadcasts)(column))
+    case _: SeracInlineBroadcastExec | _: SeracTaskBroadcastExec => Seq(Some(column))
     case held: HeldExchangeExec => origins(held.exchange, column)
     case project: ProjectExec => Seq(copied(project.projectList, column))
     case aggregate: BaseAggregateExec =>

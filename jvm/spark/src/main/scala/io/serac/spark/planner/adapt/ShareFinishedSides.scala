@@ -3,7 +3,6 @@ package io.serac.spark.planner.adapt
 import scala.collection.compat._
 
 import org.apache.spark.sql.SparkSession
-import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
 import org.apache.spark.sql.catalyst.plans.{FullOuter, LeftOuter}
 import org.apache.spark.sql.catalyst.plans.physical.BroadcastDistribution
 import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
@@ -12,7 +11,7 @@ import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, ShuffledHash
 
 import io.serac.spark.nodes.{FullOuterExec, SeracScanExec, SeracStageBroadcastExec}
 import io.serac.spark.planner.Plans
-import io.serac.spark.planner.convert.Operators
+import io.serac.spark.planner.convert.{Joins, Operators}
 import io.serac.spark.planner.estimate.{BroadcastPolicy, Size}
 
 /**
@@ -54,16 +53,8 @@ final class ShareFinishedSides(session: SparkSession) extends Optimization[Spark
       case (FullOuter, ProjectExec(_, _: SeracScanExec)) =>
         sharing(join.copy(joinType = LeftOuter), buildsLeft).map(FullOuterExec)
       case (FullOuter, _) => None
-      case _ => withSharedBuild(asBroadcast(join, buildsLeft))
+      case _ => withSharedBuild(Joins.asBroadcast(join, buildsLeft))
     }
-
-  private def asBroadcast(
-      join: ShuffledHashJoinExec,
-      buildsLeft: Boolean): BroadcastHashJoinExec = {
-    import join.{condition, joinType, left, leftKeys, right, rightKeys}
-    val side = if (buildsLeft) BuildLeft else BuildRight
-    BroadcastHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)
-  }
 
   /** Spares a native join the stage in which Spark would collect the shuffle to the driver. */
   private def withSharedBuild(join: BroadcastHashJoinExec): Option[SparkPlan] = {

@@ -38,7 +38,7 @@ object ConvertStage extends ColumnarRule {
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
-      val converted = Notes.onStage(BatchInputs.handOver(plan, convertAll(plan)))
+      val converted = Notes.onStage(BatchInputs.handOver(plan, SeracResultExec.atRoot(convertAll(plan))))
       if (Settings.isOn(plan.conf)) RowsAsColumnsExec.atRoot(converted) else converted
     }
   }
@@ -90,7 +90,15 @@ object ConvertStage extends ColumnarRule {
   }
 
   private def convert(plan: SparkPlan): SparkPlan = plan match {
+    case scan: SeracScanExec =>
+      scan.keyFilters.map(_.source).collect { case side: SeracInlineBroadcastExec => convert(side) }
+      scan
     case _: SeracExec => plan
+    case inline: SeracInlineBroadcastExec =>
+      inline.withNewChildren(Seq(inline.side.convertOnce {
+        MergeJoins.restore(nativeInput(convertInput(inline.child)))
+      }))
+    case side: SeracTaskBroadcastExec => side.mapChildren(rows => nativeInput(convertInput(rows)))
     case _ if plan.children.isEmpty => convertLeaf(plan)
     case _ =>
       val inputs = plan.children.map(convertInput)
@@ -161,7 +169,7 @@ object ConvertStage extends ColumnarRule {
     case _: AQEShuffleReadExec | _: SeracStageBroadcastExec | _: NativeExchange => false
     case ProjectExec(Seq(MergedSubqueries()), _) => false
     case _: ShuffledHashJoinExec => JvmInput.reachesEngine(plan)
-    case Joins.Broadcasting(_: SeracStageBroadcastExec, _) => true // may be too large for Spark's
+    case Joins.Broadcasting(_: JoblessBroadcast, _) => true // may be too large for Spark's
     case Joins.Broadcasting(_, probe) => isNative(probe) || JvmInput.isWorthwhile(plan)
     case _ =>
       plan.children.exists(isNative) || JvmInput.isWorthwhile(plan) ||
@@ -190,6 +198,7 @@ object ConvertStage extends ColumnarRule {
 
   private def requireNativeBuild(stock: SparkPlan, native: SparkPlan): Either[String, SparkPlan] =
     stock match {
+      case Joins.Broadcasting(_: JoblessBroadcast, _) => Right(native)
       case Joins.Broadcasting(build, _) if NativeExchange.behind(build).isEmpty =>
         Left("its broadcast side is not native")
       case _ => Right(native)

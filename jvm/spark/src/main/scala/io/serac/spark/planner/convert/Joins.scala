@@ -75,6 +75,12 @@ private[planner] object Joins {
     ShuffledHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)
   }
 
+  def asBroadcast(join: ShuffledHashJoinExec, buildsLeft: Boolean): BroadcastHashJoinExec = {
+    import join.{condition, joinType, left, leftKeys, right, rightKeys}
+    val side = if (buildsLeft) BuildLeft else BuildRight
+    BroadcastHashJoinExec(leftKeys, rightKeys, joinType, side, condition, left, right)
+  }
+
   /** Whether every task can be given all of one side. */
   def canBroadcast(joinType: JoinType, left: Boolean): Boolean = joinType match {
     case _: InnerLike => true

@@ -60,7 +60,7 @@ private[planner] object JvmInput {
     case _ => false
   }
 
-  private def isCostly(e: Expression): Boolean = e match {
+  def isCostly(e: Expression): Boolean = e match {
     case _: JsonToStructs | _: GetJsonObject | _: JsonTuple | _: CsvToStructs | _: RLike |
         _: RegExpExtractBase | _: RegExpReplace =>
       Functions.isNative(e)

@@ -5,7 +5,7 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec
 
 import io.serac.spark.expressions.Functions
-import io.serac.spark.nodes.{GeneratedCode, LazyReplacement, SeracExec, SeracStageBroadcastExec}
+import io.serac.spark.nodes.{GeneratedCode, JoblessBroadcast, LazyReplacement, SeracExec}
 import io.serac.spark.planner.explain.Fallbacks
 
 /**
@@ -60,7 +60,7 @@ private object PendingColumns {
           aggregate.copyTagsFrom(native)
           ProjectExec(groups.resultExpressions, ColumnarToRowExec(aggregate))
         }
-      case _ if native.children.exists(_.isInstanceOf[SeracStageBroadcastExec]) => None
+      case _ if native.children.exists(_.isInstanceOf[JoblessBroadcast]) => None
       case other =>
         Some(other.withNewChildren(native.children.map {
           case child: SeracExec => leaveToSpark(other, ColumnarToRowExec(child))

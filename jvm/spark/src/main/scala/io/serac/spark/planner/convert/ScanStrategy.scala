@@ -13,7 +13,7 @@ import org.apache.spark.sql.serac.Version
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{ScanNote, SeracScanExec}
 import io.serac.spark.planner.{Availability, Requirements, RowPlacement, Switches}
-import io.serac.spark.planner.adapt.BloomFilters
+import io.serac.spark.planner.adapt.{BloomFilters, PruningSources}
 import io.serac.spark.source.iceberg.IcebergScan
 
 /**
@@ -27,7 +27,10 @@ final class ScanStrategy(session: SparkSession) extends SparkStrategy {
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ReturnAnswer(query) =>
-      if (Settings.isOn(conf)) visit(query, Requirements.Nothing, replacesBloomFilters(query))
+      if (Settings.isOn(conf)) {
+        PruningSources.mark(query)
+        visit(query, Requirements.Nothing, replacesBloomFilters(query))
+      }
       Nil
     case PhysicalOperation(columns, filters, relation: DataSourceV2ScanRelation)
         if Settings.isOn(conf) =>

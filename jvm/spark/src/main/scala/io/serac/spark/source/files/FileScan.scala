@@ -56,6 +56,8 @@ final class FileScan private (
 
   override def rows: Long = estimate.rows.toLong
   override def bytes: Long = estimate.bytes
+  override def fileCount: Int = estimate.files
+
   override lazy val tableRows: Long = estimates.unprunedRows(node.relation, estimate).toLong
 
   override def isStored(column: Int): Boolean = columns(column) match {

@@ -35,6 +35,8 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
   override def description: String = files.description
   override def rows: Long = files.rows
   override def bytes: Long = files.bytes
+  override def fileCount: Int = files.listed.size
+
   override def tableRows: Long = files.tableRows
 
   private def fields = columns.map(_.end)

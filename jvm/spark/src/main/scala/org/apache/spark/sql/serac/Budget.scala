@@ -22,6 +22,10 @@ object Budget {
 
   def ofExecutor(): Budget = new ExecutorBudget(SparkEnv.get)
 
+  /** The task's, or the process's for a task that the driver runs by itself. */
+  def of(task: TaskContext): Budget =
+    if (task.taskMemoryManager() == null) ofExecutor() else ofTask(task)
+
   /** Whether this process books its budgets as heap. */
   def isHeap: Boolean = SparkEnv.get.memoryManager.tungstenMemoryMode == MemoryMode.ON_HEAP
 

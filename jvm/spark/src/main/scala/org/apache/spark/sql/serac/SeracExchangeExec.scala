@@ -1,6 +1,7 @@
 package org.apache.spark.sql.serac
 
 import scala.concurrent.Future
+import scala.concurrent.duration.Duration
 
 import org.apache.spark.{MapOutputStatistics, SparkEnv}
 import org.apache.spark.rdd.RDD
@@ -9,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{CoalescedPartitionSpec, ShufflePartitionSpec, SparkPlan}
 import org.apache.spark.sql.execution.exchange.{ShuffleExchangeLike, ShuffleOrigin}
 import org.apache.spark.sql.execution.metric._
+import org.apache.spark.util.ThreadUtils
 
 import io.serac.spark.Settings
 import io.serac.spark.nodes.{NativeExchange, Partitionings}
@@ -33,12 +35,15 @@ case class SeracExchangeExec(
   override lazy val metrics: Map[String, SQLMetric] =
     NodeMetrics.createForSpilling(sparkContext) ++ writeMetrics ++ readMetrics
 
+  /** See [[BlockShuffle]]. */
+  @transient lazy val isDirect: Boolean =
+    Settings.DirectShuffle(conf) && BlockShuffle.mayBeDirect(SparkEnv.get)
+
   @transient private lazy val shuffle: BlockShuffle = {
-    val direct = Settings.DirectShuffle(conf) && BlockShuffle.mayBeDirect(SparkEnv.get)
     val partitioning = Partitionings.message(outputPartitioning, child, session) _
     val checksum = Version.checksumsShuffles(conf)
-    val blocks = encodedRows(partitioning(_).setCompress(direct).setChecksum(checksum))
-    new BlockShuffle(blocks, numPartitions, direct, conf, writeMetrics, readMetrics)
+    val blocks = encodedRows(partitioning(_).setCompress(isDirect).setChecksum(checksum))
+    new BlockShuffle(blocks, numPartitions, isDirect, conf, writeMetrics, readMetrics)
   }
 
   override def blocks: BlockSet = shuffle
@@ -49,6 +54,10 @@ case class SeracExchangeExec(
   @transient override lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
     if (numMappers == 0) Future.successful(null)
     else sparkContext.submitMapStage(shuffle.dependency)
+
+  /** Runs them, unless they have run. A failure is thrown as a job would throw it. */
+  def awaitMapTasks(): Unit =
+    ThreadUtils.awaitReady(mapOutputStatisticsFuture, Duration.Inf).value.foreach(_.get)
 
   override def getShuffleRDD(specs: Array[ShufflePartitionSpec]): RDD[InternalRow] =
     BlockRowsRDD(session, shuffle.rdd(specs), output)
