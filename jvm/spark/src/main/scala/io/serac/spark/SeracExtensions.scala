@@ -4,7 +4,7 @@ import org.apache.spark.sql.SparkSessionExtensions
 
 import io.serac.spark.expressions.SqlNames
 import io.serac.spark.planner.adapt.{
-  BloomFilters, BuildFirst, ChoosePartitionCounts, DropShufflesOfOneTask, HashJoinStrategy, JoinReorder, MarkAnyOrder,
+  BloomFilters, BuildFirst, ChoosePartitionCounts, OneTask, HashJoinStrategy, JoinReorder, MarkAnyOrder,
   NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SkipSmallStages, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
@@ -35,7 +35,7 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
     extensions.injectQueryPostPlannerStrategyRule(new ShareFinishedSides(_))
     extensions.injectQueryPostPlannerStrategyRule(new SkipSmallStages(_))
     extensions.injectQueryPostPlannerStrategyRule(_ => SortSmallResultsInOneTask)
-    extensions.injectQueryStagePrepRule(_ => DropShufflesOfOneTask)
+    extensions.injectQueryStagePrepRule(_ => OneTask)
     extensions.injectQueryStagePrepRule(new ChoosePartitionCounts(_))
     extensions.injectQueryStagePrepRule(new BuildFirst(_))
     extensions.injectQueryStagePrepRule(_ => PrepareConversion)

@@ -13,10 +13,14 @@ import io.serac.spark.support.{Checks, Outcome, TestSession}
 class TpchTest {
   private val Variants = Seq(
     "adaptive" -> Map.empty[String, String],
+    "in one task" -> Map(TestSession.Partitions -> TestSession.Unset),
     "not adaptive" -> Map("spark.sql.adaptive.enabled" -> "false"),
     // These tables are tiny, so only low limits give the plans that large tables get.
     "few broadcasts" ->
-      Map("spark.sql.autoBroadcastJoinThreshold" -> "20k", Settings.BroadcastBytes.key -> "100k")
+      Map(
+        "spark.sql.autoBroadcastJoinThreshold" -> "20k",
+        Settings.BroadcastBytes.key -> "100k",
+        Settings.ShortQueries.key -> "false")
   )
 
   @TestFactory

@@ -5,30 +5,27 @@ import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression, Average, Count, Max, Min, Sum
 }
-import org.apache.spark.sql.catalyst.plans.physical.{
-  BroadcastDistribution, BroadcastMode, UnspecifiedDistribution
-}
+import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution
 import org.apache.spark.sql.catalyst.trees.TreePattern.PLAN_EXPRESSION
 import org.apache.spark.sql.execution.{
   FilterExec, ProjectExec, SparkPlan, TakeOrderedAndProjectExec, UnionExec
 }
+import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledHashJoinExec}
 import org.apache.spark.sql.serac.ClusterSize
 import org.apache.spark.sql.types.{DoubleType, FloatType}
 
 import io.serac.spark.Settings
-import io.serac.spark.nodes.{
-  InlineSide, JoblessBroadcast, SeracInlineBroadcastExec, SeracScanExec, SeracTaskBroadcastExec
-}
+import io.serac.spark.nodes.{InlineSide, JoblessBroadcast, SeracInlineBroadcastExec, SeracScanExec}
 import io.serac.spark.planner.Plans
-import io.serac.spark.planner.convert.{Joins, Operators}
+import io.serac.spark.planner.convert.Joins
 import io.serac.spark.planner.estimate.{BroadcastPolicy, Effort, Size}
 
 /**
  * A stage costs the driver as long as the engine takes over a few million values. So a query that
  * reads less runs in one task, and a join's side that does is computed by the tasks that probe it.
- * This runs before Spark places exchanges, and [[DropShufflesOfOneTask]] after.
+ * This runs before Spark places exchanges, and [[OneTask]] has a part after.
  */
 final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPlan] {
   import SkipSmallStages._
@@ -36,9 +33,9 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
   override protected def optimize(plan: SparkPlan): SparkPlan = {
     val scans = plan.collect { case node: SeracScanExec => node.scan }
     // With an empty table, a side might never run, and so never raise its error.
-    if (!Settings.ShortQueries(conf) || scans.isEmpty || scans.exists(_.rows == 0) ||
+    if (!Settings.ShortQueries(conf) || !Plans.hasNativeScan(plan) || scans.exists(_.rows == 0) ||
       PruningSources.includes(plan)) plan
-    else if (plan.exists(needsExchange) && fits(plan, QueryValues)) inOneTask(plan)
+    else if (fits(plan, QueryValues) && needsExchange(plan)) OneTask.of(plan)
     else if (ClusterSize.executors(session.sparkContext) > MostExecutors) plan
     else {
       val oneWave = ClusterSize.cores(session.sparkContext) * TaskBytes
@@ -47,16 +44,10 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
   }
 
   private def fits(plan: SparkPlan, values: Double): Boolean =
-    Effort.of(plan) <= values && (choosesPartitions || !plan.exists(needsShuffle))
+    Effort.of(plan) <= values && (choosesPartitions || !needsShuffle(plan))
 
   private def choosesPartitions: Boolean =
     ChoosePartitionCounts.applies(conf) && conf.coalesceShufflePartitionsEnabled
-
-  private def inOneTask(plan: SparkPlan): SparkPlan = plan.transformUp {
-    case scan: SeracScanExec => scan.copy(inOneTask = true)
-    case join @ Joins.Broadcasting(_, _) if followsProbe(join) =>
-      withBuild(join)(SeracTaskBroadcastExec)
-  }
 
   /**
    * @param pruningKeys
@@ -73,7 +64,7 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
       case Joins.Broadcasting(build, _) if prunes(build) =>
         plan.mapChildren(side => if (side.eq(build)) side else apply(side))
       case join @ Joins.Broadcasting(build, probe)
-          if isSmall(build) && Plans.hasNativeScan(probe) && followsProbe(join) =>
+          if isSmall(build) && Plans.hasNativeScan(probe) && OneTask.mayWrapBuild(join) =>
         inlined(join)
       case join: ShuffledHashJoinExec =>
         val buildsLeft = Size.of(join.left).rows < Size.of(join.right).rows
@@ -81,15 +72,15 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
         val shared = Joins.asBroadcast(join, buildsLeft)
         val isChosen = isSmall(small) && !prunes(small) && Plans.hasNativeScan(large) &&
           policy.allows(join, buildsLeft) && Size.of(small).bytes <= policy.tableBytes &&
-          followsProbe(shared)
+          OneTask.mayWrapBuild(shared)
         shared.copyTagsFrom(join)
         if (isChosen) inlined(shared) else join.mapChildren(apply)
       case _ => plan.mapChildren(apply)
     }
 
     private def inlined(join: SparkPlan): SparkPlan =
-      withBuild(join) { (mode, side) =>
-        SeracInlineBroadcastExec(mode, inOneTask(side))(new InlineSide)
+      OneTask.withBuild(join) { (mode, side) =>
+        SeracInlineBroadcastExec(mode, OneTask.of(side))(new InlineSide)
       }.mapChildren(apply)
 
     private def prunes(side: SparkPlan): Boolean = side.output.exists(pruningKeys.contains)
@@ -101,7 +92,8 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
     /** Every executor must arrive at the same rows. */
     private def isRepeatable(node: SparkPlan): Boolean = node match {
       case _: SeracScanExec | _: FilterExec | _: ProjectExec | _: UnionExec => true
-      case join @ Joins.Broadcasting(_, _) => isShort && followsProbe(join)
+      case _: QueryStageExec | _: JoblessBroadcast => true
+      case Joins.Broadcasting(build, _) => isShort && (OneTask.isBroadcast(build) || OneTask.mayWrapBuild(node))
       case _: BaseJoinExec => isShort
       case aggregate: BaseAggregateExec => aggregate.aggregateExpressions.forall(ignoresOrder)
       case _ => false
@@ -123,25 +115,20 @@ private object SkipSmallStages {
   /** Twice what a scan gives one task, as queries seldom read half of the columns. */
   private val TaskBytes = 256L << 20
 
-  private def needsExchange(node: SparkPlan): Boolean =
-    node.requiredChildDistribution.exists(_ != UnspecifiedDistribution) ||
-      node.isInstanceOf[TakeOrderedAndProjectExec]
-
-  private def needsShuffle(node: SparkPlan): Boolean =
-    needsExchange(node) && Joins.Broadcasting.unapply(node).isEmpty
-
-  /** Whether a broadcast join is native, and returns no row of its build side on its own. */
-  private def followsProbe(join: SparkPlan): Boolean = join match {
-    case typed: BaseJoinExec =>
-      val buildsLeft = join.requiredChildDistribution.head.isInstanceOf[BroadcastDistribution]
-      Joins.canBroadcast(typed.joinType, buildsLeft) && Operators.whyNot(join).isEmpty
+  private def needsExchange(plan: SparkPlan): Boolean = needsShuffle(plan) || plan.exists {
+    case Joins.Broadcasting(build, _) => !OneTask.isBroadcast(build)
     case _ => false
   }
 
-  private def withBuild(join: SparkPlan)(wrap: (BroadcastMode, SparkPlan) => SparkPlan): SparkPlan =
-    join.withNewChildren(join.children.zip(join.requiredChildDistribution).map {
-      case (side, BroadcastDistribution(mode)) => wrap(mode, side)
-      case (side, _) => side
+  /** Inputs are asked first, since a join whose sides disagree has no partitioning yet. */
+  private def needsShuffle(plan: SparkPlan): Boolean =
+    plan.children.exists(needsShuffle) || (plan match {
+      case Joins.Broadcasting(_, _) => false
+      case top: TakeOrderedAndProjectExec => top.child.outputPartitioning.numPartitions != 1
+      case join: BaseJoinExec if join.children.map(_.outputPartitioning.numPartitions).toSet.size > 1 => true
+      case _ => plan.children.lazyZip(plan.requiredChildDistribution).exists { (child, wanted) =>
+          wanted != UnspecifiedDistribution && !child.outputPartitioning.satisfies(wanted)
+        }
     })
 
   private def ignoresOrder(call: AggregateExpression): Boolean = call.aggregateFunction match {

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 }
 import org.apache.spark.sql.catalyst.optimizer.BuildRight
 import org.apache.spark.sql.catalyst.plans.physical.{SinglePartition, UnknownPartitioning}
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
@@ -42,6 +43,9 @@ private[spark] object Operators extends PredicateHelper {
    * A write's advisory size is meant for Spark's shuffle, which takes this many times the bytes.
    */
   private val BlockDensity = 3
+
+  /** What the engine has accepted for a node. EXPLAIN's preview and the stage both convert it. */
+  private val Checked = TreeNodeTag[Any]("serac.checked")
 
   private type Row = (Class[_], SparkPlan => SparkPlan)
 
@@ -102,7 +106,9 @@ private[spark] object Operators extends PredicateHelper {
       else if (SeracShuffleScanExec.blocksOf(plan).isDefined) {
         SeracShuffleScanExec(plan.asInstanceOf[RDDScanExec])(of(plan))
       } else conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
-    check(native, plan.children)
+    val checked = (plan.getClass, plan.expressions)
+    if (!plan.getTagValue(Checked).contains(checked)) check(native, plan.children)
+    plan.setTagValue(Checked, checked)
     Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
   }
 

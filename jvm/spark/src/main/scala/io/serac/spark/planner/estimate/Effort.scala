@@ -5,13 +5,16 @@ import org.apache.spark.sql.execution.{
   ExpandExec, FilterExec, LimitExec, ProjectExec, SortExec, SparkPlan, TakeOrderedAndProjectExec,
   UnionExec
 }
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, CartesianProductExec}
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.types.{BinaryType, StringType}
 
 import io.serac.spark.expressions.Types
-import io.serac.spark.nodes.SeracScanExec
+import io.serac.spark.nodes.{SeracScanExec, SeracStageBroadcastExec}
+import io.serac.spark.planner.Plans
 import io.serac.spark.planner.convert.JvmInput
 
 /**
@@ -28,11 +31,21 @@ private[planner] object Effort {
   private val LongValueBytes = 3.0
   private val ShortValueBytes = 40.0
 
+  /** A shuffled row is next hashed or sorted. */
+  private val PerStoredRow = 8
+
+  /** One task reads a shuffle's partitions one after another. */
+  private val MostPartitions = 64
+
   /** For parsing JSON, or matching regular expressions. */
   private val CostlyFactor = 4
 
   def of(plan: SparkPlan): Double = plan match {
     case scan: SeracScanExec => ofScan(scan)
+    case Plans.Finished(stage) if mayBeReadWhole(stage) =>
+      val size = Size.of(stage)
+      size.rows * (stage.output.size + PerStoredRow) + size.bytes / ShortValueBytes
+    case _: SeracStageBroadcastExec => of(plan.children.head)
     case _ if !isPredictable(plan) => Double.PositiveInfinity
     case _ =>
       val input = plan.children.map(of).sum
@@ -52,6 +65,12 @@ private[planner] object Effort {
     if (node.pruning.nonEmpty || node.planned.isDefined || scan.buckets.isDefined) {
       Double.PositiveInfinity
     } else math.max(scan.rows.toDouble * node.output.size, byBytes) + scan.fileCount * PerFile
+  }
+
+  private def mayBeReadWhole(stage: SparkPlan): Boolean = stage match {
+    case read: ShuffleQueryStageExec =>
+      read.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS && read.shuffle.numPartitions <= MostPartitions
+    case _ => true
   }
 
   private def isOneRow(side: SparkPlan): Boolean = side.logicalLink.flatMap(_.maxRows).exists(_ <= 1)
