@@ -38,7 +38,7 @@ static void close_dictionary(ChunkWriter *chunk, bool plain_follows) {
     arena_reset(&layout->page_scratch);
     LeafValues used = chunk_dictionary_values(&chunk->dictionary, NULL, chunk->used_entries);
     PlainValues entries = leaf_values_plain(chunk->leaf, &layout->page_scratch, used);
-    chunk->dictionary_page = page_store_dictionary(layout, entries);
+    chunk->dictionary_page = page_store_dictionary(layout, chunk->leaf, entries);
     count_page(chunk, chunk->dictionary_page, &chunk->leaf->plain_shrinkage, entries.bytes.size);
     if (plain_follows) {
       bloom_builder_add(&chunk->bloom, &layout->options, chunk->leaf, entries);

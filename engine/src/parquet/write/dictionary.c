@@ -9,6 +9,9 @@ enum {
   SPARSE_SLOT_BITS = 16,
   /* A new input dictionary is worth a table of codes if it has at most this many entries a row. */
   ENTRIES_PER_VALUE = 4,
+  /* The dictionaries of all columns share the cache, so from here on lookups are overlapped. */
+  LARGE_ENTRY_COUNT = 1024,
+  OVERLAPPED_VALUES = 64,
 };
 
 static const uint32_t NO_CODE = UINT32_MAX;
@@ -84,8 +87,9 @@ ALWAYS_INLINE uint32_t add_entry(ChunkDictionary *dictionary, size_t width, cons
   return code;
 }
 
-ALWAYS_INLINE uint32_t code_of(ChunkDictionary *dictionary, size_t width, const uint8_t *value) {
-  size_t slot = hash_value(width, value) >> (64 - dictionary->slot_bits);
+ALWAYS_INLINE uint32_t code_by_hash(ChunkDictionary *dictionary, size_t width, const uint8_t *value,
+                                    uint64_t hash) {
+  size_t slot = hash >> (64 - dictionary->slot_bits);
   while (true) {
     uint32_t held = dictionary->slots[slot];
     if (UNLIKELY(held == 0)) {
@@ -95,6 +99,35 @@ ALWAYS_INLINE uint32_t code_of(ChunkDictionary *dictionary, size_t width, const 
       return held - 1;
     }
     slot = (slot + 1) & (((size_t)1 << dictionary->slot_bits) - 1);
+  }
+}
+
+ALWAYS_INLINE uint32_t code_of(ChunkDictionary *dictionary, size_t width, const uint8_t *value) {
+  return code_by_hash(dictionary, width, value, hash_value(width, value));
+}
+
+/* Fetches the slots of some values, then their entries, then those entries' bytes. */
+ALWAYS_INLINE void encode_overlapped(ChunkDictionary *dictionary, size_t width,
+                                     const LeafValues *values, size_t first, uint32_t *codes) {
+  size_t count = MIN(values->count - first, OVERLAPPED_VALUES);
+  uint64_t hashes[OVERLAPPED_VALUES];
+  const uint8_t *entries[OVERLAPPED_VALUES];
+  uint32_t shift = 64 - dictionary->slot_bits;
+  for (size_t i = 0; i < count; i++) {
+    hashes[i] = hash_value(width, values->values + width * leaf_values_position(values, first + i));
+    __builtin_prefetch(&dictionary->slots[hashes[i] >> shift]);
+  }
+  for (size_t i = 0; i < count; i++) {
+    entries[i] =
+        dictionary->entries.data + width * (MAX(dictionary->slots[hashes[i] >> shift], 1) - 1);
+    __builtin_prefetch(entries[i]);
+  }
+  for (size_t i = 0; width == sizeof(StringView) && i < count; i++) {
+    __builtin_prefetch(string_data((const StringView *)entries[i]));
+  }
+  for (size_t i = 0; i < count; i++) {
+    const uint8_t *value = values->values + width * leaf_values_position(values, first + i);
+    codes[first + i] = code_by_hash(dictionary, width, value, hashes[i]);
   }
 }
 
@@ -132,6 +165,10 @@ ALWAYS_INLINE void encode_of_width(ChunkDictionary *dictionary, size_t width, Le
         known[entry] = code_of(dictionary, width, values.values + width * entry);
       }
       codes[i] = known[entry];
+    }
+  } else if (dictionary->count >= LARGE_ENTRY_COUNT) {
+    for (size_t first = 0; first < values.count; first += OVERLAPPED_VALUES) {
+      encode_overlapped(dictionary, width, &values, first, codes);
     }
   } else {
     for (size_t i = 0; i < values.count; i++) {

@@ -38,6 +38,8 @@ typedef struct {
   KnownCodes known_codes;
   Shrinkage plain_shrinkage;
   Shrinkage code_shrinkage;
+  CompressorHabit plain_habit;
+  CompressorHabit code_habit;
 } Leaf;
 
 struct ParquetLayout {

@@ -83,10 +83,11 @@ static StoredPage *store(ParquetLayout *layout, const ThriftWriter *inner, const
   return page;
 }
 
-static StoredPage *store_first_version(ParquetLayout *layout, const PageContents *contents) {
+static StoredPage *store_first_version(ParquetLayout *layout, CompressorHabit *habit,
+                                       const PageContents *contents) {
   buffer_append(&layout->body, contents->values.data, contents->values.size);
   SeracBytes whole = {layout->body.data, layout->body.size};
-  Body body = {.compressed = compressor_run(layout->compressor, whole),
+  Body body = {.compressed = compressor_run(layout->compressor, habit, whole),
                .uncompressed_size = whole.size};
   ThriftWriter header = start_header(layout, PAGE_DATA, &body);
   ThriftWriter inner = thrift_field_struct(&header, 5);
@@ -97,13 +98,13 @@ static StoredPage *store_first_version(ParquetLayout *layout, const PageContents
   return store(layout, &inner, &body, contents->bounds);
 }
 
-static StoredPage *store_second_version(ParquetLayout *layout, const PageContents *contents,
-                                        size_t repetition_bytes) {
+static StoredPage *store_second_version(ParquetLayout *layout, CompressorHabit *habit,
+                                        const PageContents *contents, size_t repetition_bytes) {
   Extent extent = contents->extent;
   Body body = {.levels = {layout->body.data, layout->body.size},
                .uncompressed_size = layout->body.size + contents->values.size};
   if (contents->values.size > 0) {
-    body.compressed = compressor_run(layout->compressor, contents->values);
+    body.compressed = compressor_run(layout->compressor, habit, contents->values);
   }
   ThriftWriter header = start_header(layout, PAGE_DATA_V2, &body);
   ThriftWriter inner = thrift_field_struct(&header, 8);
@@ -117,7 +118,7 @@ static StoredPage *store_second_version(ParquetLayout *layout, const PageContent
   return store(layout, &inner, &body, contents->bounds);
 }
 
-StoredPage *page_store_data(ParquetLayout *layout, const Leaf *leaf, const PageContents *contents) {
+StoredPage *page_store_data(ParquetLayout *layout, Leaf *leaf, const PageContents *contents) {
   Extent extent = contents->extent;
   layout->body.size = 0;
   size_t repetition_bytes =
@@ -130,15 +131,18 @@ StoredPage *page_store_data(ParquetLayout *layout, const Leaf *leaf, const PageC
         "cannot write the field `%s`: a row does not fit a page of %d bytes and %d values",
         leaf->column->name, MAX_PAGE_BYTES, MAX_NESTED_ENTRIES);
   }
+  CompressorHabit *habit =
+      contents->encoding == ENCODING_PLAIN ? &leaf->plain_habit : &leaf->code_habit;
   StoredPage *page = layout->options.pages_v2
-                         ? store_second_version(layout, contents, repetition_bytes)
-                         : store_first_version(layout, contents);
+                         ? store_second_version(layout, habit, contents, repetition_bytes)
+                         : store_first_version(layout, habit, contents);
   page->extent = extent;
   return page;
 }
 
-StoredPage *page_store_dictionary(ParquetLayout *layout, PlainValues entries) {
-  Body body = {.compressed = compressor_run(layout->compressor, entries.bytes),
+StoredPage *page_store_dictionary(ParquetLayout *layout, const Leaf *leaf, PlainValues entries) {
+  CompressorHabit habit = {leaf->plain_habit.effort, .pages_unseen = 1};
+  Body body = {.compressed = compressor_run(layout->compressor, &habit, entries.bytes),
                .uncompressed_size = entries.bytes.size};
   ThriftWriter header = start_header(layout, PAGE_DICTIONARY, &body);
   ThriftWriter inner = thrift_field_struct(&header, 7);

@@ -44,10 +44,10 @@ static inline uint32_t page_dictionary_encoding(const ParquetOptions *options) {
 }
 
 /* Makes a data page. Raises if it would pass MAX_PAGE_BYTES or MAX_NESTED_ENTRIES. */
-StoredPage *page_store_data(ParquetLayout *layout, const Leaf *leaf, const PageContents *contents);
+StoredPage *page_store_data(ParquetLayout *layout, Leaf *leaf, const PageContents *contents);
 
 /* Makes a dictionary page. */
-StoredPage *page_store_dictionary(ParquetLayout *layout, PlainValues entries);
+StoredPage *page_store_dictionary(ParquetLayout *layout, const Leaf *leaf, PlainValues entries);
 
 /* The memory that a page holds. */
 static inline size_t page_memory_bytes(const StoredPage *page) {
