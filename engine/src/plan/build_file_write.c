@@ -1,6 +1,7 @@
 #include "plan/build_file_write.h"
 
 #include "exec/write/file_write.h"
+#include "exec/write/parked_files.h"
 #include "plan/build_layout.h"
 
 Operator *build_file_write(const Builder *builder, const Serac__FileWrite *message,
@@ -12,6 +13,11 @@ Operator *build_file_write(const Builder *builder, const Serac__FileWrite *messa
   }
   ParquetLayout *layout =
       parquet_layout_create(builder->context, build_layout(builder, message->layout, stored));
+  if (message->unsorted) {
+    builder_require(builder, stored.count < input->schema.count && message->most_rows == 0,
+                    "keys to sort by, and one file for each");
+    return parked_files_create(input, layout, stored.count);
+  }
   uint64_t most_rows = message->most_rows > 0 ? message->most_rows : UINT64_MAX;
   return file_write_create(input, layout, stored.count, most_rows);
 }

@@ -135,6 +135,14 @@ class FileWriteTest {
   }
 
   @Test
+  def moreKeysThanFilesThatCanWait(): Unit = {
+    val keyed = "SELECT id, array(id) parts, nullif(id % 23, 5) k, if(id % 2 = 0, '', 'é') text " +
+      "FROM range(0, 500, 1, 1)"
+    val hard = Map(Settings.BatchRows.key -> "7", Settings.JvmInput.key -> "always")
+    saved(keyed, hard)(_.partitionBy("k", "text")): Unit
+  }
+
+  @Test
   def emptyResultsKeepTheirSchema(): Unit = for (condition <- Seq("false", "k > 9", "id > 200")) {
     saved(s"SELECT * FROM ($Numbers) WHERE $condition")(identity)
   }
