@@ -83,5 +83,9 @@ Operator *build_window(const Builder *builder, const Serac__Window *message, Ope
                   spec.function_count == 1 && functions[0].ranking > RANKING_NONE &&
                       functions[0].ranking <= RANKING_DENSE_RANK,
                   "one row number, rank or dense rank to limit");
+  if (message->n_unsorted > 0) {
+    SortKeys keys = build_sort_keys(builder, message->unsorted, message->n_unsorted, schema);
+    return partial_limit_create(input, keys, spec, message->limit);
+  }
   return group_limit_create(input, spec, message->limit);
 }

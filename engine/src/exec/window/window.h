@@ -66,4 +66,8 @@ Operator *window_create(Operator *input, WindowSpec spec);
  * the spec's keys and its one function, and holds no rows. */
 Operator *group_limit_create(Operator *input, WindowSpec spec, uint32_t limit);
 
+/* An operator that keeps at least those rows, of an input in any order. `order` is the one that a
+ * group limit needs. */
+Operator *partial_limit_create(Operator *input, SortKeys order, WindowSpec spec, uint32_t limit);
+
 #endif

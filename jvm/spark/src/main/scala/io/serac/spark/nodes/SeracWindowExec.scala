@@ -96,19 +96,26 @@ object SeracWindowExec {
   }
 }
 
-/** Keeps the child's sorted rows whose rank by the bound keys is at most `limit`. */
+/**
+ * Keeps the child's sorted rows whose rank by the bound keys is at most `limit`. Before a shuffle,
+ * the child may be yet to be sorted by `unsorted`, and other rows may then be kept too.
+ */
 case class SeracWindowGroupLimitExec(
     partitionKeys: Seq[Expression],
     order: Seq[SortOrder],
     rank: Ranked,
     limit: Int,
-    child: SparkPlan
+    child: SparkPlan,
+    unsorted: Seq[SortOrder] = Nil
 )(val original: Original)
     extends UnaryExecNode
     with Replacement {
 
+  override def outputOrdering: Seq[SortOrder] = if (unsorted.isEmpty) super.outputOrdering else Nil
+
   override protected def emit(stage: StageBuilder): Pipeline = {
     val window = SeracWindowExec.message(stage, partitionKeys, order, Seq(rank))
+      .addAllUnsorted(SeracSortExec.keys(stage, unsorted))
     SeracExec
       .pipeline(stage, child)
       .andThen(Node.newBuilder().setWindow(window.setLimit(math.max(limit, 0))))

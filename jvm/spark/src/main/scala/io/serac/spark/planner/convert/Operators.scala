@@ -106,7 +106,7 @@ private[spark] object Operators extends PredicateHelper {
       else if (SeracShuffleScanExec.blocksOf(plan).isDefined) {
         SeracShuffleScanExec(plan.asInstanceOf[RDDScanExec])(of(plan))
       } else conversions.getOrElse(plan.getClass, ofIceberg _)(plan)
-    val checked = (plan.getClass, plan.expressions)
+    val checked = (plan.nodeName, plan.expressions)
     if (!plan.getTagValue(Checked).contains(checked)) check(native, plan.children)
     plan.setTagValue(Checked, checked)
     Switches.whyOff(plan.conf, plan.nodeName, native.nodeName).toLeft(native)
@@ -254,7 +254,11 @@ private[spark] object Operators extends PredicateHelper {
       throw new Unsupported(s"it has more than $MaxPartitions partitions")
     }
     val advisoryBytes = advisoryPartitionSize.map(bytes => math.max(bytes / BlockDensity, 1))
-    SeracExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryBytes)
+    SeracExchangeExec(
+      outputPartitioning,
+      Windows.beforeShuffle(child),
+      shuffleOrigin,
+      advisoryBytes)
   }
 
   private def local(rows: SparkPlan): SparkPlan = SeracLocalTableScanExec(rows)(of(rows))
@@ -265,7 +269,7 @@ private[spark] object Operators extends PredicateHelper {
   /** Throws unless the engine accepts each of the new nodes above `children`. */
   private def check(native: SparkPlan, children: Seq[SparkPlan]): Unit = {
     // A conversion may leave a child out, as that of a merge join does a sort.
-    val inputs = children ++ children.flatMap(_.children)
+    val inputs = Iterator.iterate(children)(_.flatMap(_.children)).take(3).flatten.toList
     def checkNode(node: SparkPlan): Unit = {
       requireTypes(node.output)
       if (!inputs.exists(_ eq node)) {

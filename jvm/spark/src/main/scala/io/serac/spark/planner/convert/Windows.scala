@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression, AggregateFunction, Average, CollectSet
 }
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
+import org.apache.spark.sql.execution.window.{Partial, WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.types.DecimalType
 
 import io.serac.proto.Aggregate.Call.Function
@@ -16,6 +16,7 @@ import io.serac.proto.Window.Bound.Kind
 import io.serac.proto.Window.Ranking
 import io.serac.spark.expressions.{NestedOrder, Types, Unsupported}
 import io.serac.spark.nodes._
+import io.serac.spark.planner.Requirements
 
 /** Converts windows and their group limits. */
 object Windows {
@@ -61,6 +62,19 @@ object Windows {
       )(new Original(limit))
     case _ => throw new Unsupported("the operator is not native")
   }
+
+  /** The input of a shuffle. The limit after the shuffle drops whatever a partial one leaves. */
+  private[planner] def beforeShuffle(rows: SparkPlan): SparkPlan = rows match {
+    case limit @ SeracWindowGroupLimitExec(_, _, _, _, SeracSortExec(order, None, input), Seq())
+        if isPartial(limit.original.plan) && !Requirements.of(limit).sameRows =>
+      val lax = limit.copy(child = input, unsorted = order)(limit.original)
+      lax.copyTagsFrom(limit)
+      lax
+    case _ => rows
+  }
+
+  private def isPartial(stock: SparkPlan): Boolean =
+    stock.asInstanceOf[WindowGroupLimitExec].mode == Partial
 
   private def convertWindow(plan: WindowExec): SparkPlan = {
     val input = plan.child.output
