@@ -7,9 +7,9 @@
 #ifndef SERAC_CSV_SYNTAX_H
 #define SERAC_CSV_SYNTAX_H
 
+#include "base/byte_masks.h"
 #include "csv.pb-c.h"
 #include "functions/text/utf8.h"
-#include "lines/byte_masks.h"
 
 /* As CsvSyntax in csv.proto. */
 typedef struct {

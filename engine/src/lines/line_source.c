@@ -1,6 +1,6 @@
 #include "lines/line_source.h"
 
-#include "lines/byte_masks.h"
+#include "base/byte_masks.h"
 
 enum {
   WINDOW_BYTES = 512 << 10, /* stays in the cache while it is parsed */

@@ -3,6 +3,7 @@
  * single-quoted string ends, nor in which field a fault lies. */
 #include "functions/json/json_reader.h"
 
+#include "base/byte_masks.h"
 #include "base/cpu.h"
 #include "functions/json/json_values.h"
 #include "functions/text/radix.h"
@@ -77,13 +78,14 @@ typedef struct {
 
 /* Passes an escape. Jackson looks only at the low byte of each digit's char. */
 static JsonStatus pass_escape(const uint8_t **next, const uint8_t *end, unsigned dialect) {
-  static const char letters[] = "\"\\/nrtbf'";
+  static const bool letters[UINT8_MAX + 1] = {
+      ['"'] = true, ['\\'] = true, ['/'] = true, ['n'] = true,
+      ['r'] = true, ['t'] = true,  ['b'] = true, ['f'] = true};
   if (++*next == end) {
     return JSON_MALFORMED;
   }
   if (**next != 'u') {
-    size_t count = sizeof letters - ((dialect & JSON_SINGLE_QUOTES) != 0 ? 1 : 2);
-    if (memchr(letters, **next, count) == NULL) {
+    if (!letters[**next] && (**next != '\'' || (dialect & JSON_SINGLE_QUOTES) == 0)) {
       return **next == '\'' ? JSON_UNUSUAL : JSON_MALFORMED;
     }
     ++*next;
@@ -98,6 +100,29 @@ static JsonStatus pass_escape(const uint8_t **next, const uint8_t *end, unsigned
   return JSON_FINE;
 }
 
+/* As FindStop, but passes the escapes of a document that is held in a string. */
+ALWAYS_INLINE const uint8_t *pass_common(const uint8_t *next, const uint8_t *end, ByteMasks masks) {
+  for (; next < end; next += MASK_BYTES) {
+    uint64_t escapes = masks.equal(next, '\\');
+    uint64_t quotes = masks.equal(next, '"');
+    uint64_t letters = quotes | masks.equal(next, '/') | masks.equal(next, 'n');
+    uint64_t stops =
+        (quotes & ~(escapes << 1)) | (escapes & ~(letters >> 1)) | masks.not_printable(next);
+    if (stops != 0) {
+      return next + __builtin_ctzll(stops);
+    }
+  }
+  return next;
+}
+
+SIMD_TARGET static const uint8_t *pass_common_simd(const uint8_t *next, const uint8_t *end) {
+  return pass_common(next, end, SIMD_MASKS);
+}
+
+static const uint8_t *pass_common_portable(const uint8_t *next, const uint8_t *end) {
+  return pass_common(next, end, PORTABLE_MASKS);
+}
+
 /* Goes on through a string that is not plain. */
 static StringEnd finish_string(const uint8_t *next, const uint8_t *end, uint8_t quote,
                                unsigned dialect) {
@@ -107,6 +132,9 @@ static StringEnd finish_string(const uint8_t *next, const uint8_t *end, uint8_t 
     if (*next == '\\') {
       kind = JSON_ENCODED_STRING;
       status = pass_escape(&next, end, dialect);
+      if (status == JSON_FINE && quote == '"') {
+        next = (cpu_use_simd() ? pass_common_simd : pass_common_portable)(next, end);
+      }
     } else if (*next >= 0x80) {
       bool valid;
       next += utf8_scan((Text){next, (size_t)(end - next)}, 0, REPAIR_AS_JAVA, &valid);

@@ -1,5 +1,6 @@
 #include "functions/json/json_values.h"
 
+#include "base/byte_masks.h"
 #include "functions/cast/real_text.h"
 #include "functions/number/real.h"
 #include "functions/text/radix.h"
@@ -46,18 +47,50 @@ static uint32_t read_escaped_character(Reader *reader, JsonDocument *document) {
   return FIRST_SUPPLEMENTARY + ((unit - HIGH_SURROGATES) << SURROGATE_BITS | low);
 }
 
+/* Copies the run before each escape as 64 bytes, so only the end of a mask is mispredicted. */
+ALWAYS_INLINE uint8_t *unescape(Reader reader, uint8_t *next, JsonDocument *document,
+                                ByteMasks masks) {
+  while (!reader_done(&reader)) {
+    const uint8_t *block = reader.next;
+    size_t size = MIN((size_t)(reader.end - block), MASK_BYTES);
+    uint64_t escapes = masks.equal(block, '\\') & mask_of_first(size);
+    while (escapes != 0) {
+      const uint8_t *escape = block + __builtin_ctzll(escapes);
+      memcpy(next, reader.next, MASK_BYTES);
+      next += escape - reader.next;
+      if (LIKELY(escape[1] == '"')) {
+        *next++ = '"';
+        reader.next = escape + 2;
+        escapes &= escapes - 1;
+      } else {
+        Reader rest = {escape + 1, reader.end};
+        next += utf8_encode(read_escaped_character(&rest, document), next);
+        reader.next = rest.next;
+        escapes &= ~mask_of_first((size_t)(reader.next - block));
+      }
+    }
+    if (reader.next < block + size) {
+      memcpy(next, reader.next, MASK_BYTES);
+      next += block + size - reader.next;
+      reader.next = block + size;
+    }
+  }
+  return next;
+}
+
+SIMD_TARGET static uint8_t *unescape_simd(Reader reader, uint8_t *next, JsonDocument *document) {
+  return unescape(reader, next, document, SIMD_MASKS);
+}
+
+static uint8_t *unescape_portable(Reader reader, uint8_t *next, JsonDocument *document) {
+  return unescape(reader, next, document, PORTABLE_MASKS);
+}
+
 void json_decode(Writer *out, JsonDocument *document, const JsonToken *string) {
   Text text = utf8_repair(out->arena, json_text(document, string), REPAIR_AS_JAVA);
   Reader reader = {text.data, text.data + text.size};
-  uint8_t *next = writer_extend(out, text.size);
-  while (!reader_done(&reader)) {
-    const uint8_t *escape = memchr(reader.next, '\\', (size_t)(reader.end - reader.next));
-    const uint8_t *run_end = escape == NULL ? reader.end : escape;
-    next = mempcpy(next, reader.next, (size_t)(run_end - reader.next));
-    for (reader.next = run_end; read_character(&reader, '\\');) {
-      next += utf8_encode(read_escaped_character(&reader, document), next);
-    }
-  }
+  uint8_t *next = writer_extend(out, text.size + MASK_BYTES);
+  next = (cpu_use_simd() ? unescape_simd : unescape_portable)(reader, next, document);
   out->size = (size_t)(next - out->data);
 }
 

@@ -4,8 +4,9 @@ import org.apache.spark.sql.SparkSessionExtensions
 
 import io.serac.spark.expressions.SqlNames
 import io.serac.spark.planner.adapt.{
-  BloomFilters, BuildFirst, ChoosePartitionCounts, OneTask, HashJoinStrategy, JoinReorder, MarkAnyOrder,
-  NameMergeRowIds, RemoveMarkers, ShareFinishedSides, SharePercentiles, SkipSmallStages, SortSmallResultsInOneTask
+  BloomFilters, BuildFirst, ChoosePartitionCounts, HashJoinStrategy, JoinReorder, MarkAnyOrder,
+  NameMergeRowIds, OneTask, RemoveMarkers, ShareFinishedSides, ShareJsonPaths, SharePercentiles,
+  SkipSmallStages, SortSmallResultsInOneTask
 }
 import io.serac.spark.planner.convert.{ConvertStage, FileScans, PrepareConversion, ScanStrategy}
 import io.serac.spark.planner.explain.{Advice, AnalyzedPlans}
@@ -24,6 +25,7 @@ final class SeracExtensions extends (SparkSessionExtensions => Unit) {
     extensions.injectPreCBORule(_ => BloomFilters)
     extensions.injectPreCBORule(_ => FileEstimates)
     extensions.injectPreCBORule(_ => SharePercentiles)
+    extensions.injectPreCBORule(_ => ShareJsonPaths)
     extensions.injectPreCBORule(new JoinReorder(_))
     extensions.injectPlannerStrategy(new Advice(_))
     extensions.injectPlannerStrategy(new ScanStrategy(_))

@@ -2,9 +2,7 @@ package io.serac.spark.nodes
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.expressions.{
-  BoundReference, Expression, GetJsonObject, SortOrder
-}
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, SortOrder}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -33,17 +31,14 @@ case class SeracHashAggregateExec(
 
   override protected def emitLazily(stage: StageBuilder, columns: Seq[Int]): LazyRows = {
     val graph = stage.serializer.graph()
-    val input = read(stage)
-    val ownKeys = keys.map(input.resolve)
-    val calls = aggregates.map(call => call.copy(children = call.children.map(input.resolve)))
-    graph.expect(ownKeys ++ calls.flatMap(_.children))
+    graph.expect(keys ++ aggregates.flatMap(_.children))
     val aggregate = proto.Aggregate
       .newBuilder()
-      .addAllKeys(ownKeys.map(graph(_)).asJava)
-      .addAllAggregates(calls.map(_.message(stage, graph)).asJava)
+      .addAllKeys(keys.map(graph(_)).asJava)
+      .addAllAggregates(aggregates.map(_.message(stage, graph)).asJava)
       .setPartial(partial)
       .setPassThrough(Settings.PassThrough(conf))
-    val groups = input.pipeline
+    val groups = SeracExec.pipeline(stage, child)
       .andThen(proto.Node.newBuilder().setAggregate(aggregate))
       .metered(stage.newSlot(metrics))
       .andThen(SeracExec.project(stage, values))
@@ -53,23 +48,6 @@ case class SeracHashAggregateExec(
       case ordinals if ordinals.size == chosen.size => rows.select(ordinals)
       case _ => rows.define(chosen, waits = keys.nonEmpty) // Spark computes its one row at once
     }
-  }
-
-  /**
-   * Spark computes keys in a projection beneath. JSON paths are left pending there if the arguments
-   * have paths too, so that a document is parsed once for all.
-   */
-  private def read(stage: StageBuilder): LazyRows = child match {
-    case project: SeracProjectExec if aggregates.exists(_.exists(_.isInstanceOf[GetJsonObject])) =>
-      val rows = SeracExec.lazily(stage, project, project.output.indices, project.original.plan)
-      val used = SeracExec.columnsOf(aggregates ++ keys.filterNot(_.isInstanceOf[BoundReference]))
-      rows.compute(used ++ rows.columns.indices.filterNot(column => isPath(rows.columns(column))))
-    case _ => LazyRows.of(stage, SeracExec.pipeline(stage, child), child.output)
-  }
-
-  private def isPath(e: Expression): Boolean = e match {
-    case GetJsonObject(_: BoundReference, path) => path.foldable
-    case _ => false
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =

@@ -2,8 +2,8 @@
  *
  * A loop over them is an always-inline body that takes a ByteMasks, with a thin wrapper for each of
  * the two below. The compiler then inlines the calls. */
-#ifndef SERAC_LINES_BYTE_MASKS_H
-#define SERAC_LINES_BYTE_MASKS_H
+#ifndef SERAC_BASE_BYTE_MASKS_H
+#define SERAC_BASE_BYTE_MASKS_H
 
 #include "base/common.h"
 #include "base/cpu.h"
@@ -16,11 +16,12 @@ enum {
 typedef struct {
   uint64_t (*equal)(const uint8_t *bytes, uint8_t wanted);
   uint64_t (*not_ascii)(const uint8_t *bytes);
+  uint64_t (*not_printable)(const uint8_t *bytes); /* below a space, or not ASCII */
 } ByteMasks;
 
 /* For any CPU, and for functions marked SIMD_TARGET. */
-#define PORTABLE_MASKS ((ByteMasks){equal_portable, not_ascii_portable})
-#define SIMD_MASKS ((ByteMasks){equal_simd, not_ascii_simd})
+#define PORTABLE_MASKS ((ByteMasks){equal_portable, not_ascii_portable, not_printable_portable})
+#define SIMD_MASKS ((ByteMasks){equal_simd, not_ascii_simd, not_printable_simd})
 
 /* The mask of the first `count` bytes, which may be any number. */
 ALWAYS_INLINE uint64_t mask_of_first(size_t count) {
@@ -55,6 +56,15 @@ static inline uint64_t not_ascii_portable(const uint8_t *bytes) {
   return mask;
 }
 
+static inline uint64_t not_printable_portable(const uint8_t *bytes) {
+  uint64_t mask = 0;
+  for (size_t i = 0; i < MASK_BYTES; i += 8) {
+    uint64_t word = load64(bytes + i);
+    mask |= word_top_bits(word | ~((word & 0x7F7F7F7F7F7F7F7F) + 0x6060606060606060)) << i;
+  }
+  return mask;
+}
+
 #ifdef CPU_AVX2
 
 SIMD_TARGET static inline uint64_t top_bits_simd(__m256i low, __m256i high) {
@@ -71,6 +81,13 @@ SIMD_TARGET static inline uint64_t equal_simd(const uint8_t *bytes, uint8_t want
 SIMD_TARGET static inline uint64_t not_ascii_simd(const uint8_t *bytes) {
   const __m256i *halves = (const __m256i *)bytes;
   return top_bits_simd(_mm256_loadu_si256(halves), _mm256_loadu_si256(halves + 1));
+}
+
+SIMD_TARGET static inline uint64_t not_printable_simd(const uint8_t *bytes) {
+  const __m256i *halves = (const __m256i *)bytes;
+  __m256i space = _mm256_set1_epi8(' ');
+  return top_bits_simd(_mm256_cmpgt_epi8(space, _mm256_loadu_si256(halves)),
+                       _mm256_cmpgt_epi8(space, _mm256_loadu_si256(halves + 1)));
 }
 
 #else
@@ -95,6 +112,14 @@ static inline uint64_t not_ascii_simd(const uint8_t *bytes) {
   uint8x16_t quarters[4];
   for (size_t i = 0; i < 4; i++) {
     quarters[i] = vcgeq_u8(vld1q_u8(bytes + 16 * i), vdupq_n_u8(0x80));
+  }
+  return lanes_to_bits(quarters);
+}
+
+static inline uint64_t not_printable_simd(const uint8_t *bytes) {
+  uint8x16_t quarters[4];
+  for (size_t i = 0; i < 4; i++) {
+    quarters[i] = vcltq_s8(vreinterpretq_s8_u8(vld1q_u8(bytes + 16 * i)), vdupq_n_s8(' '));
   }
   return lanes_to_bits(quarters);
 }
