@@ -19,6 +19,10 @@ enum {
   HELD_VALUE
 };
 
+enum {
+  PREFETCH_ROWS = 12
+};
+
 /* Copies a row of a flat vector to a group's place in an array, which its rooms follow. */
 ALWAYS_INLINE void keep(Accumulator *self, uint32_t array, uint32_t group, const Vector *flat,
                         uint32_t row) {
@@ -28,6 +32,12 @@ ALWAYS_INLINE void keep(Accumulator *self, uint32_t array, uint32_t group, const
   if (flat->storage == STORAGE_STRING) {
     accumulator_own_string(self, &self->arrays[array + 1], group, place);
   }
+}
+
+/* Asks for the view of a later row's key, and for the bytes of one whose view has come. */
+ALWAYS_INLINE void prefetch_key(const StringView *keys, const Grouping *rows, uint32_t row) {
+  __builtin_prefetch(&keys[rows->ids[MIN(row + 2 * PREFETCH_ROWS, rows->count - 1)]]);
+  __builtin_prefetch(string_data(&keys[rows->ids[MIN(row + PREFETCH_ROWS, rows->count - 1)]]));
 }
 
 /* A mask of the rows that each replace their group's value. Keeps their keys. */
@@ -45,6 +55,9 @@ static const uint8_t *find_winners(Accumulator *self, const Grouping *rows, cons
   uint8_t *wins = mask_filled(rows->arena, false, rows->count);
   for (uint32_t i = 0; i < rows->count; i++) {
     uint32_t group = rows->ids[i];
+    if (is_ordered && key.storage == STORAGE_STRING) {
+      prefetch_key((const StringView *)keys, rows, i);
+    }
     if (vector_is_null(&key, i) || (held[group] != HELD_NOTHING && function == AGGREGATE_FIRST)) {
       continue;
     }

@@ -7,6 +7,8 @@
 enum {
   INSERTION_ROWS = 24,
   MAX_DIGIT_BITS = 11,
+  RANGES_AHEAD = 3,
+  PREFETCHED_TIES = 4,
   /* Passes that miss the cache look for a cancellation after this many rows. */
   STEP_ROWS = 1 << 20,
   /* Stands for a word before a key's first, which tells nulls from values. */
@@ -165,6 +167,16 @@ static void split(Sorter *sorter, Range range, Digit digit) {
 }
 
 static void sort_range(Sorter *sorter, Range range) {
+  const Vector *vector = &sorter->values[range.key];
+  if (!range.loaded && range.depth > 0 && vector->storage == STORAGE_STRING) {
+    uint32_t depth = sort_key_first_difference(vector, (uint32_t)range.depth,
+                                               sorter->rows + range.start, range.count);
+    if (depth == SORT_KEY_EQUAL) {
+      push_key(sorter, range.start, range.count, range.key + 1);
+      return;
+    }
+    range.depth = (int32_t)depth;
+  }
   if (!range.loaded) {
     load_words(sorter, range);
   }
@@ -191,6 +203,23 @@ static void sort_range(Sorter *sorter, Range range) {
   split(sorter, range, (Digit){least, shift, (uint32_t)((greatest - least) >> shift) + 1});
 }
 
+/* Small ties each miss the cache by themselves, so those that are due soon are asked for now. */
+static void prefetch_pending(const Sorter *sorter) {
+  const Range *top = (const Range *)(sorter->pending.data + sorter->pending.size);
+  if (sorter->pending.size < sizeof(Range) * 2 * RANGES_AHEAD) {
+    return;
+  }
+  for (size_t stage = 1; stage <= 2; stage++) {
+    Range range = *(top - stage * RANGES_AHEAD);
+    const Vector *vector = &sorter->values[range.key];
+    for (uint32_t i = 0; !range.loaded && i < MIN(range.count, PREFETCHED_TIES); i++) {
+      const void *value = vector_value(vector, sorter->rows[range.start + i]);
+      __builtin_prefetch(stage == 1 && vector->storage == STORAGE_STRING ? string_data(value)
+                                                                         : value);
+    }
+  }
+}
+
 uint32_t *radix_sort(Buffer *workspace, const SortKeys *keys, const Vector *values, uint32_t count,
                      uint32_t wanted) {
   Context *context = workspace->context;
@@ -208,6 +237,7 @@ uint32_t *radix_sort(Buffer *workspace, const SortKeys *keys, const Vector *valu
   while (sorter.pending.size > 0) {
     context_check_cancelled(context);
     sorter.pending.size -= sizeof(Range);
+    prefetch_pending(&sorter);
     sort_range(&sorter, *(const Range *)(sorter.pending.data + sorter.pending.size));
   }
   buffer_release(&sorter.pending);

@@ -5,7 +5,8 @@ static const uint64_t SIGN_BIT = (uint64_t)1 << 63;
 /* A string's word holds this many of its bytes. The last byte counts them, plus one if more follow,
  * which tells a string from the same one with zeros after it. */
 enum {
-  STRING_WORD_BYTES = 7
+  STRING_WORD_BYTES = 7,
+  PREFETCH_ROWS = 12
 };
 
 /* `sign` and `infinity` are the bit patterns for the float's width. */
@@ -46,11 +47,56 @@ ALWAYS_INLINE uint64_t ascending_word(Storage storage, const uint8_t *value, uin
   }
 }
 
+/* Asks for a later row's view, and for the word of one whose view has come. */
+ALWAYS_INLINE void prefetch_string(const StringView *strings, const uint32_t *rows, size_t index,
+                                   size_t count, uint32_t depth) {
+  __builtin_prefetch(&strings[rows[MIN(index + (size_t)2 * PREFETCH_ROWS, count - 1)]]);
+  const StringView *ahead = &strings[rows[MIN(index + PREFETCH_ROWS, count - 1)]];
+  __builtin_prefetch(string_data(ahead) + (size_t)depth * STRING_WORD_BYTES);
+}
+
+/* Where two runs of bytes first differ from `start` on, or `end`. */
+static size_t first_difference(const uint8_t *left, const uint8_t *right, size_t start,
+                               size_t end) {
+  for (; start < end; start += sizeof(uint64_t)) {
+    uint64_t differences = load64(left + start) ^ load64(right + start);
+    if (differences != 0) {
+      return MIN(start + (size_t)__builtin_ctzll(differences) / 8, end);
+    }
+  }
+  return end;
+}
+
+uint32_t sort_key_first_difference(const Vector *flat, uint32_t depth, const uint32_t *rows,
+                                   uint32_t count) {
+  const StringView *strings = flat->values;
+  const StringView *first = &strings[rows[0]];
+  size_t start = (size_t)depth * STRING_WORD_BYTES;
+  size_t shared = first->size;
+  bool same_sizes = true;
+  for (size_t i = 1; i < count; i++) {
+    prefetch_string(strings, rows, i, count, depth);
+    const StringView *other = &strings[rows[i]];
+    same_sizes &= other->size == first->size;
+    shared =
+        first_difference(string_data(first), string_data(other), start, MIN(shared, other->size));
+    if (shared <= start + STRING_WORD_BYTES && (shared < first->size || !same_sizes)) {
+      return depth;
+    }
+  }
+  /* The word with the last shared byte tells which strings end there. */
+  return same_sizes && shared == first->size ? SORT_KEY_EQUAL
+                                             : (uint32_t)((shared - 1) / STRING_WORD_BYTES);
+}
+
 ALWAYS_INLINE void words_of_storage(Storage storage, const uint8_t *values, SortOrder order,
                                     uint32_t depth, const uint32_t *rows, uint32_t count,
                                     uint64_t *restrict words) {
   uint64_t inversion = order.descending ? UINT64_MAX : 0;
   for (size_t i = 0; i < count; i++) {
+    if (storage == STORAGE_STRING && rows != NULL) {
+      prefetch_string((const StringView *)values, rows, i, count, depth);
+    }
     const uint8_t *value = values + storage_width(storage) * (rows == NULL ? i : rows[i]);
     words[i] = ascending_word(storage, value, depth, order.by_bits) ^ inversion;
   }

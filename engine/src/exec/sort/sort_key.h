@@ -24,6 +24,14 @@ typedef struct {
 void sort_key_words(const Vector *flat, SortOrder order, uint32_t depth, const uint32_t *rows,
                     uint32_t count, uint64_t *words);
 
+/* For some rows of a flat vector of strings that agree before `depth`: the first depth from there
+ * on at which their words may differ, or SORT_KEY_EQUAL. It reads each string once, where a pass
+ * for each word would miss the cache each time. */
+uint32_t sort_key_first_difference(const Vector *flat, uint32_t depth, const uint32_t *rows,
+                                   uint32_t count);
+
+static const uint32_t SORT_KEY_EQUAL = UINT32_MAX;
+
 /* Whether values whose word at `depth` is `word` have another after it. */
 static inline bool sort_key_continues(Storage storage, SortOrder order, uint32_t depth,
                                       uint64_t word) {
