@@ -33,7 +33,12 @@ private object MathsFunctions extends Family {
     row[Log2]("log2")(inJava(JavaMaths.LOG2, pole = 0)),
     row[Log10]("log10")(inJava(JavaMaths.LOG10, pole = 0)),
     row[Log1p]("log1p")(inJava(JavaMaths.LOG1P, pole = -1)),
-    row[Pow]("pow", "power")(inJava(JavaMaths.POW)),
+    row[Pow]("pow", "power") {
+      // StrictMath defines a square as this product.
+      case Pow(base, Literal(2.0, _)) if base.deterministic =>
+        Native("multiply", base.dataType, Seq.fill(2)(Operand(base)))
+      case other => inJava(JavaMaths.POW)(other)
+    },
     row[Sin]("sin")(inJava(JavaMaths.SIN)),
     row[Cos]("cos")(inJava(JavaMaths.COS)),
     row[Tan]("tan")(inJava(JavaMaths.TAN)),

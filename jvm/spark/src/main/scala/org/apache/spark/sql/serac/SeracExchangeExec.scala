@@ -4,6 +4,7 @@ import scala.concurrent.Future
 import scala.concurrent.duration.Duration
 
 import org.apache.spark.{MapOutputStatistics, SparkEnv}
+import org.apache.spark.internal.config
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
@@ -41,8 +42,9 @@ case class SeracExchangeExec(
 
   @transient private lazy val shuffle: BlockShuffle = {
     val partitioning = Partitionings.message(outputPartitioning, child, session) _
+    val compress = isDirect && sparkContext.conf.get(config.SHUFFLE_COMPRESS)
     val checksum = Version.checksumsShuffles(conf)
-    val blocks = encodedRows(partitioning(_).setCompress(isDirect).setChecksum(checksum))
+    val blocks = encodedRows(partitioning(_).setCompress(compress).setChecksum(checksum))
     new BlockShuffle(blocks, numPartitions, isDirect, conf, writeMetrics, readMetrics)
   }
 
