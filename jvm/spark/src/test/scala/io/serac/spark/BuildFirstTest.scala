@@ -16,6 +16,8 @@ class BuildFirstTest {
   private val Late = Seq(Threshold -> "1", Settings.BroadcastBytes.key -> "1m")
 
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
+
   TestSession.setUp(
     spark,
     "CREATE TABLE facts USING iceberg AS SELECT id % 1000 kind, id v FROM range(0, 20000, 1, 4)",
@@ -86,6 +88,7 @@ class BuildFirstTest {
       answer.named("SeracExchange").map(_.outputPartitioning.numPartitions)
     val session = spark.newSession()
     session.conf.set(TestSession.Warehouse, spark.conf.get(TestSession.Warehouse))
+    session.conf.set(Settings.ShortQueries.key, "false")
     session.sql("USE ice.db")
     assertEquals(Seq(4), partitions(Checks.nativeLikeStock(session, sql)))
     assertEquals(Seq(7), partitions(run(sql, "spark.sql.shuffle.partitions" -> "7")))

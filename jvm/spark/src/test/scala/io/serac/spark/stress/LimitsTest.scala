@@ -91,6 +91,7 @@ object LimitsTest {
     Limit("The same, in strings of 1 KiB", 40000, 4, group(s"size(collect_list(${text("1024")}))")),
     Limit("One group's `collect_set`, in longs", 2000000, 4, group("size(collect_set(id))")),
     Limit("One group's `mode`, in longs", 2000000, 4, group("mode(greatest(id, 1))")),
+    Limit("One group's exact `percentile`, in longs", 2000000, 4, group("percentile(id, 0.5)")),
     Limit(
       "A frame's `collect_list`, in values of 4 MiB",
       8,

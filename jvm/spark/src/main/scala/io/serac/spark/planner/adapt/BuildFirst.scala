@@ -16,7 +16,10 @@ import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType}
 
 import io.serac.spark.Settings
 import io.serac.spark.expressions.Types
-import io.serac.spark.nodes.{HeldExchangeExec, KeyFilter, SeracInlineBroadcastExec, SeracScanExec, SeracStageBroadcastExec, SeracTaskBroadcastExec}
+import io.serac.spark.nodes.{
+  HeldExchangeExec, KeyFilter, SeracInlineBroadcastExec, SeracScanExec, SeracStageBroadcastExec,
+  SeracTaskBroadcastExec
+}
 import io.serac.spark.planner.Plans
 import io.serac.spark.planner.convert.{Joins, Merges, Operators}
 import io.serac.spark.planner.estimate.{BroadcastPolicy, Size}
@@ -50,7 +53,8 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
     private val path = new KeyPath(mayChangeBroadcasts)
 
     def arrange(plan: SparkPlan): SparkPlan = plan match {
-      case join @ Joins.Broadcasting(_: SeracInlineBroadcastExec, _) if join.isInstanceOf[HashJoin] =>
+      case join @ Joins.Broadcasting(_: SeracInlineBroadcastExec, _)
+          if join.isInstanceOf[HashJoin] =>
         arrangeInline(join.asInstanceOf[HashJoin])
       case join: BroadcastHashJoinExec if !mayChangeBroadcasts =>
         val buildsLeft = join.buildSide == BuildLeft
@@ -65,7 +69,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       val buildsLeft = join.buildSide == BuildLeft
       val filtered = Sides(attachFilters(Sides(join, !buildsLeft)), buildsLeft)
       val settled = Sides(filtered.replaced(arrange(filtered.small), filtered.large), buildsLeft)
-      val sides = Sides(attachFilters(settled, settled.small, LeastInlineTarget), buildsLeft)
+      val sides = Sides(attachFilters(settled, settled.small), buildsLeft)
       sides.replaced(sides.small, arrange(sides.large))
     }
 
@@ -73,7 +77,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       Seq(true, false).foldLeft(hold(join))((current, left) => attachFilters(Sides(current, left)))
 
     /** Rewrites the large side's scans that the small side's keys would thin out. */
-    private def rewriteTargets(sides: Sides, leastRows: Double, large: SparkPlan)(
+    private def rewriteTargets(sides: Sides, size: Size, large: SparkPlan)(
         atScan: (SeracScanExec, Int, Expression) => SparkPlan,
         onPath: SparkPlan => SparkPlan
     ): Option[SparkPlan] =
@@ -81,7 +85,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       else {
         sides.keyPairs.foldLeft(Option.empty[SparkPlan]) { case (done, (smallKey, largeKey)) =>
           def wanted(scan: SeracScanExec, column: Int) =
-            Option.when(isFilterable(smallKey) && leastRows <= scan.scan.rows)(
+            Option.when(isFilterable(smallKey) && size.rows * MinRowsPerKey <= scan.scan.rows)(
               atScan(scan, column, smallKey)
             )
           path.rewrite(done.getOrElse(large), largeKey)(wanted, onPath).orElse(done)
@@ -89,9 +93,9 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       }
 
     private def attachFilters(sides: Sides): HashJoin =
-      finishedStage(sides.small).fold(sides.join)(attachFilters(sides, _, 0))
+      finishedStage(sides.small).fold(sides.join)(attachFilters(sides, _))
 
-    private def attachFilters(sides: Sides, source: SparkPlan, leastRows: Double): HashJoin = {
+    private def attachFilters(sides: Sides, source: SparkPlan): HashJoin = {
       def attach(scan: SeracScanExec, column: Int, key: Expression) = {
         val filter = new KeyFilter(column, source, Operators.bind(Seq(key), source.output).head)
         val filtered = scan.copy(keyFilters = (scan.keyFilters :+ filter).distinct)
@@ -103,9 +107,8 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
       val isWorthwhile = size.bytes <= policy.sourceBytes &&
         (sides.mayThinOut(size) || size.rows <= FewKeys) &&
         (isAtHand || policy.pays(size, Size.of(sides.large)))
-      val rows = math.max(size.rows * MinRowsPerKey, leastRows)
       val large =
-        if (isWorthwhile) rewriteTargets(sides, rows, sides.large)(attach, identity) else None
+        if (isWorthwhile) rewriteTargets(sides, size, sides.large)(attach, identity) else None
       large.fold(sides.join)(sides.replaced(sides.small, _))
     }
 
@@ -131,7 +134,7 @@ final class BuildFirst(session: SparkSession) extends Optimization[SparkPlan] {
 
     private def holdTargets(sides: Sides, size: Size): Option[SparkPlan] =
       if (!sides.mayThinOut(size) || !(sides.isMerge || Plans.hasNativeScan(sides.small))) None
-      else rewriteTargets(sides, size.rows * MinRowsPerKey, sides.large)((scan, _, _) => scan, held)
+      else rewriteTargets(sides, size, sides.large)((scan, _, _) => scan, held)
   }
 }
 
@@ -145,9 +148,6 @@ private object BuildFirst {
 
   /** A filter is built only for a scan with this many rows for each of its keys. */
   private val MinRowsPerKey = 2
-
-  /** Fewer rows are scanned sooner than a task obtains a filter that no stage has paid for. */
-  private val LeastInlineTarget = 50000.0
 
   /** A side is tried if its guessed size is within this factor of what can be broadcast. */
   private val GuessMargin = 8.0

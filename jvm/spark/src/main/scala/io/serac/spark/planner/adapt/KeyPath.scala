@@ -11,7 +11,9 @@ import org.apache.spark.sql.execution.joins.BaseJoinExec
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.serac.Version
 
-import io.serac.spark.nodes.{HeldExchangeExec, MergeRowId, SeracInlineBroadcastExec, SeracScanExec, SeracTaskBroadcastExec}
+import io.serac.spark.nodes.{
+  HeldExchangeExec, MergeRowId, SeracInlineBroadcastExec, SeracScanExec, SeracTaskBroadcastExec
+}
 import io.serac.spark.planner.{Requirements, RowPlacement}
 
 /**

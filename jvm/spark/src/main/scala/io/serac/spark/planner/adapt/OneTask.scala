@@ -1,6 +1,8 @@
 package io.serac.spark.planner.adapt
 
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastDistribution, BroadcastMode, SinglePartition}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastDistribution, BroadcastMode, SinglePartition
+}
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution.{CoalesceExec, LocalLimitExec, SparkPlan}

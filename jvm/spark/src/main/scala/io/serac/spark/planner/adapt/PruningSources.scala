@@ -4,7 +4,9 @@ import org.apache.spark.sql.catalyst.expressions.{AttributeSet, DynamicPruningSu
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.DYNAMIC_PRUNING_SUBQUERY
-import org.apache.spark.sql.execution.{SparkPlan, SubqueryAdaptiveBroadcastExec}
+import org.apache.spark.sql.execution.{
+  ExecSubqueryExpression, SparkPlan, SubqueryAdaptiveBroadcastExec
+}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeExec
 
 /**
@@ -28,8 +30,12 @@ private[planner] object PruningSources {
 
   /** The columns that a plan's scans are waiting to be pruned by. */
   def keysOf(plan: SparkPlan): AttributeSet = AttributeSet(
-    plan.collectLeaves().flatMap(_.subqueries).flatMap {
-      case pruning: SubqueryAdaptiveBroadcastExec => pruning.buildKeys
+    plan.collectLeaves().flatMap(_.expressions).flatMap(_.flatMap {
+      case subquery: ExecSubqueryExpression =>
+        Some(subquery.plan).collect { case pruning: SubqueryAdaptiveBroadcastExec =>
+          pruning.buildKeys
+        }.toSeq.flatten
+      case pruning: DynamicPruningSubquery => pruning.buildKeys
       case _ => Nil
-    })
+    }))
 }

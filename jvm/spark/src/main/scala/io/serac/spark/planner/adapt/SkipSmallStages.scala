@@ -93,7 +93,8 @@ final class SkipSmallStages(session: SparkSession) extends Optimization[SparkPla
     private def isRepeatable(node: SparkPlan): Boolean = node match {
       case _: SeracScanExec | _: FilterExec | _: ProjectExec | _: UnionExec => true
       case _: QueryStageExec | _: JoblessBroadcast => true
-      case Joins.Broadcasting(build, _) => isShort && (OneTask.isBroadcast(build) || OneTask.mayWrapBuild(node))
+      case Joins.Broadcasting(build, _) => isShort &&
+        (OneTask.isBroadcast(build) || OneTask.mayWrapBuild(node))
       case _: BaseJoinExec => isShort
       case aggregate: BaseAggregateExec => aggregate.aggregateExpressions.forall(ignoresOrder)
       case _ => false
@@ -122,14 +123,16 @@ private object SkipSmallStages {
 
   /** Inputs are asked first, since a join whose sides disagree has no partitioning yet. */
   private def needsShuffle(plan: SparkPlan): Boolean =
-    plan.children.exists(needsShuffle) || (plan match {
-      case Joins.Broadcasting(_, _) => false
-      case top: TakeOrderedAndProjectExec => top.child.outputPartitioning.numPartitions != 1
-      case join: BaseJoinExec if join.children.map(_.outputPartitioning.numPartitions).toSet.size > 1 => true
-      case _ => plan.children.lazyZip(plan.requiredChildDistribution).exists { (child, wanted) =>
-          wanted != UnspecifiedDistribution && !child.outputPartitioning.satisfies(wanted)
-        }
-    })
+    plan.children.exists(needsShuffle) ||
+      (plan match {
+        case Joins.Broadcasting(_, _) => false
+        case top: TakeOrderedAndProjectExec => top.child.outputPartitioning.numPartitions != 1
+        case join: BaseJoinExec
+            if join.children.map(_.outputPartitioning.numPartitions).toSet.size > 1 => true
+        case _ => plan.children.lazyZip(plan.requiredChildDistribution).exists { (child, wanted) =>
+            wanted != UnspecifiedDistribution && !child.outputPartitioning.satisfies(wanted)
+          }
+      })
 
   private def ignoresOrder(call: AggregateExpression): Boolean = call.aggregateFunction match {
     case _: Count => true

@@ -38,7 +38,8 @@ object ConvertStage extends ColumnarRule {
 
   override val postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
-      val converted = Notes.onStage(BatchInputs.handOver(plan, SeracResultExec.atRoot(convertAll(plan))))
+      val converted =
+        Notes.onStage(BatchInputs.handOver(plan, SeracResultExec.atRoot(convertAll(plan))))
       if (Settings.isOn(plan.conf)) RowsAsColumnsExec.atRoot(converted) else converted
     }
   }

@@ -18,16 +18,18 @@ import io.serac.spark.planner.Plans
 import io.serac.spark.planner.convert.JvmInput
 
 /**
- * How long one thread takes over a plan, in values read. One takes about 5 ns. It rests on the sizes
- * of files, and never on what a condition may keep. It is infinite unless those sizes say enough: so
- * for generators, joins without keys, UDFs, and other sources.
+ * How long one thread takes over a plan, in values read. One takes about 5 ns. It rests on the
+ * sizes of files, and never on what a condition may keep. It is infinite unless those sizes say
+ * enough: so for generators, joins without keys, UDFs, and other sources.
  */
 private[planner] object Effort {
 
   /** Opening a file that may be remote. */
   private val PerFile = 2e5
 
-  /** Compressed bytes for each value: where some column's values vary in size, and where none do. */
+  /**
+   * Compressed bytes for each value: where some column's values vary in size, and where none do.
+   */
   private val LongValueBytes = 3.0
   private val ShortValueBytes = 40.0
 
@@ -69,11 +71,13 @@ private[planner] object Effort {
 
   private def mayBeReadWhole(stage: SparkPlan): Boolean = stage match {
     case read: ShuffleQueryStageExec =>
-      read.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS && read.shuffle.numPartitions <= MostPartitions
+      read.shuffle.shuffleOrigin == ENSURE_REQUIREMENTS &&
+      read.shuffle.numPartitions <= MostPartitions
     case _ => true
   }
 
-  private def isOneRow(side: SparkPlan): Boolean = side.logicalLink.flatMap(_.maxRows).exists(_ <= 1)
+  private def isOneRow(side: SparkPlan): Boolean =
+    side.logicalLink.flatMap(_.maxRows).exists(_ <= 1)
 
   private def isPredictable(node: SparkPlan): Boolean = node match {
     case _: CartesianProductExec => false
