@@ -75,7 +75,12 @@ _COMET_TUNING = {
 _SERAC = SparkEngine(
     "serac",
     (MEMORY_GIB - OFF_HEAP_GIB) << 10,
-    _OFF_HEAP | {"spark.plugins": "io.serac.spark.SeracPlugin", "spark.serac.strict": "true"},
+    _OFF_HEAP
+    | {
+        "spark.plugins": "io.serac.spark.SeracPlugin",
+        "spark.serac.strict": "true",
+        "spark.serac.cache.enabled": "false",
+    },
     jars=(layout.SERAC_JAR,),
 )
 
@@ -95,6 +100,7 @@ _KNOWN: tuple[Engine, ...] = (
     _COMET,
     _with_settings(_COMET, "comet-tuned", _COMET_TUNING),
     _SERAC,
+    _with_settings(_SERAC, "serac-warm-cache", {"spark.serac.cache.enabled": "true"}),
     _with_settings(_SERAC, "serac-fileio", {"spark.serac.scan.directLocalRead": "false"}),
     *_in_small_containers(STOCK),
     *_in_small_containers(_SERAC),

@@ -125,7 +125,7 @@ typedef struct {
   /* Completes it, with an OutputEnd message. If the task fails, the host removes every such file.
    */
   bool (*output_close)(void *state, uint32_t file, SeracBytes message);
-  /* The last four are NULL in a host that reads only on demand. */
+  /* The next four are NULL in a host that reads only on demand. */
   /* Sets the longest range of an open file that is better fetched in one request than in several.
    */
   bool (*file_request_size)(void *state, const char *location, uint64_t *size);
@@ -136,6 +136,10 @@ typedef struct {
   bool (*file_drop)(void *state, const char *location, uint64_t offset, size_t size);
   /* Drops all that is held for a file. One that is open when the task ends is not closed. */
   bool (*file_close)(void *state, const char *location);
+
+  /* Says that the cache of files lacks room for `bytes`. The host may call serac_limit_cache. NULL
+   * in a host that never would. */
+  bool (*grow_cache)(void *state, int64_t bytes);
 } SeracHost;
 
 /* What one operator has done so far. A host that cannot read this struct takes it as an array of
@@ -152,6 +156,7 @@ typedef struct {
   int64_t filtered_rows; /* that a scan decoded, and a runtime filter dropped */
   int64_t peak_bytes;    /* the most of `held_bytes` between two batches */
   int64_t gpu_rows;      /* of the row groups that a scan gave to a GPU */
+  int64_t cached_bytes;  /* that a scan took from the cache of files, decompressed */
   int64_t held_bytes;    /* of memory, its own and that of operators beneath it without a slot */
 } SeracMetrics;
 
@@ -223,6 +228,13 @@ void serac_task_cancel(SeracTask *task);
 
 /* Frees a task and releases its budget. Accepts NULL. */
 void serac_task_close(SeracTask *task);
+
+/* Lets the process keep up to `bytes` of the memory that tasks free, for later ones. It is in no
+ * task's budget, so the host books it. At first it is zero. Any thread may call this. */
+void serac_keep_spare_memory(int64_t bytes);
+
+/* The same for the cache of files' pages. Lowering it empties the cache. */
+void serac_limit_cache(int64_t bytes);
 
 /* Prepares to build from a SharedBuild message. The host must outlive the result. */
 SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/spare_pages.h"
 #include "vector/store.h"
 
 static void allocate_a_megabyte(void *fixture) {
@@ -159,6 +160,35 @@ static void a_store_widens_decimals_and_starts_nulls_when_it_must(void **state) 
   assert_string_equal(fixture_format(fixture, &widened), table);
 }
 
+/* Spare pages come back dirty and in any order, so blocks are soon made of many mappings. */
+static void blocks_made_of_spare_pages_behave_as_new_ones(void **state) {
+  Fixture *fixture = *state;
+  serac_keep_spare_memory(24 << 20);
+  uint8_t *blocks[4] = {0};
+  size_t sizes[4] = {0};
+  for (uint32_t step = 0; step < 120; step++) {
+    uint32_t which = step * 7 % 9 % 4;
+    size_t size = (size_t)(1 + step * 13 % 11) << 20;
+    for (size_t i = 0; i < sizes[which]; i += 4093) {
+      assert_int_equal(blocks[which][i], which + 1);
+    }
+    size_t kept = step % 3 == 0 ? 0 : MIN(size, sizes[which]);
+    if (kept == 0) {
+      context_free(fixture->context, blocks[which]);
+      blocks[which] = context_allocate_zeroed(fixture->context, size);
+      assert_null(memchr(blocks[which], (int)(step % 4 + 1), size));
+    } else {
+      blocks[which] = context_reallocate(fixture->context, blocks[which], size);
+    }
+    memset(blocks[which] + kept, (int)which + 1, size - kept);
+    sizes[which] = size;
+    if (step == 90) {
+      serac_keep_spare_memory(0);
+      assert_false(spare_pages_any());
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(passing_the_budget_is_a_clear_error),
@@ -167,6 +197,7 @@ int main(void) {
       FIXTURE_TEST(freed_small_blocks_return_to_the_system),
       FIXTURE_TEST(reallocation_keeps_contents_across_sizes),
       FIXTURE_TEST(zeroed_memory_is_zero_after_reuse),
+      FIXTURE_TEST(blocks_made_of_spare_pages_behave_as_new_ones),
       cmocka_unit_test(a_deferred_call_runs_once_even_if_deferring_fails),
       FIXTURE_TEST(an_arena_stops_growing_when_its_work_repeats),
       FIXTURE_TEST(a_store_widens_decimals_and_starts_nulls_when_it_must),

@@ -17,7 +17,7 @@ void *pages_resize(void *memory, size_t old_footprint, size_t footprint);
 /* Whether a block is a mapping of its own. Any other comes from malloc. */
 bool pages_is_mapped(size_t footprint);
 
-/* Frees a block. A mapping returns to the system, but malloc may keep the rest. */
+/* Frees a block. A mapping returns to the system or to spare_pages.h; malloc may keep the rest. */
 void pages_free(void *memory, size_t footprint);
 
 /* Returns to the system what malloc has kept. It looks at all of the process's free memory. */

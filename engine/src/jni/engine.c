@@ -131,6 +131,14 @@ JNIEXPORT void ENGINE(freePlan)(__attribute__((unused)) ENGINE_PARAMETERS, jlong
   serac_plan_free(from_handle(plan));
 }
 
+JNIEXPORT void ENGINE(keepSpareMemory)(__attribute__((unused)) ENGINE_PARAMETERS, jlong bytes) {
+  serac_keep_spare_memory(bytes);
+}
+
+JNIEXPORT void ENGINE(limitCache)(__attribute__((unused)) ENGINE_PARAMETERS, jlong bytes) {
+  serac_limit_cache(bytes);
+}
+
 JNIEXPORT jlong ENGINE(buildShared)(ENGINE_PARAMETERS, jbyteArray message, jobject host) {
   Handle *handle = handle_create(env, host);
   if (handle == NULL) {

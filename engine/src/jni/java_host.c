@@ -10,6 +10,7 @@ static struct {
   jmethodID release;
   jmethodID borrow;
   jmethodID repay;
+  jmethodID grow_cache;
   jmethodID next_chunk;
   jmethodID file_size;
   jmethodID file_read;
@@ -38,6 +39,7 @@ bool java_host_load(JNIEnv *env) {
   methods.release = find_method(env, type, "release", "(J)V");
   methods.borrow = find_method(env, type, "borrow", "(J)Z");
   methods.repay = find_method(env, type, "repay", "(J)V");
+  methods.grow_cache = find_method(env, type, "growCache", "(J)V");
   methods.next_chunk = find_method(env, type, "nextChunk", "(I)[B");
   methods.file_size = find_method(env, type, "fileSize", "([B)J");
   methods.file_read = find_method(env, type, "fileRead", "([BJLjava/nio/ByteBuffer;)Z");
@@ -102,6 +104,14 @@ static bool borrow(void *state, int64_t bytes) {
   return is_clear(host) &&
          (*host->env)->CallBooleanMethod(host->env, host->object, methods.borrow, bytes) &&
          is_clear(host);
+}
+
+static bool grow_cache(void *state, int64_t bytes) {
+  JavaHost *host = state;
+  if (is_clear(host)) {
+    (*host->env)->CallVoidMethod(host->env, host->object, methods.grow_cache, bytes);
+  }
+  return is_clear(host);
 }
 
 static bool announce_chunk(const JavaHost *host, int64_t *size) {
@@ -314,7 +324,7 @@ void java_host_init(JavaHost *host, JNIEnv *env, jobject object) {
                       copy_chunk,   file_size,    file_read,         evaluate,     maths,
                       print_real,   spill_write,  spill_read,        spill_remove, output_open,
                       output_write, output_close, file_request_size, file_fetch,   file_drop,
-                      file_close},
+                      file_close,   grow_cache},
                      env,
                      (*env)->NewGlobalRef(env, object),
                      NULL};

@@ -36,6 +36,43 @@ static uint64_t chunk_end(const PageStream *stream) {
   return stream->chunk->pages.offset + stream->chunk->pages.size;
 }
 
+/* The system's own cache serves what is local and not compressed as quickly. */
+static bool uses_cache(const PageStream *stream) {
+  return stream->source->is_cached &&
+         (stream->chunk->codec != CODEC_NONE || stream->source->descriptor < 0);
+}
+
+static CacheKey chunk_key(const PageStream *stream) {
+  return source_cache_key(stream->source, CACHED_CHUNK, stream->chunk->pages.offset);
+}
+
+bool page_stream_is_cached(const PageStream *stream) {
+  CacheKey key = chunk_key(stream);
+  return uses_cache(stream) && file_cache_read(&key, 0, 0, NULL);
+}
+
+/* A page is kept as its header, and then its decompressed bytes. */
+static bool read_cached(const PageStream *stream, size_t start, size_t size, void *destination) {
+  CacheKey key = source_cache_key(stream->source, CACHED_PAGE, stream->page_offset);
+  return uses_cache(stream) && file_cache_read(&key, start, size, destination);
+}
+
+static void offer_to_cache(PageStream *stream, SeracBytes bytes) {
+  Context *context = stream->source->context;
+  CacheKey chunk = chunk_key(stream);
+  if (!stream->has_missed) {
+    stream->has_missed = true;
+    stream->keeps_pages = file_cache_note(&chunk) &&
+                          file_cache_add(context, &chunk, (SeracBytes){0}, (SeracBytes){0});
+  }
+  CacheKey key = source_cache_key(stream->source, CACHED_PAGE, stream->page_offset);
+  SeracBytes header = {(const uint8_t *)&stream->page, sizeof stream->page};
+  if (stream->keeps_pages && !file_cache_add(context, &key, header, bytes)) {
+    stream->keeps_pages = false;
+    file_cache_drop(&chunk);
+  }
+}
+
 static void parse_locations(PageStream *stream, Arena *arena, Thrift *thrift, ThriftType type) {
   ThriftList list = thrift_list(thrift, type);
   if (list.count == 0 || list.count > (size_t)(thrift->end - thrift->next) / LOCATION_BYTES) {
@@ -159,7 +196,11 @@ static PageHeader read_header(PageStream *stream) {
 }
 
 void page_stream_next(PageStream *stream) {
-  stream->page = read_header(stream);
+  stream->page_offset = stream->next_offset;
+  stream->is_page_cached = read_cached(stream, 0, sizeof stream->page, &stream->page);
+  if (!stream->is_page_cached) {
+    stream->page = read_header(stream);
+  }
   stream->next_offset = stream->page.body.offset + stream->page.body.size;
   stream->first_row = stream->end_row;
   if (stream->page.type == PAGE_DATA || stream->page.type == PAGE_DATA_V2) {
@@ -214,6 +255,12 @@ SeracBytes page_stream_stored(PageStream *stream) {
 
 void page_stream_read(PageStream *stream, Buffer *output) {
   const PageHeader *page = &stream->page;
+  output->size = 0;
+  if (stream->is_page_cached &&
+      read_cached(stream, sizeof *page, page->size, buffer_extend(output, page->size))) {
+    stream->source->bytes_from_cache += page->size;
+    return;
+  }
   SeracBytes body = page_stream_stored(stream);
   size_t levels = (size_t)page->repetition_bytes + page->definition_bytes;
   output->size = 0;
@@ -221,4 +268,7 @@ void page_stream_read(PageStream *stream, Buffer *output) {
   codecs_decompress(
       stream->codecs, stream->source, page->stored_raw ? CODEC_NONE : stream->chunk->codec,
       (SeracBytes){body.data + levels, body.size - levels}, page->size - levels, output);
+  if (uses_cache(stream)) {
+    offer_to_cache(stream, (SeracBytes){output->data, output->size});
+  }
 }

@@ -42,13 +42,20 @@ typedef struct {
   uint32_t location_count;
   uint32_t location;    /* the latest one looked up */
   uint64_t next_offset; /* of the header after `page` */
+  uint64_t page_offset; /* of its own header */
   PageHeader page;
+  bool is_page_cached;
   int64_t first_row; /* of `page` */
   int64_t end_row;
+  bool has_missed;  /* some page of the chunk was not in the file cache */
+  bool keeps_pages; /* such pages are added to it */
 } PageStream;
 
 /* Moves to the start of a leaf's chunk in the file's current row group. Reads nothing. */
 void page_stream_open(PageStream *stream, ParquetFile *file, const ParquetField *field);
+
+/* Whether the chunk's pages are likely to come from the file cache. */
+bool page_stream_is_cached(const PageStream *stream);
 
 /* Reads the chunk's offset index into the arena. One that is absent or faulty is done without. */
 void page_stream_load_index(PageStream *stream, Arena *arena);

@@ -101,8 +101,11 @@ static void plan_reads(ParquetReader *reader) {
   for (uint32_t i = 0; i < reader->request.schema.count; i++) {
     Column *column = &reader->columns[i];
     for (uint32_t leaf = 0; leaf < stored_column_chunk_count(&column->reader); leaf++) {
-      const ParquetChunk *chunk = stored_column_stream(&column->reader, leaf)->chunk;
-      ranges[count++] = chunk->pages;
+      const PageStream *stream = stored_column_stream(&column->reader, leaf);
+      const ParquetChunk *chunk = stream->chunk;
+      if (!page_stream_is_cached(stream)) {
+        ranges[count++] = chunk->pages;
+      }
       if (uses_page_indexes(reader) && chunk->offset_index.size > 0) {
         ranges[count++] = chunk->offset_index;
       }

@@ -20,6 +20,8 @@ static void report(FileReader *base, SeracMetrics *metrics) {
   metrics->pruned_rows += skips.pruned_rows;
   metrics->pruned_row_groups += skips.pruned_row_groups;
   metrics->filtered_rows += skips.filtered_rows;
+  metrics->cached_bytes += self->file->source.bytes_from_cache;
+  self->file->source.bytes_from_cache = 0;
   self->reported_bytes = self->file->source.bytes_read;
 }
 

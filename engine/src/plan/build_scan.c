@@ -39,6 +39,11 @@ static FileReader *build_parquet(const Builder *builder, const Serac__Scan *mess
                                 .ignores_statistics = parquet->ignores_statistics};
   FileReader *reader = parquet_split_reader_create(builder->context, request, options,
                                                    builder->execution->batch_rows);
+  if (parquet->cache_scope.len == CACHE_SCOPE_BYTES) {
+    Source *source = &parquet_split_reader_of(reader)->file->source;
+    source->is_cached = true;
+    memcpy(source->cached.scope, parquet->cache_scope.data, CACHE_SCOPE_BYTES);
+  }
   if (parquet->spark != NULL) {
     parquet_split_reader_of(reader)->dialect = spark_parquet_dialect(parquet->spark);
   }

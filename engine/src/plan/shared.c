@@ -1,6 +1,16 @@
 /* The public calls on shared objects. */
+#include "base/spare_pages.h"
 #include "iceberg/scan/iceberg_table.h"
 #include "plan/run.h"
+#include "source/file_cache.h"
+
+void serac_keep_spare_memory(int64_t bytes) {
+  spare_pages_limit((size_t)MAX(bytes, 0));
+}
+
+void serac_limit_cache(int64_t bytes) {
+  file_cache_limit((size_t)MAX(bytes, 0));
+}
 
 SeracShared *serac_shared_open(SeracBytes message, const SeracHost *host, SeracError *error) {
   SeracShared *shared = run_create(sizeof *shared, host, error);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum {
   LOCAL_TAIL = 16 << 10,
@@ -130,6 +131,16 @@ static void open_on_host(Source *source) {
   prefetch_open(&source->prefetch, source->location);
 }
 
+/* A local file that was replaced after all has another inode or time. */
+static void identify(Source *source, const struct stat *status) {
+  const uint64_t facts[] = {source->size, status->st_ino, (uint64_t)status->st_mtim.tv_sec,
+                            (uint64_t)status->st_mtim.tv_nsec};
+  XXH128_hash_t digest = XXH3_128bits_withSeed(source->location, strlen(source->location),
+                                               XXH3_64bits(facts, sizeof facts));
+  source->cached.digest[0] = digest.low64;
+  source->cached.digest[1] = digest.high64;
+}
+
 void source_open(Source *source, const char *location, const char *local_path) {
   close_file(source);
   source->tail.bytes.size = 0;
@@ -138,6 +149,7 @@ void source_open(Source *source, const char *location, const char *local_path) {
   source->read_ahead = local_path == NULL ? HOST_SMALLEST_READ : LOCAL_READ;
   if (local_path == NULL) {
     open_on_host(source);
+    identify(source, &(struct stat){0});
     return;
   }
   struct stat status;
@@ -146,6 +158,7 @@ void source_open(Source *source, const char *location, const char *local_path) {
     source_raise(source, "%s", strerror(errno));
   }
   source->size = (uint64_t)status.st_size;
+  identify(source, &status);
   open_sums(source, local_path);
 }
 
@@ -226,11 +239,29 @@ static void fill(Source *source, SourceWindow *window, ByteRange range) {
   window->bytes.size = end - start;
 }
 
+static void fill_tail_by_cache(Source *source, ByteRange range) {
+  SourceWindow *tail = &source->tail;
+  CacheKey key = source_cache_key(source, CACHED_TAIL, range.offset);
+  if (file_cache_read(&key, 0, range.size, buffer_reserve(&tail->bytes, range.size))) {
+    tail->offset = range.offset;
+    tail->bytes.size = range.size;
+    source->bytes_from_cache += (int64_t)range.size;
+  } else if (file_cache_note(&key)) {
+    fill(source, tail, range);
+    file_cache_add(source->context, &key, (SeracBytes){0},
+                   (SeracBytes){window_at(tail, range.offset), range.size});
+  }
+}
+
 const uint8_t *source_tail(Source *source, uint64_t size) {
   assert(size <= source->size);
   uint64_t usual = source->descriptor >= 0 ? LOCAL_TAIL : HOST_TAIL;
   uint64_t taken = MIN(MAX(size, usual), source->size);
-  fill(source, &source->tail, (ByteRange){source->size - taken, taken});
+  ByteRange range = {source->size - taken, taken};
+  if (source->is_cached && source->descriptor < 0 && !window_holds(&source->tail, range)) {
+    fill_tail_by_cache(source, range);
+  }
+  fill(source, &source->tail, range);
   return window_at(&source->tail, source->size - size);
 }
 

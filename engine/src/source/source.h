@@ -8,6 +8,7 @@
 #ifndef SERAC_SOURCE_SOURCE_H
 #define SERAC_SOURCE_SOURCE_H
 
+#include "source/file_cache.h"
 #include "source/prefetch.h"
 
 /* A copy of a part of a file. Start one as `(SourceWindow){.bytes.context = context}`, and set
@@ -33,6 +34,9 @@ typedef struct {
   Buffer host_name;  /* a copy of the location while the host has the file open, else empty */
   Prefetch prefetch;
   int64_t bytes_read; /* from all files so far */
+  bool is_cached;     /* set, with the scope in `cached`, before a file is opened */
+  CachedFile cached;
+  int64_t bytes_from_cache;
 } Source;
 
 /* Prepares a source, which must lie in the context's memory. */
@@ -47,6 +51,11 @@ void source_close(Source *source);
 /* Whether all that is read is checked against Hadoop's checksums. */
 static inline bool source_is_verified(const Source *source) {
   return source->sums_descriptor >= 0;
+}
+
+/* A part of the open file, for file_cache.h. */
+static inline CacheKey source_cache_key(const Source *source, CachedKind kind, uint64_t offset) {
+  return (CacheKey){source->cached, kind, offset};
 }
 
 /* Whether a range lies inside the file. */

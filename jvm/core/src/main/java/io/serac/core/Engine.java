@@ -19,6 +19,12 @@ public final class Engine {
     }
   }
 
+  /** Lets the process keep this much of what tasks free. The caller books it. */
+  public static native void keepSpareMemory(long bytes);
+
+  /** The same for the cache of files' pages. Lowering it empties the cache. */
+  public static native void limitCache(long bytes);
+
   static native long parsePlan(byte[] message);
 
   static native void checkPlan(long plan);

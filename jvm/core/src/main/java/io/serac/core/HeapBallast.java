@@ -30,11 +30,15 @@ public final class HeapBallast {
   /** How long after the heap was full ballast grows only into room that is known to be free. */
   private static final Duration CAUTION = Duration.ofSeconds(5);
 
+  /** Making ballast costs as much as filling the memory it stands for, so it waits for reuse. */
+  private static final Duration LINGER = Duration.ofSeconds(2);
+
   /** Collections that are asked for here take at most one part in so many of the time. */
   private static final int COLLECTION_SHARE = 10;
 
   private final Deque<SoftReference<byte[]>> chunks = new ArrayDeque<>();
   private long nativeBytes;
+  private long keptUntilNanos = System.nanoTime();
   private long cautiousUntilNanos = System.nanoTime();
   private long nextCollectionNanos = System.nanoTime();
 
@@ -49,6 +53,7 @@ public final class HeapBallast {
         makeRoom(nativeBytes + bytes) || (collectGarbage() && makeRoom(nativeBytes + bytes));
     if (fits) {
       nativeBytes += bytes;
+      keptUntilNanos = System.nanoTime() + LINGER.toNanos();
     }
     return fits;
   }
@@ -66,7 +71,7 @@ public final class HeapBallast {
 
   /** To be called every so often, since the heap grows, and collectors move arrays, unannounced. */
   public synchronized void maintain() {
-    if (missingBytes(nativeBytes) <= -CHUNK_BYTES) {
+    if (missingBytes(nativeBytes) <= -CHUNK_BYTES && System.nanoTime() - keptUntilNanos >= 0) {
       chunks.poll();
     }
     makeRoom(nativeBytes);

@@ -19,6 +19,9 @@ public interface Host {
   /** Gives back bytes that were lent. */
   default void repay(long bytes) {}
 
+  /** Says that the cache of files lacks room for these bytes: see {@link Engine#limitCache}. */
+  default void growCache(long bytes) {}
+
   /** Returns an input's next chunk, or null at its end. */
   byte[] nextChunk(int input);
 

@@ -102,6 +102,14 @@ object Settings {
     "memory.spillThreshold",
     "0",
     "An operator that holds this much spills, whatever the budget. `0` sets no limit")
+  val Cache: Setting[Boolean] = memory.switch(
+    "cache",
+    "Each executor keeps the pages of Iceberg's files that it has read twice, decompressed")
+  val CacheBytes: Setting[Option[Long]] = memory(
+    "cache.maxBytes",
+    "",
+    "How large that cache may grow. By default, to a quarter of the executor's memory"
+  )(text => Option.when(text.nonEmpty)(JavaUtils.byteStringAsBytes(text)))
   val Ballast: Setting[Boolean] = memory.switch(
     "memory.ballast",
     "Without off-heap memory, keeps the heap and the engine together within `-Xmx`. Turn it off " +

@@ -7,8 +7,8 @@ import io.serac.spark.Settings
 
 /**
  * Decides whether the driver runs a query's last stage by itself, as when it merges partial
- * aggregates or each task's top rows. It then reads one small shuffle, with operators that return no
- * more rows than they are given.
+ * aggregates or each task's top rows. It then reads one small shuffle, with operators that return
+ * no more rows than they are given.
  */
 private object DriverStage {
   private val MostBytes = 1 << 20

@@ -62,8 +62,8 @@ case class SeracInlineBroadcastExec(mode: BroadcastMode, child: SparkPlan)(
 }
 
 /**
- * What the copies of a [[SeracInlineBroadcastExec]] have in common. Key filters hold copies, perhaps
- * in an earlier stage than the join's, and all must read the same blocks.
+ * What the copies of a [[SeracInlineBroadcastExec]] have in common. Key filters hold copies,
+ * perhaps in an earlier stage than the join's, and all must read the same blocks.
  */
 final class InlineSide {
   private var converted = Option.empty[SparkPlan]

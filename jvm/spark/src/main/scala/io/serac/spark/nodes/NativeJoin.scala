@@ -29,10 +29,11 @@ trait NativeJoin extends BinaryExecNode with LazyReplacement {
    * Stock's broadcast join returns its rows in the same order each time, and operators that cut a
    * task's rows by position rely on that when the task runs again. So ours must, even if it spills.
    */
-  private def isRepeatable: Boolean = NativeJoin.FollowProbe(kind) && (build match {
-    case _: SeracInlineBroadcastExec | _: SeracTaskBroadcastExec => true
-    case _ => NativeExchange.behind(build).exists(_.isInstanceOf[BroadcastExchangeLike])
-  })
+  private def isRepeatable: Boolean = NativeJoin.FollowProbe(kind) &&
+    (build match {
+      case _: SeracInlineBroadcastExec | _: SeracTaskBroadcastExec => true
+      case _ => NativeExchange.behind(build).exists(_.isInstanceOf[BroadcastExchangeLike])
+    })
 
   @transient private lazy val bounds = JoinBounds.of(condition, probe.output.size)
 

@@ -21,7 +21,11 @@ final class SeracCollectLimitExec(rowLimit: Int, input: SparkPlan, skipped: Int)
   @transient private val inOneTask = SeracLimitExec(
     limit,
     offset,
-    SeracExchangeExec(SinglePartition, SeracExec.behindRows(child).getOrElse(child), ENSURE_REQUIREMENTS, None))(new Original(this))
+    SeracExchangeExec(
+      SinglePartition,
+      SeracExec.behindRows(child).getOrElse(child),
+      ENSURE_REQUIREMENTS,
+      None))(new Original(this))
 
   override protected def doExecute(): RDD[InternalRow] = inOneTask.execute()
 

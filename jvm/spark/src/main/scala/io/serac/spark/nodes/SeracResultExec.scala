@@ -66,7 +66,8 @@ object SeracResultExec {
       result.copyTagsFrom(plan)
       result
     case limit: SeracCollectLimitExec =>
-      val limited = new SeracCollectLimitExec(limit.limit, atRoot(asRows(limit.child)), limit.offset)
+      val limited =
+        new SeracCollectLimitExec(limit.limit, atRoot(asRows(limit.child)), limit.offset)
       limited.copyTagsFrom(limit)
       limited
     case _ => plan

@@ -18,8 +18,8 @@ import io.serac.spark.source.{SparkTasks, TableScan}
 import io.serac.spark.stage.{NodeMetrics, Pipeline, StageBuilder}
 
 /**
- * Lets a scan drop rows whose `column` is not among the keys of a finished stage, or of an inline side. It is part of the
- * scan's identity, so that a self-join never reuses filtered rows.
+ * Lets a scan drop rows whose `column` is not among the keys of a finished stage, or of an inline
+ * side. It is part of the scan's identity, so that a self-join never reuses filtered rows.
  */
 final class KeyFilter(val column: Int, val source: SparkPlan, val key: Expression) {
   private lazy val identity = (column, source.canonicalized, key.canonicalized)
@@ -60,7 +60,8 @@ case class SeracScanExec(
 
   override def outputPartitioning: Partitioning =
     if (inOneTask) SinglePartition
-    else planned.map(_.partitioning).orElse(scan.buckets.map(_._1)).getOrElse(super.outputPartitioning)
+    else
+      planned.map(_.partitioning).orElse(scan.buckets.map(_._1)).getOrElse(super.outputPartitioning)
 
   override def outputOrdering: Seq[SortOrder] = scan.buckets.toSeq.flatMap(_._2)
 

@@ -23,6 +23,7 @@ object ExecutorState {
   )
   timer.setRemoveOnCancelPolicy(true)
   every(Duration.ofSeconds(1))(objects.freeIdle(Linger))
+  every(Duration.ofMillis(100))(Surplus.all.foreach(_.review()))
 
   lazy val ballast: HeapBallast = {
     val created = new HeapBallast
@@ -31,7 +32,10 @@ object ExecutorState {
   }
 
   /** Frees all that no task is using. */
-  def freeIdle(): Unit = objects.freeIdle(Duration.ZERO)
+  def freeIdle(): Unit = {
+    objects.freeIdle(Duration.ZERO)
+    Surplus.all.foreach(_.free())
+  }
 
   /** Repeats a short action until the result is closed. */
   def every(period: Duration)(action: => Unit): AutoCloseable = {

@@ -18,6 +18,7 @@ object NodeMetrics {
   val PrunedRowGroups: String = "prunedRowGroups"
   val FilteredRows: String = "keyFilteredRows"
   val PeakMemory: String = "peakMemory"
+  val CachedBytes: String = "cachedBytes"
   val GpuRows: String = "gpuRows"
   val Files: String = "numFiles"
   val PrunedFiles: String = "prunedFiles"
@@ -38,6 +39,7 @@ object NodeMetrics {
     Deletes -> "deleted_rows",
     FilteredRows -> "filtered_rows",
     PeakMemory -> "peak_bytes",
+    CachedBytes -> "cached_bytes",
     GpuRows -> "gpu_rows"
   )
 
@@ -56,6 +58,7 @@ object NodeMetrics {
     PrunedRows -> SQLMetrics.createMetric(spark, "rows ruled out without decoding"),
     PrunedRowGroups -> SQLMetrics.createMetric(spark, "row groups pruned"),
     FilteredRows -> SQLMetrics.createMetric(spark, "rows dropped by runtime filters"),
+    CachedBytes -> SQLMetrics.createSizeMetric(spark, "size taken from the cache"),
     Files -> SQLMetrics.createMetric(spark, "number of files"),
     PrunedFiles -> SQLMetrics.createMetric(spark, "files pruned")
   )
@@ -74,6 +77,7 @@ object NodeMetrics {
   def report(slots: Array[Map[String, SQLMetric]], native: NativeTask, task: TaskContext): Unit =
     slots.zip(values(native)).foreach { case (metrics, value) =>
       metrics.foreach { case (name, metric) => metric.add(value(name)) }
+      if (value(CachedBytes) > 0) Surplus.cache.touch()
       if (metrics.contains(PrunedRows)) Internals.recordInput(task, value(Rows), value(Bytes))
     }
 }

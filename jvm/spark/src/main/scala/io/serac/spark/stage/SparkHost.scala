@@ -41,6 +41,8 @@ private final class SparkHost(
 
   override def repay(bytes: Long): Unit = memory.repay(bytes)
 
+  override def growCache(bytes: Long): Unit = memory.growCache(bytes)
+
   override def nextChunk(input: Int): Array[Byte] = inputs.get(input).flatMap(_.nextOption()).orNull
 
   override def evaluate(hostExpression: Int, request: Array[Byte]): Array[Byte] =

@@ -3,12 +3,14 @@ package io.serac.spark.hostile
 import org.apache.spark.sql.SparkSession
 import org.junit.jupiter.api.Assertions.assertTrue
 
+import io.serac.spark.Settings
 import io.serac.spark.support.TestSession
 
 /** A session with Spark's default planner, over tables of up to `largestRows` rows. */
 final class Search(largestRows: Int) {
   val spark: SparkSession = TestSession.fresh()
   spark.conf.unset(TestSession.Partitions)
+  spark.conf.set(Settings.Cache.key, "false") // or a repeated run would cost less
   spark.udf.register("same", (text: String) => text)
 
   val tables = new Tables(spark, largestRows)

@@ -15,7 +15,11 @@ import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources._
 
 /** What some files are guessed to hold. The columns are by their names in lower case. */
-final case class FileSummary(rows: Double, bytes: Long, columns: Map[String, FileSummary.Column], files: Int = 1)
+final case class FileSummary(
+    rows: Double,
+    bytes: Long,
+    columns: Map[String, FileSummary.Column],
+    files: Int = 1)
 
 object FileSummary {
 
@@ -53,7 +57,11 @@ final class FileEstimates private () {
     val read =
       if (ParquetFormat.reads(relation.fileFormat)) footers.sample(relation, files) else Nil
     if (read.isEmpty) {
-      FileSummary(bytes.toDouble / relation.dataSchema.defaultSize.max(1), bytes, Map.empty, files.size)
+      FileSummary(
+        bytes.toDouble / relation.dataSchema.defaultSize.max(1),
+        bytes,
+        Map.empty,
+        files.size)
     } else {
       val scale = bytes.toDouble / read.map(_.bytes).sum
       val columns = read.flatMap(_.columns).groupMap(_._1)(_._2).map { case (name, parts) =>

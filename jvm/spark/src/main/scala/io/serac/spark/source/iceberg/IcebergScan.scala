@@ -67,11 +67,13 @@ final case class IcebergScan(private val files: ScanFiles, private val columns: 
       .getOrElse(files.tasks(ClusterSize.cores(session.sparkContext), predicates(request.pruning)))
     val directIo = Option.when(Settings.DirectLocalRead(conf))(internals.io)
     val feeds = new SplitFeeds(table, fields, directIo, request.input).of(session, tasks)
+    val remote = Option.when(feeds.exists(_.exists(_.isRemote)))(internals.io)
+    val parquet = ParquetFiles.message(conf)
+    if (Settings.Cache(conf)) parquet.setCacheScope(CacheScope.of(name, remote))
     TableScan.Work(
-      message(request.types).setParquet(ParquetFiles.message(conf)),
+      message(request.types).setParquet(parquet),
       if (internals.readConf.localityEnabled) Locality.hint(internals.io, tasks, feeds) else feeds,
-      Option.when(feeds.exists(_.exists(_.isRemote)))(
-        RemoteFiles(session.sparkContext, new PackedFileIO(internals.io))),
+      remote.map(io => RemoteFiles(session.sparkContext, new PackedFileIO(io))),
       driverMetrics(tasks)
     )
   }

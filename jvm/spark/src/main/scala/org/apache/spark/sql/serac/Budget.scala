@@ -29,6 +29,16 @@ object Budget {
   /** Whether this process books its budgets as heap. */
   def isHeap: Boolean = SparkEnv.get.memoryManager.tungstenMemoryMode == MemoryMode.ON_HEAP
 
+  /** How much this process's budgets can hold together. */
+  def ofProcess: Long = poolBytes(SparkEnv.get.conf, Runtime.getRuntime.maxMemory)
+
+  /** What nothing has booked, so that taking it evicts no cached block. */
+  def freeBytes: Long = {
+    val manager = SparkEnv.get.memoryManager
+    if (isHeap) manager.maxOnHeapStorageMemory - manager.onHeapStorageMemoryUsed
+    else manager.maxOffHeapStorageMemory - manager.offHeapStorageMemoryUsed
+  }
+
   /** How much the budgets of one executor can hold together, as seen from the driver. */
   def executorBytes(spark: SparkContext): Long = poolBytes(
     spark.conf,
@@ -84,7 +94,7 @@ private final class ExecutorBudget(env: SparkEnv) extends Budget {
 
   private val manager = env.memoryManager
   private val owner = TempLocalBlockId(UUID.randomUUID())
-  private val limit = Budget.poolBytes(env.conf, Runtime.getRuntime.maxMemory) / 2
+  private val limit = Budget.ofProcess / 2
 
   override def reserve(bytes: Long): Long = heldBytes.synchronized {
     val allowed = math.min(bytes, limit - heldBytes.get)
