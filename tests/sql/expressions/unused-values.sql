@@ -81,6 +81,11 @@ SELECT int(s) + 1, int(s) FROM t WHERE n > 0 AND int(s) > 5;
 SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 3;
 -- @error DIVIDE_BY_ZERO
 SELECT transform(array(n, 1), x -> 6 DIV x) FROM t WHERE id > 0 LIMIT 4;
+-- A lambda is interpreted, so its concat does not stop at a null.
+SELECT concat(string(guard), 6 DIV n) FROM t;
+-- @error DIVIDE_BY_ZERO
+SELECT transform(array(n), x -> concat(string(guard), 6 DIV x)) FROM t;
+SELECT transform(array(n + 1), x -> concat(string(guard), 6 DIV x)) FROM t;
 
 SELECT k, r FROM totals WHERE n + rand() >= 1;
 

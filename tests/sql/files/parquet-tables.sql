@@ -1,4 +1,5 @@
 -- Parquet tables of the session's catalog: types, folders, nested fields, buckets and metadata.
+SET spark.serac.shortQueries.enabled=false;
 CREATE DATABASE spark_catalog.parquet_tables;
 USE spark_catalog.parquet_tables;
 CREATE TABLE t USING parquet PARTITIONED BY (day, tag) AS

@@ -1,5 +1,6 @@
 -- Each join type with a broadcast side.
 -- Keys repeat on both sides, some are null, and some are on one side only.
+SET spark.serac.shortQueries.enabled=false;
 CREATE TABLE l USING iceberg AS
   SELECT nullif(int(id % 23), 4) k, nullif(id, 30) a, concat('left ', id) note
   FROM range(0, 90, 1, 2);

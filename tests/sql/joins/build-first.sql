@@ -1,4 +1,5 @@
 -- Both sides look too large to broadcast. One runs first, and its true size decides.
+SET spark.serac.shortQueries.enabled=false;
 CREATE TABLE large USING iceberg AS SELECT id, nullif(id % 1500, 7) k FROM range(0, 6000, 1, 2);
 CREATE TABLE small USING iceberg AS SELECT id, nullif(id % 1000, 9) k FROM range(0, 2000, 1, 2);
 CREATE TEMPORARY VIEW few AS SELECT * FROM small WHERE id % 1000 % 111 = 9;

@@ -1,4 +1,5 @@
 -- Equal subplans run once. Subplans that differ in any way that matters do not share.
+SET spark.serac.shortQueries.enabled=false;
 CREATE TABLE t USING iceberg PARTITIONED BY (part) AS
   SELECT id, id % 7 k, id % 3 other, if(id % 2 = 0, 'x', 'y') part FROM range(0, 100, 1, 1);
 CREATE TABLE u USING iceberg AS SELECT id k FROM range(0, 4, 1, 1);

@@ -1,4 +1,5 @@
 -- A join's build keys reach the other side's scan.
+SET spark.serac.shortQueries.enabled=false;
 CREATE TABLE fact USING iceberg TBLPROPERTIES ('write.parquet.row-group-size-bytes' = '4096') AS
   SELECT id, nullif(id DIV 10, 5) k, id % 50 other, concat('name ', id % 400) name
   FROM range(0, 4000, 1, 2);

@@ -10,6 +10,7 @@ import io.serac.spark.support.{Answer, Checks, TestSession}
 class JoinSpillTest {
   private val Spilling = Settings.SpillThreshold.key -> "1k"
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
   TestSession.setUp(
     spark,
     "CREATE TABLE l USING iceberg AS SELECT id a, id * 7 % 300 k FROM range(0, 900, 1, 1)",

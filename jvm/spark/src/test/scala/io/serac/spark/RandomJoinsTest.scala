@@ -71,7 +71,8 @@ class RandomJoinsTest {
     (1 to sys.env.getOrElse("SERAC_RANDOM_JOINS", "30").toInt).map { seed =>
       val random = new Random(seed * 7919L)
       val sql = s"SELECT b, count(*), sum(a), sum(v) FROM (${tree(random, 3)}) GROUP BY b"
-      val settings = TestSession.Strict ++ Variants(seed % Variants.size)
+      val settings = TestSession.Strict ++ Variants(seed % Variants.size) +
+        (Settings.ShortQueries.key -> s"${seed % 3 == 0}")
       DynamicTest.dynamicTest(
         s"seed $seed",
         () => {

@@ -26,6 +26,7 @@ class RetryTest {
   private val Records = Map(Settings.DirectShuffle.key -> "false")
 
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
   private val context = spark.sparkContext
   spark.conf.set("spark.sql.shuffle.partitions", "4")
   spark.conf.set("spark.sql.adaptive.coalescePartitions.enabled", "false")

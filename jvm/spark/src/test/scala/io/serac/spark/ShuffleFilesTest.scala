@@ -16,6 +16,7 @@ import io.serac.spark.support.{Plans, TestSession}
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ShuffleFilesTest {
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
   TestSession.setUp(
     spark,
     "CREATE TABLE facts USING iceberg AS SELECT id % 100 kind, id v FROM range(0, 2000, 1, 1)",

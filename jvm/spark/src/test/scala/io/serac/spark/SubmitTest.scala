@@ -66,6 +66,7 @@ class SubmitTest {
         AS SELECT id, id % 3 part FROM range(0, 30, 1, 1)"""
     } :+ "DELETE FROM ice.db.retried WHERE id = 7"
     val joins = Seq(Join, Join.replace("SELECT", "SELECT /*+ BROADCAST(k) */"))
+    val staged = s"SET ${Settings.ShortQueries.key}=false" +: joins
     val exported = TestSession.newFolder()
     val flaky = FlakyFileSystem.Options.map { case (key, value) => s"'$key' '$value'" }
     val exports = Seq(
@@ -74,15 +75,17 @@ class SubmitTest {
         OPTIONS (maxRecordsPerFile 4, ${flaky.mkString(", ")}) SELECT id FROM kept""",
       "SELECT count(id), sum(id) FROM kept"
     )
-    val results = submit(cluster, joins ++ writes ++ exports: _*)
+    val results = submit(cluster, joins ++ staged ++ writes ++ exports: _*)
     assertTrue(results.last.matches("@ .29,428. from .*SeracCacheScan.*"), results.last)
     val files = spark.read.parquet(exported.toString)
     assertEquals((0L until 30).filter(_ != 7), files.collect().map(_.getLong(0)).sorted.toSeq)
     assertTrue(files.inputFiles.forall(file =>
       Files.readString(Path.of(URI.create(file)), ISO_8859_1).contains("serac version")))
-    results.take(2).foreach(checkJoin)
-    assertTrue(results.head.contains("SeracStageBroadcast"), results.head)
-    assertTrue(results(1).contains("SeracBroadcastExchange"), results(1))
+    for ((place, side) <-
+        Seq(0 -> "InlineBroadcast", 3 -> "StageBroadcast", 4 -> "BroadcastExchange")) {
+      checkJoin(results(place))
+      assertTrue(results(place).contains(s"Serac$side"), results(place))
+    }
     results.foreach(result => assertFalse(result.startsWith("@ failed"), result))
     assertEquals(Set.empty, checkWritten("retried", 29))
     assertEquals(2, checkWritten("killed", 30).size)

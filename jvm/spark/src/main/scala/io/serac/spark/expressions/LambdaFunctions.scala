@@ -71,11 +71,20 @@ private object LambdaFunctions extends Family {
           if e.exists(isInput) && !freeVariables(e).exists(declared) &&
             (isInput(e) || !Functions.canFail(e)) =>
         captured.getOrElseUpdate(e, BoundReference(2 + captured.size, e.dataType, e.nullable))
-      case _ => e.mapChildren(bind(_, declared))
+      case _ => interpreted(e.mapChildren(bind(_, declared)))
     }
     val body = finish(bind(lambda.function, own.toSet))
     val outer = captured.keys.toSeq
     outer.map(Operand) :+ Lambda((columns ++ outer).map(_.dataType), body)
+  }
+
+  /** Spark interprets a lambda, and then evaluates all of a text's parts, also after a null. */
+  private def interpreted(e: Expression): Expression = e match {
+    case Concat(parts)
+        if !Types.isPacked(e.dataType) && e.deterministic &&
+          parts.drop(1).exists(Functions.canFail) =>
+      If(Greatest(parts.map(IsNull)), Literal(null, e.dataType), e)
+    case _ => e
   }
 
   private def overElements(function: String)(e: SimpleHigherOrderFunction): Term = {

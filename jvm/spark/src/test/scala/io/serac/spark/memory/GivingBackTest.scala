@@ -21,6 +21,7 @@ class GivingBackTest {
   import GivingBackTest._
 
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
   spark.conf.set(Settings.JvmInput.key, "always")
   spark.conf.set(Settings.Overcommit.key, "8m")
 
@@ -101,6 +102,7 @@ object GivingBackTest {
   /** Takes what it can from the task's other consumers, as an operator of Spark's might. */
   private def takeAll(manager: TaskMemoryManager, but: Long = 0): AutoCloseable =
     new MemoryConsumer(manager, manager.getTungstenMemoryMode) with AutoCloseable {
+      ExecutorState.freeIdle()
       acquireMemory(1L << 50)
       freeMemory(but)
 

@@ -4,10 +4,12 @@ import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike
 import org.junit.jupiter.api.Assertions.assertEquals
 import org.junit.jupiter.api.Test
 
+import io.serac.spark.Settings
 import io.serac.spark.support.{Checks, TestSession}
 
 class PartitionCountsTest {
   private val spark = TestSession.fresh()
+  spark.conf.set(Settings.ShortQueries.key, "false") // which would leave these tables no stages
   spark.conf.unset("spark.sql.shuffle.partitions")
   TestSession.setUp(spark, "CREATE TABLE t USING iceberg AS SELECT id FROM range(0, 20, 1, 1)")
 

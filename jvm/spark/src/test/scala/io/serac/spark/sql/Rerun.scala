@@ -21,6 +21,7 @@ object Rerun {
   /** Serac chooses partition counts and join orders, as it does for a user's large tables. */
   val DefaultPlanner = Rerun(Map(
     Partitions -> Unset,
+    ShortQueries.key -> "true",
     "serac.test.eagerJoinReorder" -> "true",
     "serac.test.eagerTopK" -> "true"))
 
@@ -34,7 +35,8 @@ object Rerun {
     case "shuffled" => single(Threshold -> "-1")
     case "decide" => single(Threshold -> "1k", BroadcastBytes.key -> "1k")
     case "batches" => single(BatchRows.key -> "3")
-    case "spill" => single(SpillThreshold.key -> "1", BatchRows.key -> "3")
+    case "spill" =>
+      single(SpillThreshold.key -> "1", BatchRows.key -> "3", ShortQueries.key -> "false")
     case "spill-seldom" => single(SpillThreshold.key -> "1", BatchRows.key -> "1000")
     case "scan-switches" =>
       Seq(DirectLocalRead, PagePruning, DictionaryPruning, BloomFilterPruning, LateDecoding)

@@ -25,6 +25,7 @@ class PrefetchTest {
       "type" -> "hadoop",
       "warehouse" -> TestSession.newFolder().toString,
       "io-impl" -> classOf[WatchedFileIO].getName))
+    session.conf.set(Settings.Cache.key, "false") // which would spare the requests
     TestSession.setUp(
       session,
       """CREATE TABLE large USING iceberg TBLPROPERTIES ('write.parquet.row-group-size-bytes' = 262144,

@@ -8,6 +8,7 @@ import org.apache.spark.sql.SparkSession
 import org.junit.jupiter.api.Assertions._
 import org.junit.jupiter.api.{AfterAll, Test, TestInstance}
 
+import io.serac.spark.Settings
 import io.serac.spark.source.iceberg.PackedFileIO
 import io.serac.spark.support._
 
@@ -68,6 +69,7 @@ class S3Test {
   @Test
   def damagedObjects(): Unit = {
     val spark = Catalogs.session(s3.newCatalog())
+    spark.conf.set(Settings.Cache.key, "false") // it takes an object to stay as it was
     TestSession.setUp(spark, Create)
     val (io, file) = (ioOf(spark), firstFile(spark))
     val bytes = Using.resource(io.newInputFile(file).newStream())(_.readAllBytes())

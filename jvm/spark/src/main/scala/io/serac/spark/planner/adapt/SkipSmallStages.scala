@@ -1,5 +1,7 @@
 package io.serac.spark.planner.adapt
 
+import scala.collection.compat._
+
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
