@@ -188,7 +188,7 @@ JNIEXPORT jbyteArray ENGINE(nextRows)(ENGINE_PARAMETERS, jlong task) {
   SeracBytes rows = {0};
   SeracError error;
   if (!serac_task_next_rows(handle_enter(env, task)->task, &rows, &error)) {
-    throw_error(env, &error);
+    java_throw(env, &error);
   }
   return (*env)->ExceptionCheck(env) || rows.size == 0 ? NULL : java_bytes(env, rows);
 }
