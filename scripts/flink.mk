@@ -8,6 +8,7 @@ FLINK_JAVA = java @scripts/flink-jvm.options -Xms4g -Xmx4g $(BENCH_JAVA_OPTIONS)
   -cp "$(FLINK_PROGRAMS):$(FLINK_JAR):$$(cat build/flink.classpath)"
 NEXT_FLINK := 2.2.1
 SOAK_MINUTES ?= 30
+EVENTS ?= 5000000
 
 .PHONY: test-flink test-flink-next soak-flink demo-flink bench-flink
 
@@ -21,7 +22,8 @@ $(FLINK_JAR): $(LIBRARY) $(FLINK_CLASSES)
 # Flink, Iceberg and Hadoop, without Serac.
 build/flink.classpath: pom.xml jvm/flink/pom.xml
 	$(QUIET_MVN) --projects jvm/flink --also-make -Dmaven.main.skip compile \
-	  dependency:build-classpath -DincludeScope=provided -Dmdep.outputFile="$(CURDIR)/$@"
+	  dependency:build-classpath -DincludeScope=provided \
+	  -DexcludeArtifactIds=flink-table-planner_2.12,scala-library -Dmdep.outputFile="$(CURDIR)/$@"
 	@touch $@
 
 # The demo and the benchmark, which see only what a user's job does.
@@ -46,6 +48,7 @@ soak-flink: setup $(FLINK_JAR)
 demo-flink: setup $(FLINK_PROGRAMS)
 	@$(FLINK_JAVA) io.serac.bench.Demo
 
-# WORKLOADS is a regular expression for their names, such as 'read|nexmark-q.'.
+# WORKLOADS is a regular expression for their names, such as 'read|nexmark-heap-q.'. EVENTS
+# is the size of Nexmark.
 bench-flink: bench-data $(FLINK_PROGRAMS)
-	@$(FLINK_JAVA) io.serac.bench.Benchmark "$(BENCH_DATA)/tpch-sf$(SF)" '$(WORKLOADS)'
+	@$(FLINK_JAVA) io.serac.bench.Benchmark "$(BENCH_DATA)/tpch-sf$(SF)" '$(WORKLOADS)' $(EVENTS)

@@ -91,6 +91,31 @@
       <version>${slf4j.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Only to compile the hook: a cluster hides these behind the planner's own class loader. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-planner_2.12</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>2.12.20</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-statebackend-rocksdb</artifactId>
+      <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
@@ -135,6 +160,10 @@
           <additionalClasspathElements>
             <element>${serac.root}/dist/serac-flink-2.1.jar</element>
           </additionalClasspathElements>
+          <classpathDependencyExcludes>
+            <exclude>org.apache.flink:flink-table-planner_2.12</exclude>
+            <exclude>org.scala-lang:scala-library</exclude>
+          </classpathDependencyExcludes>
           <!-- The heap is all resident from the start, so that SoakTest can subtract it. -->
           <argLine>-Xms1g -Xmx1g -XX:+AlwaysPreTouch -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -Djdk.lang.Process.launchMechanism=vfork "@${serac.root}/scripts/flink-jvm.options"</argLine>
           <forkCount>2</forkCount>

@@ -13,32 +13,20 @@ CREATE TABLE bid (
   auction BIGINT, bidder BIGINT, price BIGINT, channel STRING, url STRING, ts TIMESTAMP(3),
   extra STRING);
 
--- bid_stream: files are read in any order, so the watermark waits for all of them.
-CREATE TABLE default_catalog.default_database.bid_stream (
-  auction BIGINT, bidder BIGINT, price BIGINT, channel STRING, url STRING, ts TIMESTAMP(3),
-  extra STRING, WATERMARK FOR ts AS ts - INTERVAL '1' DAY)
-WITH ('connector'='%s', 'catalog-name'='here', 'catalog-type'='hadoop', 'warehouse'='%s',
-  'catalog-database'='db', 'catalog-table'='bid');
-
 -- q0 passes every bid through.
-CREATE TABLE `result` AS
 SELECT auction, bidder, price, ts, extra FROM bid;
 
 -- q1 converts prices to euros.
-CREATE TABLE `result` AS
 SELECT auction, bidder, 0.908 * price AS price, ts, extra FROM bid;
 
 -- q2 picks some auctions.
-CREATE TABLE `result` AS
 SELECT auction, price FROM bid WHERE MOD(auction, 123) = 0;
 
 -- q3 finds who sells one category in three states.
-CREATE TABLE `result` AS
 SELECT p.name, p.city, p.state, a.id FROM auction a JOIN person p ON a.seller = p.id
 WHERE a.category = 10 AND p.state IN ('OR', 'ID', 'CA');
 
 -- q4 averages the closing prices of each category.
-CREATE TABLE `result` AS
 SELECT category, AVG(closing) AS price FROM (
   SELECT a.category, MAX(b.price) AS closing
   FROM auction a JOIN bid b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires
@@ -46,25 +34,16 @@ SELECT category, AVG(closing) AS price FROM (
 GROUP BY category;
 
 -- q5 finds the auctions with the most bids in a sliding window.
-CREATE TABLE `result` AS
 WITH counts AS (
-  SELECT auction, window_start, COUNT(*) AS bids
+  SELECT auction, window_start, window_end, COUNT(*) AS bids
   FROM HOP(TABLE bid, DESCRIPTOR(ts), INTERVAL '2' SECOND, INTERVAL '10' SECOND)
   GROUP BY auction, window_start, window_end)
 SELECT auction, bids FROM counts c
-JOIN (SELECT window_start, MAX(bids) AS most FROM counts GROUP BY window_start) m
-  ON c.window_start = m.window_start AND c.bids = m.most;
-
--- q6 averages each seller's last ten closing prices.
-CREATE TABLE `result` AS
-SELECT seller, AVG(closing) OVER (PARTITION BY seller ORDER BY expires, id ROWS 9 PRECEDING) AS price
-FROM (
-  SELECT a.id, a.seller, a.expires, MAX(b.price) AS closing
-  FROM auction a JOIN bid b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires
-  GROUP BY a.id, a.seller, a.expires);
+JOIN (
+  SELECT window_start, window_end, MAX(bids) AS most FROM counts GROUP BY window_start, window_end) m
+ON c.window_start = m.window_start AND c.window_end = m.window_end AND c.bids >= m.most;
 
 -- q7 finds the highest bids of each window.
-CREATE TABLE `result` AS
 SELECT b.auction, b.price, b.bidder, b.ts, b.extra FROM bid b JOIN (
   SELECT MAX(price) AS price, window_start, window_end
   FROM TUMBLE(TABLE bid, DESCRIPTOR(ts), INTERVAL '10' SECOND)
@@ -72,38 +51,34 @@ SELECT b.auction, b.price, b.bidder, b.ts, b.extra FROM bid b JOIN (
 ON b.price = w.price AND b.ts >= w.window_start AND b.ts < w.window_end;
 
 -- q8 finds people who sell in the window in which they joined.
-CREATE TABLE `result` AS
 SELECT p.id, p.name, p.window_start AS joined FROM (
-  SELECT id, name, window_start FROM TUMBLE(TABLE person, DESCRIPTOR(ts), INTERVAL '10' SECOND)
+  SELECT id, name, window_start, window_end
+  FROM TUMBLE(TABLE person, DESCRIPTOR(ts), INTERVAL '10' SECOND)
   GROUP BY id, name, window_start, window_end) p
 JOIN (
-  SELECT seller, window_start FROM TUMBLE(TABLE auction, DESCRIPTOR(ts), INTERVAL '10' SECOND)
+  SELECT seller, window_start, window_end
+  FROM TUMBLE(TABLE auction, DESCRIPTOR(ts), INTERVAL '10' SECOND)
   GROUP BY seller, window_start, window_end) a
-ON p.id = a.seller AND p.window_start = a.window_start;
+ON p.id = a.seller AND p.window_start = a.window_start AND p.window_end = a.window_end;
 
--- q9 finds each auction's winning bid.
-CREATE TABLE `result` AS
+-- q9 finds each auction's winning bid. Flink 2.1 plans inserts, but gives upserts by the first column.
 SELECT * FROM (
   SELECT a.*, b.bidder, b.price, b.ts AS bid_ts, b.extra AS bid_extra,
     ROW_NUMBER() OVER (PARTITION BY a.id ORDER BY b.price DESC, b.ts, b.extra) AS place
   FROM auction a JOIN bid b ON a.id = b.auction AND b.ts BETWEEN a.ts AND a.expires)
 WHERE place = 1;
 
--- q10 logs bids by day and minute.
-CREATE TABLE `result` PARTITIONED BY (bid_day, bid_minute) AS
+-- q10 labels bids by day and minute.
 SELECT auction, bidder, price, ts, extra, DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day,
   DATE_FORMAT(ts, 'HH:mm') AS bid_minute
 FROM bid;
 
--- q11 counts the bids of each user's sessions, which only a stream can.
-CREATE TABLE `result` AS
+-- q11 counts the bids of each user's sessions.
 SELECT bidder, COUNT(*) AS bids, window_start AS first_ts, window_end AS last_ts
-FROM SESSION(TABLE default_catalog.default_database.bid_stream PARTITION BY bidder, DESCRIPTOR(ts),
-  INTERVAL '10' SECOND)
+FROM SESSION(TABLE bid PARTITION BY bidder, DESCRIPTOR(ts), INTERVAL '10' SECOND)
 GROUP BY bidder, window_start, window_end;
 
 -- q14 computes on some bids.
-CREATE TABLE `result` AS
 SELECT auction, bidder, 0.908 * price AS price,
   CASE WHEN HOUR(ts) BETWEEN 8 AND 18 THEN 'day' WHEN HOUR(ts) IN (7, 19) THEN 'between' ELSE 'night'
     END AS time_of_day,
@@ -111,7 +86,6 @@ SELECT auction, bidder, 0.908 * price AS price,
 FROM bid WHERE 0.908 * price > 1000000 AND 0.908 * price < 50000000;
 
 -- q15 reports on each day.
-CREATE TABLE `result` AS
 SELECT DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day,
   COUNT(*) AS bids,
   COUNT(*) FILTER (WHERE price < 10000) AS cheap_bids,
@@ -128,7 +102,6 @@ SELECT DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day,
 FROM bid GROUP BY DATE_FORMAT(ts, 'yyyy-MM-dd');
 
 -- q16 reports on each channel.
-CREATE TABLE `result` AS
 SELECT channel, DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day, MAX(DATE_FORMAT(ts, 'HH:mm')) AS latest,
   COUNT(*) AS bids,
   COUNT(*) FILTER (WHERE price < 10000) AS cheap_bids,
@@ -145,7 +118,6 @@ SELECT channel, DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day, MAX(DATE_FORMAT(ts, 'H
 FROM bid GROUP BY channel, DATE_FORMAT(ts, 'yyyy-MM-dd');
 
 -- q17 reports on each auction.
-CREATE TABLE `result` AS
 SELECT auction, DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day,
   COUNT(*) AS bids,
   COUNT(*) FILTER (WHERE price < 10000) AS cheap_bids,
@@ -155,25 +127,21 @@ SELECT auction, DATE_FORMAT(ts, 'yyyy-MM-dd') AS bid_day,
 FROM bid GROUP BY auction, DATE_FORMAT(ts, 'yyyy-MM-dd');
 
 -- q18 finds each bidder's last bid on each auction.
-CREATE TABLE `result` AS
 SELECT * FROM (
-  SELECT *, ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY ts DESC, extra) AS place FROM bid)
+  SELECT *, ROW_NUMBER() OVER (PARTITION BY bidder, auction ORDER BY ts DESC) AS place FROM bid)
 WHERE place = 1;
 
 -- q19 finds each auction's ten highest bids.
-CREATE TABLE `result` AS
 SELECT * FROM (
   SELECT *, ROW_NUMBER() OVER (PARTITION BY auction ORDER BY price DESC, extra) AS place FROM bid)
 WHERE place <= 10;
 
 -- q20 adds its auction to each bid in one category.
-CREATE TABLE `result` AS
 SELECT b.*, a.item, a.description, a.opening, a.reserve, a.ts AS auction_ts, a.expires, a.seller,
   a.category, a.extra AS auction_extra
 FROM bid b JOIN auction a ON b.auction = a.id WHERE a.category = 10;
 
 -- q21 adds the channel's number.
-CREATE TABLE `result` AS
 SELECT * FROM (
   SELECT auction, bidder, price, channel,
     CASE LOWER(channel) WHEN 'apple' THEN '0' WHEN 'google' THEN '1' WHEN 'facebook' THEN '2'
@@ -182,7 +150,6 @@ SELECT * FROM (
 WHERE channel_id IS NOT NULL;
 
 -- q22 splits the address into its folders.
-CREATE TABLE `result` AS
 SELECT auction, bidder, price, channel, SPLIT_INDEX(url, '/', 3) AS first_folder,
   SPLIT_INDEX(url, '/', 4) AS second_folder, SPLIT_INDEX(url, '/', 5) AS third_folder
 FROM bid;

@@ -23,19 +23,23 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * recent people.
  */
 final class Nexmark {
-  private static final int ROUNDS = 10_000; // of 50 events
+  private static final List<String> TABLES = List.of("person", "auction", "bid");
+  private static final int FILES = 8; // of each table
+  private static final int ROUND_EVENTS = 50;
   private static final int AUCTIONS = 3;
   private static final int BIDS = 46;
   private static final long START_MILLIS = 1_700_000_000_000L;
-  private static final long ROUND_MILLIS = 10;
+  private static final long ROUND_MILLIS = 5;
   private static final long FIRST_ID = 1000;
 
   private final Warehouse warehouse;
   private final Random random = new Random(1);
+  private final int rounds;
   private boolean isFilled;
 
-  Nexmark(Warehouse warehouse) {
+  Nexmark(Warehouse warehouse, int events) {
     this.warehouse = warehouse;
+    rounds = events / ROUND_EVENTS / FILES * FILES;
   }
 
   /** Each statement of the file, by the first word of the comment above it. */
@@ -50,34 +54,36 @@ final class Nexmark {
     return statements;
   }
 
-  Workload query(String name) throws IOException {
+  /** A query as a stream, on a state backend. */
+  Workload query(String name, String backend) throws IOException {
     Map<String, String> statements = statements();
     if (!isFilled) {
       fill(statements);
       isFilled = true;
     }
-    String query = statements.get(name);
-    boolean isStream = query.contains("bid_stream");
-    return isSerac -> {
-      TableEnvironment session =
-          warehouse.sql(
-              isSerac,
-              isStream ? EnvironmentSettings.inStreamingMode() : EnvironmentSettings.inBatchMode());
-      session.executeSql(
-          statements
-              .get("bid_stream")
-              .formatted(
-                  isSerac ? "serac" : "iceberg", warehouse.folder.toString().replace("'", "''")));
-      return warehouse.createResult(session, query);
-    };
+    List<String> tables =
+        TABLES.stream().map(table -> withWatermarks(table, statements.get(table))).toList();
+    return new StreamQuery(
+        tables, statements.get(name), backend, warehouse.folder.resolve("checkpoints"));
+  }
+
+  /** Files are handed out by their times, so no row is late. */
+  private String withWatermarks(String table, String definition) {
+    return definition.substring(0, definition.lastIndexOf(')'))
+        + """
+        , WATERMARK FOR ts AS ts - INTERVAL '4' SECOND)
+        WITH ('connector'='$connector', 'catalog-name'='here', 'catalog-type'='hadoop', 'warehouse'='%s',
+          'catalog-database'='db', 'catalog-table'='%s', 'watermark-column'='ts')
+        """
+            .formatted(warehouse.folder.toString().replace("'", "''"), table);
   }
 
   private void fill(Map<String, String> statements) throws IOException {
     TableEnvironment session = warehouse.sql(false, EnvironmentSettings.inBatchMode());
-    List.of("person", "auction", "bid").forEach(table -> session.executeSql(statements.get(table)));
-    Events.fill(load("person"), ROUNDS, 2, this::person);
-    Events.fill(load("auction"), ROUNDS * AUCTIONS, 2, this::auction);
-    Events.fill(load("bid"), ROUNDS * BIDS, 4, this::bid);
+    TABLES.forEach(table -> session.executeSql(statements.get(table)));
+    Events.fill(load("person"), rounds, FILES, this::person);
+    Events.fill(load("auction"), rounds * AUCTIONS, FILES, this::auction);
+    Events.fill(load("bid"), rounds * BIDS, FILES, this::bid);
   }
 
   private Table load(String name) {

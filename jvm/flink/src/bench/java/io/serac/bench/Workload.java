@@ -14,6 +14,11 @@ interface Workload {
 
   Run run(boolean isSerac) throws Exception;
 
+  /** How many are timed, after two that are not. */
+  default int runs() {
+    return 5;
+  }
+
   static double time(Step step) throws Exception {
     long start = System.nanoTime();
     step.run();

@@ -2,11 +2,14 @@ package io.serac.flink;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.Metric;
 import org.apache.flink.metrics.MetricConfig;
 import org.apache.flink.metrics.MetricGroup;
@@ -22,8 +25,17 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** A session cluster in this process, which notes the names of the metrics that jobs register. */
 final class Cluster {
   static final Set<String> METRICS = ConcurrentHashMap.newKeySet();
+  static final Queue<Map.Entry<String, Counter>> COUNTERS = new ConcurrentLinkedQueue<>();
 
   private Cluster() {}
+
+  /** The sum of the counters of that name, of operators and of tasks. */
+  static long total(String name) {
+    return COUNTERS.stream()
+        .filter(counter -> counter.getKey().equals(name))
+        .mapToLong(counter -> counter.getValue().getCount())
+        .sum();
+  }
 
   /** Flink finds it through a service file. */
   public static final class Reporter implements MetricReporterFactory, MetricReporter {
@@ -40,6 +52,9 @@ final class Cluster {
 
     @Override
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
+      if (metric instanceof Counter counter) {
+        COUNTERS.add(Map.entry(name, counter));
+      }
       String identifier = group.getMetricIdentifier(name);
       if (group.getAllVariables().containsKey("<table>")) {
         METRICS.add(identifier.substring(identifier.lastIndexOf(".Iceberg")));
@@ -56,6 +71,9 @@ final class Cluster {
             Map.of(
                 "rest.bind-address", "localhost",
                 "rest.bind-port", "0",
+                "taskmanager.memory.managed.size", "2 gb",
+                "taskmanager.memory.network.min", "128 mb",
+                "taskmanager.memory.network.max", "128 mb",
                 "metrics.reporter.names.factory.class", Reporter.class.getName()));
     MiniCluster cluster =
         new MiniCluster(

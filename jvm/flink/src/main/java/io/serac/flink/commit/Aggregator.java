@@ -1,5 +1,6 @@
 package io.serac.flink.commit;
 
+import io.serac.flink.runtime.ForwardingOneInput;
 import io.serac.flink.runtime.Internals;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
@@ -13,7 +14,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
  * Feeds the aggregator of IcebergSink or DynamicIcebergSink one commit at a time. By itself, it
  * would put all that it has into one.
  */
-final class Aggregator<R, O> extends ForwardingOperator<CommittableMessage<R>, O> {
+final class Aggregator<R, O> extends ForwardingOneInput<CommittableMessage<R>, O> {
   private static final long serialVersionUID = 1L;
 
   private final transient Flushes<CommittableMessage<R>> flushes = new Flushes<>();

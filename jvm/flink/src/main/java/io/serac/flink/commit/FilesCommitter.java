@@ -1,5 +1,6 @@
 package io.serac.flink.commit;
 
+import io.serac.flink.runtime.ForwardingOneInput;
 import io.serac.flink.runtime.Internals;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
@@ -16,7 +17,7 @@ import org.apache.iceberg.io.WriteResult;
  * Gives FlinkSink's committer the files of an id all at once, and only once. It keeps one manifest
  * for each id, so files that came later would replace the earlier ones.
  */
-final class FilesCommitter extends ForwardingOperator<FlinkWriteResult, Void>
+final class FilesCommitter extends ForwardingOneInput<FlinkWriteResult, Void>
     implements BoundedOneInput {
   private static final long serialVersionUID = 1L;
 

@@ -1,5 +1,6 @@
 package io.serac.flink.commit;
 
+import io.serac.flink.runtime.ForwardingOneInput;
 import io.serac.flink.runtime.Internals;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
@@ -14,13 +15,13 @@ import org.apache.flink.util.function.SerializableFunction;
 /** Makes a stock factory's operator, inside a wrapper. */
 record WrappingFactory<I, O>(
     StreamOperatorFactory<O> stock,
-    SerializableFunction<OneInputStreamOperator<I, O>, ForwardingOperator<I, O>> wrap)
+    SerializableFunction<OneInputStreamOperator<I, O>, ForwardingOneInput<I, O>> wrap)
     implements OneInputStreamOperatorFactory<I, O> {
 
   @SuppressWarnings("unchecked")
   static <I, O> void install(
       Transformation<?> node,
-      SerializableFunction<OneInputStreamOperator<I, O>, ForwardingOperator<I, O>> wrap) {
+      SerializableFunction<OneInputStreamOperator<I, O>, ForwardingOneInput<I, O>> wrap) {
     StreamOperatorFactory<O> stock = ((OneInputTransformation<I, O>) node).getOperatorFactory();
     Internals.set(node, "operatorFactory", new WrappingFactory<>(stock, wrap));
   }

@@ -17,6 +17,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.SerializableFunction;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.flink.source.reader.ReaderFunction;
 import org.apache.iceberg.flink.source.reader.RecordAndPosition;
 import org.apache.iceberg.flink.source.split.IcebergSourceSplit;
@@ -32,6 +33,7 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
   private final ReadSpec spec;
   private final SerializableFunction<RowData, T> converter;
   private final HashSet<String> loggedReasons = new HashSet<>();
+  private byte[] shape; // null unless it yields batches
   private transient Conditions conditions;
   private transient long rowCount;
 
@@ -50,6 +52,15 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
       conditions = new Conditions(spec);
     }
     return new SplitRecords<>(this, split);
+  }
+
+  Schema schema() {
+    return spec.schema();
+  }
+
+  /** From now on, a record may be a batch of rows with this shape. */
+  void yieldBatches(byte[] rowShape) {
+    shape = rowShape;
   }
 
   FileReader newFileReader(List<FileScanTask> tasks) {
@@ -72,7 +83,7 @@ final class NativeReaderFunction<T> implements ReaderFunction<T> {
   FileRows open(FileScanTask task, FileReader reader) {
     Optional<String> reason = whyNot(task);
     if (reason.isEmpty()) {
-      return new NativeRows(settings, spec, conditions, task, reader);
+      return new NativeRows(settings, spec, conditions, task, reader, shape);
     }
     if (loggedReasons.add(reason.get())) {
       settings.fallBack("part of " + work, reason.get());

@@ -1,6 +1,7 @@
 package io.serac.flink.read;
 
 import io.serac.core.ArrowArray;
+import io.serac.core.NativeStream;
 import io.serac.files.FileReader;
 import io.serac.flink.read.RowGroups.Range;
 import io.serac.flink.runtime.EngineRun;
@@ -41,6 +42,7 @@ final class NativeRows implements FileRows {
   private final WiderDecimals decimals;
   private final FlinkSourceFilter filter; // null if the engine has all the filters
   private final EngineRun run;
+  private final byte[] shape; // null unless its rows are wanted in batches, and can be
 
   static Optional<String> whyNot(ReadSpec spec, Conditions conditions, FileScanTask task) {
     if (asksForRowGroups(conditions, task) && task.file().splitOffsets() == null) {
@@ -63,7 +65,8 @@ final class NativeRows implements FileRows {
       ReadSpec planned,
       Conditions plannedConditions,
       FileScanTask task,
-      FileReader reader) {
+      FileReader reader,
+      byte[] wantedShape) {
     schema = planned.schema();
     decimals = new WiderDecimals(planned, task);
     ReadSpec spec = decimals.isEmpty() ? planned : planned.withSchema(decimals.widen(schema));
@@ -75,6 +78,7 @@ final class NativeRows implements FileRows {
                 spec.schema(),
                 spec.filters().stream().reduce(Expressions::and).orElseThrow(),
                 spec.caseSensitive());
+    shape = filter == null && decimals.isEmpty() ? wantedShape : null;
     List<NestedField> columns = spec.schema().columns();
     List<EqualityKey> keys = EqualityKey.findAll(keySchemas(spec, task), columns, List.of(task));
     IcebergSplit.Builder own = IcebergSplit.newBuilder();
@@ -121,6 +125,9 @@ final class NativeRows implements FileRows {
       return null;
     }
     ArrowArray batch = new ArrowArray(address);
+    if (shape != null && NativeStream.canHold(shape, address)) {
+      return BinaryRows.of(shape, address, batch.length());
+    }
     Column[] columns = NestedValues.children(schema.asStruct(), batch, decimals);
     int length = batch.length();
     List<RowData> rows =

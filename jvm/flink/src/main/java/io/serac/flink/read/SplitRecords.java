@@ -54,7 +54,10 @@ final class SplitRecords<T>
   private void take(List<RowData> rows) {
     int skipped = (int) Math.max(0, Math.min(emittedRows - rowOffset, rows.size()));
     List<RowData> rest = skipped == 0 ? rows : rows.subList(skipped, rows.size());
-    pending = new Records<>(splitId, fileOffset, rowOffset + skipped, rest, owner.converter());
+    pending =
+        rest instanceof BinaryRows whole
+            ? Records.ofBatches(splitId, fileOffset, rowOffset, whole.batches())
+            : Records.ofRows(splitId, fileOffset, rowOffset + skipped, rest, owner.converter());
     rowOffset += rows.size();
   }
 

@@ -24,6 +24,11 @@ public record Intercepted(Object target, SerializableFunction<Object, Object> af
             new Intercepted(target, after));
   }
 
+  public static boolean isStandIn(Object object) {
+    return Proxy.isProxyClass(object.getClass())
+        && Proxy.getInvocationHandler(object) instanceof Intercepted;
+  }
+
   @Override
   public Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
     if (method.getName().equals("equals")) {

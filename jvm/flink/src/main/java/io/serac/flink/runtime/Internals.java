@@ -20,11 +20,12 @@ public final class Internals {
 
   @SuppressWarnings("unchecked")
   public static <T> T get(Object owner, String name) {
-    return checked(() -> (T) field(owner.getClass(), name).get(owner));
+    return checked(owner, () -> (T) field(owner.getClass(), name).get(owner));
   }
 
   public static void set(Object owner, String name, Object value) {
     checked(
+        owner,
         () -> {
           field(owner.getClass(), name).set(owner, value);
           return null;
@@ -35,6 +36,7 @@ public final class Internals {
   @SuppressWarnings("unchecked")
   public static <T> T call(Class<?> kind, Object owner, String name) {
     return checked(
+        owner,
         () -> {
           Method method = kind.getDeclaredMethod(name);
           method.setAccessible(true);
@@ -61,8 +63,11 @@ public final class Internals {
     }
   }
 
-  private static <T> T checked(Access<T> access) {
-    requireKnownVersion();
+  /** A job on other connectors may have no Iceberg at all. */
+  private static <T> T checked(Object owner, Access<T> access) {
+    if (owner.getClass().getName().startsWith("org.apache.iceberg.")) {
+      requireKnownVersion();
+    }
     try {
       return access.run();
     } catch (ReflectiveOperationException e) {

@@ -1,5 +1,6 @@
 package io.serac.flink.sql;
 
+import io.serac.flink.plan.Planners;
 import io.serac.flink.read.Sources;
 import io.serac.flink.runtime.Intercepted;
 import io.serac.flink.runtime.Settings;
@@ -30,12 +31,14 @@ public final class SeracTableFactory extends FlinkDynamicTableFactory {
 
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    Planners.hook(context.getConfiguration());
     Settings settings = Settings.of(context.getConfiguration());
     return (DynamicTableSource) follow(super.createDynamicTableSource(context), settings);
   }
 
   @Override
   public DynamicTableSink createDynamicTableSink(Context context) {
+    Planners.hook(context.getConfiguration());
     Settings settings = Settings.of(context.getConfiguration());
     return (DynamicTableSink) follow(super.createDynamicTableSink(context), settings);
   }

@@ -1,32 +1,28 @@
-package io.serac.flink.commit;
+package io.serac.flink.runtime;
 
 import org.apache.flink.metrics.groups.OperatorMetricGroup;
 import org.apache.flink.runtime.checkpoint.CheckpointOptions;
-import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.state.CheckpointStreamFactory;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
+import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamTaskStateInitializer;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
-/** Passes every call but for records to one of Iceberg's operators, which keeps the state. */
-abstract class ForwardingOperator<I, O> implements OneInputStreamOperator<I, O> {
+/** Passes the calls of an operator's life to a stock one, which keeps the state. */
+public abstract class ForwardingOperator<O, S extends StreamOperator<O>>
+    implements StreamOperator<O> {
   private static final long serialVersionUID = 1L;
 
-  final OneInputStreamOperator<I, O> stock;
+  protected final S stock;
 
-  ForwardingOperator(OneInputStreamOperator<I, O> stock) {
+  protected ForwardingOperator(S stock) {
     this.stock = stock;
   }
 
-  /** The same operator, as the class that all of Iceberg's extend. */
-  final AbstractStreamOperator<?> base() {
+  /** The same operator, as the class that all of them extend. */
+  protected final AbstractStreamOperator<?> base() {
     return (AbstractStreamOperator<?>) stock;
   }
 
@@ -70,31 +66,6 @@ abstract class ForwardingOperator<I, O> implements OneInputStreamOperator<I, O> 
   @Override
   public void notifyCheckpointAborted(long checkpoint) throws Exception {
     stock.notifyCheckpointAborted(checkpoint);
-  }
-
-  @Override
-  public void processWatermark(Watermark mark) throws Exception {
-    stock.processWatermark(mark);
-  }
-
-  @Override
-  public void processWatermark(WatermarkEvent event) throws Exception {
-    stock.processWatermark(event);
-  }
-
-  @Override
-  public void processWatermarkStatus(WatermarkStatus status) throws Exception {
-    stock.processWatermarkStatus(status);
-  }
-
-  @Override
-  public void processLatencyMarker(LatencyMarker marker) throws Exception {
-    stock.processLatencyMarker(marker);
-  }
-
-  @Override
-  public void processRecordAttributes(RecordAttributes attributes) throws Exception {
-    stock.processRecordAttributes(attributes);
   }
 
   @Override
