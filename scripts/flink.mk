@@ -9,6 +9,7 @@ FLINK_JAVA = java @scripts/flink-jvm.options -Xms4g -Xmx4g $(BENCH_JAVA_OPTIONS)
 NEXT_FLINK := 2.2.1
 SOAK_MINUTES ?= 30
 EVENTS ?= 5000000
+FLINK_RUNS ?= 5
 
 .PHONY: test-flink test-flink-next soak-flink demo-flink bench-flink
 
@@ -49,6 +50,6 @@ demo-flink: setup $(FLINK_PROGRAMS)
 	@$(FLINK_JAVA) io.serac.bench.Demo
 
 # WORKLOADS is a regular expression for their names, such as 'read|nexmark-heap-q.'. EVENTS
-# is the size of Nexmark.
+# is the size of Nexmark, and FLINK_RUNS how many runs are timed.
 bench-flink: bench-data $(FLINK_PROGRAMS)
-	@$(FLINK_JAVA) io.serac.bench.Benchmark "$(BENCH_DATA)/tpch-sf$(SF)" '$(WORKLOADS)' $(EVENTS)
+	@$(FLINK_JAVA) io.serac.bench.Benchmark "$(BENCH_DATA)/tpch-sf$(SF)" '$(WORKLOADS)' $(EVENTS) $(FLINK_RUNS)

@@ -92,6 +92,7 @@ void stream_emit(StreamOperator *self);
 StreamOperator *stream_calc_create(const StreamPlan *plan);
 StreamOperator *stream_aggregate_create(const StreamPlan *plan);
 StreamOperator *stream_window_create(const StreamPlan *plan);
+StreamOperator *stream_session_create(const StreamPlan *plan);
 StreamOperator *stream_keep_row_create(const StreamPlan *plan);
 StreamOperator *stream_top_n_create(const StreamPlan *plan);
 StreamOperator *stream_materialize_create(const StreamPlan *plan);

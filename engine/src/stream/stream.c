@@ -20,6 +20,8 @@ static StreamOperator *create(const StreamPlan *plan) {
     return stream_aggregate_create(plan);
   case SERAC__STREAM_OPERATOR__KIND_WINDOW:
     return stream_window_create(plan);
+  case SERAC__STREAM_OPERATOR__KIND_SESSION:
+    return stream_session_create(plan);
   case SERAC__STREAM_OPERATOR__KIND_KEEP_ROW:
     return stream_keep_row_create(plan);
   case SERAC__STREAM_OPERATOR__KIND_TOP_N:

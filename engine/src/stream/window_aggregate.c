@@ -3,30 +3,21 @@
  * Time is cut into *slices*, of which windows are made, and each is named by its end. A key has
  * accumulators for each slice. The local phase emits those, just when Flink's does, since that
  * decides which rows are late. The others keep them until their last window has closed. */
-#include "stream/accumulators.h"
-#include "stream/window_timers.h"
+#include "stream/window_rows.h"
 
 #define WINDOW(part, name) SERAC__STREAM_WINDOW__##part##__##name
 
 enum {
-  SLICE_STATE = 0,
-  TIMER_STATE = 1
+  SLICE_STATE = 0
 };
 
-/* Times and sizes within this cannot overflow. */
-static const int64_t FARTHEST_TIME = INT64_MAX / 8;
-
 typedef struct {
-  StreamOperator base;
+  Windowed windowed;
   const Serac__StreamWindow *message;
-  Accumulators accumulators;
   Serac__StreamWindow__Kind sharing; /* of slices; tumbling if rows come with their windows */
   Cell *cells;                       /* scratch */
-  int64_t watermark;
-  WindowTimers timers;
-  Buffer due_key;
-  int64_t earliest_slice; /* that the local phase holds */
-  int64_t next_flush;     /* the watermark at which it looks again */
+  int64_t earliest_slice;            /* that the local phase holds */
+  int64_t next_flush;                /* the watermark at which it looks again */
 } WindowAggregate;
 
 static int64_t floor_to(int64_t time, int64_t unit) {
@@ -50,18 +41,13 @@ static int64_t last_window_of(const WindowAggregate *self, int64_t slice) {
   }
 }
 
-static bool is_closed(const WindowAggregate *self, int64_t end) {
-  return end - 1 <= self->watermark;
-}
-
 static bool find_slice(const WindowAggregate *self, BinaryRow row, int64_t *slice) {
-  const Serac__StreamWindow *message = self->message;
-  int64_t time = (int64_t)load64(field_slot(&self->base.inputs[0], row, message->time_field));
-  if (field_is_null(row, message->time_field) || time > FARTHEST_TIME || time < -FARTHEST_TIME) {
+  if (!windowed_time(&self->windowed, row, slice)) {
     return false;
   }
-  bool is_end = message->time != WINDOW(TIME, OF_ROW);
-  *slice = is_end ? time : floor_to(time, message->slice) + message->slice;
+  if (self->message->time == WINDOW(TIME, OF_ROW)) {
+    *slice = floor_to(*slice, self->message->slice) + self->message->slice;
+  }
   return true;
 }
 
@@ -70,29 +56,25 @@ static SeracBytes slice_subkey(const int64_t *slice) {
 }
 
 static StateEntry *find_entry(WindowAggregate *self, StateGroup *group, int64_t slice) {
-  return state_find(&self->base.state, group, SLICE_STATE, slice_subkey(&slice));
+  return state_find(&self->windowed.base.state, group, SLICE_STATE, slice_subkey(&slice));
 }
 
 static StateEntry *obtain_entry(WindowAggregate *self, StateGroup *group, int64_t slice) {
   StateEntry *latest = group->lists[SLICE_STATE].last;
   return latest != NULL && (int64_t)load64(latest->subkey) == slice
              ? latest
-             : state_obtain(&self->base.state, group, SLICE_STATE, slice_subkey(&slice));
+             : state_obtain(&self->windowed.base.state, group, SLICE_STATE, slice_subkey(&slice));
 }
 
 static void add_row(WindowAggregate *self, StateEntry *entry, BinaryRow row) {
-  const Accumulators *accumulators = &self->accumulators;
+  const Accumulators *accumulators = &self->windowed.accumulators;
   Cell *cells = accumulators_open(accumulators, entry);
   if (self->message->phase == WINDOW(PHASE, GLOBAL)) {
-    accumulators_read_saved(accumulators, &self->base.inputs[0], row,
-                            self->base.keys[0].shape.count, self->cells);
+    accumulators_read_saved(accumulators, &self->windowed.base.inputs[0], row,
+                            self->windowed.base.keys[0].shape.count, self->cells);
     accumulators_merge(accumulators, cells, self->cells);
-    return;
-  }
-  for (uint32_t i = 0; i < accumulators->count; i++) {
-    if (call_takes(accumulators, accumulators->calls[i], row)) {
-      cell_apply(accumulators, accumulators->calls[i], &cells[i], row);
-    }
+  } else {
+    windowed_add_row(&self->windowed, cells, row);
   }
 }
 
@@ -114,7 +96,7 @@ static void local_flush(StreamOperator *base, __attribute__((unused)) bool forge
   for (size_t i = 0; i < count; i++) {
     RowWriter writer = row_begin(&base->results, &base->output, CHANGE_INSERT);
     row_put_fields(&writer, &base->keys[0].shape, entries[i]->group->key);
-    accumulators_put_saved(&self->accumulators, entry_cells(entries[i]), &writer);
+    accumulators_put_saved(&self->windowed.accumulators, entry_cells(entries[i]), &writer);
     row_put_slot(&writer, load64(entries[i]->subkey));
     row_end(&writer);
     stream_add_result(base);
@@ -125,12 +107,12 @@ static void local_flush(StreamOperator *base, __attribute__((unused)) bool forge
 
 static void local_advance(StreamOperator *base, int64_t watermark) {
   WindowAggregate *self = (WindowAggregate *)base;
-  if (watermark <= self->watermark) {
+  if (watermark <= self->windowed.watermark) {
     return;
   }
-  self->watermark = watermark;
+  self->windowed.watermark = watermark;
   if (watermark >= self->next_flush) {
-    if (is_closed(self, self->earliest_slice)) {
+    if (windowed_is_closed(&self->windowed, self->earliest_slice)) {
       local_flush(base, true);
     }
     int64_t slice = self->message->slice;
@@ -145,20 +127,20 @@ static bool keyed_step(StreamOperator *base, StateGroup *group, BinaryRow row) {
   if (!find_slice(self, row, &slice)) {
     return false;
   }
-  if (is_closed(self, last_window_of(self, slice))) {
+  if (windowed_is_closed(&self->windowed, last_window_of(self, slice))) {
     base->late_rows++;
     return true;
   }
   int64_t step = self->message->slice;
   int64_t window = slice;
-  if (is_closed(self, slice)) {
-    window += floor_to(self->watermark + 1 - slice, step) + step;
+  if (windowed_is_closed(&self->windowed, slice)) {
+    window += floor_to(self->windowed.watermark + 1 - slice, step) + step;
     slice = self->sharing == WINDOW(KIND, CUMULATE) ? window_start(self, slice) + step : slice;
   }
-  timers_add(&self->timers, window, group->key);
+  timers_add(&self->windowed.timers, window, group->key);
   add_row(self, obtain_entry(self, group, slice), row);
-  if (state_is_full(&self->timers.cache)) {
-    timers_save(&self->timers);
+  if (state_is_full(&self->windowed.timers.cache)) {
+    timers_save(&self->windowed.timers);
   }
   return true;
 }
@@ -167,10 +149,10 @@ static void merge_slice(WindowAggregate *self, Cell *cells, StateGroup *group, i
                         bool is_last_use) {
   StateEntry *entry = find_entry(self, group, slice);
   if (entry != NULL) {
-    accumulators_merge(&self->accumulators, cells, entry_cells(entry));
+    accumulators_merge(&self->windowed.accumulators, cells, entry_cells(entry));
     if (is_last_use) {
-      accumulators_release(&self->accumulators, entry_cells(entry));
-      state_remove(&self->base.state, entry);
+      accumulators_release(&self->windowed.accumulators, entry_cells(entry));
+      state_remove(&self->windowed.base.state, entry);
     }
   }
 }
@@ -185,112 +167,53 @@ static void gather_window(WindowAggregate *self, StateGroup *group, int64_t end)
     }
     return;
   }
-  Cell *total = accumulators_open(&self->accumulators, obtain_entry(self, group, first));
+  Cell *total = accumulators_open(&self->windowed.accumulators, obtain_entry(self, group, first));
   if (end != first) {
     merge_slice(self, total, group, end, true);
   }
   merge_slice(self, self->cells, group, first, end == last_window_of(self, end));
 }
 
-static void write_window(WindowAggregate *self, BinaryRow key, int64_t end) {
-  StreamOperator *base = &self->base;
-  RowWriter writer = row_begin(&base->results, &base->output, CHANGE_INSERT);
-  row_put_fields(&writer, &base->keys[0].shape, key);
-  accumulators_put_results(&self->accumulators, self->cells, &writer);
-  for (size_t i = 0; i < self->message->n_properties; i++) {
-    Serac__StreamWindow__Property property = self->message->properties[i];
-    int64_t time = property == WINDOW(PROPERTY, START) ? window_start(self, end)
-                                                       : end - (property != WINDOW(PROPERTY, END));
-    row_put_slot(&writer, (uint64_t)time);
-  }
-  row_end(&writer);
-  stream_add_result(base);
-}
-
-static void close_window(WindowAggregate *self, BinaryRow key, int64_t end) {
-  const Serac__StreamAggregates *aggregates = self->message->aggregates;
-  StateGroup *group = state_group(&self->base.state, key, state_hash(key));
-  accumulators_start(&self->accumulators, self->cells);
+static void close_window(Windowed *windowed, StateGroup *group, int64_t end) {
+  WindowAggregate *self = (WindowAggregate *)windowed;
+  accumulators_start(&windowed->accumulators, self->cells);
   gather_window(self, group, end);
-  bool is_empty = aggregates->has_row_counter && self->cells[aggregates->row_counter].count == 0;
-  if (!is_empty) {
-    write_window(self, key, end);
+  bool has_rows =
+      windowed_add_result(windowed, group->key, self->cells, window_start(self, end), end);
+  if (self->sharing == WINDOW(KIND, HOP) ? has_rows : end < last_window_of(self, end)) {
+    timers_add(&windowed->timers, end + self->message->slice, group->key);
   }
-  if (self->sharing == WINDOW(KIND, HOP) ? !is_empty : end < last_window_of(self, end)) {
-    timers_add(&self->timers, end + self->message->slice, key);
-  }
-  accumulators_release(&self->accumulators, self->cells);
-  state_leave(&self->base.state, group);
-  if (state_is_full(&self->base.state)) {
-    /* The timers stay: the host would not hand back those that this watermark closes. */
-    state_save(&self->base.state);
-    state_forget(&self->base.state);
-  }
-}
-
-static void close_windows(WindowAggregate *self, int64_t latest_end) {
-  int64_t end = 0;
-  while (timers_take(&self->timers, latest_end, &end, &self->due_key)) {
-    close_window(self, (BinaryRow){self->due_key.data, self->due_key.size}, end);
-  }
+  accumulators_release(&windowed->accumulators, self->cells);
 }
 
 static void keyed_advance(StreamOperator *base, int64_t watermark) {
-  WindowAggregate *self = (WindowAggregate *)base;
-  self->watermark = MAX(self->watermark, watermark);
-  close_windows(self, MIN(self->watermark, INT64_MAX - 1) + 1);
+  windowed_advance((Windowed *)base, watermark, close_window);
 }
 
 static void keyed_fire(StreamOperator *base, int64_t end, const BinaryRow *keys, uint32_t count) {
-  WindowAggregate *self = (WindowAggregate *)base;
-  if (end > 2 * FARTHEST_TIME || end < -2 * FARTHEST_TIME) {
-    context_raise(base->context, SERAC_ERROR_BLOCK, "a saved window ends outside all time");
-  }
-  close_windows(self, end - 1);
-  for (uint32_t i = 0; i < count; i++) {
-    timers_remove(&self->timers, end, keys[i]);
-    close_window(self, keys[i], end);
-  }
+  windowed_fire((Windowed *)base, end, keys, count, close_window);
 }
 
 static void keyed_save(StreamOperator *base, bool forget) {
   state_save(&base->state);
-  timers_save(&((WindowAggregate *)base)->timers);
+  timers_save(&((Windowed *)base)->timers);
   if (forget) {
     state_forget(&base->state);
   }
 }
 
-static void adopt(void *owner, StateEntry *entry) {
-  accumulators_adopt(&((WindowAggregate *)owner)->accumulators, entry);
-}
-
-static void encode(void *owner, const StateEntry *entry, Buffer *out) {
-  accumulators_encode(&((WindowAggregate *)owner)->accumulators, entry, out);
-}
-
-static void check_input(const WindowAggregate *self, const Builder *builder) {
+static void check_window(const WindowAggregate *self, const Builder *builder) {
   const Serac__StreamWindow *message = self->message;
-  const Shape *input = &self->base.inputs[0];
+  const Shape *input = &self->windowed.base.inputs[0];
   builder_require(builder,
                   message->slice > 0 && message->size >= message->slice &&
                       message->size <= FARTHEST_TIME / 2 && message->size % message->slice == 0,
                   "a window of whole slices");
   builder_require(builder,
-                  message->time_field < input->count &&
-                      (input->slots[message->time_field] == SLOT_MILLIS ||
-                       input->slots[message->time_field] == SLOT_LONG),
-                  "a time in milliseconds");
-  builder_require(builder, message->aggregates->n_distincts == 0, "no distinct aggregates");
-  builder_require(builder,
                   message->aggregates->has_row_counter || message->kind != WINDOW(KIND, HOP),
                   "a count of a hopping window's rows");
-  for (uint32_t i = 0; i < self->accumulators.count; i++) {
-    const StreamCall *call = self->accumulators.calls[i];
-    builder_require(builder, !call_is_extreme(call) || !call->retracts, "no retracting extremes");
-  }
-  const Shape *saved = &self->accumulators.saved;
-  uint32_t first = self->base.keys[0].shape.count;
+  const Shape *saved = &self->windowed.accumulators.saved;
+  uint32_t first = self->windowed.base.keys[0].shape.count;
   for (uint32_t i = 0; message->phase == WINDOW(PHASE, GLOBAL) && i < saved->count; i++) {
     builder_require(builder, first + i < input->count && input->slots[first + i] == saved->slots[i],
                     "accumulators after the keys");
@@ -298,7 +221,7 @@ static void check_input(const WindowAggregate *self, const Builder *builder) {
 }
 
 static void start_local(WindowAggregate *self) {
-  StreamOperator *base = &self->base;
+  StreamOperator *base = &self->windowed.base;
   base->step = local_step;
   base->save = local_flush;
   base->advance = local_advance;
@@ -307,42 +230,37 @@ static void start_local(WindowAggregate *self) {
   self->earliest_slice = INT64_MAX;
   uint32_t field = 0;
   stream_require_output(base, &field, &base->keys[0].shape);
-  stream_require_output(base, &field, &self->accumulators.saved);
+  stream_require_output(base, &field, &self->windowed.accumulators.saved);
   stream_require_last_longs(base, field, 1);
 }
 
-static void start_keyed(WindowAggregate *self) {
-  StreamOperator *base = &self->base;
+static void start_keyed(Windowed *windowed) {
+  StreamOperator *base = &windowed->base;
   base->step = keyed_step;
   base->save = keyed_save;
   base->advance = keyed_advance;
   base->fire = keyed_fire;
-  base->state.limit_bytes /= 2;
   base->state.loads_singly = true;
-  base->state.codec.adopt = adopt;
-  base->state.codec.encode = encode;
-  timers_start(&self->timers, &base->state, TIMER_STATE);
-  self->watermark = INT64_MIN;
-  self->due_key.context = base->context;
-  uint32_t field = 0;
-  stream_require_output(base, &field, &base->keys[0].shape);
-  accumulators_require_results(&self->accumulators, base, &field);
-  stream_require_last_longs(base, field, self->message->n_properties);
+  windowed_keep_state(windowed);
 }
 
 StreamOperator *stream_window_create(const StreamPlan *plan) {
   const Serac__StreamWindow *message = plan->message->window;
   WindowAggregate *self = stream_operator_create(plan, sizeof *self, 1, 1);
+  Windowed *windowed = &self->windowed;
+  windowed->aggregates = message->aggregates;
+  windowed->time_field = message->time_field;
+  windowed->properties = message->properties;
+  windowed->property_count = message->n_properties;
+  windowed_build(windowed, plan, message->phase != WINDOW(PHASE, GLOBAL));
   self->message = message;
-  self->accumulators = accumulators_build(plan, &self->base, message->aggregates,
-                                          message->phase != WINDOW(PHASE, GLOBAL));
   self->sharing = message->time == WINDOW(TIME, WINDOW_END) ? WINDOW(KIND, TUMBLE) : message->kind;
-  self->cells = CONTEXT_NEW(self->base.context, Cell, self->accumulators.count);
-  check_input(self, plan->builder);
+  self->cells = CONTEXT_NEW(windowed->base.context, Cell, windowed->accumulators.count);
+  check_window(self, plan->builder);
   if (message->phase == WINDOW(PHASE, LOCAL)) {
     start_local(self);
   } else {
-    start_keyed(self);
+    start_keyed(windowed);
   }
-  return &self->base;
+  return &windowed->base;
 }

@@ -77,8 +77,12 @@ bool timers_take(WindowTimers *timers, int64_t latest_end, int64_t *end, Buffer 
   return false;
 }
 
-void timers_save(WindowTimers *timers) {
-  state_save(&timers->cache);
+void timers_clear(WindowTimers *timers) {
   state_forget(&timers->cache);
   timers->ends.size = 0;
+}
+
+void timers_save(WindowTimers *timers) {
+  state_save(&timers->cache);
+  timers_clear(timers);
 }

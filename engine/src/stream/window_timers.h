@@ -24,6 +24,9 @@ void timers_remove(WindowTimers *timers, int64_t end, BinaryRow key);
  * none ends by `latest_end`. */
 bool timers_take(WindowTimers *timers, int64_t latest_end, int64_t *end, Buffer *key);
 
+/* Removes all pairs. */
+void timers_clear(WindowTimers *timers);
+
 /* Moves all pairs to the host. */
 void timers_save(WindowTimers *timers);
 

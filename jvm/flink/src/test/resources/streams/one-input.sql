@@ -98,3 +98,7 @@ SELECT window_end, SUM(n) a FROM TUMBLE(
    FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY g, window_start, window_end, window_time),
   DESCRIPTOR(tm), INTERVAL '1' DAY)
 GROUP BY window_start, window_end;
+
+-- session windows
+SELECT k, window_start, window_end, COUNT(*) a, MAX(t) b, SUM(m) c
+FROM SESSION(TABLE events PARTITION BY k, DESCRIPTOR(ts), INTERVAL '3' HOUR) GROUP BY k, window_start, window_end;

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DistributionMode;
 
 /**
- * Usage: Benchmark TPCH_WAREHOUSE NAMES EVENTS. Prints a table; docs/benchmarks.md has the method.
+ * Usage: Benchmark TPCH_WAREHOUSE NAMES EVENTS RUNS. Prints a table; docs/benchmarks.md has the
+ * method.
  */
 public final class Benchmark {
   private static final Map<String, String> BACKENDS =
@@ -31,7 +32,8 @@ public final class Benchmark {
           workloads(warehouse, Path.of(arguments[0]), Integer.parseInt(arguments[2])).entrySet()) {
         String name = workload.getKey();
         if (arguments[1].isEmpty() || name.matches(arguments[1])) {
-          double[] ratios = compare(name, workload.getValue().call());
+          double[] ratios =
+              compare(name, workload.getValue().call(), Integer.parseInt(arguments[3]));
           if (name.startsWith("nexmark")) {
             nexmark
                 .computeIfAbsent(name.replaceAll("-q.*", ""), group -> new ArrayList<>())
@@ -76,16 +78,15 @@ public final class Benchmark {
   }
 
   /** Prints a row, and returns its two ratios. */
-  private static double[] compare(String name, Workload workload) throws Exception {
-    Object expected = workload.run(false).answer().call();
-    Object actual = workload.run(true).answer().call();
+  private static double[] compare(String name, Workload workload, int runs) throws Exception {
+    Object expected = workload.answer(false);
+    Object actual = workload.answer(true);
     if (!expected.equals(actual)) {
       throw new IllegalStateException(name + ": stock gave " + expected + ", Serac " + actual);
     }
-    int runs = workload.runs();
     double[][] seconds = new double[2][runs];
     double[][] cpu = new double[2][runs];
-    for (int run = -1; run < runs; run++) {
+    for (int run = runs > 1 ? -1 : 0; run < runs; run++) {
       for (int engine = 0; engine < 2; engine++) {
         System.gc();
         long before = cpuNanos();

@@ -27,11 +27,6 @@ record StreamQuery(List<String> tables, String query, String backend, Path check
   private static final LongAdder CHECKSUM = new LongAdder();
   private static final Map<Object, Row> LATEST = new ConcurrentHashMap<>();
 
-  @Override
-  public int runs() {
-    return 3;
-  }
-
   /** The time is from the job's submission to its end. */
   @Override
   public Run run(boolean isSerac) throws Exception {
@@ -41,7 +36,7 @@ record StreamQuery(List<String> tables, String query, String backend, Path check
         .createStatementSet()
         .add(session.sqlQuery(query).insertInto(TableDescriptor.forConnector("blackhole").build()))
         .attachAsDataStream();
-    return new Run(environment.execute().getNetRuntime() / 1e3, () -> digest(isSerac));
+    return new Run(environment.execute().getNetRuntime() / 1e3, () -> answer(isSerac));
   }
 
   private StreamExecutionEnvironment environment() {
@@ -63,8 +58,9 @@ record StreamQuery(List<String> tables, String query, String backend, Path check
     return session;
   }
 
-  /** Runs the query again, for the size and the checksum of the table that its changes leave. */
-  private String digest(boolean isSerac) throws Exception {
+  /** Runs the query for the size and the checksum of the table that its changes leave. */
+  @Override
+  public String answer(boolean isSerac) throws Exception {
     StreamExecutionEnvironment environment = environment();
     StreamTableEnvironment session = session(environment, isSerac);
     session

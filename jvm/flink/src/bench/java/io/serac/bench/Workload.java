@@ -14,9 +14,9 @@ interface Workload {
 
   Run run(boolean isSerac) throws Exception;
 
-  /** How many are timed, after two that are not. */
-  default int runs() {
-    return 5;
+  /** What it computes, by which the engines are compared. */
+  default Object answer(boolean isSerac) throws Exception {
+    return run(isSerac).answer().call();
   }
 
   static double time(Step step) throws Exception {

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -13,6 +14,9 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.OperatorIDPair;
+import org.apache.flink.runtime.jobgraph.JobVertex;
+import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,6 +35,7 @@ class StateTest extends StreamTest {
           "the top few, with ties",
           "hopping windows",
           "cumulating windows",
+          "session windows",
           "left, with a condition",
           "rows with a key of their own",
           "keyed by one side",
@@ -142,6 +147,40 @@ class StateTest extends StreamTest {
         .mapToInt(task -> task.getCurrentExecutionAttempt().getAttemptNumber())
         .min()
         .orElseThrow();
+  }
+
+  /** Otherwise the state of Iceberg's source and committer would not be found. */
+  @Test
+  void operatorsKeepTheirIds() throws Exception {
+    fill(1, 10, 0);
+    List<List<OperatorID>> ids = new ArrayList<>();
+    for (boolean isSerac : List.of(false, true)) {
+      Job job = new Job(isSerac, 2);
+      job.session.executeSql(
+          "CREATE CATALOG lake WITH ('type'='serac', 'catalog-type'='hadoop', 'warehouse'='"
+              + folder
+              + "')");
+      job.session.executeSql(
+          "CREATE TABLE IF NOT EXISTS lake.db.sums (n BIGINT, k INT, PRIMARY KEY (n) NOT ENFORCED)");
+      job.session
+          .createStatementSet()
+          .addInsertSql(
+              "INSERT INTO lake.db.sums SELECT COUNT(*), k FROM events WHERE v + k > 0 GROUP BY k")
+          .attachAsDataStream();
+      List<JobVertex> vertices =
+          job.environment
+              .getStreamGraph()
+              .getJobGraph()
+              .getVerticesSortedTopologicallyFromSources();
+      assertEquals(
+          isSerac, vertices.toString().contains("SeracSinkMaterializer"), vertices.toString());
+      ids.add(
+          vertices.stream()
+              .flatMap(vertex -> vertex.getOperatorIDs().stream())
+              .map(OperatorIDPair::getGeneratedOperatorID)
+              .toList());
+    }
+    assertEquals(ids.get(0), ids.get(1));
   }
 
   @Test

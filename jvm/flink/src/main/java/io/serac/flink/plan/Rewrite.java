@@ -88,9 +88,7 @@ public final class Rewrite {
       Stock stock = new Stock(node);
       if (stock.variant().startsWith("SinkUpsertMaterializer")) {
         attempt(node, () -> KeptRows.materializer(stock));
-      } else if (hasTables
-          && BatchSource.isNative(node)
-          && BatchSource.canYieldBatches(node, Stock.rowType(node))) {
+      } else if (hasTables && BatchSource.isNative(node) && BatchSource.canYieldBatches(node)) {
         batchSources.add(node);
       }
     }

@@ -2,10 +2,12 @@ package io.serac.flink.plan;
 
 import io.serac.flink.runtime.Unsupported;
 import io.serac.flink.stream.Operation;
+import io.serac.flink.stream.SessionOperation;
+import io.serac.flink.stream.SliceOperation;
 import io.serac.flink.stream.StatefulOperation;
-import io.serac.flink.stream.WindowOperation;
 import io.serac.proto.StreamInput;
 import io.serac.proto.StreamOperator;
+import io.serac.proto.StreamSession;
 import io.serac.proto.StreamWindow;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Translates aggregates over the TUMBLE, HOP and CUMULATE table functions. */
+/** Translates aggregates over the TUMBLE, HOP, CUMULATE and SESSION table functions. */
 final class Windows {
   private Windows() {}
 
@@ -52,11 +54,28 @@ final class Windows {
     }
     json.get("namedWindowProperties")
         .forEach(named -> window.addProperties(property(named.at("/property/kind").asText())));
-    return new WindowOperation(
+    if (windowing.at("/window").has("gap")) {
+      return session(stock, window, aggregates.accumulatorType());
+    }
+    return new SliceOperation(
         stock.keyedPlan().setWindow(window),
         aggregates.accumulatorType(),
         stock.output(),
         stock.input(0));
+  }
+
+  private static Operation session(Stock stock, StreamWindow.Builder window, RowType accumulators) {
+    if (window.getTime() != StreamWindow.Time.OF_ROW) {
+      throw new Unsupported("its groups are not its sessions' partitions");
+    }
+    StreamSession.Builder session =
+        StreamSession.newBuilder()
+            .setAggregates(window.getAggregates())
+            .setGap(window.getSize())
+            .setTimeField(window.getTimeField())
+            .addAllProperties(window.getPropertiesList());
+    return new SessionOperation(
+        stock.keyedPlan().setSession(session), accumulators, stock.output(), stock.input(0));
   }
 
   private static long millis(JsonNode duration) {
@@ -80,7 +99,8 @@ final class Windows {
               .setKind(StreamWindow.Kind.CUMULATE)
               .setSize(millis(json.get("maxSize")))
               .setSlice(millis(json.get("step")));
-      default -> throw new Unsupported("the engine has no session windows");
+      case "SessionWindow" -> window.setSize(millis(json.get("gap")));
+      default -> throw new Unsupported("the engine has no such windows");
     }
     if (json.hasNonNull("offset") && millis(json.get("offset")) != 0) {
       throw new Unsupported("its windows have an offset");

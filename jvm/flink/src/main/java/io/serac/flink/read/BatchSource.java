@@ -1,6 +1,7 @@
 package io.serac.flink.read;
 
 import io.serac.flink.runtime.Internals;
+import io.serac.flink.runtime.Unsupported;
 import io.serac.flink.stream.Batch;
 import io.serac.flink.stream.BatchSender;
 import io.serac.flink.stream.Slot;
@@ -17,6 +18,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.groups.OperatorMetricGroup;
 import org.apache.flink.streaming.api.transformations.SourceTransformation;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -35,15 +37,22 @@ public record BatchSource(IcebergSource<Object> stock, SerializableRecordEmitter
 
   /** Whether the engine reads a source, in batches or not. */
   public static boolean isNative(Transformation<?> node) {
-    return node instanceof SourceTransformation<?, ?, ?> scan
-        && scan.getSource() instanceof IcebergSource<?> source
-        && Internals.get(source, READER) instanceof NativeReaderFunction;
+    try {
+      return node instanceof SourceTransformation<?, ?, ?> scan
+          && scan.getSource() instanceof IcebergSource<?> source
+          && Internals.get(source, READER) instanceof NativeReaderFunction
+          && Internals.get(source, EMITTER) != null;
+    } catch (Unsupported e) {
+      return false; // as was said when the source was made
+    }
   }
 
   /** Whether a native source's columns are flat, and have the types that the planner expects. */
-  public static boolean canYieldBatches(Transformation<?> node, RowType type) {
+  public static boolean canYieldBatches(Transformation<?> node) {
     List<NestedField> columns = readerOf(node).schema().columns();
-    return columns.size() == type.getFieldCount()
+    return node.getOutputType() instanceof InternalTypeInfo<?> rows
+        && rows.toLogicalType() instanceof RowType type
+        && columns.size() == type.getFieldCount()
         && IntStream.range(0, columns.size())
             .allMatch(i -> matches(columns.get(i).type(), type.getTypeAt(i)));
   }

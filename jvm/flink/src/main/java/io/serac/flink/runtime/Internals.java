@@ -2,7 +2,11 @@ package io.serac.flink.runtime;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.iceberg.IcebergBuild;
+import org.apache.iceberg.flink.sink.RowDataTaskWriterFactory;
 
 /**
  * All reflection into Iceberg and Flink. Iceberg's builders make each job's topology, so operator
@@ -11,6 +15,28 @@ import org.apache.iceberg.IcebergBuild;
  */
 public final class Internals {
   private static final String VERSION = "1.12.";
+
+  /** The fields that only tasks reach, by Iceberg's class. The client reaches the others itself. */
+  private static final Map<String, List<String>> TASK_FIELDS =
+      Map.of(
+          "IcebergFilesCommitter", List.of("maxCommittedCheckpointId"),
+          "IcebergWriteAggregator", List.of("lastCheckpointId"),
+          "IcebergSinkWriter", List.of("taskWriterFactory", "subTaskId", "attemptId", "writer"),
+          "dynamic.DynamicWriteResultAggregator", List.of("lastCheckpointId"),
+          "dynamic.DynamicWriter", List.of("taskWriterFactories"),
+          "FlinkFileWriterFactory", List.of("table", "writerProperties"),
+          "RowDataTaskWriterFactory",
+              List.of(
+                  "tableSupplier",
+                  "flinkSchema",
+                  "schema",
+                  "spec",
+                  "format",
+                  "targetFileSizeBytes",
+                  "equalityFieldIds",
+                  "upsert",
+                  "fileWriterFactory",
+                  "outputFileFactory"));
 
   private Internals() {}
 
@@ -56,7 +82,32 @@ public final class Internals {
     throw new NoSuchFieldException(kind.getName() + "." + name);
   }
 
-  public static void requireKnownVersion() {
+  /** Lets the client fall back, where a sink's tasks could only fail. */
+  public static void requireKnownSinks() {
+    requireKnownVersion();
+    try {
+      for (var fields : TASK_FIELDS.entrySet()) {
+        Class<?> kind =
+            Class.forName(
+                "org.apache.iceberg.flink.sink." + fields.getKey(),
+                false,
+                RowDataTaskWriterFactory.class.getClassLoader());
+        for (String name : fields.getValue()) {
+          field(kind, name);
+        }
+      }
+      RowDataTaskWriterFactory.class.getDeclaredMethod("refreshTable");
+      StreamTask.class.getDeclaredMethod("areCheckpointsWithFinishedTasksEnabled");
+    } catch (ReflectiveOperationException e) {
+      throw unexpected(e);
+    }
+  }
+
+  private static Unsupported unexpected(ReflectiveOperationException cause) {
+    return new Unsupported("this build of Iceberg or Flink is not as expected: " + cause);
+  }
+
+  private static void requireKnownVersion() {
     String version = IcebergBuild.version();
     if (!version.startsWith(VERSION)) {
       throw new Unsupported("Serac needs Iceberg " + VERSION + "x, and this is " + version);
@@ -71,7 +122,7 @@ public final class Internals {
     try {
       return access.run();
     } catch (ReflectiveOperationException e) {
-      throw new Unsupported("this build of Iceberg or Flink is not as expected: " + e);
+      throw unexpected(e);
     }
   }
 }

@@ -40,7 +40,7 @@ public class StatefulOperation extends EngineOperation {
   private long ttlMillis;
   private boolean keepsTimestamps;
   private MemoryShare memory;
-  transient Backend backend;
+  private transient Backend backend;
   private transient Runs[] waiting; // by input
   private transient RowDataSerializer[] serializers;
   private transient StreamRecord<?> stamp; // has the timestamp of the rows at hand
@@ -92,9 +92,7 @@ public class StatefulOperation extends EngineOperation {
       if (stock.getKeyedStateBackend() instanceof BatchExecutionKeyedStateBackend) {
         throw new Unsupported("its state lasts for one key at a time");
       }
-      for (StockState state : states) {
-        backend.add(state.open(backend));
-      }
+      openStates(backend);
     } catch (Unsupported e) {
       report(e.getMessage());
       return;
@@ -105,6 +103,13 @@ public class StatefulOperation extends EngineOperation {
         plan ->
             plan.setCacheBytes(cacheBytes).setIsRestored(isRestored).setHasTtl(ttlMillis > 0))) {
       stock.getMetricGroup().gauge("seracBytes", () -> heldBytes);
+    }
+  }
+
+  /** Numbers the states as the engine does. */
+  void openStates(Backend opened) throws Exception {
+    for (StockState state : states) {
+      opened.add(state.open(opened));
     }
   }
 

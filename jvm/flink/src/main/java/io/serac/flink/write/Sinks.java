@@ -33,7 +33,7 @@ public final class Sinks {
     SinkTransformation<T, ?> node = (SinkTransformation<T, ?>) stock.getTransformation();
     Sink<T> sink = node.getSink();
     try {
-      Internals.requireKnownVersion();
+      Internals.requireKnownSinks();
       if (sink instanceof IcebergSink) {
         return replace(node, Writers.ofOneTable(sink, settings));
       }
