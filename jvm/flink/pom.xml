@@ -91,7 +91,7 @@
       <version>${slf4j.version}</version>
       <scope>provided</scope>
     </dependency>
-    <!-- Only to compile the hook: a cluster hides these behind the planner's own class loader. -->
+    <!-- These three only compile the hook: a cluster hides them behind the planner's own class loader. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-planner_2.12</artifactId>
@@ -110,6 +110,13 @@
       <version>2.12.20</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- A cluster has this too. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-statebackend-rocksdb</artifactId>
