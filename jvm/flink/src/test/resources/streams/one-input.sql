@@ -71,12 +71,24 @@ SELECT k, id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY d, g) n 
 -- the top of all
 SELECT id, m FROM plain ORDER BY m DESC, t LIMIT 20;
 
+-- some of all
+SELECT id, t FROM plain LIMIT 7 OFFSET 3;
+
+-- the top of growing counts
+SELECT g, n FROM (
+  SELECT g, n, ROW_NUMBER() OVER (PARTITION BY g ORDER BY n DESC) p FROM (SELECT g, k, COUNT(*) n FROM plain GROUP BY g, k))
+WHERE p = 1;
+
 -- tumbling windows
 SELECT g, window_start, window_end, COUNT(*) a, SUM(w) b, AVG(m) c, MAX(t) e, MIN(d) FILTER (WHERE f) h
 FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '4' HOUR) GROUP BY g, window_start, window_end;
 
 -- windows without aggregates
 SELECT k, window_end FROM TUMBLE(TABLE events, DESCRIPTOR(ts), INTERVAL '10' HOUR) GROUP BY k, window_start, window_end;
+
+-- windows of retracted rows
+SELECT g, window_end, COUNT(v) a, SUM(m) b FROM TUMBLE(TABLE timed_changes, DESCRIPTOR(ts), INTERVAL '2' DAY)
+GROUP BY g, window_start, window_end;
 
 -- hopping windows
 SELECT k, window_start, SUM(v) a, MAX(t) b

@@ -184,6 +184,10 @@ abstract class StreamTest extends WarehouseTest {
           configuration.containsKey("scripted") ? scripted + "'events'" : iceberg);
       table("plain", "", iceberg + ", 'catalog-table'='events'");
       table("changes", "", scripted + "'changes', 'changes'='retract'");
+      table(
+          "timed_changes",
+          ", WATERMARK FOR ts AS ts - INTERVAL '90' DAY",
+          scripted + "'changes', 'changes'='retract'");
       table("others", "", scripted + "'others', 'changes'='retract'");
       table(
           "upserts", ", PRIMARY KEY (id) NOT ENFORCED", scripted + "'upserts', 'changes'='upsert'");

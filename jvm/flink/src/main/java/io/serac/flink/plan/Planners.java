@@ -5,7 +5,9 @@ import io.serac.flink.runtime.Unsupported;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.runtime.util.EnvironmentInformation;
@@ -16,21 +18,7 @@ public final class Planners {
   private static final String PLANNER_PACKAGE = "org.apache.flink.table.planner.";
   private static final String HOOK_PACKAGE = "io.serac.flink.hook.";
   private static final List<String> VERSIONS = List.of("2.1.", "2.2.");
-
-  private static final ClassValue<Consumer<TableConfig>> HOOKS =
-      new ClassValue<>() {
-        @Override
-        @SuppressWarnings("unchecked")
-        protected Consumer<TableConfig> computeValue(Class<?> planner) {
-          try {
-            Class<?> hook =
-                new HookLoader(planner.getClassLoader()).loadClass(HOOK_PACKAGE + "PlannerHook");
-            return (Consumer<TableConfig>) hook.getConstructor().newInstance();
-          } catch (ReflectiveOperationException e) {
-            throw new Unsupported("its planner is not as expected: " + e);
-          }
-        }
-      };
+  private static final Map<ClassLoader, Consumer<TableConfig>> HOOKS = new ConcurrentHashMap<>();
 
   private Planners() {}
 
@@ -47,25 +35,31 @@ public final class Planners {
       if (VERSIONS.stream().noneMatch(version::startsWith)) {
         throw new Unsupported("Serac needs Flink 2.1 or 2.2, and this is " + version);
       }
-      callingPlanner().ifPresent(planner -> HOOKS.get(planner).accept(config));
-    } catch (Unsupported | LinkageError | ClassNotFoundException e) {
+      callingPlanner()
+          .ifPresent(planner -> HOOKS.computeIfAbsent(planner, Planners::loadHook).accept(config));
+    } catch (Unsupported | LinkageError e) {
       settings.withStrict(false).leaveToFlink("every operator", e.toString());
     }
   }
 
-  /** Always the same class of a planner, so that each has one hook. */
-  private static Optional<Class<?>> callingPlanner() throws ClassNotFoundException {
-    Optional<ClassLoader> loader =
-        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-            .walk(
-                frames ->
-                    frames
-                        .filter(frame -> frame.getClassName().startsWith(PLANNER_PACKAGE))
-                        .findFirst())
-            .map(frame -> frame.getDeclaringClass().getClassLoader());
-    return loader.isEmpty()
-        ? Optional.empty()
-        : Optional.of(loader.get().loadClass(PLANNER_PACKAGE + "delegation.PlannerBase"));
+  private static Optional<ClassLoader> callingPlanner() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames ->
+                frames
+                    .filter(frame -> frame.getClassName().startsWith(PLANNER_PACKAGE))
+                    .findFirst())
+        .map(frame -> frame.getDeclaringClass().getClassLoader());
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Consumer<TableConfig> loadHook(ClassLoader planner) {
+    try {
+      Class<?> hook = new HookLoader(planner).loadClass(HOOK_PACKAGE + "PlannerHook");
+      return (Consumer<TableConfig>) hook.getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new Unsupported("its planner is not as expected: " + e);
+    }
   }
 
   /** Defines the hook's classes anew, where they see both the planner and the rest of Serac. */

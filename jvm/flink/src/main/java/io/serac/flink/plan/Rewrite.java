@@ -111,10 +111,10 @@ public final class Rewrite {
         && graph.outOf(node).stream().allMatch(this::takesBatches);
   }
 
-  /** Under unaligned checkpoints, a hash edge must stay one that barriers can overtake. */
+  /** An unaligned checkpoint holds the records in flight, which rescaling and stock must read. */
   private boolean takesBatches(Graph.Edge edge) {
     return operations.containsKey(edge.reader())
-        && (!edge.hashes() || !isUnaligned && isKeyedBy(edge));
+        && (isUnaligned ? edge.through().isEmpty() : !edge.hashes() || isKeyedBy(edge));
   }
 
   private static boolean isKeyedBy(Graph.Edge edge) {
