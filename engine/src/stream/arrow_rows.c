@@ -70,6 +70,7 @@ ALWAYS_INLINE uint64_t slot_of(Slot slot, const struct ArrowArray *column, size_
                                uint8_t *row, size_t *used) {
   const uint8_t *values = column->buffers[1];
   size_t offset = *used;
+  uint64_t location = offset * (1ULL << 32);
   switch (slot) {
   case SLOT_BOOLEAN:
     return bit_at(values, index);
@@ -82,13 +83,13 @@ ALWAYS_INLINE uint64_t slot_of(Slot slot, const struct ArrowArray *column, size_
     return (uint64_t)(((const int64_t *)values)[index] / MICROS_PER_MILLI);
   case SLOT_WIDE_DECIMAL:
     *used += sizeof(Int128);
-    return offset << 32 | wide_decimal_write(((const Int128 *)values)[index], row + offset);
+    return location | wide_decimal_write(((const Int128 *)values)[index], row + offset);
   case SLOT_NANOS: {
     int64_t micros = ((const int64_t *)values)[index];
     int64_t rest = micros % MICROS_PER_MILLI;
     memcpy(row + offset, &(int64_t){micros / MICROS_PER_MILLI - (rest < 0)}, SLOT_BYTES);
     *used += SLOT_BYTES;
-    return offset << 32 | (uint64_t)(rest < 0 ? rest + MICROS_PER_MILLI : rest) * 1000;
+    return location | (uint64_t)(rest < 0 ? rest + MICROS_PER_MILLI : rest) * 1000;
   }
   case SLOT_TEXT: {
     SeracBytes text = text_at(column, index);
@@ -97,7 +98,7 @@ ALWAYS_INLINE uint64_t slot_of(Slot slot, const struct ArrowArray *column, size_
     }
     memcpy(row + offset, text.data, text.size);
     *used += round_up(text.size, SLOT_BYTES);
-    return offset << 32 | text.size;
+    return location | text.size;
   }
   default:
     return load64(values + sizeof(int64_t) * index);

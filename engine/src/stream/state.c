@@ -309,7 +309,7 @@ void state_save(StateCache *cache) {
     __builtin_prefetch(dirty[MIN(i + SAVE_LOOKAHEAD, count - 1)]);
     StateEntry *entry = dirty[i];
     StateGroup *group = entry->group;
-    write_change(cache, entry, group == latest && cache->changes.size > 0);
+    write_change(cache, entry, i > 0 && group == latest && cache->changes.size > 0);
     latest = group;
     entry->dirty_place = 0;
     entry->may_be_stored = true;

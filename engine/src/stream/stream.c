@@ -37,7 +37,9 @@ static StreamOperator *create(const StreamPlan *plan) {
 
 static void build(void *argument) {
   SeracStream *stream = argument;
-  builder_require(&stream->run.builder, stream->message != NULL, "a StreamOperator message");
+  if (stream->message == NULL) {
+    context_raise(stream->run.execution.context, SERAC_ERROR_PLAN, "malformed plan of an operator");
+  }
   stream->input.context = stream->run.execution.context;
   stream->root = create(&(StreamPlan){&stream->run.builder, stream->message, stream->host});
 }
