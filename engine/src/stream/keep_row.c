@@ -18,7 +18,8 @@ static bool replaces(const KeepRow *self, BinaryRow row, BinaryRow kept) {
   case RULE(GREATEST):
     return row_order_compare(&self->order, row, kept) >= 0;
   default:
-    return self->base.message->has_ttl || !bytes_equal(row, kept);
+    return self->base.message->has_ttl || !rows_have_same_fields(row, kept) ||
+           (row_change(row) != CHANGE_INSERT && !self->message->skips_same_updates);
   }
 }
 

@@ -15,6 +15,7 @@ import io.serac.proto.StreamTopN;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -88,11 +89,14 @@ final class KeptRows {
     if (json.hasNonNull("filterCondition")) {
       throw new Unsupported("it has a filter");
     }
+    boolean isFlink22 = EnvironmentInformation.getVersion().startsWith("2.2.");
     return keepOne(
         stock,
         json,
         DEDUPLICATION_STATE,
-        StreamKeepRow.newBuilder().setRule(StreamKeepRow.Rule.CHANGELOG));
+        StreamKeepRow.newBuilder()
+            .setRule(StreamKeepRow.Rule.CHANGELOG)
+            .setSkipsSameUpdates(isFlink22));
   }
 
   static Operation rank(Stock stock, JsonNode json) {
