@@ -1,6 +1,7 @@
 package io.serac.spark
 
 import org.apache.spark.scheduler.{SparkListenerJobStart, SparkListenerTaskEnd}
+import org.apache.spark.shuffle.serac.Drivers
 import org.apache.spark.sql.serac.Events
 import org.junit.jupiter.api.{Test, TestInstance}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertTrue}
@@ -83,6 +84,16 @@ class ShortQueriesTest {
     val scans = Checks.nativeLikeStock(spark, sql, Planner).named("SeracScan")
     assertEquals(39, scans.map(_.metrics("prunedFiles").value).sum)
   }
+
+  @Test
+  def aShuffleThatWasCleanedUpRunsAgain(): Unit =
+    TestSession.withSettings(spark, TestSession.Strict + Planner) {
+      val query = spark.sql(Star)
+      val first = query.collect().toSeq
+      Drivers.cleanUpShuffles(spark.sparkContext)
+      assertEquals(3, first.size)
+      assertEquals(first, query.collect().toSeq)
+    }
 
   @Test
   def theDriverRunsNoUdfAndLeavesErrorsAndLargeResultsToAJob(): Unit = {

@@ -6,7 +6,7 @@ import scala.collection.mutable
 import scala.util.Using
 import scala.util.control.NonFatal
 
-import org.apache.spark.{SparkEnv, TaskContext}
+import org.apache.spark.{MapOutputTrackerMaster, ShuffleDependency, SparkEnv, TaskContext}
 import org.apache.spark.internal.Logging
 import org.apache.spark.io.CompressionCodec
 import org.apache.spark.rdd.RDD
@@ -26,7 +26,18 @@ object ResultChunks extends Logging {
   }
 
   /** Computes the chunks on this thread. After any failure a job must run, to recover or report. */
-  def onDriver(chunks: RDD[Array[Byte]]): Option[Iterator[Array[Byte]]] = {
+  def onDriver(chunks: RDD[Array[Byte]]): Option[Iterator[Array[Byte]]] =
+    if (hasInput(chunks)) computed(chunks).filter(_ => hasInput(chunks)) else None
+
+  /** A shuffle that Spark has cleaned up reads as empty on the driver. Only a job runs it again. */
+  private def hasInput(rdd: RDD[_]): Boolean = rdd.dependencies.forall {
+    case shuffle: ShuffleDependency[_, _, _] =>
+      val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
+      tracker.getNumAvailableOutputs(shuffle.shuffleId) == shuffle.rdd.getNumPartitions
+    case narrow => hasInput(narrow.rdd)
+  }
+
+  private def computed(chunks: RDD[Array[Byte]]): Option[Iterator[Array[Byte]]] = {
     val task = TaskContext.empty()
     try {
       val source = chunks.partitions.iterator.flatMap(chunks.iterator(_, task))

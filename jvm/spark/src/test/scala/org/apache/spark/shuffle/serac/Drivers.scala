@@ -23,6 +23,11 @@ object Drivers {
     }
   }
 
+  /** As Spark may once a query has ended. */
+  def cleanUpShuffles(context: SparkContext): Unit =
+    context.env.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster].shuffleStatuses.keys.toList
+      .foreach(context.cleaner.get.doCleanupShuffle(_, blocking = true))
+
   /** What each map task of a shuffle last reported as the checksum of its rows. */
   def checksums(context: SparkContext, shuffle: Int): Seq[Long] =
     context.env.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
