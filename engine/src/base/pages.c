@@ -111,6 +111,11 @@ static void *grow_block(uint8_t *block, size_t old_footprint, size_t footprint) 
   return grown;
 }
 
+static void free_mapping(uint8_t *mapping, size_t footprint) {
+  mapped_bytes -= footprint;
+  spare_pages_give(mapping, footprint);
+}
+
 void *pages_allocate(size_t footprint, bool zeroed) {
   if (pages_is_mapped(footprint)) {
     return map_block(footprint, zeroed);
@@ -127,7 +132,7 @@ void *pages_resize(void *memory, size_t old_footprint, size_t footprint) {
       return grow_block(memory, old_footprint, footprint);
     }
     if (footprint < old_footprint) {
-      pages_free((uint8_t *)memory + footprint, old_footprint - footprint);
+      free_mapping((uint8_t *)memory + footprint, old_footprint - footprint);
     }
     return memory;
   }
@@ -141,8 +146,7 @@ void *pages_resize(void *memory, size_t old_footprint, size_t footprint) {
 
 void pages_free(void *memory, size_t footprint) {
   if (pages_is_mapped(footprint)) {
-    mapped_bytes -= footprint;
-    spare_pages_give(memory, footprint);
+    free_mapping(memory, footprint);
   } else {
     free(memory);
   }

@@ -53,7 +53,7 @@ static bool partial_limit_step(Operator *base, Batch *batch) {
     *batch = *rows;
     return true;
   }
-  if (self->input->finished) {
+  if (self->limited == NULL || self->input->finished) {
     return false;
   }
   if (self->limited->metrics->rows * 100 > self->part->metrics->rows * MOST_KEPT_PERCENT) {

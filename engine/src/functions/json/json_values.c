@@ -47,6 +47,13 @@ static uint32_t read_escaped_character(Reader *reader, JsonDocument *document) {
   return FIRST_SUPPLEMENTARY + ((unit - HIGH_SURROGATES) << SURROGATE_BITS | low);
 }
 
+/* What follows the source's end may be the destination. */
+ALWAYS_INLINE void copy_run(uint8_t *destination, const uint8_t *source) {
+  uint8_t run[MASK_BYTES];
+  memcpy(run, source, sizeof run);
+  memcpy(destination, run, sizeof run);
+}
+
 /* Copies the run before each escape as 64 bytes, so only the end of a mask is mispredicted. */
 ALWAYS_INLINE uint8_t *unescape(Reader reader, uint8_t *next, JsonDocument *document,
                                 ByteMasks masks) {
@@ -56,7 +63,7 @@ ALWAYS_INLINE uint8_t *unescape(Reader reader, uint8_t *next, JsonDocument *docu
     uint64_t escapes = masks.equal(block, '\\') & mask_of_first(size);
     while (escapes != 0) {
       const uint8_t *escape = block + __builtin_ctzll(escapes);
-      memcpy(next, reader.next, MASK_BYTES);
+      copy_run(next, reader.next);
       next += escape - reader.next;
       if (LIKELY(escape[1] == '"')) {
         *next++ = '"';
@@ -70,7 +77,7 @@ ALWAYS_INLINE uint8_t *unescape(Reader reader, uint8_t *next, JsonDocument *docu
       }
     }
     if (reader.next < block + size) {
-      memcpy(next, reader.next, MASK_BYTES);
+      copy_run(next, reader.next);
       next += block + size - reader.next;
       reader.next = block + size;
     }
