@@ -15,17 +15,11 @@ typedef struct {
   SeracShared *shared;
 } Handle;
 
-static const SeracError NO_MEMORY = {.kind = SERAC_ERROR_MEMORY, .message = "out of memory"};
-
 JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *machine, __attribute__((unused)) void *reserved) {
   JNIEnv *env = NULL;
   bool loaded = (*machine)->GetEnv(machine, (void **)&env, JNI_VERSION_1_8) == JNI_OK && //
                 java_host_load(env);
   return loaded ? JNI_VERSION_1_8 : JNI_ERR;
-}
-
-static void *from_handle(jlong handle) {
-  return (void *)(intptr_t)handle; // NOLINT(performance-no-int-to-ptr)
 }
 
 static jobjectArray java_operands(JNIEnv *env, const SeracError *error) {
@@ -63,13 +57,12 @@ void java_throw(JNIEnv *env, const SeracError *error) {
 static void *allocate(JNIEnv *env, size_t count, size_t size) {
   void *memory = calloc(count + 1, size);
   if (memory == NULL) {
-    java_throw(env, &NO_MEMORY);
+    java_throw(env, &JAVA_NO_MEMORY);
   }
   return memory;
 }
 
-/* A copy for the caller to free, with a zero after it. The data is NULL if that threw. */
-static SeracBytes copy_bytes(JNIEnv *env, jbyteArray array) {
+SeracBytes java_copy_bytes(JNIEnv *env, jbyteArray array) {
   jsize size = (*env)->GetArrayLength(env, array);
   jbyte *copy = allocate(env, (size_t)size, 1);
   if (copy != NULL) {
@@ -87,7 +80,7 @@ static Handle *handle_create(JNIEnv *env, jobject host) {
 }
 
 static Handle *handle_enter(JNIEnv *env, jlong address) {
-  Handle *handle = from_handle(address);
+  Handle *handle = java_pointer(address);
   handle->host.env = env;
   return handle;
 }
@@ -110,8 +103,8 @@ static jlong handle_finish(Handle *handle, const SeracError *error) {
 }
 
 JNIEXPORT jlong ENGINE(parsePlan)(ENGINE_PARAMETERS, jbyteArray message) {
-  SeracBytes bytes = copy_bytes(env, message);
-  SeracError error = NO_MEMORY;
+  SeracBytes bytes = java_copy_bytes(env, message);
+  SeracError error = JAVA_NO_MEMORY;
   SeracPlan *plan = bytes.data == NULL ? NULL : serac_plan_parse(bytes, &error);
   free((void *)bytes.data);
   if (plan == NULL) {
@@ -122,13 +115,13 @@ JNIEXPORT jlong ENGINE(parsePlan)(ENGINE_PARAMETERS, jbyteArray message) {
 
 JNIEXPORT void ENGINE(checkPlan)(ENGINE_PARAMETERS, jlong plan) {
   SeracError error;
-  if (!serac_plan_check(from_handle(plan), &error)) {
+  if (!serac_plan_check(java_pointer(plan), &error)) {
     java_throw(env, &error);
   }
 }
 
 JNIEXPORT void ENGINE(freePlan)(__attribute__((unused)) ENGINE_PARAMETERS, jlong plan) {
-  serac_plan_free(from_handle(plan));
+  serac_plan_free(java_pointer(plan));
 }
 
 JNIEXPORT void ENGINE(keepSpareMemory)(__attribute__((unused)) ENGINE_PARAMETERS, jlong bytes) {
@@ -144,8 +137,8 @@ JNIEXPORT jlong ENGINE(buildShared)(ENGINE_PARAMETERS, jbyteArray message, jobje
   if (handle == NULL) {
     return 0;
   }
-  SeracBytes bytes = copy_bytes(env, message);
-  SeracError error = NO_MEMORY;
+  SeracBytes bytes = java_copy_bytes(env, message);
+  SeracError error = JAVA_NO_MEMORY;
   if (bytes.data != NULL) {
     handle->shared = serac_shared_open(bytes, &handle->host.callbacks, &error);
   }
@@ -161,14 +154,14 @@ JNIEXPORT jlong ENGINE(openTask)(ENGINE_PARAMETERS, jlong plan, jobject host, jl
   }
   jsize count = (*env)->GetArrayLength(env, shared);
   const SeracShared **objects = allocate(env, (size_t)count, sizeof(const SeracShared *));
-  SeracError error = NO_MEMORY;
+  SeracError error = JAVA_NO_MEMORY;
   if (objects != NULL) {
     for (jsize i = 0; i < count; i++) {
       jlong address = 0;
       (*env)->GetLongArrayRegion(env, shared, i, 1, &address);
-      objects[i] = address == 0 ? NULL : ((const Handle *)from_handle(address))->shared;
+      objects[i] = address == 0 ? NULL : ((const Handle *)java_pointer(address))->shared;
     }
-    handle->task = serac_task_open(from_handle(plan), &handle->host.callbacks, objects,
+    handle->task = serac_task_open(java_pointer(plan), &handle->host.callbacks, objects,
                                    (uint32_t)count, &error);
   }
   free(objects);
@@ -194,7 +187,7 @@ JNIEXPORT jbyteArray ENGINE(nextRows)(ENGINE_PARAMETERS, jlong task) {
 }
 
 JNIEXPORT jbyteArray ENGINE(copy)(ENGINE_PARAMETERS, jlong address, jint size) {
-  return java_bytes(env, (SeracBytes){from_handle(address), (size_t)size});
+  return java_bytes(env, (SeracBytes){java_pointer(address), (size_t)size});
 }
 
 JNIEXPORT jbyteArray ENGINE(nextBlock)(ENGINE_PARAMETERS, jlong task, jintArray partition) {
@@ -213,9 +206,9 @@ JNIEXPORT jbyteArray ENGINE(nextBlock)(ENGINE_PARAMETERS, jlong task, jintArray 
 JNIEXPORT void ENGINE(writeBlocks)(ENGINE_PARAMETERS, jlong task, jbyteArray path,
                                    jlongArray sizes) {
   jsize count = (*env)->GetArrayLength(env, sizes);
-  char *name = (char *)copy_bytes(env, path).data;
+  char *name = (char *)java_copy_bytes(env, path).data;
   int64_t *written = name == NULL ? NULL : allocate(env, (size_t)count, sizeof *written);
-  SeracError error = NO_MEMORY;
+  SeracError error = JAVA_NO_MEMORY;
   if (written == NULL ||
       !serac_task_write_blocks(handle_enter(env, task)->task, name, written, &error)) {
     java_throw(env, &error);
@@ -272,7 +265,7 @@ JNIEXPORT jstring ENGINE(gpuDecompression)(ENGINE_PARAMETERS) {
 }
 
 JNIEXPORT void ENGINE(cancel)(__attribute__((unused)) ENGINE_PARAMETERS, jlong task) {
-  serac_task_cancel(((const Handle *)from_handle(task))->task);
+  serac_task_cancel(((const Handle *)java_pointer(task))->task);
 }
 
 JNIEXPORT void ENGINE(close)(ENGINE_PARAMETERS, jlong handle) {

@@ -26,6 +26,15 @@ void java_host_release(JavaHost *host);
 /* A copy of some bytes, or NULL with an exception pending. */
 jbyteArray java_bytes(JNIEnv *env, SeracBytes bytes);
 
+/* A copy for the caller to free, with a zero after it. The data is NULL if that threw. */
+SeracBytes java_copy_bytes(JNIEnv *env, jbyteArray array);
+
+static inline void *java_pointer(jlong address) {
+  return (void *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
+static const SeracError JAVA_NO_MEMORY = {.kind = SERAC_ERROR_MEMORY, .message = "out of memory"};
+
 /* Throws an EngineException, unless the host's own exception is already on its way. */
 void java_throw(JNIEnv *env, const SeracError *error);
 

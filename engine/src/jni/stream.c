@@ -20,12 +20,6 @@ typedef struct {
   uint8_t *loaded; /* the latest reply to `load` */
 } Handle;
 
-static const SeracError NO_MEMORY = {.kind = SERAC_ERROR_MEMORY, .message = "out of memory"};
-
-static void *from_address(jlong address) {
-  return (void *)(intptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
-
 static bool pass_bytes(Handle *handle, jmethodID method, SeracBytes bytes, jint count) {
   JNIEnv *env = handle->env;
   jbyteArray array = java_bytes(env, bytes);
@@ -48,18 +42,6 @@ static bool store(void *state, SeracBytes changes) {
   return pass_bytes(state, ((Handle *)state)->store, changes, 0);
 }
 
-/* A copy for the caller to free. Its data is NULL if that threw. */
-static SeracBytes copy_array(JNIEnv *env, jbyteArray array) {
-  jsize size = (*env)->GetArrayLength(env, array);
-  jbyte *copy = malloc((size_t)size + 1);
-  if (copy == NULL) {
-    java_throw(env, &NO_MEMORY);
-  } else {
-    (*env)->GetByteArrayRegion(env, array, 0, size, copy);
-  }
-  return (SeracBytes){(const uint8_t *)copy, (size_t)size};
-}
-
 static bool load(void *state, uint32_t which, SeracBytes key, SeracBytes subkey, size_t most_bytes,
                  SeracBytes *entries) {
   Handle *handle = state;
@@ -71,7 +53,7 @@ static bool load(void *state, uint32_t which, SeracBytes key, SeracBytes subkey,
                          ? NULL
                          : (*env)->CallObjectMethod(env, handle->host, handle->load, (jint)which,
                                                     java_key, java_subkey, most);
-  *entries = reply == NULL ? (SeracBytes){0} : copy_array(env, reply);
+  *entries = reply == NULL ? (SeracBytes){0} : java_copy_bytes(env, reply);
   free(handle->loaded);
   handle->loaded = (uint8_t *)entries->data;
   (*env)->DeleteLocalRef(env, reply);
@@ -92,10 +74,10 @@ static bool find_methods(JNIEnv *env, Handle *handle) {
 
 JNIEXPORT jlong STREAM(open)(STREAM_PARAMETERS, jbyteArray message) {
   Handle *handle = calloc(1, sizeof *handle);
-  SeracError error = NO_MEMORY;
+  SeracError error = JAVA_NO_MEMORY;
   if (handle != NULL && find_methods(env, handle)) {
     handle->callbacks = (SeracStreamHost){handle, emit, defer, load, store};
-    SeracBytes bytes = copy_array(env, message);
+    SeracBytes bytes = java_copy_bytes(env, message);
     handle->stream =
         bytes.data == NULL ? NULL : serac_stream_open(bytes, &handle->callbacks, &error);
     free((void *)bytes.data);
@@ -109,7 +91,7 @@ JNIEXPORT jlong STREAM(open)(STREAM_PARAMETERS, jbyteArray message) {
 }
 
 static SeracStream *enter(JNIEnv *env, jlong address, jobject host) {
-  Handle *handle = from_address(address);
+  Handle *handle = java_pointer(address);
   handle->env = env;
   handle->host = host;
   return handle->stream;
@@ -169,7 +151,7 @@ JNIEXPORT jlong STREAM(heldBytes)(STREAM_PARAMETERS, jlong address) {
 }
 
 JNIEXPORT void STREAM(close)(__attribute__((unused)) STREAM_PARAMETERS, jlong address) {
-  Handle *handle = from_address(address);
+  Handle *handle = java_pointer(address);
   serac_stream_close(handle->stream);
   free(handle->loaded);
   free(handle);
@@ -203,7 +185,7 @@ JNIEXPORT jbyteArray STREAM(route)(STREAM_PARAMETERS, jbyteArray shape, jintArra
   const jarray arrays[] = {shape, keys, rows, routed, totals};
   void *contents[5];
   int pinned = routed == NULL ? 0 : pin(env, arrays, contents, 5);
-  SeracError error = NO_MEMORY;
+  SeracError error = JAVA_NO_MEMORY;
   bool succeeded = pinned == 5;
   if (succeeded) {
     routing.shape.data = contents[0];
@@ -219,16 +201,16 @@ JNIEXPORT jbyteArray STREAM(route)(STREAM_PARAMETERS, jbyteArray shape, jintArra
 }
 
 JNIEXPORT jboolean STREAM(canHold)(STREAM_PARAMETERS, jbyteArray shape, jlong batch) {
-  SeracBytes slots = copy_array(env, shape);
-  bool can_hold = slots.data != NULL && serac_stream_can_hold(slots, from_address(batch));
+  SeracBytes slots = java_copy_bytes(env, shape);
+  bool can_hold = slots.data != NULL && serac_stream_can_hold(slots, java_pointer(batch));
   free((void *)slots.data);
   return can_hold;
 }
 
 JNIEXPORT jbyteArray STREAM(encode)(STREAM_PARAMETERS, jbyteArray shape, jlong address, jint first,
                                     jint most_bytes, jintArray row_count) {
-  const struct ArrowArray *batch = from_address(address);
-  SeracBytes slots = copy_array(env, shape);
+  const struct ArrowArray *batch = java_pointer(address);
+  SeracBytes slots = java_copy_bytes(env, shape);
   if (slots.data == NULL) {
     return NULL;
   }
@@ -241,7 +223,7 @@ JNIEXPORT jbyteArray STREAM(encode)(STREAM_PARAMETERS, jbyteArray shape, jlong a
     serac_stream_encode(slots, batch, (uint32_t)first, count, destination);
     unpin(env, &rows, &destination, 1);
   } else {
-    java_throw(env, &NO_MEMORY);
+    java_throw(env, &JAVA_NO_MEMORY);
   }
   free((void *)slots.data);
   return rows;
