@@ -1,30 +1,21 @@
 package io.serac.flink.stream;
 
-import io.serac.flink.runtime.ForwardingOneInput;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
+import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
-/** Puts an operation in front of one of Flink's operators. Nothing overtakes a waiting row. */
-final class OneInputShell extends ForwardingOneInput<Object, Object> {
+/** The shell of any operator but a join. */
+final class OneInputShell extends Shell<OneInputStreamOperator<Object, Object>>
+    implements OneInputStreamOperator<Object, Object> {
   private static final long serialVersionUID = 1L;
 
-  private final Operation operation;
-
   OneInputShell(OneInputStreamOperator<Object, Object> stock, Operation operation) {
-    super(stock);
-    this.operation = operation;
+    super(stock, operation);
   }
-
-  @Override
-  public void open() throws Exception {
-    operation.open();
-  }
-
-  @Override
-  public void setKeyContextElement1(StreamRecord<?> record) {}
 
   @Override
   public void processElement(StreamRecord<Object> record) throws Exception {
@@ -35,37 +26,28 @@ final class OneInputShell extends ForwardingOneInput<Object, Object> {
   public void processWatermark(Watermark mark) throws Exception {
     operation.flush();
     operation.advance(mark.getTimestamp());
-    super.processWatermark(mark);
+    stock.processWatermark(mark);
   }
 
   @Override
   public void processWatermark(WatermarkEvent event) throws Exception {
     operation.flush();
-    super.processWatermark(event);
+    stock.processWatermark(event);
   }
 
   @Override
   public void processWatermarkStatus(WatermarkStatus status) throws Exception {
     operation.flush();
-    super.processWatermarkStatus(status);
+    stock.processWatermarkStatus(status);
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
-    operation.flush();
-    operation.save();
-    super.prepareSnapshotPreBarrier(checkpoint);
+  public void processLatencyMarker(LatencyMarker marker) throws Exception {
+    stock.processLatencyMarker(marker);
   }
 
   @Override
-  public void finish() throws Exception {
-    operation.flush();
-    super.finish();
-  }
-
-  @Override
-  public void close() throws Exception {
-    operation.close();
-    super.close();
+  public void processRecordAttributes(RecordAttributes attributes) throws Exception {
+    stock.processRecordAttributes(attributes);
   }
 }

@@ -1,6 +1,5 @@
 package io.serac.flink.stream;
 
-import io.serac.flink.runtime.ForwardingOperator;
 import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
@@ -9,26 +8,14 @@ import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
-/** As {@link OneInputShell}, for a join. */
-final class TwoInputShell
-    extends ForwardingOperator<Object, TwoInputStreamOperator<Object, Object, Object>>
+/** The shell of a join. */
+final class TwoInputShell extends Shell<TwoInputStreamOperator<Object, Object, Object>>
     implements TwoInputStreamOperator<Object, Object, Object> {
   private static final long serialVersionUID = 1L;
 
-  private final Operation operation;
-
   TwoInputShell(TwoInputStreamOperator<Object, Object, Object> stock, Operation operation) {
-    super(stock);
-    this.operation = operation;
+    super(stock, operation);
   }
-
-  @Override
-  public void open() throws Exception {
-    operation.open();
-  }
-
-  @Override
-  public void setKeyContextElement1(StreamRecord<?> record) {}
 
   @Override
   public void setKeyContextElement2(StreamRecord<?> record) {}
@@ -97,24 +84,5 @@ final class TwoInputShell
   @Override
   public void processRecordAttributes2(RecordAttributes attributes) throws Exception {
     stock.processRecordAttributes2(attributes);
-  }
-
-  @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
-    operation.flush();
-    operation.save();
-    super.prepareSnapshotPreBarrier(checkpoint);
-  }
-
-  @Override
-  public void finish() throws Exception {
-    operation.flush();
-    super.finish();
-  }
-
-  @Override
-  public void close() throws Exception {
-    operation.close();
-    super.close();
   }
 }
