@@ -98,15 +98,8 @@ object Version {
 
   def checksumsShuffles(conf: SQLConf): Boolean = false
 
-  /** The parser is private. */
-  def parseJsonPath(path: String): Option[Seq[Any]] = {
-    val parser = Class.forName("org.apache.spark.sql.catalyst.expressions.JsonPathParser$")
-    val instance = parser.getField("MODULE$").get(null)
-    try parser.getMethod(
-        "parse",
-        classOf[String]).invoke(instance, path).asInstanceOf[Option[Seq[Any]]]
-    catch { case failed: java.lang.reflect.InvocationTargetException => throw failed.getCause }
-  }
+  def parseJsonPath(path: String): Option[Seq[Any]] =
+    Internals.parseJsonPath("org.apache.spark.sql.catalyst.expressions.JsonPathParser$", path)
 
   def truncatesSplits: Boolean = true
 

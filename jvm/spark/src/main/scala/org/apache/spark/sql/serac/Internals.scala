@@ -1,5 +1,6 @@
 package org.apache.spark.sql.serac
 
+import java.lang.reflect.InvocationTargetException
 import java.nio.file.Path
 
 import scala.collection.compat._
@@ -44,6 +45,14 @@ object Internals {
   /** The partition to which Spark's round-robin gives a task's first row. */
   def firstDealtPartition(task: Int, partitions: Int): Int =
     (new XORShiftRandom(task.toLong).nextInt(partitions) + 1) % partitions
+
+  /** For the versions whose parser is a private object, of this class. */
+  private[serac] def parseJsonPath(parserClass: String, path: String): Option[Seq[Any]] = {
+    val parser = Class.forName(parserClass)
+    val parse = parser.getMethod("parse", classOf[String])
+    try parse.invoke(parser.getField("MODULE$").get(null), path).asInstanceOf[Option[Seq[Any]]]
+    catch { case failed: InvocationTargetException => throw failed.getCause }
+  }
 
   def pruningPredicate(filter: Expression): Option[Predicate] =
     DataSourceV2Strategy.translateRuntimeFilterV2(filter)
